@@ -1,0 +1,1 @@
+//! Reads, checks and analyses Java class files.

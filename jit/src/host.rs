@@ -1,0 +1,106 @@
+//! What the compiler asks of the VM. No answer loads or initialises a class, or collects garbage; `None`
+//! means that the site has yet to be resolved, or its class initialised.
+
+use rvm_classfile::{Body, FieldType, Instruction};
+
+use crate::layout::FrameShape;
+
+/// The address of a `MethodHeader`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MethodId(pub u32);
+
+/// The address of a `ClassHeader`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClassId(pub u32);
+
+pub trait Host {
+    fn method(&self, method: MethodId) -> MethodInfo<'_>;
+    /// The field that a `getfield`, `putfield`, `getstatic` or `putstatic` in `method` names.
+    fn field(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Field>;
+    /// The class that a `checkcast` or `instanceof` tests for.
+    fn type_test(&self, method: MethodId, index: u16) -> Option<TypeTest>;
+    /// What a `new`, `newarray` or `anewarray` makes.
+    fn allocation(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Allocation>;
+    /// The value of an `ldc` of anything but a number literal.
+    fn constant(&self, method: MethodId, index: u16) -> Option<Constant>;
+    fn call(&self, method: MethodId, bci: u16) -> Option<Call>;
+}
+
+pub struct MethodInfo<'a> {
+    /// `None` for a method that is native or abstract, that the VM replaces, or that must not be inlined.
+    pub body: Option<Body<'a>>,
+    pub shape: FrameShape,
+    /// The address of the class's mirror, which a static synchronized method locks.
+    pub mirror: u32,
+    /// The class and method name, for a method of the JDK: the key of an intrinsic.
+    pub jdk_name: Option<(&'a [u8], &'a [u8])>,
+    pub descriptor: &'a [u8],
+    /// The JDK asks for the method to be inlined.
+    pub force_inline: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub ty: FieldType,
+    /// The offset in the object, or the absolute address of a static field.
+    pub offset: u32,
+    pub volatile: bool,
+    /// The value of a `static final` field whose class is initialised.
+    pub constant: Option<Constant>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Constant {
+    /// A primitive's bits, as in a frame slot.
+    Bits(u64),
+    Null,
+    /// The address of an object that never moves.
+    Pinned(u32),
+    /// The address of a field that always refers to the same object, never null.
+    Cell(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TypeTest {
+    /// The class has no subtypes.
+    Exact(ClassId),
+    /// The class is at this offset in the display of each subtype.
+    Display { class: ClassId, offset: u32 },
+    Interface { class: ClassId, hash: u32 },
+    /// The class itself and `recent_supertype` are quick to find; the VM knows the rest.
+    Other(ClassId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Allocation {
+    Instance { class: ClassId, size: u32 },
+    Array { class: ClassId, element: FieldType },
+    /// Only the VM can make it: it has a finalizer, for example.
+    Slow,
+}
+
+#[derive(Clone, Debug)]
+pub enum Call {
+    /// Always the same method. `appendix` is one more argument, after those in the descriptor.
+    Direct { target: MethodId, appendix: Option<Constant> },
+    /// Selected by the receiver, through the `InlineCache` at address `cache`.
+    Cached {
+        cache: u32,
+        /// The receivers seen so far that outlive this code, so that it may name them.
+        receivers: Vec<(ClassId, MethodId)>,
+        megamorphic: bool,
+        table: Table,
+    },
+    /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the
+    /// offsets in `path`, then read the target's address from the 32-bit field at offset `target`.
+    Linked { argument: u16, path: Vec<u32>, target: u32 },
+    /// `Helper::Select` finds the target every time.
+    Selected,
+}
+
+/// Where a megamorphic call finds its target.
+#[derive(Clone, Copy, Debug)]
+pub enum Table {
+    Virtual { index: u32 },
+    Interface { interface: ClassId, hash: u32, index: u32 },
+}

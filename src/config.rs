@@ -1,0 +1,64 @@
+//! What a VM is asked to be and to run, as plain data. The launcher fills it in from the command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The root of a JDK 17, with links resolved.
+    pub java_home: PathBuf,
+    /// System properties in order; a later one wins. The class path and module options are among them,
+    /// under the names that the JDK reads (`java.class.path`, `jdk.module.addopens.0` and so on).
+    pub properties: Vec<(OsString, OsString)>,
+    /// The VM's options as they were typed, for `RuntimeMXBean.getInputArguments`.
+    pub vm_arguments: Vec<OsString>,
+    /// Folders and jars that the boot loader searches after the JDK.
+    pub boot_class_path: Vec<PathBuf>,
+    pub initial_heap: usize,
+    pub max_heap: usize,
+    /// What `-Xss` means to `java`: threads hold at least as many frames as they do there.
+    pub stack_size: usize,
+    pub processors: usize,
+    pub enable_preview: bool,
+    /// Whether to verify classes that the boot loader does not supply.
+    pub verify: bool,
+    pub assertions: Assertions,
+    /// The invocation on which a method is compiled; `None` only interprets.
+    pub jit_threshold: Option<u32>,
+    /// Off, every virtual and interface call looks its target up afresh.
+    pub inline_caches: bool,
+    /// Once `main` has started, collect and check the heap after this many allocations.
+    pub gc_stress: Option<u64>,
+    pub stats: bool,
+    /// Where to save classes generated at run time.
+    pub dump_classes: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Assertions {
+    /// `-ea` or `-da` with no argument.
+    pub user: bool,
+    /// `-esa` or `-dsa`.
+    pub system: bool,
+    /// Dotted class names, in command-line order, and whether each is enabled.
+    pub classes: Vec<(String, bool)>,
+    /// Dotted package names without the `...`; the unnamed package is empty.
+    pub packages: Vec<(String, bool)>,
+}
+
+/// The entry point, in the terms of the JDK's `LauncherHelper`.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Class(OsString),
+    Jar(OsString),
+    /// `module` or `module/class`.
+    Module(OsString),
+    /// The JDK's source launcher; the file is the first of the program's arguments.
+    Source,
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub entry: Entry,
+    pub arguments: Vec<OsString>,
+}

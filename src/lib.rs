@@ -1,0 +1,3 @@
+//! rvm, a Java virtual machine.
+
+pub mod config;
