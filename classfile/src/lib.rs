@@ -1,1 +1,18 @@
 //! Reads, checks and analyses Java class files.
+//!
+//! Everything borrows from the class file's bytes, and names stay in modified UTF-8. Only parsing, the format check
+//! and the verifier take untrusted input; the rest may panic on a class that those would reject.
+//!
+//! This crate knows no heap and no threads.
+#![forbid(unsafe_code)]
+
+mod code;
+mod file;
+mod flow;
+
+pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
+pub use file::{
+    Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
+    descriptor, text,
+};
+pub use flow::{Block, Flow, FrameState, Label, Outline};

@@ -1,0 +1,128 @@
+//! Typed readers over the data of attributes (JVMS §4.7). Numbers in the results are constant-pool indices.
+//!
+//! The format check vouches for every attribute here except annotations, which are read as far as they make sense.
+
+use classfile_parser::attribute_info::{exceptions_attribute_parser, method_parameters_attribute_parser};
+
+use super::bytes::{Reader, Truncated, u16_at};
+use super::{Attributes, ConstantPool};
+
+const CHECKED: &str = "the attribute passed the format check";
+
+/// The one index that `ConstantValue`, `NestHost`, `Signature` and `SourceFile` hold.
+#[inline]
+pub fn index(data: &[u8]) -> u16 {
+    u16_at(data, 0)
+}
+
+/// The classes in `NestMembers` or `PermittedSubclasses`.
+pub fn class_list(data: &[u8]) -> Vec<u16> {
+    Reader::new(data).indices().expect(CHECKED).collect()
+}
+
+/// The classes in `Exceptions`.
+pub fn exceptions(data: &[u8]) -> Vec<u16> {
+    exceptions_attribute_parser(data).expect(CHECKED).1.exception_table
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BootstrapMethod {
+    pub handle: u16,
+    pub arguments: Vec<u16>,
+}
+
+/// One row of `BootstrapMethods`. The rows before it are stepped over, not decoded.
+pub fn bootstrap_method(data: &[u8], index: u16) -> BootstrapMethod {
+    let mut reader = Reader::new(&data[2..]);
+    let mut rows = std::iter::from_fn(|| reader.u16().ok().zip(reader.indices().ok()));
+    let (handle, arguments) = rows.nth(index.into()).expect(CHECKED);
+    BootstrapMethod { handle, arguments: arguments.collect() }
+}
+
+/// A row of `MethodParameters`. Reflection, not the format check, validates `name`, which is 0 for none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MethodParameter {
+    pub name: u16,
+    pub access: u16,
+}
+
+pub fn method_parameters(data: &[u8]) -> Vec<MethodParameter> {
+    let rows = method_parameters_attribute_parser(data).expect(CHECKED).1.parameters;
+    rows.iter().map(|row| MethodParameter { name: row.name_index, access: row.access_flags }).collect()
+}
+
+/// A row of `InnerClasses`. `outer` is 0 unless the class is a member, and `name` is 0 if it is anonymous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct InnerClass {
+    pub inner: u16,
+    pub outer: u16,
+    pub name: u16,
+    pub access: u16,
+}
+
+pub fn inner_classes(data: &[u8]) -> impl ExactSizeIterator<Item = InnerClass> + Clone {
+    Reader::new(data).table::<8>().expect(CHECKED).iter().map(|row| {
+        let [inner, outer, name, access] = [0, 2, 4, 6].map(|at| u16_at(row, at));
+        InnerClass { inner, outer, name, access }
+    })
+}
+
+/// `method` is a name and type, or 0 for a class in an initialiser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EnclosingMethod {
+    pub class: u16,
+    pub method: u16,
+}
+
+pub fn enclosing_method(data: &[u8]) -> EnclosingMethod {
+    EnclosingMethod { class: u16_at(data, 0), method: u16_at(data, 2) }
+}
+
+#[derive(Clone, Copy)]
+pub struct RecordComponent<'a> {
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Attributes<'a>,
+}
+
+/// The components in `Record`.
+pub fn record_components<'a>(pool: ConstantPool<'a>, data: &'a [u8]) -> Vec<RecordComponent<'a>> {
+    let mut reader = Reader::new(data);
+    let count = reader.u16().expect(CHECKED);
+    let mut component = || -> Result<_, Truncated> {
+        let (name, descriptor) = (reader.u16()?, reader.u16()?);
+        let attributes = Attributes::new(pool, reader.rest());
+        super::skip_attributes(&mut reader)?;
+        Ok(RecordComponent { name, descriptor, attributes })
+    };
+    (0..count).map(|_| component().expect(CHECKED)).collect()
+}
+
+/// The descriptors of the top-level annotations in `RuntimeVisibleAnnotations`.
+pub fn annotation_types<'a>(pool: ConstantPool<'a>, data: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+    let mut reader = Reader::new(data);
+    (0..reader.u16().unwrap_or(0)).map_while(move |_| {
+        let descriptor = pool.checked_utf8(reader.u16().ok()?)?;
+        skip_elements(&mut reader, true, 0)?;
+        Some(descriptor)
+    })
+}
+
+/// Steps over an annotation's `named` values, or an array's unnamed ones.
+fn skip_elements(reader: &mut Reader, named: bool, depth: u8) -> Option<()> {
+    let depth = depth.checked_add(1)?;
+    for _ in 0..reader.u16().ok()? {
+        reader.take(if named { 2 } else { 0 }).ok()?;
+        let tag = reader.u8().ok()?;
+        let size = match tag {
+            b'[' => 0,
+            b'e' => 4,
+            _ => 2,
+        };
+        reader.take(size).ok()?;
+        if matches!(tag, b'@' | b'[') {
+            skip_elements(reader, tag == b'@', depth)?;
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,45 @@
+//! A dense numbering of the local slots that a method uses, so tables do not grow with `max_locals`.
+//!
+//! The numbering keeps the order of slots and includes second halves, so a `long` still takes two adjacent numbers.
+
+use super::graph::Access;
+use crate::{Body, Kind};
+
+#[derive(Clone)]
+pub(super) struct Locals {
+    numbers: Vec<Option<u16>>,
+    pub count: usize,
+}
+
+impl Locals {
+    pub fn of(body: &Body, accesses: &[Access]) -> Locals {
+        let mut numbers = vec![None; body.code.max_locals.into()];
+        numbers[..body.arguments().map(Kind::slots).sum::<u16>().into()].fill(Some(0));
+        for access in accesses {
+            numbers[access.slot.into()..][..access.kind.slots().into()].fill(Some(0));
+        }
+        let mut count = 0;
+        for number in numbers.iter_mut().flatten() {
+            *number = count;
+            count += 1;
+        }
+        Locals { numbers, count: count.into() }
+    }
+
+    #[inline]
+    pub fn number(&self, slot: u16) -> Option<usize> {
+        self.numbers.get(usize::from(slot))?.map(usize::from)
+    }
+
+    /// The numbers of the one or two slots that `access` touches.
+    #[inline]
+    pub fn span(&self, access: &Access) -> std::ops::Range<usize> {
+        let first = self.number(access.slot).expect("every accessed slot is numbered");
+        first..first + usize::from(access.kind.slots())
+    }
+
+    /// Spreads a value for each number over all `max_locals` slots.
+    pub fn spread<T: Default>(&self, value: impl Fn(usize) -> T) -> Vec<T> {
+        self.numbers.iter().map(|number| number.map_or_else(T::default, |number| value(number.into()))).collect()
+    }
+}
