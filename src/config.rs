@@ -3,6 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub const MIN_HEAP: usize = 4 << 20;
+/// What 32-bit references can address, less the collector's room to copy into.
+pub const MAX_HEAP: usize = 28 << 30;
+pub const DEFAULT_JIT_THRESHOLD: u32 = 1000;
+
 #[derive(Clone, Debug)]
 pub struct Config {
     /// The root of a JDK 17, with links resolved.

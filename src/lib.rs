@@ -1,3 +1,4 @@
 //! rvm, a Java virtual machine.
 
 pub mod config;
+pub mod launcher;

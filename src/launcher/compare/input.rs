@@ -1,0 +1,42 @@
+//! Standard input, recorded so that every run reads the same bytes.
+//!
+//! It is read only as fast as some run takes it, so an endless or silent input holds nothing up.
+
+use std::io::{self, Read, Write};
+use std::process::ChildStdin;
+use std::sync::Arc;
+use std::thread;
+
+use parking_lot::Mutex;
+
+const CHUNK: usize = 64 << 10;
+
+/// The chunks read so far. An empty one marks the end.
+#[derive(Clone, Default)]
+pub struct Input(Arc<Mutex<Vec<Arc<[u8]>>>>);
+
+impl Input {
+    /// Feeds `pipe` from a thread that ends with the input, or on its first write after the run has gone.
+    pub fn replay_to(&self, mut pipe: ChildStdin) {
+        let input = self.clone();
+        thread::spawn(move || {
+            let mut chunks = (0..).map(|index| input.chunk(index)).take_while(|chunk| !chunk.is_empty());
+            chunks.try_for_each(|chunk| pipe.write_all(&chunk))
+        });
+    }
+
+    fn chunk(&self, index: usize) -> Arc<[u8]> {
+        let recorded = || self.0.lock().get(index).cloned();
+        recorded().unwrap_or_else(|| {
+            // An earlier run's thread may be waiting for this very chunk, with the lock on stdin.
+            let mut stdin = io::stdin().lock();
+            recorded().unwrap_or_else(|| {
+                let mut buffer = vec![0; CHUNK];
+                let length = stdin.read(&mut buffer).unwrap_or(0);
+                let chunk = Arc::from(&buffer[..length]);
+                self.0.lock().push(Arc::clone(&chunk));
+                chunk
+            })
+        })
+    }
+}

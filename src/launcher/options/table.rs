@@ -1,0 +1,331 @@
+//! Every option, in the order and groups of `--help`.
+//!
+//! An option with a separate value lists its two-dash name last, which is how the VM's input arguments spell it.
+
+use std::env::split_paths;
+
+use super::Completion::{Paths, Words};
+use super::Form::{Joined, OptionalAfterColon, Value};
+use super::definition::Owner::{Compare, Launcher, Rvm, View};
+use super::values::{non_empty, number, one_of, size};
+use super::{Definition, Group, Mode, Request};
+use crate::launcher::Stream::{Stderr, Stdout};
+use crate::launcher::class_path::expand_wildcards;
+use crate::launcher::logging::TOPICS;
+use crate::launcher::manual::Shell;
+
+pub static GROUPS: &[Group] = &[
+    Group { title: "What to run", options: PROGRAM },
+    Group { title: "Modules", options: MODULES },
+    Group { title: "Assertions and verification", options: CHECKS },
+    Group { title: "Memory and processors", options: RESOURCES },
+    Group { title: "Compilation", options: COMPILATION },
+    Group { title: "Watching the VM", options: VIEWS },
+    Group { title: "Comparing the tiers", options: COMPARISON },
+    Group { title: "Help", options: HELP },
+    Group { title: "Accepted from HotSpot, with no effect", options: IGNORED },
+    Group { title: "Refused, because ignoring them would change the outcome", options: REFUSED },
+];
+
+pub fn all() -> impl Iterator<Item = &'static Definition> {
+    GROUPS.iter().flat_map(|group| group.options)
+}
+
+const fn option(names: &'static [&'static str], help: &'static str) -> Definition {
+    Definition::flag(names, help)
+}
+
+/// An effect that parses the value into one field.
+macro_rules! store {
+    ($($field:ident).+ = |$value:ident| $parsed:expr) => {
+        |options, $value| {
+            options.$($field).+ = $parsed;
+            Ok(())
+        }
+    };
+}
+
+const PROGRAM: &[Definition] = &[
+    option(
+        &["-cp", "-classpath", "--class-path"],
+        "Folders and jars to load classes from, separated by colons. `lib/*` means every jar in lib.",
+    )
+    .taking(Value, "PATH")
+    .completing(Paths)
+    .of(Launcher)
+    .sets(|options, path| options.class_path = Some(expand_wildcards(path))),
+    option(&["-jar"], "Run the main class of a jar.").of(Launcher).parses(|options, _| options.choose_mode(Mode::Jar)),
+    option(&["-m", "--module"], "Run a module's main class, or the class named.")
+        .taking(Value, "MODULE[/CLASS]")
+        .of(Launcher)
+        .parses(|options, module| {
+            options.target = Some(non_empty(module)?.into());
+            options.choose_mode(Mode::Module)
+        }),
+    option(&["--source"], "Run a source file of any name, written for this version of Java.")
+        .taking(Value, "VERSION")
+        .of(Launcher)
+        .parses(|options, version| options.choose_source(version)),
+    option(&["-D"], "Set a system property.").taking(Joined, "NAME=VALUE").sets(|options, text| options.define(text)),
+    option(&["--enable-preview"], "Allow the JDK's preview features.").sets(|options, _| options.enable_preview = true),
+    option(&["--java-home"], "The JDK 17 to use, instead of JAVA_HOME or the one of `java` on PATH.")
+        .taking(Value, "DIR")
+        .completing(Paths)
+        .of(Launcher)
+        .parses(store!(java_home = |home| Some(non_empty(home)?.into()))),
+    option(&["-Xbootclasspath/a:"], "Folders and jars for the boot loader to search after the JDK.")
+        .taking(Joined, "PATH")
+        .sets(|options, path| options.boot_class_path.extend(split_paths(path))),
+    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
+        .taking(Joined, "N")
+        .sets(|options, high| options.set_property("java.lang.Integer.IntegerCache.high", high)),
+    option(&["-XX:VMOptionsFile="], "Read more options from a file.")
+        .taking(Joined, "FILE")
+        .parses(|options, file| options.read_options_file(file)),
+    option(&["-disable-@files", "--disable-@files"], "Take later words that start with @ literally.")
+        .of(Launcher)
+        .sets(|options, _| options.literal_at_signs = true),
+];
+
+const MODULES: &[Definition] = &[
+    option(&["-p", "--module-path"], "Modules, and folders of modules, separated by colons.")
+        .taking(Value, "PATH")
+        .completing(Paths)
+        .sets(|options, path| options.set_property("jdk.module.path", path)),
+    option(&["--upgrade-module-path"], "Modules that replace upgradeable ones of the JDK.")
+        .taking(Value, "PATH")
+        .completing(Paths)
+        .sets(|options, path| options.set_property("jdk.module.upgrade.path", path)),
+    option(&["--add-modules"], "Resolve these modules too.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.add_numbered("jdk.module.addmods", modules)),
+    option(&["--limit-modules"], "Hide all but these modules and what they need.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.set_property("jdk.module.limitmods", modules)),
+    option(&["--add-reads"], "Let a module read others.")
+        .taking(Value, "MODULE=OTHERS")
+        .sets(|options, edge| options.add_numbered("jdk.module.addreads", edge)),
+    option(&["--add-exports"], "Export a package to other modules, or to ALL-UNNAMED.")
+        .taking(Value, "MODULE/PACKAGE=OTHERS")
+        .sets(|options, export| options.add_numbered("jdk.module.addexports", export)),
+    option(&["--add-opens"], "Open a package to reflection from other modules, or from ALL-UNNAMED.")
+        .taking(Value, "MODULE/PACKAGE=OTHERS")
+        .sets(|options, opening| options.add_numbered("jdk.module.addopens", opening)),
+    option(&["--patch-module"], "Look for a module's classes in these folders and jars first.")
+        .taking(Value, "MODULE=PATH")
+        .parses(|options, patch| options.patch_module(patch)),
+    option(&["--enable-native-access"], "Let these modules call restricted native methods.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.add_numbered("jdk.module.enable.native.access", modules)),
+    option(&["--show-module-resolution"], "Print how the modules are resolved.")
+        .of(View)
+        .sets(|options, _| options.set_property("jdk.module.showModuleResolution", "true".as_ref())),
+];
+
+const CHECKS: &[Definition] = &[
+    option(&["-ea", "-enableassertions"], "Enable assertions outside the JDK, or in one class or `package...`.")
+        .taking(OptionalAfterColon, "SCOPE")
+        .sets(|options, scope| options.set_assertions(scope, true)),
+    option(&["-da", "-disableassertions"], "Disable assertions there.")
+        .taking(OptionalAfterColon, "SCOPE")
+        .sets(|options, scope| options.set_assertions(scope, false)),
+    option(&["-esa", "-enablesystemassertions"], "Enable assertions in the JDK.")
+        .sets(|options, _| options.assertions.system = true),
+    option(&["-dsa", "-disablesystemassertions"], "Disable assertions in the JDK.")
+        .sets(|options, _| options.assertions.system = false),
+    option(
+        &["-noverify", "-Xverify:none", "-XX:-BytecodeVerificationRemote"],
+        "Trust all bytecode. An invalid class can then crash the VM.",
+    )
+    .sets(|options, _| options.skip_verification = true),
+    option(
+        &["-Xverify", "-Xverify:remote", "-Xverify:all"],
+        "Verify classes that the boot loader does not supply (the default).",
+    )
+    .sets(|options, _| options.skip_verification = false),
+];
+
+const RESOURCES: &[Definition] = &[
+    option(&["-Xmx", "-XX:MaxHeapSize="], "The largest heap, from 4m to 28g. The default is a quarter of the memory.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.max_heap = |value| Some(size(value)?))),
+    option(&["-Xms", "-XX:InitialHeapSize="], "The heap to start with.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.initial_heap = |value| Some(size(value)?))),
+    option(&["-Xss"], "The stack of each thread.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.stack = |value| Some(size(value)?))),
+    option(&["-XX:ThreadStackSize="], "The same, in kilobytes.")
+        .taking(Joined, "N")
+        .parses(store!(memory.stack = |value| Some(size(value)?.saturating_mul(1024)))),
+    option(&["-XX:MaxRAMPercentage="], "The largest heap, as a share of the machine's or container's memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.max_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:MinRAMPercentage="], "The same, where that memory is under 256 MB.")
+        .taking(Joined, "N")
+        .parses(store!(memory.small_machine_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:InitialRAMPercentage="], "The heap to start with, as a share of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.initial_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:MaxRAM="], "Assume this much memory.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.ram = |value| Some(size(value)?))),
+    option(&["-XX:MaxDirectMemorySize="], "The most that direct buffers may hold.").taking(Joined, "SIZE").parses(
+        |options, value| {
+            options.set_property("sun.nio.MaxDirectMemorySize", size(value)?.to_string().as_ref());
+            Ok(())
+        },
+    ),
+    option(&["-XX:ActiveProcessorCount="], "Assume this many processors.").taking(Joined, "N").parses(store!(
+        processors = |value| Some(number(value, -1..=i32::MAX)?).filter(|&n| n > 0).map(|n| n as usize)
+    )),
+    option(&["-XX:-UseContainerSupport"], "Ignore the container's limits.")
+        .sets(|options, _| options.ignore_container = true),
+];
+
+const COMPILATION: &[Definition] = &[
+    option(&["--jit-threshold"], "Compile a method on its Nth invocation. The default is 1000.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(|options, value| number(value, 1..=1_000_000_000).map(|n| options.compile_at(Some(n)))),
+    option(&["--no-jit", "-Xint"], "Only interpret.").of(Rvm).sets(|options, _| options.interpret_only = true),
+    option(&["-Xcomp"], "The same as --jit-threshold=1.").of(Rvm).sets(|options, _| options.compile_at(Some(1))),
+    option(&["-Xmixed"], "Interpret, then compile (the default).").of(Rvm).sets(|options, _| options.compile_at(None)),
+    option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh.")
+        .of(Rvm)
+        .sets(|options, _| options.no_inline_caches = true),
+];
+
+const VIEWS: &[Definition] = &[
+    option(&["--stats"], "At exit, print counts of classes, compilations, inline caches and collections.")
+        .of(View)
+        .sets(|options, _| options.stats = true),
+    option(&["--log"], "Print a line on stderr for each event of these topics: jit, ic, gc, class.")
+        .taking(Value, "TOPICS")
+        .completing(Words(TOPICS))
+        .of(View)
+        .parses(|options, topics| options.log(topics)),
+    option(&["--log-format"], "Log as `text` (the default), or as `json` with one object a line.")
+        .taking(Value, "FORMAT")
+        .completing(Words(&["text", "json"]))
+        .of(View)
+        .parses(store!(logging.json = |format| one_of(format, &["text", "json"])? == "json")),
+    option(&["-verbose"], "Log `class` or `gc` on stdout, as java does.")
+        .taking(OptionalAfterColon, "TOPIC")
+        .of(View)
+        .parses(|options, topic| options.be_verbose(topic)),
+    option(&["-Xlog:gc", "-XX:+PrintGC"], "The same as -verbose:gc.")
+        .of(View)
+        .sets(|options, _| options.logging.stdout.push("gc")),
+    option(&["--dump-classes"], "Save each class generated at run time under this folder.")
+        .taking(Value, "DIR")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(dump_classes = |folder| Some(non_empty(folder)?.into()))),
+    option(&["--gc-stress"], "Once main has started, collect and check the heap every N allocations.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(store!(gc_stress = |value| Some(number(value, 1..=u64::from(u32::MAX))?))),
+];
+
+const COMPARISON: &[Definition] = &[
+    option(
+        &["--compare"],
+        "Run the program SEVERAL TIMES, side effects included: once to show its output, then interpreted and \
+         with the JIT, to check that they agree and to time them. Each run gets the same standard input.",
+    )
+    .of(Compare)
+    .sets(|options, _| _ = options.compare.get_or_insert_default()),
+    option(&["--compare-runs"], "Compare, with N timed runs of each tier. The default is 3.")
+        .taking(Value, "N")
+        .of(Compare)
+        .parses(|options, value| {
+            number(value, 1..=1000).map(|runs| options.compare.get_or_insert_default().runs = runs)
+        }),
+    option(&["--compare-java"], "Compare, with the JDK's own `java` as a third column.")
+        .of(Compare)
+        .sets(|options, _| options.compare.get_or_insert_default().with_java = true),
+    option(&["--compare-json"], "Compare, and also write the results to a file as JSON.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(Compare)
+        .sets(|options, file| options.compare.get_or_insert_default().json = Some(file.into())),
+];
+
+const HELP: &[Definition] = &[
+    option(&["--help", "--help-extra"], "Print this help.")
+        .sets(|options, _| options.request = Some(Request::Help(Stdout))),
+    option(&["-h", "-help", "-?", "-X"], "The same, on stderr.")
+        .sets(|options, _| options.request = Some(Request::Help(Stderr))),
+    option(&["--version"], "Print the versions of the JDK and of rvm.")
+        .sets(|options, _| options.request = Some(Request::Version(Stdout))),
+    option(&["-version"], "The same, on stderr.").sets(|options, _| options.request = Some(Request::Version(Stderr))),
+    option(&["--show-version"], "Print the versions, then run the program.")
+        .of(Launcher)
+        .sets(|options, _| options.show_version = Some(Stdout)),
+    option(&["-showversion"], "The same, on stderr.")
+        .of(Launcher)
+        .sets(|options, _| options.show_version = Some(Stderr)),
+    option(&["--full-version"], "Print the JDK's build.")
+        .sets(|options, _| options.request = Some(Request::FullVersion(Stdout))),
+    option(&["-fullversion"], "The same, on stderr.")
+        .sets(|options, _| options.request = Some(Request::FullVersion(Stderr))),
+    option(&["--completions"], "Print a completion script for bash, zsh or fish.")
+        .taking(Value, "SHELL")
+        .completing(Words(Shell::NAMES))
+        .parses(store!(request = |name| Some(Request::Completions(Shell::named(one_of(name, Shell::NAMES)?))))),
+    option(&["--man-page"], "Print the man page.").sets(|options, _| options.request = Some(Request::ManPage)),
+];
+
+const IGNORED: &[Definition] = &[
+    option(&["-XX:"], "Any other flag of HotSpot 17. A misspelt one is an error.")
+        .taking(Joined, "FLAG")
+        .sets(|options, flag| options.check_tuning_flag(flag)),
+    option(&["-XX:+IgnoreUnrecognizedVMOptions"], "Accept unknown options too.")
+        .sets(|options, _| options.ignore_unrecognized = true),
+    option(&["-server", "-client"], "The choice of VM.").of(Launcher),
+    option(&["-Xshare:auto", "-Xshare:on", "-Xshare:off"], "Class data sharing."),
+    option(&["-Xlog", "-Xloggc"], "Unified logging.").taking(OptionalAfterColon, "SETTINGS"),
+    option(&["-Xmn"], "The size of the nursery.").taking(Joined, "SIZE").parses(|_, value| size(value).map(drop)),
+    option(
+        &["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag", "-Xfuture", "-Xnoclassgc", "-Xrs"],
+        "Diagnostics and tuning.",
+    ),
+    option(&["--illegal-access="], "JDK 17 ignores it too.").taking(Joined, "MODE"),
+];
+
+const REFUSED: &[Definition] = &[
+    option(&["-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp"], "agents and debuggers")
+        .taking(OptionalAfterColon, "AGENT")
+        .refused(),
+    option(
+        &["-XX:StartFlightRecording", "-Dcom.sun.management.jmxremote.port"],
+        "flight recording and remote management",
+    )
+    .taking(Joined, "")
+    .refused(),
+    option(
+        &["-XX:+ExitOnOutOfMemoryError", "-XX:+CrashOnOutOfMemoryError", "-XX:OnOutOfMemoryError"],
+        "actions on a full heap",
+    )
+    .taking(Joined, "")
+    .refused(),
+    option(
+        &["-XX:-StackTraceInThrowable", "-XX:-ShowCodeDetailsInExceptionMessages", "-XX:+ShowHiddenFrames"],
+        "other forms of exception",
+    )
+    .refused(),
+    option(
+        &["-XX:+PrintFlagsFinal", "-XX:+PrintFlagsInitial", "-Xshare:dump", "-Xinternalversion"],
+        "HotSpot's own reports and archives",
+    )
+    .refused(),
+    option(&["-XX:Flags="], "flag files; use an @argfile").taking(Joined, "FILE").refused(),
+    option(
+        &["--list-modules", "-d", "--describe-module", "--validate-modules", "--dry-run"],
+        "inspection without running",
+    )
+    .refused(),
+    option(&["-XshowSettings"], "the settings report").taking(OptionalAfterColon, "KIND").refused(),
+    option(&["-splash"], "splash screens").taking(OptionalAfterColon, "IMAGE").refused(),
+];
