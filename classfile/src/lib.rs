@@ -7,12 +7,17 @@
 #![forbid(unsafe_code)]
 
 mod code;
+mod explain;
 mod file;
 mod flow;
+mod format;
+mod verify;
 
 pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
+pub use explain::{null_pointer_message, spell};
 pub use file::{
     Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
     descriptor, text,
 };
 pub use flow::{Block, Flow, FrameState, Label, Outline};
+pub use verify::{Hierarchy, Unloadable, VerifyError, inline_subroutines, verify};

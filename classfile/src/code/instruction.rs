@@ -1,5 +1,7 @@
 //! Instructions by meaning: the short, wide and typed encodings of one operation share a variant.
 
+use std::convert::Infallible;
+
 use crate::file::bytes::i32_at;
 use crate::{FieldType, Kind};
 
@@ -75,9 +77,28 @@ impl Instruction<'_> {
         !matches!(self, Self::Goto(_) | Self::Jsr(_) | Self::Ret(_) | Self::Switch(_) | Self::Return(_) | Self::Throw)
     }
 
+    /// The kind and slot of the local variable that the instruction reads or writes.
+    #[inline]
+    pub fn local(&self) -> Option<(Kind, u16)> {
+        match *self {
+            Self::Load(kind, slot) | Self::Store(kind, slot) => Some((kind, slot)),
+            Self::Increment(slot, _) => Some((Kind::Int, slot)),
+            Self::Ret(slot) => Some((Kind::Reference, slot)),
+            _ => None,
+        }
+    }
+
     /// Visits each branch target, once for every time the instruction names it.
     #[inline]
     pub fn for_each_target(&self, mut visit: impl FnMut(u16)) {
+        let Ok(()) = self.try_for_each_target(|target| {
+            visit(target);
+            Ok::<(), Infallible>(())
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_for_each_target<E>(&self, mut visit: impl FnMut(u16) -> Result<(), E>) -> Result<(), E> {
         match *self {
             Self::If(_, target)
             | Self::IfCompare(_, target)
@@ -86,10 +107,10 @@ impl Instruction<'_> {
             | Self::Goto(target)
             | Self::Jsr(target) => visit(target),
             Self::Switch(switch) => {
-                visit(switch.default());
-                switch.cases().for_each(|(_, target)| visit(target));
+                visit(switch.default())?;
+                switch.cases().try_for_each(|(_, target)| visit(target))
             }
-            _ => {}
+            _ => Ok(()),
         }
     }
 }

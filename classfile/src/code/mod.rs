@@ -6,7 +6,7 @@ mod instruction;
 pub(crate) mod opcode;
 
 pub use decode::DecodeError;
-pub(crate) use effect::Effect;
+pub(crate) use effect::{Effect, Shuffle};
 pub use instruction::{BinaryOp, Condition, Instruction, InvokeKind, Switch};
 
 use crate::file::bytes::{Reader, Truncated, u16_at};

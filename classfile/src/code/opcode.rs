@@ -15,3 +15,8 @@ pub const JSR_W: u8 = 0xC9;
 pub const fn switch_padding(bci: usize) -> usize {
     3 - bci % 4
 }
+
+/// The conditional branch that is taken exactly when `branch` is not. Opposites are numbered in pairs.
+pub const fn negated(branch: u8) -> u8 {
+    if branch < GOTO { ((branch + 1) ^ 1) - 1 } else { branch ^ 1 }
+}

@@ -27,6 +27,11 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
+    pub fn skip_rest(&mut self) {
+        self.rest = &[];
+    }
+
+    #[inline]
     pub fn take(&mut self, count: usize) -> Result<&'a [u8], Truncated> {
         self.rest.split_off(..count).ok_or(Truncated)
     }

@@ -8,6 +8,7 @@ mod error;
 pub(crate) mod pool;
 pub mod text;
 mod types;
+pub(crate) mod version;
 
 use bytes::{Reader, Truncated};
 pub use error::FormatError;
@@ -15,6 +16,8 @@ pub(crate) use error::malformed;
 use pool::tag;
 pub use pool::{Attributes, Constant, ConstantPool, MemberRef};
 pub use types::{FieldType, Kind};
+
+use crate::{Body, Code};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -57,7 +60,7 @@ impl<'a> ClassFile<'a> {
         if magic != MAGIC {
             malformed!("Incompatible magic value {magic}");
         }
-        let class = ClassFile {
+        let mut class = ClassFile {
             bytes,
             minor_version: reader.u16()?,
             major_version: reader.u16()?,
@@ -73,12 +76,39 @@ impl<'a> ClassFile<'a> {
         if !reader.rest().is_empty() {
             malformed!("Extra bytes at the end of class file");
         }
+        class.normalize_flags();
         Ok(class)
+    }
+
+    /// Drops the flags that the JVMS says to ignore, and sets those that old compilers could leave out.
+    fn normalize_flags(&mut self) {
+        let pool = ConstantPool::new(self.bytes, &self.offsets);
+        self.access = access::of_class(self.access, self.major_version) & (access::CLASS_FLAGS | access::MODULE);
+        self.fields.iter_mut().for_each(|field| field.access &= access::FIELD_FLAGS);
+        for method in &mut self.methods {
+            method.access &= access::METHOD_FLAGS;
+            if pool.checked_utf8(method.name) == Some(b"<clinit>") {
+                let is_old = self.major_version < version::JAVA_7;
+                method.access = if is_old { access::STATIC } else { method.access & access::STATIC };
+            }
+        }
     }
 
     #[inline]
     pub fn pool(&self) -> ConstantPool<'_> {
         ConstantPool::new(self.bytes, &self.offsets)
+    }
+
+    /// The code of one of the methods of a checked class, unless it is abstract or native.
+    pub fn body(&self, method: &Member) -> Option<Body<'_>> {
+        let pool = self.pool();
+        let code = Code::parse(pool.attributes(method.attributes).get(b"Code")?);
+        Some(Body {
+            pool,
+            code,
+            descriptor: pool.utf8(method.descriptor),
+            is_static: method.access & access::STATIC != 0,
+        })
     }
 
     /// The name that the class gives itself. Safe to call before the format check.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::{Reader, array_at, i32_at, u16_at};
+use super::version;
 
 pub(crate) mod tag {
     pub const UTF8: u8 = 1;
@@ -157,6 +158,17 @@ impl<'a> ConstantPool<'a> {
     }
 
     #[inline]
+    pub(crate) fn major_version(&self) -> u16 {
+        u16_at(self.bytes, 6)
+    }
+
+    /// The name of a field, method, call site or dynamic constant.
+    #[inline]
+    pub(crate) fn member_name(&self, index: u16) -> &'a [u8] {
+        self.utf8(self.first(self.second(index)))
+    }
+
+    #[inline]
     pub(crate) fn descriptor_index(&self, index: u16) -> u16 {
         self.second(self.second(index))
     }
@@ -216,10 +228,12 @@ impl<'a> Attributes<'a> {
         Attributes { pool, remaining: reader.u16().unwrap_or(0), reader }
     }
 
-    /// The data of the first attribute called `name`.
+    /// The data of the first attribute called `name`. One that is newer than the class file's version means nothing
+    /// and goes unchecked, so it is not found.
     #[inline]
     pub fn get(mut self, name: &[u8]) -> Option<&'a [u8]> {
         self.find_map(|(found, data)| (found == name).then_some(data))
+            .filter(|_| self.pool.major_version() >= version::of_attribute(name))
     }
 
     /// The data of every attribute called `name`.

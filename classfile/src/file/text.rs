@@ -33,6 +33,20 @@ pub fn display(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf16_lossy(&to_utf16(bytes)).into(), Cow::Borrowed)
 }
 
+/// Whether `bytes` is well formed. Only old class files may spell a character with more bytes than it needs.
+#[inline]
+pub(crate) fn is_valid(mut bytes: &[u8], allow_overlong: bool) -> bool {
+    if bytes.iter().fold(true, |plain, &byte| plain & (byte as i8 > 0)) {
+        return true;
+    }
+    while let Some((_, length)) =
+        decode(bytes).filter(|&(unit, length)| allow_overlong || length == encoded_length(unit))
+    {
+        bytes = &bytes[length..];
+    }
+    bytes.is_empty()
+}
+
 /// The first code unit of `bytes`, and its length.
 #[inline]
 fn decode(bytes: &[u8]) -> Option<(u16, usize)> {

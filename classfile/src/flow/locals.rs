@@ -6,17 +6,17 @@ use super::graph::Access;
 use crate::{Body, Kind};
 
 #[derive(Clone)]
-pub(super) struct Locals {
+pub(crate) struct Locals {
     numbers: Vec<Option<u16>>,
     pub count: usize,
 }
 
 impl Locals {
-    pub fn of(body: &Body, accesses: &[Access]) -> Locals {
+    pub fn of(body: &Body, accesses: impl Iterator<Item = (Kind, u16)>) -> Locals {
         let mut numbers = vec![None; body.code.max_locals.into()];
         numbers[..body.arguments().map(Kind::slots).sum::<u16>().into()].fill(Some(0));
-        for access in accesses {
-            numbers[access.slot.into()..][..access.kind.slots().into()].fill(Some(0));
+        for (kind, slot) in accesses {
+            numbers[slot.into()..][..kind.slots().into()].fill(Some(0));
         }
         let mut count = 0;
         for number in numbers.iter_mut().flatten() {
@@ -33,7 +33,7 @@ impl Locals {
 
     /// The numbers of the one or two slots that `access` touches.
     #[inline]
-    pub fn span(&self, access: &Access) -> std::ops::Range<usize> {
+    pub(super) fn span(&self, access: &Access) -> std::ops::Range<usize> {
         let first = self.number(access.slot).expect("every accessed slot is numbered");
         first..first + usize::from(access.kind.slots())
     }

@@ -13,7 +13,7 @@ pub use graph::Block;
 use graph::Graph;
 use kinds::Kinds;
 use liveness::Liveness;
-use locals::Locals;
+pub(crate) use locals::Locals;
 pub use outline::{Label, Outline};
 
 use crate::{Body, Kind};
@@ -42,7 +42,7 @@ pub struct FrameState {
 impl Flow {
     pub fn of(body: &Body) -> Flow {
         let graph = Graph::of(body);
-        let locals = Locals::of(body, &graph.accesses);
+        let locals = Locals::of(body, graph.accesses.iter().map(|access| (access.kind, access.slot)));
         Flow { kinds: Kinds::of(body, &graph, &locals), liveness: Liveness::of(&graph, &locals), graph, locals }
     }
 

@@ -1,0 +1,7 @@
+//! Bytecode in words, for people.
+
+mod null_pointer;
+mod spelling;
+
+pub use null_pointer::null_pointer_message;
+pub use spelling::spell;

@@ -1,0 +1,166 @@
+//! Format checking (JVMS §4.8), with the choices that HotSpot 17 makes where the specification leaves room.
+//!
+//! Once a class passes, every index outside its bytecode, stack maps, annotations and parameter names has the right
+//! tag, and every name and descriptor is well formed.
+
+mod attributes;
+mod code;
+mod constants;
+mod flags;
+mod names;
+
+use attributes::Owner;
+use foldhash::HashSet;
+use names::Role;
+
+use crate::file::pool::tag;
+use crate::file::{malformed, version};
+use crate::text::display;
+use crate::{ClassFile, ConstantPool, FormatError, Member, access, descriptor};
+
+type Checked<T = ()> = Result<T, FormatError>;
+
+const OBJECT: &[u8] = b"java/lang/Object";
+const MAX_ARGUMENT_SLOTS: u16 = 255;
+
+impl ClassFile<'_> {
+    pub fn check_format(&self, allow_preview: bool) -> Result<(), FormatError> {
+        self.check_version(allow_preview)?;
+        let mut checker = Checker {
+            class: self,
+            pool: self.pool(),
+            version: self.major_version,
+            roles: vec![0; self.offsets.len()],
+            bootstraps_needed: 0,
+        };
+        checker.check().map_err(|error| match error {
+            FormatError::Malformed(cause) => FormatError::Malformed(format!("{cause} in class file {}", self.title())),
+            other => other,
+        })
+    }
+
+    fn check_version(&self, allow_preview: bool) -> Checked {
+        let (major, minor) = (self.major_version, self.minor_version);
+        let cause = match (major, minor) {
+            (..version::JAVA_1_1, _) => "was compiled with an invalid major version",
+            (..version::JAVA_12, _) | (..=version::LATEST, 0) => return Ok(()),
+            (version::LATEST, version::PREVIEW) if allow_preview => return Ok(()),
+            (version::LATEST, version::PREVIEW) => "needs preview features; try running with '--enable-preview'",
+            (..=version::LATEST, version::PREVIEW) => "needs the preview features of another Java release",
+            (..=version::LATEST, _) => "was compiled with an invalid non-zero minor version",
+            _ => "has been compiled by a more recent version of the Java Runtime",
+        };
+        Err(FormatError::UnsupportedVersion(format!(
+            "{} {cause} (class file version {major}.{minor}), this version of the Java Runtime only recognizes class \
+             file versions up to {}.0",
+            self.title(),
+            version::LATEST
+        )))
+    }
+
+    /// The name of the class, for messages.
+    fn title(&self) -> String {
+        self.name().map_or("<Unknown>".into(), display).into_owned()
+    }
+}
+
+struct Checker<'a> {
+    class: &'a ClassFile<'a>,
+    pool: ConstantPool<'a>,
+    version: u16,
+    /// For each Utf8 constant, the set of [`Role`]s it is already known to fit.
+    roles: Vec<u8>,
+    /// One more than the highest bootstrap method that a constant names.
+    bootstraps_needed: u32,
+}
+
+impl<'a> Checker<'a> {
+    fn check(&mut self) -> Checked {
+        let class = self.class;
+        self.class_flags(class.access)?;
+        self.constants()?;
+        self.supertypes()?;
+        class.fields.iter().try_for_each(|field| self.field(field))?;
+        class.methods.iter().try_for_each(|method| self.method(method))?;
+        self.distinct(&class.fields, "field")?;
+        self.distinct(&class.methods, "method")?;
+        self.attributes_at(class.attributes, Owner::Class)
+    }
+
+    fn is_interface(&self) -> bool {
+        self.class.access & access::INTERFACE != 0
+    }
+
+    fn supertypes(&self) -> Checked {
+        let class = self.class;
+        let name = self.plain_class(class.this_class, "this class")?;
+        if class.super_class != 0 || name != OBJECT {
+            let parent = self.plain_class(class.super_class, "superclass")?;
+            if self.is_interface() && parent != OBJECT {
+                malformed!("Interfaces must have java.lang.Object as superclass");
+            }
+        }
+        let mut seen = HashSet::default();
+        for &interface in &class.interfaces {
+            let name = self.plain_class(interface, "interface")?;
+            if !seen.insert(name) {
+                malformed!("Duplicate interface name \"{}\"", display(name));
+            }
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, field: &Member) -> Checked {
+        self.name(field.name, Role::FieldName)?;
+        let descriptor = self.name(field.descriptor, Role::FieldDescriptor)?;
+        self.field_flags(field.access)?;
+        let is_static = field.access & access::STATIC != 0;
+        self.attributes_at(field.attributes, if is_static { Owner::StaticField(descriptor) } else { Owner::Field })
+    }
+
+    fn method(&mut self, method: &Member) -> Checked {
+        let (name, descriptor) = self.method_signature(method.name, method.descriptor)?;
+        self.method_flags(name, method.access)?;
+        let receiver = u16::from(method.access & access::STATIC == 0);
+        let argument_slots = descriptor::parameter_slots(descriptor).saturating_add(receiver);
+        if argument_slots > MAX_ARGUMENT_SLOTS {
+            malformed!("Too many arguments in method signature");
+        }
+        let has_code = method.access & (access::NATIVE | access::ABSTRACT) == 0;
+        self.attributes_at(method.attributes, Owner::Method { argument_slots, has_code })
+    }
+
+    fn distinct(&self, members: &[Member], sort: &str) -> Checked {
+        let mut seen = HashSet::with_capacity_and_hasher(members.len(), Default::default());
+        let mut keys = members.iter().map(|member| (self.pool.utf8(member.name), self.pool.utf8(member.descriptor)));
+        if let Some((name, descriptor)) = keys.find(|&key| !seen.insert(key)) {
+            malformed!("Duplicate {sort} name \"{}\" with signature \"{}\"", display(name), display(descriptor));
+        }
+        Ok(())
+    }
+
+    /// The name of a class constant that must not be an array.
+    fn plain_class(&self, index: u16, purpose: &str) -> Checked<&'a [u8]> {
+        self.expect(index, tag::CLASS, purpose)?;
+        let name = self.pool.class_name(index);
+        if name.starts_with(b"[") {
+            malformed!("Bad {purpose} name \"{}\"", display(name));
+        }
+        Ok(name)
+    }
+
+    #[inline]
+    fn expect(&self, index: u16, tag: u8, purpose: &str) -> Checked {
+        if self.pool.tag(index) == Some(tag) { Ok(()) } else { Err(bad_index(index, purpose)) }
+    }
+
+    /// As [`expect`](Self::expect), where 0 stands for nothing.
+    fn expect_optional(&self, index: u16, tag: u8, purpose: &str) -> Checked {
+        if index == 0 { Ok(()) } else { self.expect(index, tag, purpose) }
+    }
+}
+
+#[cold]
+fn bad_index(index: u16, purpose: &str) -> FormatError {
+    FormatError::Malformed(format!("Invalid constant pool index {index} for {purpose}"))
+}

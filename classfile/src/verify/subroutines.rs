@@ -1,0 +1,285 @@
+//! Rewrites a method without `jsr` and `ret`, so that nothing downstream has to know them.
+//!
+//! Each chain of calls gets a private copy of the code it reaches. A `jsr` becomes `aconst_null` and a jump into its
+//! copy, where `ret` is a jump back. Type inference says where control leaves a subroutine without returning.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::class::Class;
+use super::inference::{self, Nesting};
+use super::{Machine, Verdict, VerifyError, reject};
+use crate::code::opcode;
+use crate::file::bytes::Reader;
+use crate::file::version;
+use crate::{Body, Handler, Instruction};
+
+/// The data of a `Code` attribute that does what the verified `body` does, or `None` if it has no subroutines.
+/// Line numbers carry over; unreachable code and the other attributes do not.
+pub fn inline_subroutines(body: &Body) -> Result<Option<Vec<u8>>, VerifyError> {
+    let is_legacy = |(_, instruction)| matches!(instruction, Instruction::Jsr(_) | Instruction::Ret(_));
+    if body.pool.major_version() >= version::JAVA_7 || !body.code.instructions().any(is_legacy) {
+        return Ok(None);
+    }
+    inline(body).map(Some).map_err(|error| *error)
+}
+
+fn inline(body: &Body) -> Verdict<Vec<u8>> {
+    let mut machine = Machine::new(Class::erased(body.pool), *body);
+    machine.enter(*body, false)?;
+    let nesting = inference::infer(&mut machine)?;
+    let mut inliner = Inliner {
+        body: *body,
+        class: machine.class,
+        nesting,
+        chains: vec![Vec::new()],
+        chain_numbers: HashMap::from_iter([(Vec::new(), 0)]),
+        copies: BTreeMap::new(),
+    };
+    inliner.explore()?;
+    let (bytecode, offsets) = match inliner.assemble(false)? {
+        Some(narrow) => narrow,
+        None => inliner.assemble(true)?.expect("wide jumps reach everywhere"),
+    };
+    inliner.attribute(&bytecode, &offsets)
+}
+
+/// A `jsr` that has not returned.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Call {
+    entry: u16,
+    next: u16,
+}
+
+/// An original offset within the copy for one chain of calls. Places sort in the order they are laid out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    chain: usize,
+    bci: u16,
+}
+
+/// What stands at a place.
+enum Copied {
+    /// The original instruction, with its targets in order.
+    Same(Vec<Place>),
+    Jump(Place),
+}
+
+/// The new offset of each place.
+type Offsets = BTreeMap<Place, u16>;
+
+struct Inliner<'a> {
+    body: Body<'a>,
+    /// Keeps count of the work.
+    class: Class<'a>,
+    nesting: Nesting,
+    chains: Vec<Vec<Call>>,
+    chain_numbers: HashMap<Vec<Call>, usize>,
+    copies: BTreeMap<Place, Copied>,
+}
+
+impl Inliner<'_> {
+    /// Where a transfer to `bci` lands when it starts under `calls`.
+    fn place(&mut self, mut calls: Vec<Call>, bci: u16) -> Verdict<Place> {
+        self.class.charge(64 + calls.len().pow(2))?;
+        calls.retain(|call| !self.nesting.has_left(call.entry, bci));
+        let chain = *self.chain_numbers.entry(calls).or_insert_with_key(|calls| {
+            self.chains.push(calls.clone());
+            self.chains.len() - 1
+        });
+        Ok(Place { chain, bci })
+    }
+
+    fn transfer(&mut self, from: Place, bci: u16) -> Verdict<Place> {
+        self.place(self.chains[from.chain].clone(), bci)
+    }
+
+    fn explore(&mut self) -> Verdict {
+        let code = self.body.code;
+        let mut pending = vec![Place { chain: 0, bci: 0 }];
+        while let Some(place) = pending.pop() {
+            if self.copies.contains_key(&place) {
+                continue;
+            }
+            if self.copies.len() == u16::MAX.into() {
+                return Err(too_large());
+            }
+            let copied = self.copy(place)?;
+            let (instruction, next) = Instruction::decode(code.bytecode, place.bci);
+            match &copied {
+                Copied::Jump(target) => pending.push(*target),
+                Copied::Same(targets) => {
+                    pending.extend(targets);
+                    pending.extend(instruction.falls_through().then_some(Place { bci: next, ..place }));
+                }
+            }
+            self.class.charge(code.handlers().len())?;
+            for row in code.handlers().filter(|row| row.covers(place.bci)) {
+                pending.push(self.transfer(place, row.handler)?);
+            }
+            self.copies.insert(place, copied);
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, place: Place) -> Verdict<Copied> {
+        // Code may fall out of a subroutine as well as jump out.
+        let proper = self.transfer(place, place.bci)?;
+        if proper != place {
+            return Ok(Copied::Jump(proper));
+        }
+        let mut calls = self.chains[place.chain].clone();
+        let mut targets = Vec::new();
+        match Instruction::decode(self.body.code.bytecode, place.bci) {
+            (Instruction::Jsr(entry), next) => {
+                calls.push(Call { entry, next });
+                targets.push(self.place(calls, entry)?);
+            }
+            (Instruction::Ret(_), _) => {
+                let Some(depth) = calls.iter().position(|call| self.nesting.returns_from(call.entry, place.bci)) else {
+                    reject!("Illegal return from subroutine");
+                };
+                return self.place(calls[..depth].to_vec(), calls[depth].next).map(Copied::Jump);
+            }
+            (instruction, _) => {
+                instruction.try_for_each_target(|bci| self.transfer(place, bci).map(|target| targets.push(target)))?
+            }
+        }
+        Ok(Copied::Same(targets))
+    }
+
+    /// Lays out the copies, or returns `None` if that takes `wide` jumps.
+    fn assemble(&self, wide: bool) -> Verdict<Option<(Vec<u8>, Offsets)>> {
+        let mut out = Assembler { code: Vec::new(), links: Vec::new(), wide };
+        let mut offsets = Offsets::new();
+        for (&place, copied) in &self.copies {
+            offsets.insert(place, out.code.len() as u16);
+            match copied {
+                Copied::Jump(target) => out.jump(*target),
+                Copied::Same(targets) => out.copy(self.body.code.bytecode, place.bci, targets),
+            }
+            if out.code.len() > u16::MAX.into() {
+                return Err(too_large());
+            }
+        }
+        Ok(out.link(&offsets).map(|code| (code, offsets)))
+    }
+
+    fn attribute(&mut self, bytecode: &[u8], offsets: &Offsets) -> Verdict<Vec<u8>> {
+        let Body { code, pool, .. } = self.body;
+        let start_of = |place| offsets.range(place..).next().map_or(bytecode.len() as u16, |(_, &offset)| offset);
+        let mut handlers = Vec::new();
+        for chain in 0..self.chains.len() {
+            self.class.charge(64 * code.handlers().len())?;
+            for Handler { start, end, handler, catch_type } in code.handlers() {
+                let [start, end] = [start, end].map(|bci| start_of(Place { chain, bci }));
+                if start < end {
+                    handlers.push([start, end, offsets[&self.transfer(Place { chain, bci: 0 }, handler)?], catch_type]);
+                    self.class.charge(16 * handlers.len())?;
+                }
+            }
+        }
+        let lines: BTreeMap<u16, u16> = code.lines(pool).collect();
+        let line_of = |place: &Place| lines.range(..=place.bci).next_back().map(|(_, &line)| line);
+        let mut rows: Vec<_> = offsets.iter().filter_map(|(place, &offset)| Some([offset, line_of(place)?])).collect();
+        rows.dedup_by_key(|row| row[1]);
+
+        let mut data = Vec::new();
+        put(&mut data, &[code.max_stack, code.max_locals, 0, bytecode.len() as u16]);
+        data.extend(bytecode);
+        put(&mut data, &[handlers.len() as u16]);
+        put(&mut data, handlers.as_flattened());
+        match self.line_table_name() {
+            None => put(&mut data, &[0]),
+            Some(name) => {
+                put(&mut data, &[1, name]);
+                data.extend((2 + 4 * rows.len() as u32).to_be_bytes());
+                put(&mut data, &[rows.len() as u16]);
+                put(&mut data, rows.as_flattened());
+            }
+        }
+        Ok(data)
+    }
+
+    /// The constant that names the method's `LineNumberTable`.
+    fn line_table_name(&self) -> Option<u16> {
+        let mut table = Reader::new(self.body.code.attributes);
+        let mut names = (0..table.u16().ok()?).map_while(|_| Some(table.attribute().ok()?.0));
+        names.find(|&name| self.body.pool.utf8(name) == b"LineNumberTable")
+    }
+}
+
+fn too_large() -> Box<VerifyError> {
+    VerifyError::rejected(format_args!("Method exceeds 65535 bytes once its subroutines are inlined"))
+}
+
+fn put(data: &mut Vec<u8>, values: &[u16]) {
+    data.extend(values.iter().flat_map(|value| value.to_be_bytes()));
+}
+
+struct Assembler {
+    code: Vec<u8>,
+    links: Vec<Link>,
+    wide: bool,
+}
+
+/// A branch offset to fill in: `size` bytes at `at`, for the instruction at `origin`.
+struct Link {
+    origin: usize,
+    at: usize,
+    size: usize,
+    target: Place,
+}
+
+impl Assembler {
+    fn copy(&mut self, bytecode: &[u8], bci: u16, targets: &[Place]) {
+        let (instruction, next) = Instruction::decode(bytecode, bci);
+        let (original, origin) = (&bytecode[bci.into()..next.into()], self.code.len());
+        match (instruction, targets) {
+            (_, []) => self.code.extend(original),
+            (Instruction::Goto(_), _) => self.jump(targets[0]),
+            (Instruction::Jsr(_), _) => {
+                self.code.push(opcode::ACONST_NULL);
+                self.jump(targets[0]);
+            }
+            (Instruction::Switch(switch), _) => {
+                self.code.push(original[0]);
+                self.code.resize(origin + 1 + opcode::switch_padding(origin), 0);
+                let default = self.code.len();
+                self.code.extend(&original[1 + opcode::switch_padding(bci.into())..]);
+                // In both forms the first case's offset is the fourth word.
+                let cases = (default + 12..).step_by(if switch.is_table() { 4 } else { 8 });
+                let fields = std::iter::once(default).chain(cases);
+                self.links.extend(fields.zip(targets).map(|(at, &target)| Link { origin, at, size: 4, target }));
+            }
+            _ if self.wide => {
+                self.code.extend([opcode::negated(original[0]), 0, 8]);
+                self.jump(targets[0]);
+            }
+            _ => self.branch(original[0], 2, targets[0]),
+        }
+    }
+
+    fn jump(&mut self, target: Place) {
+        if self.wide { self.branch(opcode::GOTO_W, 4, target) } else { self.branch(opcode::GOTO, 2, target) }
+    }
+
+    fn branch(&mut self, opcode: u8, size: usize, target: Place) {
+        let origin = self.code.len();
+        self.code.push(opcode);
+        self.code.resize(origin + 1 + size, 0);
+        self.links.push(Link { origin, at: origin + 1, size, target });
+    }
+
+    fn link(mut self, offsets: &Offsets) -> Option<Vec<u8>> {
+        for Link { origin, at, size, target } in self.links {
+            let distance = i32::from(offsets[&target]) - origin as i32;
+            if size == 2 && i16::try_from(distance).is_err() {
+                return None;
+            }
+            self.code[at..at + size].copy_from_slice(&distance.to_be_bytes()[4 - size..]);
+        }
+        Some(self.code)
+    }
+}

@@ -1,0 +1,61 @@
+//! Runs every analysis over a verified class, and holds them to each other and to the instructions.
+
+use rvm_classfile::{
+    Body, ClassFile, Code, Flow, Instruction, Kind, Outline, inline_subroutines, null_pointer_message, spell,
+};
+
+/// Frames take time in proportion to the method, so a long method has only this many looked at.
+const SAMPLES: usize = 24;
+
+pub fn check(class: &ClassFile) {
+    for body in class.methods.iter().filter_map(|method| class.body(method)) {
+        match inline_subroutines(&body) {
+            Ok(Some(data)) => check_method(&Body { code: Code::parse(&data), ..body }),
+            Ok(None) => check_method(&body),
+            Err(error) => {
+                assert!(error.to_string().contains("65535 bytes") || error.to_string().contains("limit"), "{error}")
+            }
+        }
+    }
+}
+
+fn check_method(body: &Body) {
+    let (outline, flow) = (Outline::of(body), Flow::of(body));
+    for (index, block) in flow.blocks().iter().enumerate() {
+        match outline.label(block.start) {
+            Some(label) => {
+                assert!(block.reachable);
+                assert_eq!(label.loop_header, block.loop_header);
+                assert_eq!(usize::from(label.depth), flow.stack_kinds(index).len());
+            }
+            None => assert!(block.predecessors <= 1 && !block.handler_entry && !block.loop_header),
+        }
+    }
+    let reachable: Vec<_> =
+        body.code.instructions().filter(|&(bci, _)| flow.blocks()[flow.block_at(bci)].reachable).collect();
+    for &(bci, instruction) in reachable.iter().step_by(reachable.len().div_ceil(SAMPLES)) {
+        let frame = flow.frame_at(body, bci);
+        assert!(frame.stack.len() >= instruction.stack_effect(body.pool).0.into());
+        assert!(frame.stack.len() <= body.code.max_stack.into());
+        for slot in 0..frame.live.len() {
+            let is_second_half = slot > 0 && frame.locals[slot - 1].is_some_and(|kind| kind.slots() == 2);
+            assert!(!frame.live[slot] || frame.locals[slot].is_some() || is_second_half, "local {slot} at {bci}");
+            assert!(frame.live[slot] || !frame.live_in_handlers[slot]);
+        }
+        match instruction {
+            Instruction::Load(kind, slot) => {
+                assert_eq!((frame.locals[usize::from(slot)], frame.live[usize::from(slot)]), (Some(kind), true));
+            }
+            Instruction::Store(kind, slot) => {
+                assert_eq!(frame.stack[frame.stack.len() - usize::from(kind.slots())], Some(kind));
+                assert_eq!(frame.live[usize::from(slot)], frame.live_in_handlers[usize::from(slot)]);
+            }
+            Instruction::GetField(_) | Instruction::Throw | Instruction::ArrayLength => {
+                assert_eq!(frame.stack.last(), Some(&Some(Kind::Reference)));
+                assert!(null_pointer_message(body, bci).is_some());
+            }
+            Instruction::Jsr(_) | Instruction::Ret(_) => panic!("a subroutine is left at {bci}"),
+            _ => assert!(!spell(body, bci).is_empty()),
+        }
+    }
+}

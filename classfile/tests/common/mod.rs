@@ -1,0 +1,132 @@
+//! What the tests share: the JDK's classes and tools, a hierarchy over class files, and a check of the analyses.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+pub mod analyses;
+pub mod builder;
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use rvm_classfile::{ClassFile, Hierarchy, Unloadable, VerifyError, access, verify};
+
+/// Runs one of the JDK's tools from `PATH`, and returns what it printed.
+pub fn run(tool: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
+    let output = Command::new(tool).args(arguments).output().unwrap_or_else(|error| panic!("{tool}: {error}"));
+    assert!(output.status.success(), "{tool}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+pub fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Class files by name.
+pub type Classes = HashMap<Vec<u8>, Vec<u8>>;
+
+pub fn read_classes(directory: &Path) -> Classes {
+    let paths = walkdir::WalkDir::new(directory).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = paths.filter(|path| path.extension() == Some("class".as_ref())).map(|path| fs::read(path).unwrap());
+    files.map(|bytes| (ClassFile::parse(&bytes).unwrap().name().unwrap().to_vec(), bytes)).collect()
+}
+
+/// The classes of `java.base`, or of every module if `RVM_TEST_WHOLE_JDK` is set.
+pub static JDK: LazyLock<Classes> = LazyLock::new(|| {
+    let directory = tempfile::tempdir().unwrap();
+    let pattern = if std::env::var_os("RVM_TEST_WHOLE_JDK").is_some() { "regex:.*" } else { "regex:/java.base/.*" };
+    let java = fs::canonicalize(run("sh", &[&"-c", &"command -v java"]).trim_end()).unwrap();
+    let image = java.ancestors().nth(2).unwrap().join("lib/modules");
+    run("jimage", &[&"extract", &"--include", &pattern, &"--dir", &directory.path(), &image]);
+    let mut classes = read_classes(directory.path());
+    classes.remove(b"module-info".as_slice());
+    classes
+});
+
+/// Answers for `current` from the class files in `classes`, and notes which it was asked about.
+pub struct Loader<'a> {
+    pub classes: &'a Classes,
+    pub current: &'a [u8],
+    pub asked: Vec<String>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(classes: &'a Classes, current: &'a [u8]) -> Self {
+        Loader { classes, current, asked: Vec::new() }
+    }
+
+    pub fn verify(&mut self) -> Result<(), VerifyError> {
+        verify(self.current, self)
+    }
+
+    /// The class called `name`, then its superclasses.
+    pub fn lineage(&self, name: &[u8]) -> Result<Vec<ClassFile<'a>>, Unloadable> {
+        let current = ClassFile::parse(self.current).unwrap();
+        let mut lineage = Vec::new();
+        let mut next = Some(name.to_vec());
+        while let Some(name) = next {
+            let bytes =
+                if current.name() == Ok(&name) { self.current } else { self.classes.get(&name).ok_or(Unloadable)? };
+            let class = ClassFile::parse(bytes).unwrap();
+            if lineage.iter().any(|seen: &ClassFile| seen.name() == class.name()) {
+                return Err(Unloadable);
+            }
+            next = (class.super_class != 0).then(|| class.pool().class_name(class.super_class).to_vec());
+            lineage.push(class);
+        }
+        Ok(lineage)
+    }
+
+    fn load(&mut self, name: &[u8]) -> Result<Vec<ClassFile<'a>>, Unloadable> {
+        self.asked.push(String::from_utf8_lossy(name).into_owned());
+        self.lineage(name)
+    }
+}
+
+impl Hierarchy for Loader<'_> {
+    fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable> {
+        Ok(self.load(name)?.get(1).map(|parent| parent.name().unwrap().to_vec()))
+    }
+
+    fn is_interface(&mut self, name: &[u8]) -> Result<bool, Unloadable> {
+        Ok(self.load(name)?[0].access & access::INTERFACE != 0)
+    }
+
+    fn is_subclass(&mut self, name: &[u8], ancestor: &[u8]) -> Result<bool, Unloadable> {
+        Ok(self.load(name)?.iter().any(|class| class.name() == Ok(ancestor)))
+    }
+
+    fn is_protected_elsewhere(
+        &mut self,
+        owner: &[u8],
+        name: &[u8],
+        descriptor: &[u8],
+        is_method: bool,
+    ) -> Result<bool, Unloadable> {
+        let current = ClassFile::parse(self.current).unwrap().name().unwrap();
+        let package = |name: &'_ [u8]| name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)].to_vec();
+        let lineage = self.lineage(current)?;
+        let found = lineage[1..].iter().skip_while(|class| class.name() != Ok(owner)).find_map(|class| {
+            let (pool, members) = (class.pool(), if is_method { &class.methods } else { &class.fields });
+            let member =
+                members.iter().find(|it| pool.utf8(it.name) == name && pool.utf8(it.descriptor) == descriptor)?;
+            Some(member.access & access::PROTECTED != 0 && package(class.name().unwrap()) != package(current))
+        });
+        Ok(found == Some(true))
+    }
+}
+
+/// How far a class file gets, in the words of the Java drivers. An accepted class also has its analyses checked.
+pub fn verdict(bytes: &[u8]) -> (&'static str, String) {
+    let class = match ClassFile::parse(bytes).and_then(|class| class.check_format(false).map(|()| class)) {
+        Ok(class) => class,
+        Err(error) => return ("undefinable", error.to_string()),
+    };
+    match Loader::new(&JDK, bytes).verify() {
+        Ok(()) => analyses::check(&class),
+        Err(error) => return ("unlinkable", error.to_string()),
+    }
+    ("accepted", String::new())
+}
