@@ -1,0 +1,130 @@
+//! Runs every Java program under `tests/java` and `tests/generators` in each mode, with `java` as the oracle.
+//!
+//! A program steers its own test with `// @directive` lines, which `docs/testing.md` describes.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use regex_lite::Regex;
+use support::{JavaProgram, Output, ROOT, Run};
+
+const MODES: &[(&str, &[&str])] = &[
+    ("interpreted", &["--no-jit"]),
+    ("threshold1", &["--jit-threshold=1"]),
+    ("default", &[]),
+    ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
+];
+
+const DIRECTIVES: &[&str] = &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid"];
+
+struct Case {
+    program: JavaProgram,
+    /// Shared by the modes, so that `java` runs once.
+    expected: OnceLock<Output>,
+}
+
+fn main() -> ExitCode {
+    let folders = ["tests/java", "tests/generators"].map(|folder| Path::new(ROOT).join(folder));
+    let mut trials = Vec::new();
+    for program in folders.iter().flat_map(|folder| JavaProgram::all_under(folder)) {
+        check_directives(&program);
+        let case = Arc::new(Case { program, expected: OnceLock::new() });
+        let chosen = case.program.words("modes");
+        for &(mode, options) in MODES.iter().filter(|(mode, _)| chosen.is_empty() || chosen.contains(mode)) {
+            let case = Arc::clone(&case);
+            trials.push(Trial::test(format!("{}::{mode}", case.program.name()), move || case.check(mode, options)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// A misspelt directive or mode would silently test less.
+fn check_directives(program: &JavaProgram) {
+    let assertions = [program.directives("expect"), program.directives("forbid")].concat();
+    let modes = assertions.into_iter().flat_map(|assertion| split_assertion(assertion).0).chain(program.words("modes"));
+    let mut unknown = modes.filter(|&mode| mode != "all" && MODES.iter().all(|&(known, _)| known != mode));
+    if let Some(word) = unknown.next().or_else(|| program.directive_names().find(|name| !DIRECTIVES.contains(name))) {
+        panic!("{}: unknown directive or mode `{word}`", program.file.display());
+    }
+}
+
+/// `default,threshold1 ^compiled` is a list of modes and a pattern.
+fn split_assertion(assertion: &str) -> (Vec<&str>, &str) {
+    let (modes, pattern) = assertion.split_once(' ').expect("modes, then a pattern");
+    (modes.split(',').collect(), pattern)
+}
+
+impl Case {
+    fn check(&self, mode: &str, options: &[&str]) -> Result<(), Failed> {
+        let classes = support::compile(&self.sources());
+        let expected = self.expected.get_or_init(|| self.run(&mut support::java(), &classes));
+        let mut rvm = support::rvm();
+        let actual = self.run(rvm.args(options).args(self.program.words("rvm-options")), &classes);
+
+        let mut faults = Vec::new();
+        if expected.stdout.is_empty() && !expected.stderr.contains("Exception in thread") {
+            faults.push(format!("java printed nothing to compare with:\n{}", expected.stderr));
+        }
+        if actual.status != expected.status {
+            faults.push(format!("exit status {}, but {} on java (-9 is a time-out)", actual.status, expected.status));
+        }
+        faults.extend(first_difference("stdout", &expected.stdout, &actual.stdout));
+        if expected.stderr.contains("Exception in thread") && self.program.words("rvm-options").is_empty() {
+            faults.extend(first_difference("stderr", &expected.stderr, &actual.stderr));
+        }
+        faults.extend(self.broken_assertions(mode, &actual.stderr));
+        if faults.is_empty() {
+            return Ok(());
+        }
+        let stderr: Vec<_> = actual.stderr.lines().take(20).collect();
+        let words: Vec<_> = rvm.get_args().map(|word| word.to_string_lossy()).collect();
+        let command = format!("{} {}", rvm.get_program().display(), words.join(" "));
+        Err(format!("{}\nstderr:\n{}\ncommand: {command}", faults.join("\n"), stderr.join("\n")).into())
+    }
+
+    /// A folder is compiled as a whole, so its programs can share helper classes.
+    fn sources(&self) -> Vec<PathBuf> {
+        let folder = self.program.folder();
+        support::files_under(folder).into_iter().filter(|file| file.parent() == Some(folder)).collect()
+    }
+
+    fn run(&self, vm: &mut Command, classes: &Path) -> Output {
+        let long = self.program.words("long-arguments");
+        let (arguments, minutes) = match std::env::var_os("RVM_TEST_LONG") {
+            Some(_) if !long.is_empty() => (long, 120),
+            _ => (self.program.words("arguments"), 2),
+        };
+        let folder = support::scratch_folder();
+        self.program
+            .add_to(vm, classes)
+            .args(arguments)
+            .current_dir(&folder)
+            .run_with("", Duration::from_secs(minutes * 60))
+    }
+
+    fn broken_assertions(&self, mode: &str, stderr: &str) -> Vec<String> {
+        let mut faults = Vec::new();
+        for (directive, wanted) in [("expect", true), ("forbid", false)] {
+            for (modes, pattern) in self.program.directives(directive).into_iter().map(split_assertion) {
+                let regex = Regex::new(pattern).unwrap();
+                let found = stderr.lines().find(|line| regex.is_match(line));
+                if (modes == ["all"] || modes.contains(&mode)) && found.is_some() != wanted {
+                    faults.push(format!("@{directive} {pattern}: found {}", found.unwrap_or("no such line on stderr")));
+                }
+            }
+        }
+        faults
+    }
+}
+
+fn first_difference(stream: &str, expected: &str, actual: &str) -> Option<String> {
+    let [expected, actual] = [expected, actual].map(|text| text.split('\n').map(Some).chain([None]));
+    let (index, (expected, actual)) = expected.zip(actual).enumerate().find(|(_, (one, other))| one != other)?;
+    let [expected, actual] = [expected, actual].map(|line| line.unwrap_or("(the end)"));
+    Some(format!("{stream} differs at line {}\n  java: {expected}\n  rvm:  {actual}", index + 1))
+}

@@ -1,0 +1,7 @@
+// An OutOfMemoryError that nobody catches is reported with its trace.
+// @options -Xmx16m
+public class UncaughtFullHeap {
+    public static void main(String[] args) {
+        System.out.println(new long[100 << 20].length);
+    }
+}

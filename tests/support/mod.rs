@@ -1,0 +1,63 @@
+//! What tests and benchmarks share: the two VMs, compiled Java programs, and running a process to its end.
+
+#![allow(dead_code, unused_imports, reason = "each test and benchmark crate uses a different part")]
+
+mod process;
+mod programs;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use process::{Output, Run};
+pub use programs::{JavaProgram, compile, files_under};
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+
+/// The binary that cargo built, unless `RVM` names another.
+pub fn rvm_path() -> PathBuf {
+    let path = env::var_os("RVM").or_else(|| env::var_os("CARGO_BIN_EXE_rvm")).expect("cargo names the rvm binary");
+    std::path::absolute(path).unwrap()
+}
+
+pub fn rvm() -> Command {
+    let mut command = isolated(rvm_path());
+    command.env("RVM_CACHE_DIR", Path::new(SCRATCH).join("cache"));
+    command
+}
+
+/// HotSpot, the oracle, told to keep the stack traces and messages of exceptions in hot code.
+pub fn java() -> Command {
+    let mut command = jdk_tool("java");
+    command.arg("-XX:-OmitStackTraceInFastThrow");
+    command
+}
+
+/// A tool of the JDK that rvm itself finds.
+pub fn jdk_tool(name: &str) -> Command {
+    isolated(java_home().join("bin").join(name))
+}
+
+pub fn java_home() -> PathBuf {
+    let on_path = || {
+        let java = env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("java").canonicalize().ok())?;
+        Some(java.ancestors().nth(2)?.to_owned())
+    };
+    let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+    named.map(PathBuf::from).or_else(on_path).expect("JDK 17 is needed; scripts/test installs it")
+}
+
+/// A command that the developer's own Java settings and locale cannot reach.
+pub fn isolated(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    for name in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
+        command.env_remove(name);
+    }
+    command.env("LC_ALL", "C.UTF-8");
+    command
+}
+
+pub fn scratch_folder() -> tempfile::TempDir {
+    tempfile::tempdir_in(SCRATCH).unwrap()
+}

@@ -1,0 +1,72 @@
+//! Runs a process to its end, or kills it when its time is up.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const USUAL_LIMIT: Duration = Duration::from_secs(120);
+
+#[derive(Debug)]
+pub struct Output {
+    /// Minus the signal's number if one ended the process, so a time-out is -9.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+    pub elapsed: Duration,
+}
+
+pub trait Run {
+    fn run_with(&mut self, stdin: &str, limit: Duration) -> Output;
+
+    fn run(&mut self) -> Output {
+        self.feed("")
+    }
+
+    fn feed(&mut self, stdin: &str) -> Output {
+        self.run_with(stdin, USUAL_LIMIT)
+    }
+
+    /// Runs a step that must work.
+    #[track_caller]
+    fn succeed(&mut self) -> Output {
+        let output = self.run();
+        assert_eq!(output.status, 0, "\n{}{}", output.stdout, output.stderr);
+        output
+    }
+}
+
+impl Run for Command {
+    /// The streams are files, because a pipe stays open for as long as any grandchild lives.
+    fn run_with(&mut self, stdin: &str, limit: Duration) -> Output {
+        let [mut input, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().unwrap());
+        input.write_all(stdin.as_bytes()).and_then(|()| input.rewind()).unwrap();
+        self.stdin(input).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
+
+        let start = Instant::now();
+        let mut child = self.spawn().unwrap_or_else(|cause| panic!("cannot start {self:?}: {cause}"));
+        let (finished, watch) = mpsc::channel::<()>();
+        let id = child.id() as libc::pid_t;
+        thread::spawn(move || {
+            if watch.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+                // SAFETY: `kill` takes no pointers.
+                unsafe { libc::kill(id, libc::SIGKILL) };
+            }
+        });
+        let status = child.wait().unwrap();
+        let elapsed = start.elapsed();
+        drop(finished);
+        let status = status.code().unwrap_or_else(|| -status.signal().unwrap());
+        Output { status, stdout: contents(stdout), stderr: contents(stderr), elapsed }
+    }
+}
+
+/// Bytes that are not UTF-8 are escaped, so that a difference in them still shows.
+fn contents(mut file: File) -> String {
+    let mut bytes = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
+    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
