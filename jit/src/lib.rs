@@ -2,3 +2,15 @@
 
 pub mod abi;
 pub mod layout;
+pub mod masm;
+pub mod x64;
+
+mod code_space;
+mod stubs;
+
+pub use code_space::{CodeSpace, Compiled, Installed};
+pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
+
+/// The back end for the CPU that is running.
+#[cfg(target_arch = "x86_64")]
+pub type HostAssembler = x64::X64;

@@ -1,0 +1,123 @@
+//! Executable memory.
+//!
+//! The space is an anonymous file, mapped once, to be read and executed. Code is written through the file,
+//! so no mapping of it is ever writable.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::FileExt;
+
+use crate::layout::map::CODE;
+use crate::masm::CODE_ALIGNMENT;
+
+/// A method's machine code, not yet at any address.
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    pub code: Vec<u8>,
+    /// The offset of the method's entry.
+    pub entry: u32,
+    /// For each loop header that the code can reach, its bytecode offset and the offset of its entry.
+    pub loop_entries: Vec<(u16, u32)>,
+    /// How much bytecode was compiled, with that of inlined methods.
+    pub bytecode_bytes: u32,
+}
+
+/// Where code lies, and its entries as addresses.
+#[derive(Clone, Debug)]
+pub struct Installed {
+    pub address: usize,
+    pub len: usize,
+    pub entry: usize,
+    pub loop_entries: Vec<(u16, usize)>,
+}
+
+/// The owner of [`CODE`]. A process has at most one at a time.
+pub struct CodeSpace {
+    file: File,
+    /// Everything from this address up is free.
+    top: usize,
+    /// The free ranges below `top`, as start and end. No two touch.
+    holes: BTreeMap<usize, usize>,
+}
+
+impl CodeSpace {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: the name is a C string.
+        let descriptor = unsafe { libc::memfd_create(c"rvm-code".as_ptr(), libc::MFD_CLOEXEC) };
+        if descriptor < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: the descriptor is open, and nothing else owns it.
+        let file = unsafe { File::from_raw_fd(descriptor) };
+        let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, libc::MAP_SHARED | libc::MAP_FIXED_NOREPLACE);
+        // SAFETY: the flags forbid replacing any other mapping.
+        let start = unsafe { libc::mmap(CODE.start as _, CODE.len(), protection, flags, file.as_raw_fd(), 0) };
+        if start as usize != CODE.start {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Self { file, top: CODE.start, holes: BTreeMap::new() })
+    }
+
+    /// Makes the code executable, unless there is no room for it.
+    pub fn install(&mut self, compiled: &Compiled) -> Option<Installed> {
+        let address = self.write(&compiled.code).ok()?;
+        Some(Installed {
+            address,
+            len: compiled.code.len(),
+            entry: address + compiled.entry as usize,
+            loop_entries: compiled.loop_entries.iter().map(|&(bci, at)| (bci, address + at as usize)).collect(),
+        })
+    }
+
+    /// Takes back installed code, which no thread may be running or about to run.
+    pub fn free(&mut self, address: usize, len: usize) {
+        let mut end = address + len.next_multiple_of(CODE_ALIGNMENT);
+        end = self.holes.remove(&end).unwrap_or(end);
+        let start = match self.holes.range(..address).next_back() {
+            Some((&start, &previous_end)) if previous_end == address => start,
+            _ => address,
+        };
+        if end == self.top {
+            self.holes.remove(&start);
+            self.top = start;
+        } else {
+            self.holes.insert(start, end);
+        }
+    }
+
+    /// Everything from the start of the space to the end of the highest code.
+    pub fn contents(&self) -> &[u8] {
+        // SAFETY: all below `top` has been written, up to padding within a page, and writing needs `&mut self`.
+        unsafe { std::slice::from_raw_parts(CODE.start as *const u8, self.top - CODE.start) }
+    }
+
+    pub(crate) fn write(&mut self, code: &[u8]) -> io::Result<usize> {
+        let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
+        let offset = address - CODE.start;
+        self.file.write_all_at(code, offset as u64).inspect_err(|_| self.free(address, code.len()))?;
+        dynasmrt::cache_control::synchronize_icache(&self.contents()[offset..][..code.len()]);
+        Ok(address)
+    }
+
+    fn allocate(&mut self, len: usize) -> Option<usize> {
+        if let Some((&start, &end)) = self.holes.iter().find(|&(start, end)| end - start >= len) {
+            self.holes.remove(&start);
+            if start + len < end {
+                self.holes.insert(start + len, end);
+            }
+            return Some(start);
+        }
+        let start = self.top;
+        self.top = Some(start + len).filter(|&top| top <= CODE.end)?;
+        Some(start)
+    }
+}
+
+impl Drop for CodeSpace {
+    fn drop(&mut self) {
+        // SAFETY: `new` mapped this range, and whoever runs code in it keeps the space alive.
+        unsafe { libc::munmap(CODE.start as _, CODE.len()) };
+    }
+}

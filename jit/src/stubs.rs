@@ -1,0 +1,248 @@
+//! The routines that all compiled code shares: the ways into and out of the VM, and the slow half of an
+//! inline cache. They come first in the code space, so their addresses are the same in every process.
+
+use std::mem::offset_of;
+
+use crate::abi::{Helper, Status, Trap};
+use crate::layout::{ClassHeader, Context, FrameShape, InlineCache, InterfaceEntry, MethodHeader, Position, map};
+use crate::masm::Condition::{Below, Equal, NotEqual};
+use crate::masm::Operand::Imm;
+use crate::masm::Scalar::{B32, B64};
+use crate::masm::Width::{W32, W64};
+use crate::masm::{Address, Binary, Exit, Label, MacroAssembler, Operand, Reg, Test};
+use crate::{CodeSpace, HostAssembler};
+
+/// The entry of every method that is neither compiled nor a bound native.
+pub const INTERPRET_STUB: usize = map::CODE.start;
+/// The entry of every bound native method.
+pub const NATIVE_STUB: usize = INTERPRET_STUB + NATIVE_STUB_OFFSET;
+const NATIVE_STUB_OFFSET: usize = 128;
+
+#[derive(Clone, Debug)]
+pub struct Stubs {
+    /// An [`EnterFn`](crate::abi::EnterFn).
+    pub enter: usize,
+    pub interpret: usize,
+    pub native: usize,
+    /// Each takes its helper's arguments in `SCRATCH` and `DETAILS`.
+    helpers: [u32; Helper::ALL.len()],
+    /// Each takes the frame's position in `SCRATCH`, and the details in `DETAILS`.
+    traps: [u32; Trap::ALL.len()],
+    /// Makes a call that missed the first entry of its cache. Takes the receiver's class in `SCRATCH` and the
+    /// cache in `METHOD`.
+    pub(crate) dispatch: u32,
+    /// Makes a call whose target only the VM can select.
+    pub(crate) select: u32,
+}
+
+impl Stubs {
+    /// Writes the stubs into an empty code space.
+    pub fn generate(space: &mut CodeSpace) -> Self {
+        let (stubs, code) = Self::assemble(&mut HostAssembler::default());
+        assert_eq!(space.write(&code).ok(), Some(INTERPRET_STUB), "the stubs come first in the code space");
+        stubs
+    }
+
+    /// The stubs of any back end, with their code.
+    pub fn assemble<M: MacroAssembler>(masm: &mut M) -> (Self, Vec<u8>) {
+        let (interpret, call_helper, select) = (masm.label(), masm.label(), masm.label());
+        masm.bind(interpret);
+        masm.copy(W32, M::SCRATCH, M::METHOD);
+        load_helper(masm, Helper::Invoke);
+        masm.bind(call_helper);
+        helper_call(masm);
+
+        masm.align(NATIVE_STUB_OFFSET);
+        assert_eq!(here(masm) as usize, NATIVE_STUB);
+        native_call(masm, interpret);
+
+        let helpers = Helper::ALL.map(|helper| {
+            let address = here(masm);
+            load_helper(masm, helper);
+            masm.jump(call_helper);
+            address
+        });
+        let traps = Trap::ALL.map(|trap| {
+            let address = here(masm);
+            masm.store(B32, Address::Offset(M::FRAME, FrameShape::POSITION), M::SCRATCH.into());
+            masm.constant(M::SCRATCH, trap as i64);
+            load_helper(masm, Helper::Trap);
+            masm.jump(call_helper);
+            address
+        });
+
+        let select_address = here(masm);
+        masm.bind(select);
+        select_and_call(masm, helpers[Helper::Select as usize]);
+        masm.align(16);
+        let dispatch = here(masm);
+        cache_miss(masm, select);
+        let enter = here(masm) as usize;
+        masm.enter_from_vm();
+
+        let (interpret, native) = (INTERPRET_STUB, NATIVE_STUB);
+        let stubs = Self { enter, interpret, native, helpers, traps, dispatch, select: select_address };
+        (stubs, masm.finish().expect("stubs are small"))
+    }
+
+    /// What the stub at `address` does, for a disassembler.
+    pub fn name(&self, address: usize) -> Option<String> {
+        let index = |table: &[u32]| table.iter().position(|&stub| stub as usize == address);
+        let others = [self.interpret as u32, self.native as u32, self.dispatch, self.select];
+        (index(&self.helpers).map(|i| format!("{:?}", Helper::ALL[i])))
+            .or_else(|| index(&self.traps).map(|i| format!("Throw{:?}", Trap::ALL[i])))
+            .or_else(|| index(&others).map(|i| ["Interpret", "Native", "Dispatch", "SelectAndCall"][i].to_owned()))
+    }
+
+    pub(crate) fn helper(&self, helper: Helper) -> u32 {
+        self.helpers[helper as usize]
+    }
+
+    pub(crate) fn trap(&self, trap: Trap) -> u32 {
+        self.traps[trap as usize]
+    }
+}
+
+pub(crate) fn context<M: MacroAssembler>(offset: usize) -> Address {
+    Address::field(M::CONTEXT, offset)
+}
+
+/// Holds if a frame that ends at `frame` must call the VM, for want of stack or for a safepoint.
+pub(crate) fn past_limit<M: MacroAssembler>(frame: Reg) -> Test {
+    Test::Memory(Below, W64, context::<M>(offset_of!(Context, stack_limit)), frame.into())
+}
+
+/// Leaves in `entry` the address of the `InterfaceEntry` of `interface` in `class`, or goes to `missing`.
+/// Clobbers `class`.
+pub(crate) fn find_interface<M: MacroAssembler>(
+    masm: &mut M,
+    entry: Reg,
+    class: Reg,
+    (interface, hash): (Operand, Operand),
+    missing: Label,
+) {
+    let (probe, found) = (masm.near_label(), masm.near_label());
+    masm.load(B32, entry, Address::field(class, offset_of!(ClassHeader, interface_mask)));
+    masm.binary(Binary::And, W32, entry, entry, hash);
+    masm.load(B32, class, Address::field(class, offset_of!(ClassHeader, interfaces)));
+    masm.binary(Binary::Add, W32, entry, entry, class.into());
+    masm.bind(probe);
+    masm.load(B32, class, Address::field(entry, offset_of!(InterfaceEntry, interface)));
+    masm.branch(Test::Compare(Equal, W32, class, interface), found);
+    masm.binary(Binary::Add, W32, entry, entry, Imm(size_of::<InterfaceEntry>() as i64));
+    masm.branch(Test::is_zero(W32, class).negated(), probe);
+    masm.jump(missing);
+    masm.bind(found);
+}
+
+/// Allocatable registers that the calling convention gives no part.
+pub(crate) fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
+    let mut spare = M::GENERAL & !(M::METHOD.bit() | M::DETAILS[0].bit() | M::DETAILS[1].bit());
+    std::array::from_fn(|_| {
+        let reg = Reg(spare.trailing_zeros() as u8);
+        spare &= !reg.bit();
+        reg
+    })
+}
+
+fn here(masm: &impl MacroAssembler) -> u32 {
+    (map::CODE.start + masm.offset()) as u32
+}
+
+fn load_helper<M: MacroAssembler>(masm: &mut M, helper: Helper) {
+    masm.load(B64, M::METHOD, Address::Absolute((map::HELPERS + 8 * helper as usize) as u32));
+}
+
+fn call_vm<M: MacroAssembler>(masm: &mut M) {
+    masm.save_return_address();
+    masm.store(B64, context::<M>(offset_of!(Context, frame)), M::FRAME.into());
+    masm.call_vm();
+}
+
+fn helper_call<M: MacroAssembler>(masm: &mut M) {
+    let is = |status: Status| Test::Compare(Equal, W32, M::DETAILS[0], Imm(status as i64));
+    let (unusual, threw) = (masm.near_label(), masm.near_label());
+    call_vm(masm);
+    masm.branch(is(Status::Returned).negated(), unusual);
+    masm.leave(0, Exit::Returned);
+    masm.bind(unusual);
+    masm.branch(is(Status::Threw), threw);
+    masm.load(B64, M::FRAME, context::<M>(offset_of!(Context, frame)));
+    masm.drop_return_address();
+    masm.branch(is(Status::FrameThrew), threw);
+    masm.leave(0, Exit::Returned);
+    masm.bind(threw);
+    masm.leave(0, Exit::Threw);
+}
+
+fn native_call<M: MacroAssembler>(masm: &mut M, interpret: Label) {
+    let [status, temporary] = M::DETAILS;
+    let threw = masm.near_label();
+    masm.load(B32, temporary, Address::field(M::METHOD, offset_of!(MethodHeader, frame_size)));
+    masm.binary(Binary::Add, W64, temporary, temporary, M::FRAME.into());
+    masm.branch(past_limit::<M>(temporary), interpret);
+    masm.copy(W64, M::SCRATCH, M::FRAME);
+    masm.copy(W64, M::FRAME, temporary);
+    masm.store(B32, Address::Offset(M::FRAME, FrameShape::METHOD), M::METHOD.into());
+    masm.store(B32, Address::Offset(M::FRAME, FrameShape::POSITION), Imm(Position::NATIVE.0.into()));
+    masm.load(B32, temporary, Address::field(M::METHOD, offset_of!(MethodHeader, native)));
+    masm.binary(Binary::ShiftLeft, W32, temporary, temporary, Imm(3));
+    masm.load(B64, M::METHOD, Address::field(temporary, map::NATIVES.start));
+    call_vm(masm);
+    masm.load(B32, temporary, Address::Offset(M::FRAME, FrameShape::METHOD));
+    masm.load(B32, temporary, Address::field(temporary, offset_of!(MethodHeader, frame_size)));
+    masm.binary(Binary::Subtract, W64, M::FRAME, M::FRAME, temporary.into());
+    masm.branch(Test::is_zero(W32, status).negated(), threw);
+    masm.leave(0, Exit::Returned);
+    masm.bind(threw);
+    masm.leave(0, Exit::Threw);
+}
+
+fn select_and_call<M: MacroAssembler>(masm: &mut M, select_helper: u32) {
+    let threw = masm.near_label();
+    masm.save_return_address();
+    masm.call_stub(select_helper);
+    masm.branch_if_threw(threw);
+    masm.restore_return_address();
+    masm.copy(W32, M::METHOD, M::SCRATCH);
+    masm.jump_to_method();
+    masm.bind(threw);
+    masm.leave(0, Exit::Threw);
+}
+
+fn cache_miss<M: MacroAssembler>(masm: &mut M, select: Label) {
+    let (class, [cache, others]) = (M::SCRATCH, M::DETAILS);
+    let [interface, hash, entry] = spare_registers::<M, 3>();
+    let (hit, megamorphic, by_interface) = (masm.label(), masm.label(), masm.label());
+    masm.copy(W32, cache, M::METHOD);
+    masm.load(B32, others, Address::field(cache, offset_of!(InlineCache, others)));
+    masm.branch(Test::Compare(Equal, W32, others, Imm(InlineCache::MEGAMORPHIC.into())), megamorphic);
+    masm.branch(Test::is_zero(W32, others), select);
+    for index in 0..InlineCache::OTHERS {
+        masm.load(B64, M::METHOD, Address::field(others, 8 * index));
+        masm.branch(Test::Compare(Equal, W32, M::METHOD, class.into()), hit);
+    }
+    masm.jump(select);
+    masm.bind(hit);
+    masm.binary(Binary::UnsignedShiftRight, W64, M::METHOD, M::METHOD, Imm(32));
+    masm.jump_to_method();
+
+    let index = others;
+    masm.bind(megamorphic);
+    masm.load(B32, index, Address::field(cache, offset_of!(InlineCache, index)));
+    masm.load(B32, interface, Address::field(cache, offset_of!(InlineCache, interface)));
+    masm.binary(Binary::ShiftLeft, W32, index, index, Imm(2));
+    masm.branch(Test::Compare(NotEqual, W32, interface, Imm(0)), by_interface);
+    masm.binary(Binary::Subtract, W32, class, class, index.into());
+    masm.load(B32, M::METHOD, Address::Offset(class, ClassHeader::vtable_offset(0)));
+    masm.branch(Test::is_zero(W32, M::METHOD), select);
+    masm.jump_to_method();
+
+    masm.bind(by_interface);
+    masm.load(B32, hash, Address::field(interface, offset_of!(ClassHeader, interface_hash)));
+    find_interface(masm, entry, class, (interface.into(), hash.into()), select);
+    masm.load(B32, entry, Address::field(entry, offset_of!(InterfaceEntry, methods)));
+    masm.load(B32, M::METHOD, Address::Indexed { base: entry, index, shift: 0, offset: 0 });
+    masm.branch(Test::is_zero(W32, M::METHOD), select);
+    masm.jump_to_method();
+}

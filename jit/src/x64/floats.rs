@@ -1,0 +1,93 @@
+//! Floating-point arithmetic and conversions, in SSE.
+
+use dynasmrt::{DynasmApi, DynasmLabelApi};
+
+use super::{X64, XMM15};
+use crate::masm::{FloatBinary, FloatUnary, Floats, MacroAssembler, Memory, Reg, Width};
+
+impl X64 {
+    /// The CPU answers `MIN` for NaN and for overflow either way; Java wants zero or the nearer limit.
+    fn truncate(&mut self, to: Width, dst: Reg, from: Width, src: Reg) {
+        let (done, nan) = (self.label().id, self.label().id);
+        match from {
+            Width::W32 => sized!(self, to; cvttss2si R(dst), Rx(src)),
+            Width::W64 => sized!(self, to; cvttsd2si R(dst), Rx(src)),
+        }
+        sized!(self, to; cmp R(dst), 1; jno BYTE =>done; xorps xmm15, xmm15);
+        scalar!(self, from; ucomiss | ucomisd Rx(src), xmm15);
+        sized!(self, to; jp BYTE =>nan; jb BYTE =>done; not R(dst); jmp BYTE =>done);
+        asm!(self; =>nan; xor Rd(dst), Rd(dst); =>done);
+    }
+}
+
+impl Floats for X64 {
+    fn float_binary(&mut self, op: FloatBinary, width: Width, dst: Reg, mut lhs: Reg, mut rhs: Reg) {
+        if dst == rhs && dst != lhs {
+            if matches!(op, FloatBinary::Add | FloatBinary::Multiply) {
+                (lhs, rhs) = (rhs, lhs);
+            } else {
+                self.place(XMM15, rhs);
+                rhs = XMM15;
+            }
+        }
+        self.place(dst, lhs);
+        match op {
+            FloatBinary::Add => scalar!(self, width; addss | addsd Rx(dst), Rx(rhs)),
+            FloatBinary::Subtract => scalar!(self, width; subss | subsd Rx(dst), Rx(rhs)),
+            FloatBinary::Multiply => scalar!(self, width; mulss | mulsd Rx(dst), Rx(rhs)),
+            FloatBinary::Divide => scalar!(self, width; divss | divsd Rx(dst), Rx(rhs)),
+        }
+    }
+
+    fn float_unary(&mut self, op: FloatUnary, width: Width, dst: Reg, src: Reg) {
+        let sign = 1 << (width.bits() - 1);
+        // Working in place also keeps these from waiting for whatever `dst` held.
+        self.place(dst, src);
+        match op {
+            FloatUnary::Negate => {
+                self.constant(XMM15, sign);
+                asm!(self; xorps Rx(dst), xmm15);
+            }
+            FloatUnary::Abs => {
+                self.constant(XMM15, !sign);
+                asm!(self; andps Rx(dst), xmm15);
+            }
+            FloatUnary::SquareRoot => scalar!(self, width; sqrtss | sqrtsd Rx(dst), Rx(dst)),
+            FloatUnary::RoundToEven => scalar!(self, width; roundss | roundsd Rx(dst), Rx(dst), 8),
+            FloatUnary::Floor => scalar!(self, width; roundss | roundsd Rx(dst), Rx(dst), 9),
+            FloatUnary::Ceiling => scalar!(self, width; roundss | roundsd Rx(dst), Rx(dst), 10),
+        }
+    }
+
+    fn fused_multiply_add(&mut self, width: Width, dst: Reg, a: Reg, b: Reg, c: Reg) {
+        self.place(XMM15, c);
+        scalar!(self, width; vfmadd231ss | vfmadd231sd xmm15, Rx(a), Rx(b));
+        self.place(dst, XMM15);
+    }
+
+    fn compare_floats(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Reg, if_nan: i32) {
+        // Unordered operands read as "below", so the order of comparison decides what NaN gives.
+        let (first, second) = if if_nan < 0 { (lhs, rhs) } else { (rhs, lhs) };
+        self.constant(dst, 0);
+        scalar!(self, width; ucomiss | ucomisd Rx(first), Rx(second));
+        asm!(self; seta Rb(dst); sbb Rd(dst), 0);
+        if if_nan > 0 {
+            asm!(self; neg Rd(dst));
+        }
+    }
+
+    fn convert(&mut self, to: Width, dst: Reg, from: Width, src: Reg) {
+        if !dst.is_float() {
+            self.truncate(to, dst, from, src);
+        } else if src.is_float() {
+            self.place(dst, src);
+            scalar!(self, from; cvtss2sd | cvtsd2ss Rx(dst), Rx(dst));
+        } else {
+            self.constant(dst, 0);
+            match to {
+                Width::W32 => sized!(self, from; cvtsi2ss Rx(dst), R(src)),
+                Width::W64 => sized!(self, from; cvtsi2sd Rx(dst), R(src)),
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The x86-64 back end.
+//!
+//! `rcx` and `xmm15` are its own temporaries. The carry flag says that a call threw: lowering the frame
+//! pointer clears it, so a normal return pays nothing. Loads and stores already have acquire and release
+//! ordering.
+
+// `dynasm!` converts every register operand, whatever its type.
+#![allow(clippy::useless_conversion)]
+
+#[macro_use]
+mod syntax;
+mod control;
+mod floats;
+mod integers;
+mod memory;
+
+use dynasmrt::x64::X64Relocation;
+use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
+
+use crate::masm::{Label, MacroAssembler, Reach, Reg};
+
+const RAX: Reg = Reg(0);
+const RCX: Reg = Reg(1);
+const RDX: Reg = Reg(2);
+const RBX: Reg = Reg(3);
+const RSP: Reg = Reg(4);
+const RBP: Reg = Reg(5);
+const RSI: Reg = Reg(6);
+const R15: Reg = Reg(15);
+const XMM15: Reg = Reg(Reg::FIRST_FLOAT + 15);
+
+pub struct X64 {
+    ops: VecAssembler<X64Relocation>,
+    reach: Reach,
+    /// Whether the CPU has the bit counts, shifts, rounding and fused multiplication of x86-64-v3.
+    extensions: fn() -> bool,
+}
+
+impl X64 {
+    pub fn new(extensions: fn() -> bool) -> Self {
+        Self { ops: VecAssembler::new(0), reach: Reach::Usual, extensions }
+    }
+}
+
+/// For the CPU that is running. Asking it is slow in a virtual machine, so that waits until it matters.
+#[cfg(target_arch = "x86_64")]
+impl Default for X64 {
+    fn default() -> Self {
+        use std::arch::is_x86_feature_detected as has;
+        Self::new(|| has!("bmi2") && has!("bmi1") && has!("lzcnt") && has!("popcnt") && has!("sse4.1") && has!("fma"))
+    }
+}
+
+impl MacroAssembler for X64 {
+    const CONTEXT: Reg = R15;
+    const FRAME: Reg = RBP;
+    const SCRATCH: Reg = RAX;
+    const METHOD: Reg = RBX;
+    const DETAILS: [Reg; 2] = [RDX, RSI];
+    const GENERAL: u64 = 0xffff & !(RAX.bit() | RCX.bit() | RSP.bit() | RBP.bit() | R15.bit());
+    const FLOAT: u64 = 0xffff << Reg::FIRST_FLOAT & !XMM15.bit();
+
+    fn has_extensions(&self) -> bool {
+        (self.extensions)()
+    }
+
+    fn reset(&mut self, reach: Reach) {
+        if self.offset() > 0 {
+            self.ops = VecAssembler::new(0);
+        }
+        self.reach = reach;
+    }
+
+    fn finish(&mut self) -> Option<Vec<u8>> {
+        Some(self.ops.drain().ok()?.collect())
+    }
+
+    fn offset(&self) -> usize {
+        self.ops.offset().0
+    }
+
+    fn label(&mut self) -> Label {
+        Label { id: self.ops.new_dynamic_label(), near: false }
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.ops.dynamic_label(label.id);
+    }
+
+    fn align(&mut self, alignment: usize) {
+        const NOPS: [&[u8]; 8] = [
+            b"\x90",
+            b"\x66\x90",
+            b"\x0f\x1f\x00",
+            b"\x0f\x1f\x40\x00",
+            b"\x0f\x1f\x44\x00\x00",
+            b"\x66\x0f\x1f\x44\x00\x00",
+            b"\x0f\x1f\x80\x00\x00\x00\x00",
+            b"\x0f\x1f\x84\x00\x00\x00\x00\x00",
+        ];
+        let end = self.offset().next_multiple_of(alignment);
+        while self.offset() < end {
+            self.ops.extend(NOPS[(end - self.offset()).min(NOPS.len()) - 1]);
+        }
+    }
+}
