@@ -24,6 +24,8 @@ pub trait Host {
     /// The value of an `ldc` of anything but a number literal.
     fn constant(&self, method: MethodId, index: u16) -> Option<Constant>;
     fn call(&self, method: MethodId, bci: u16) -> Option<Call>;
+    /// The class `boolean[]`, into which `bastore` stores only the lowest bit.
+    fn boolean_array(&self) -> ClassId;
 }
 
 pub struct MethodInfo<'a> {
@@ -37,6 +39,8 @@ pub struct MethodInfo<'a> {
     pub descriptor: &'a [u8],
     /// The JDK asks for the method to be inlined.
     pub force_inline: bool,
+    /// A constructor publishes its final fields when it returns.
+    pub is_constructor: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,16 +69,28 @@ pub enum TypeTest {
     /// The class has no subtypes.
     Exact(ClassId),
     /// The class is at this offset in the display of each subtype.
-    Display { class: ClassId, offset: u32 },
-    Interface { class: ClassId, hash: u32 },
+    Display {
+        class: ClassId,
+        offset: u32,
+    },
+    Interface {
+        class: ClassId,
+        hash: u32,
+    },
     /// The class itself and `recent_supertype` are quick to find; the VM knows the rest.
     Other(ClassId),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Allocation {
-    Instance { class: ClassId, size: u32 },
-    Array { class: ClassId, element: FieldType },
+    Instance {
+        class: ClassId,
+        size: u32,
+    },
+    Array {
+        class: ClassId,
+        element: FieldType,
+    },
     /// Only the VM can make it: it has a finalizer, for example.
     Slow,
 }

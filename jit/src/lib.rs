@@ -1,6 +1,7 @@
 //! The template JIT, and the layouts that it shares with the rest of the VM.
 
 pub mod abi;
+pub mod host;
 pub mod layout;
 pub mod masm;
 pub mod x64;

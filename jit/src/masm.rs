@@ -96,7 +96,12 @@ pub enum Address {
     Absolute(u32),
     Offset(Reg, i32),
     /// `base + (index << shift) + offset`, with a 64-bit index and a shift of at most 3.
-    Indexed { base: Reg, index: Reg, shift: u8, offset: i8 },
+    Indexed {
+        base: Reg,
+        index: Reg,
+        shift: u8,
+        offset: i8,
+    },
 }
 
 impl Address {
@@ -172,7 +177,13 @@ pub enum Test {
     /// Compares the register's low half, masked, with zero: `Equal` or `NotEqual`.
     Bits(Condition, Reg, u32),
     /// A signed condition on floating-point registers. `if_nan` is the answer when they are unordered.
-    Float { condition: Condition, width: Width, lhs: Reg, rhs: Reg, if_nan: bool },
+    Float {
+        condition: Condition,
+        width: Width,
+        lhs: Reg,
+        rhs: Reg,
+        if_nan: bool,
+    },
 }
 
 impl Test {

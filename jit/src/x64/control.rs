@@ -8,7 +8,8 @@ use super::integers::Source;
 use super::{RBP, RCX, X64};
 use crate::layout::MethodHeader;
 use crate::masm::{
-    Address, Binary, Condition, Control, Exit, Integers, Label, MacroAssembler, Memory, Operand, Reach, Reg, Test, Width,
+    Address, Binary, Condition, Control, Exit, Integers, Label, MacroAssembler, Memory, Operand, Reach, Reg, Test,
+    Width,
 };
 
 const ENTRY: i8 = offset_of!(MethodHeader, entry) as i8;
@@ -34,9 +35,9 @@ impl X64 {
         match (width, self.source(width, rhs)) {
             (Width::W32, Source::Reg(rhs)) => memory!(self, lhs; cmp MEMORY, Rd(rhs)),
             (_, Source::Byte(rhs)) => {
- self.constant(RCX, rhs.into());
- self.compare_memory(width, lhs, RCX.into());
-},
+                self.constant(RCX, rhs.into());
+                self.compare_memory(width, lhs, RCX.into());
+            }
             (Width::W32, Source::Dword(rhs)) => memory!(self, lhs; cmp DWORD MEMORY, DWORD rhs),
             (Width::W64, Source::Reg(rhs)) => memory!(self, lhs; cmp MEMORY, Rq(rhs)),
             (Width::W64, Source::Dword(rhs)) => memory!(self, lhs; cmp QWORD MEMORY, DWORD rhs),
