@@ -14,7 +14,7 @@ mod format;
 mod verify;
 
 pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
-pub use explain::{null_pointer_message, spell};
+pub use explain::{mnemonic, null_pointer_message, spell};
 pub use file::{
     Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
     descriptor, text,

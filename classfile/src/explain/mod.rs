@@ -4,4 +4,4 @@ mod null_pointer;
 mod spelling;
 
 pub use null_pointer::null_pointer_message;
-pub use spelling::spell;
+pub use spelling::{mnemonic, spell};

@@ -105,6 +105,7 @@ fn trace(body: &Body, goal: u16) -> HashMap<u16, Use> {
         }
         let mut flow_to = |target, mut sources: Sources| {
             if let Some(other) = pending.get(&target) {
+                sources.written |= other.written;
                 sources.stack.iter_mut().zip(&other.stack).filter(|(a, b)| a != b).for_each(|(slot, _)| *slot = None);
             }
             if !uses.contains_key(&target) {
@@ -143,8 +144,8 @@ impl<'a> Describer<'a> {
                 self.local(source, slot, slot < 64 && written >> slot & 1 == 0)
             }
             Instruction::ArrayLoad(FieldType::Int | FieldType::Reference) => {
-                let [array, index] = [part(0, detail - 1), part(1, detail)].map(|text| text.unwrap_or("...".into()));
-                format!("{array}[{index}]")
+                let array = part(0, detail - 1).unwrap_or("<array>".into());
+                format!("{array}[{}]", part(1, detail).unwrap_or("...".into()))
             }
             Instruction::GetStatic(index) => qualified_name(pool, index),
             Instruction::GetField(index) => {

@@ -35,8 +35,8 @@ pub fn spell(body: &Body, bci: u16) -> String {
     let (instruction, next) = Instruction::decode(body.code.bytecode, bci);
     let bytes = &body.code.bytecode[bci.into()..next.into()];
     let name = match *bytes {
-        [opcode::WIDE, widened, ..] => format!("{}_w", word(MNEMONICS, widened)),
-        _ => word(MNEMONICS, bytes[0]).to_owned(),
+        [opcode::WIDE, widened, ..] => format!("{}_w", mnemonic(widened)),
+        _ => mnemonic(bytes[0]).to_owned(),
     };
     let named = |index| constant(body.pool, index);
     let operands = match instruction {
@@ -69,6 +69,11 @@ pub fn spell(body: &Body, bci: u16) -> String {
         _ => return name,
     };
     format!("{name} {operands}")
+}
+
+/// The name of an opcode; empty if it has none.
+pub fn mnemonic(opcode: u8) -> &'static str {
+    word(MNEMONICS, opcode)
 }
 
 fn word(list: &'static str, position: u8) -> &'static str {

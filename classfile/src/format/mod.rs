@@ -100,6 +100,9 @@ impl<'a> Checker<'a> {
                 malformed!("Interfaces must have java.lang.Object as superclass");
             }
         }
+        if name == OBJECT && !class.interfaces.is_empty() {
+            malformed!("java.lang.Object cannot implement an interface");
+        }
         let mut seen = HashSet::default();
         for &interface in &class.interfaces {
             let name = self.plain_class(interface, "interface")?;

@@ -4,7 +4,7 @@ use super::class::Class;
 use super::machine::mark;
 use super::stack_map::{Declared, StackMap};
 use super::types::Type;
-use super::{Machine, Verdict, VerifyError, reject};
+use super::{Machine, Verdict, reject};
 use crate::Instruction;
 
 /// What a slot on the operand stack costs at each block boundary, for the copy that flow analysis will keep.
@@ -35,11 +35,17 @@ pub(super) fn check(machine: &mut Machine) -> Verdict {
 
         let was_uninitialized = machine.frame.this_uninitialized;
         let (instruction, next) = Instruction::decode(code.bytecode, bci);
+        if usize::from(next) == code.bytecode.len()
+            && matches!(instruction, Instruction::Switch(switch) if switch.cases().len() == 0)
+        {
+            // The specification allows it, but HotSpot does not.
+            reject!("Bad instruction: an empty lookupswitch ends the code");
+        }
         if machine.execute(instruction)? && has_handlers && machine.locals_changed {
             check_handlers(machine, &map, was_uninitialized)?;
             machine.locals_changed = true;
         }
-        instruction.try_for_each_target(|target| check_branch(machine, &map, target))?;
+        instruction.try_for_each_target(|target| check_transfer(machine, map.at(target)?))?;
         (bci, falls_in) = (next, instruction.falls_through());
     }
     if falls_in {
@@ -54,7 +60,7 @@ fn check_variable_ranges(machine: &Machine) -> Verdict {
     if variables.all(|variable| is_boundary(variable.start) && is_boundary(variable.start + variable.length)) {
         return Ok(());
     }
-    Err(VerifyError::malformed("Illegal local variable table range"))
+    Err(machine.misfit("Illegal local variable table range"))
 }
 
 fn adopt(machine: &mut Machine, declared: Declared) -> Verdict {
@@ -64,18 +70,6 @@ fn adopt(machine: &mut Machine, declared: Declared) -> Verdict {
     frame.this_uninitialized = declared.this_uninitialized;
     machine.locals_changed = true;
     machine.class.charge(declared.locals.len() / 8)
-}
-
-fn check_branch(machine: &mut Machine, map: &StackMap, target: u16) -> Verdict {
-    check_transfer(machine, map.at(target)?)?;
-    if target < machine.bci {
-        let frame = &machine.frame;
-        machine.class.charge(frame.locals.len() / 2)?;
-        if frame.locals.iter().chain(&frame.stack).any(|slot| slot.is_uninitialized()) {
-            reject!("Uninitialized object exists on backward branch to {target}");
-        }
-    }
-    Ok(())
 }
 
 fn check_transfer(machine: &mut Machine, target: Declared) -> Verdict {

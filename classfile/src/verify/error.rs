@@ -26,11 +26,6 @@ impl VerifyError {
         Box::new(Self::Rejected(cause.to_string()))
     }
 
-    #[cold]
-    pub(super) fn malformed(cause: &str) -> Box<Self> {
-        Box::new(Self::Malformed(cause.to_owned()))
-    }
-
     pub(super) fn located(self, place: fmt::Arguments) -> Self {
         match self {
             Self::Unloadable => self,

@@ -4,6 +4,7 @@ use super::class::Class;
 use super::types::{Frame, Type};
 use super::{Rules, Verdict, VerifyError, reject};
 use crate::code::Shuffle;
+use crate::file::version;
 use crate::{Body, Kind};
 
 /// Facts about an offset in the code.
@@ -60,6 +61,15 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn is_marked(&self, bci: impl Into<usize>, mark: u8) -> bool {
         self.marks.get(bci.into()).is_some_and(|marks| marks & mark != 0)
+    }
+
+    /// The error for a table that does not fit the code. It is a format error only where the class cannot fall back
+    /// to type inference.
+    #[cold]
+    pub fn misfit(&self, cause: &str) -> Box<VerifyError> {
+        let cause = cause.to_owned();
+        let is_final = self.class.pool.major_version() > version::JAVA_6;
+        Box::new(if is_final { VerifyError::Malformed(cause) } else { VerifyError::Rejected(cause) })
     }
 
     /// The type that a handler finds on its stack.

@@ -68,7 +68,7 @@ fn verify_class(bytes: &[u8], hierarchy: &mut dyn Hierarchy) -> Result<(), Verif
     if file.major_version >= version::JAVA_6 {
         match verify_methods(&file, hierarchy, Rules::Checking) {
             // Stack maps were optional in their first version.
-            Err(VerifyError::Rejected(_) | VerifyError::Malformed(_)) if file.major_version == version::JAVA_6 => {}
+            Err(VerifyError::Rejected(_)) if file.major_version == version::JAVA_6 => {}
             verdict => return verdict,
         }
     }

@@ -4,7 +4,7 @@
 
 use super::machine::mark;
 use super::types::Type;
-use super::{Machine, Rules, Verdict, VerifyError, reject};
+use super::{Machine, Rules, Verdict, reject};
 use crate::code::opcode;
 use crate::file::pool::tag;
 use crate::file::version;
@@ -159,11 +159,7 @@ impl Machine<'_> {
         for row in handlers {
             self.bci = row.handler;
             if ![row.start, row.end, row.handler].into_iter().all(|bci| self.is_marked(bci, mark::BOUNDARY)) {
-                let cause = "Illegal exception table range or handler";
-                match self.class.rules {
-                    Rules::Checking => return Err(VerifyError::malformed(cause)),
-                    Rules::Inference => reject!("{cause}"),
-                }
+                return Err(self.misfit("Illegal exception table range or handler"));
             }
             self.marks[usize::from(row.start)] |= mark::RANGE_EDGE;
             self.marks[usize::from(row.end)] |= mark::RANGE_EDGE;

@@ -40,7 +40,7 @@ impl From<Truncated> for Box<VerifyError> {
 }
 
 fn bad_format(cause: &str) -> Box<VerifyError> {
-    VerifyError::malformed(&format!("StackMapTable format error: {cause}"))
+    Box::new(VerifyError::Malformed(format!("StackMapTable format error: {cause}")))
 }
 
 impl StackMap {
@@ -82,12 +82,13 @@ impl StackMap {
             128..=246 => return Err(bad_format("reserved frame type")),
             _ => reader.u16()?,
         };
-        let mut operands = 0;
         match form {
-            64..=127 | 247 => operands = 1,
             248..=250 => {
                 for _ in form..251 {
-                    let last = entry.locals.next_back().ok_or_else(|| bad_format("bad chop"))?;
+                    let last = entry
+                        .locals
+                        .next_back()
+                        .ok_or_else(|| machine.misfit("StackMapTable chops too many locals"))?;
                     entry.locals.end -= usize::from(self.locals[last] == Type::HALF);
                 }
                 machine.class.charge(entry.locals.len() / 8)?;
@@ -107,16 +108,22 @@ impl StackMap {
                 let (start, count) = (self.locals.len(), reader.u16()?);
                 entry.this_uninitialized = read_types(machine, reader, count, &mut self.locals)?;
                 entry.locals = start..self.locals.len();
-                operands = reader.u16()?;
             }
             _ => {}
         }
+        if entry.locals.len() > machine.body.code.max_locals.into() {
+            return Err(machine.misfit("StackMapTable frame exceeds max_locals"));
+        }
+        let operands = match form {
+            64..=127 | 247 => 1,
+            255 => reader.u16()?,
+            _ => 0,
+        };
         let start = self.stacks.len();
         entry.this_uninitialized |= read_types(machine, reader, operands, &mut self.stacks)?;
         entry.stack = start..self.stacks.len();
-        let code = &machine.body.code;
-        if entry.locals.len() > code.max_locals.into() || entry.stack.len() > code.max_stack.into() {
-            return Err(bad_format("frame exceeds max_locals or max_stack"));
+        if entry.stack.len() > machine.body.code.max_stack.into() {
+            return Err(machine.misfit("StackMapTable frame exceeds max_stack"));
         }
         Ok(delta)
     }
@@ -157,7 +164,7 @@ fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mu
             },
             8 => match reader.u16()? {
                 bci if machine.is_marked(bci, mark::NEW) => Type::uninitialized(bci),
-                _ => return Err(bad_format("bad offset for Uninitialized")),
+                _ => return Err(machine.misfit("StackMapTable has a bad offset for Uninitialized")),
             },
             _ => return Err(bad_format("bad verification type")),
         };

@@ -1,13 +1,18 @@
 //! Runs every analysis over a verified class, and holds them to each other and to the instructions.
 
 use rvm_classfile::{
-    Body, ClassFile, Code, Flow, Instruction, Kind, Outline, inline_subroutines, null_pointer_message, spell,
+    Attributes, Body, ClassFile, Code, ConstantPool, Flow, Instruction, Kind, Outline, attribute, descriptor,
+    inline_subroutines, null_pointer_message, spell,
 };
 
 /// Frames take time in proportion to the method, so a long method has only this many looked at.
 const SAMPLES: usize = 24;
 
 pub fn check(class: &ClassFile) {
+    let tables = class.fields.iter().chain(&class.methods).map(|member| member.attributes);
+    tables
+        .chain([class.attributes])
+        .for_each(|table| read_attributes(class.pool(), class.pool().attributes(table), table == class.attributes));
     for body in class.methods.iter().filter_map(|method| class.body(method)) {
         match inline_subroutines(&body) {
             Ok(Some(data)) => check_method(&Body { code: Code::parse(&data), ..body }),
@@ -15,6 +20,25 @@ pub fn check(class: &ClassFile) {
             Err(error) => {
                 assert!(error.to_string().contains("65535 bytes") || error.to_string().contains("limit"), "{error}")
             }
+        }
+    }
+}
+
+/// The typed readers must not panic on what the format check lets through.
+fn read_attributes(pool: ConstantPool, attributes: Attributes, of_class: bool) {
+    if let Some(data) = attributes.get(b"RuntimeVisibleAnnotations") {
+        attribute::annotation_types(pool, data).for_each(drop);
+    }
+    if let Some(data) = attributes.get(b"Signature") {
+        pool.utf8(attribute::index(data));
+    }
+    if of_class && let Some(data) = attributes.get(b"InnerClasses") {
+        attribute::inner_classes(data).for_each(|row| _ = pool.class_name(row.inner));
+    }
+    if of_class && let Some(data) = attributes.get(b"Record") {
+        for component in attribute::record_components(pool, data) {
+            assert!(descriptor::is_field(pool.utf8(component.descriptor)));
+            read_attributes(pool, component.attributes, false);
         }
     }
 }

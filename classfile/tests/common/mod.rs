@@ -130,3 +130,52 @@ pub fn verdict(bytes: &[u8]) -> (&'static str, String) {
     }
     ("accepted", String::new())
 }
+
+/// The seeds of a randomised test: one, or as many as `RVM_TEST_ROUNDS` says.
+pub fn rounds() -> std::ops::Range<u64> {
+    0..std::env::var("RVM_TEST_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+}
+
+/// What HotSpot made of a class file.
+pub struct Outcome {
+    pub verdict: String,
+    /// The error, or the results of running it.
+    pub detail: String,
+}
+
+impl Outcome {
+    pub fn parse(report: &str) -> Vec<Outcome> {
+        let fields = report.lines().map(|line| line.splitn(3, ' ').collect::<Vec<_>>());
+        fields.map(|fields| Outcome { verdict: fields[1].into(), detail: fields[2].into() }).collect()
+    }
+
+    pub fn of_each<'a>(classes: impl IntoIterator<Item = &'a Vec<u8>>) -> Vec<Outcome> {
+        let directory = tempfile::tempdir().unwrap();
+        let mut count = 0;
+        for bytes in classes {
+            fs::write(directory.path().join(format!("{count}.class")), bytes).unwrap();
+            count += 1;
+        }
+        let oracle = source("tests/java/Oracle.java");
+        let outcomes = Outcome::parse(&run("java", &[&"-Xint", &oracle, &directory.path()]));
+        assert_eq!(outcomes.len(), count);
+        outcomes
+    }
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&format!("HotSpot: {} {}", self.verdict, self.detail))
+    }
+}
+
+/// Holds rvm and HotSpot to the verdict expected of each titled class.
+pub fn assert_verdicts(cases: &[(Vec<u8>, &str, String)]) {
+    let outcomes = Outcome::of_each(cases.iter().map(|case| &case.0));
+    let wrong = cases.iter().zip(outcomes).filter_map(|((bytes, expected, title), theirs)| {
+        let (ours, cause) = verdict(bytes);
+        (ours != *expected || ours != theirs.verdict).then(|| format!("{title}: {ours} {cause}; {theirs:.200}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
