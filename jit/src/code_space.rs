@@ -9,6 +9,7 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::FileExt;
 
+use crate::host::MethodId;
 use crate::layout::map::CODE;
 use crate::masm::CODE_ALIGNMENT;
 
@@ -22,6 +23,20 @@ pub struct Compiled {
     pub loop_entries: Vec<(u16, u32)>,
     /// How much bytecode was compiled, with that of inlined methods.
     pub bytecode_bytes: u32,
+    /// In order of offset. Empty unless asked for.
+    pub annotations: Vec<Annotation>,
+}
+
+/// What the code from `offset` to the next annotation is for.
+#[derive(Clone, Copy, Debug)]
+pub struct Annotation {
+    pub offset: u32,
+    pub method: MethodId,
+    pub bci: u16,
+    /// How deeply `method` is inlined.
+    pub depth: u8,
+    /// Empty for the instruction's main path.
+    pub purpose: &'static str,
 }
 
 /// Where code lies, and its entries as addresses.

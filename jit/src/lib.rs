@@ -7,9 +7,12 @@ pub mod masm;
 pub mod x64;
 
 mod code_space;
+mod compiler;
 mod stubs;
+mod templates;
 
-pub use code_space::{CodeSpace, Compiled, Installed};
+pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
+pub use compiler::Compiler;
 pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
 
 /// The back end for the CPU that is running.

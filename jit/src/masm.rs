@@ -22,6 +22,15 @@ impl Reg {
     pub const fn bit(self) -> u64 {
         1 << self.0
     }
+
+    /// The members of a set, lowest first.
+    pub fn all(mut set: u64) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let reg = (set != 0).then(|| Self(set.trailing_zeros() as u8))?;
+            set &= set - 1;
+            Some(reg)
+        })
+    }
 }
 
 /// The number that an instruction encodes.
@@ -228,6 +237,12 @@ pub enum Binary {
 }
 
 impl Binary {
+    /// Whether the right operand is a distance, and so always an `int`.
+    pub const fn is_shift(self) -> bool {
+        use Binary::*;
+        matches!(self, ShiftLeft | ShiftRight | UnsignedShiftRight | RotateLeft | RotateRight)
+    }
+
     pub const fn is_commutative(self) -> bool {
         use Binary::*;
         matches!(self, Add | Multiply | And | Or | Xor | Min | Max | MultiplyHigh)

@@ -137,12 +137,8 @@ pub(crate) fn find_interface<M: MacroAssembler>(
 
 /// Allocatable registers that the calling convention gives no part.
 pub(crate) fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
-    let mut spare = M::GENERAL & !(M::METHOD.bit() | M::DETAILS[0].bit() | M::DETAILS[1].bit());
-    std::array::from_fn(|_| {
-        let reg = Reg(spare.trailing_zeros() as u8);
-        spare &= !reg.bit();
-        reg
-    })
+    let mut spare = Reg::all(M::GENERAL & !(M::METHOD.bit() | M::DETAILS[0].bit() | M::DETAILS[1].bit()));
+    std::array::from_fn(|_| spare.next().expect("enough registers"))
 }
 
 fn here(masm: &impl MacroAssembler) -> u32 {

@@ -25,7 +25,7 @@ pub fn parameter_slots(descriptor: &[u8]) -> u16 {
 
 /// Parameter slots and result in one pass. A class name may hold a `)`, so the parameters must be walked.
 #[inline]
-pub(crate) fn summary(descriptor: &[u8]) -> (u16, &[u8]) {
+pub fn summary(descriptor: &[u8]) -> (u16, &[u8]) {
     let mut rest = descriptor.get(1..).unwrap_or_default();
     let mut slots = 0u16;
     while let Some(parameter) = take_parameter(&mut rest) {

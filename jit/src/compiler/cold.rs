@@ -1,0 +1,137 @@
+//! Code that seldom runs. It is queued with the state it starts from, and emitted after the method's body.
+
+use rvm_classfile::Instruction;
+
+use super::Compilation;
+use super::model::State;
+use super::scope::Site;
+use super::stops::Fault;
+use super::values::Flush;
+use crate::abi::Helper;
+use crate::masm::{Label, MacroAssembler};
+
+pub enum Cold {
+    /// Throws, without needing any state.
+    Trap(Fault),
+    /// Moves values into place for a join.
+    Edge { state: State, join: usize },
+    /// A block that ends by throwing.
+    Block(usize),
+    /// The safepoint and the interpreter's entry of the loop with this header.
+    Poll(usize),
+    /// Does the current instruction another way, and rejoins the main path.
+    Detour { work: Work, before: State, after: State, resume: Label },
+    /// Makes a call that missed its inline cache, and goes back to just after it.
+    CacheMiss { cache: u32, resume: Label },
+    /// Makes a call whose target is not in its table yet, and goes back likewise.
+    Select { resume: Label },
+    /// Waits for a synchronized method's lock.
+    LockFrame { resume: Label },
+}
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// Has the VM perform the instruction.
+    Step,
+    /// Makes the call that was inlined.
+    Call,
+    /// Has the interpreter finish the inlined method.
+    Resume,
+}
+
+pub struct Deferred {
+    entry: Label,
+    site: Site,
+    path: Cold,
+}
+
+/// The start of a detour. Branches to `entry` must all be taken in the state `before`.
+#[derive(Clone, Copy)]
+pub struct Detour {
+    pub entry: Label,
+    pub before: State,
+    site: Site,
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn defer(&mut self, entry: Label, path: Cold) {
+        self.deferred.push_back(Deferred { entry, site: self.site(), path });
+    }
+
+    /// Begins a detour, while the instruction's operands are still on the stack.
+    pub fn detour(&mut self) -> Detour {
+        Detour { entry: self.masm.label(), before: self.model.save(), site: self.site() }
+    }
+
+    /// Ends a detour here, with the instruction complete.
+    pub fn rejoin(&mut self, detour: Detour, work: Work) {
+        let resume = self.masm.label();
+        self.masm.bind(resume);
+        let path = Cold::Detour { work, before: detour.before, after: self.model.save(), resume };
+        self.deferred.push_back(Deferred { entry: detour.entry, site: detour.site, path });
+    }
+
+    pub fn emit_cold_paths(&mut self) {
+        self.cold = true;
+        while let Some(Deferred { entry, site, path }) = self.deferred.pop_front() {
+            self.go_to_site(site);
+            self.reserved = 0;
+            self.annotate(path.name());
+            self.masm.bind(entry);
+            match path {
+                Cold::Trap(fault) => self.throw_fault(fault),
+                Cold::Edge { state, join } => {
+                    self.model.restore(state);
+                    self.complete_edge(join);
+                }
+                Cold::Block(block) => self.translate_rare_block(block),
+                Cold::Poll(header) => self.poll_and_loop_entry(header),
+                Cold::Detour { work, before, after, resume } => {
+                    self.model.restore(before);
+                    match work {
+                        Work::Step => self.step(Helper::Step, Flush::References),
+                        Work::Call => self.call_after_all(),
+                        Work::Resume => self.resume_in_interpreter(),
+                    }
+                    self.conform(after);
+                    self.masm.jump(resume);
+                }
+                Cold::CacheMiss { cache, resume } => {
+                    self.call_through_cache(cache);
+                    self.masm.jump(resume);
+                }
+                Cold::Select { resume } => {
+                    self.masm.call_stub(self.stubs.select);
+                    self.masm.jump(resume);
+                }
+                Cold::LockFrame { resume } => {
+                    self.wait_for_frame_lock();
+                    self.masm.jump(resume);
+                }
+            }
+        }
+    }
+}
+
+impl<'a, M: MacroAssembler> Compilation<'a, M> {
+    pub fn current_instruction(&self) -> Instruction<'a> {
+        Instruction::decode(self.scope.body.code.bytecode, self.bci).0
+    }
+}
+
+impl Cold {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Trap(_) => "throw",
+            Self::Edge { .. } => "edge",
+            Self::Block(_) => "rare block",
+            Self::Poll(_) => "safepoint and loop entry",
+            Self::Detour { work: Work::Step, .. } => "slow path",
+            Self::Detour { work: Work::Call, .. } => "call instead of inlined code",
+            Self::Detour { work: Work::Resume, .. } => "resume in the interpreter",
+            Self::CacheMiss { .. } => "inline cache miss",
+            Self::Select { .. } => "select the target",
+            Self::LockFrame { .. } => "contended lock",
+        }
+    }
+}

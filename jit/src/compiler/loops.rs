@@ -1,0 +1,126 @@
+//! Loop headers, back edges, and the way into a loop from the interpreter.
+//!
+//! A header fixes its state before any back edge is seen, so it may assume only what the loop cannot change.
+
+use rvm_classfile::Kind;
+
+use super::Compilation;
+use super::cold::Cold;
+use super::model::{Facts, Locals, Place, State, Value};
+use super::plan::{Block, Loop};
+use super::values::Flush;
+use crate::abi::Helper;
+use crate::layout::Stop;
+use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
+use crate::stubs::past_limit;
+
+#[derive(Clone, Copy)]
+pub struct Header {
+    start: Label,
+    /// Stops for a safepoint, then goes to `start`.
+    poll: Label,
+    state: State,
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    /// Begins the loop that `block` heads. If it is not `reachable`, only back edges and the interpreter lead here.
+    pub fn open_loop(&mut self, join: usize, block: &Block, found: &Loop, reachable: bool) {
+        if !reachable {
+            self.model.clear();
+            self.model.top = self.scope.stack_base() + u32::from(found.stack_depth);
+        }
+        let start = self.model.saved.len();
+        let kept = self.choose_registers(block, found);
+        let invariant = self.scope.locals(!found.varying);
+        for position in 0..self.model.values().len() {
+            let value = self.model.values()[position];
+            if kept.contains(value.slot) {
+                continue;
+            }
+            let facts = if invariant.contains(value.slot) { value.facts } else { Facts::NONE };
+            let is_constant = matches!(value.place, Place::Bits(_)) && self.is_settled(&value, &self.joins[join]);
+            let value = if is_constant { value } else { Value::new(value.slot, value.kind, Place::Memory) };
+            self.model.saved.push(Value { facts, ..value });
+        }
+        let state = self.model.saved_since(start, self.joins[join].dead);
+        self.conform(state);
+        self.model.restore(state);
+
+        if !found.has_inner_loop {
+            self.masm.align(CODE_ALIGNMENT);
+        }
+        let header = Header { start: self.masm.label(), poll: self.masm.label(), state };
+        self.masm.bind(header.start);
+        self.joins[join].header = Some(self.headers.len());
+        self.defer(header.poll, Cold::Poll(self.headers.len()));
+        self.headers.push(header);
+        self.open_loops.push((found.end, kept));
+        self.loop_locals = kept;
+    }
+
+    /// Forgets the loops that end before `bci`.
+    pub fn leave_loops(&mut self, bci: u16) {
+        while self.open_loops.pop_if(|(end, _)| *end <= bci).is_some() {
+            self.loop_locals = self.open_loops.last().map_or(Locals::default(), |&(_, kept)| kept);
+        }
+    }
+
+    /// Saves a register for each of the loop's favourite locals, and returns which those are.
+    fn choose_registers(&mut self, block: &Block, found: &Loop) -> Locals {
+        let share = |bank: u64| match (found.has_inner_loop, found.has_calls) {
+            (true, _) => 2,
+            (false, true) => bank.count_ones() / 2,
+            (false, false) => bank.count_ones() - 3,
+        };
+        let mut room = [share(M::GENERAL), share(M::FLOAT)];
+        let (start, mut kept, mut taken) = (self.model.saved.len(), self.scope.locals(0), 0);
+        for (index, kind) in self.plans.favourites[found.favourites.clone()].iter().copied() {
+            let room = &mut room[usize::from(matches!(kind, Kind::Float | Kind::Double))];
+            let (mut value, bit) = (self.model.value(self.scope.base + u32::from(index), kind), Locals::bit(index));
+            let is_immediate = kind == Kind::Int && matches!(value.place, Place::Bits(_));
+            if *room == 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
+                continue;
+            }
+            *room -= 1;
+            kept.mask |= bit;
+            if let Place::Register(reg) = value.place {
+                taken |= reg.bit();
+            }
+            let varies = found.varying & bit != 0;
+            value.stored = !varies || block.handler_live & bit != 0;
+            value.facts = if varies { Facts::NONE } else { value.facts };
+            self.model.saved.push(value);
+        }
+        for value in self.model.saved[start..].iter_mut().filter(|value| !matches!(value.place, Place::Register(_))) {
+            let reg = Reg::all(Self::bank(value.kind) & !taken).last().expect("a loop leaves registers over");
+            taken |= reg.bit();
+            value.place = Place::Register(reg);
+        }
+        kept
+    }
+
+    /// A back edge. One branch both polls and repeats.
+    pub fn close_loop(&mut self, header: usize) {
+        let Header { start, poll, state } = self.headers[header];
+        self.conform(state);
+        self.masm.branch(past_limit::<M>(M::FRAME).negated(), start);
+        self.masm.jump(poll);
+    }
+
+    /// After a poll all values are in memory, as the interpreter has them, so the loop's entry shares the reload.
+    pub fn poll_and_loop_entry(&mut self, header: usize) {
+        let Header { start, state, .. } = self.headers[header];
+        let reload = self.masm.label();
+        self.model.restore(state);
+        self.flush(Flush::References);
+        self.record_position(Stop::Before);
+        self.masm.call_stub(self.stubs.helper(Helper::Poll));
+        self.masm.bind(reload);
+        self.conform(state);
+        self.masm.jump(start);
+
+        self.output.loop_entries.push((self.bci, self.masm.offset() as u32));
+        self.masm.save_return_address();
+        self.masm.jump(reload);
+    }
+}

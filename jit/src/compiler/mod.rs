@@ -1,0 +1,206 @@
+//! The compiler's one emitting pass, and the bookkeeping that templates rely on.
+//!
+//! Blocks are translated in bytecode order, against a [`Model`] of where each slot's value is. The frame in
+//! memory is brought up to date only at stops, and rare paths are emitted last.
+
+pub(crate) mod cold;
+pub(crate) mod joins;
+pub(crate) mod loops;
+pub(crate) mod model;
+pub(crate) mod plan;
+pub(crate) mod scope;
+pub(crate) mod stops;
+pub(crate) mod values;
+mod walk;
+
+use std::collections::VecDeque;
+
+use cold::{Deferred, Detour};
+use joins::Join;
+use loops::Header;
+use model::{Locals, Model};
+use plan::Plans;
+use scope::{Scope, Site};
+use stops::Thrower;
+
+use crate::host::{Host, MethodId};
+use crate::layout::FrameShape;
+use crate::masm::{Label, MacroAssembler, Reach, Reg};
+use crate::templates::exceptions::Handlers;
+use crate::{Annotation, Compiled, HostAssembler, Stubs};
+
+/// Turns methods into machine code. It keeps its buffers from one to the next.
+pub struct Compiler(Box<dyn Backend + Send>);
+
+impl Compiler {
+    /// For the CPU that is running.
+    pub fn new(stubs: &Stubs) -> Self {
+        Self::with_assembler(HostAssembler::default(), stubs)
+    }
+
+    pub fn with_assembler(masm: impl MacroAssembler + Send + 'static, stubs: &Stubs) -> Self {
+        Self(Box::new(Target { masm, stubs: stubs.clone(), buffers: Buffers::default() }))
+    }
+
+    /// Compiles a method that has a body.
+    pub fn compile(&mut self, host: &dyn Host, method: MethodId) -> Compiled {
+        self.0.compile(host, method, false)
+    }
+
+    /// As `compile`, and says what each stretch of the code is for.
+    pub fn compile_annotated(&mut self, host: &dyn Host, method: MethodId) -> Compiled {
+        self.0.compile(host, method, true)
+    }
+}
+
+trait Backend {
+    fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled;
+}
+
+struct Target<M> {
+    masm: M,
+    stubs: Stubs,
+    buffers: Buffers,
+}
+
+#[derive(Default)]
+struct Buffers {
+    model: Model,
+    plans: Plans,
+    joins: Vec<Join>,
+    deferred: VecDeque<Deferred>,
+    throwers: Vec<Thrower>,
+}
+
+impl<M: MacroAssembler> Backend for Target<M> {
+    fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled {
+        let attempt = |reach| {
+            self.masm.reset(reach);
+            let mut compilation = Compilation::new(self, host, method, annotated);
+            compilation.translate_method();
+            let output = compilation.output;
+            Some(Compiled { code: self.masm.finish()?, ..output })
+        };
+        [Reach::Usual, Reach::Unlimited].into_iter().find_map(attempt).expect("every branch reaches its label")
+    }
+}
+
+/// The compilation of one method. Templates are its methods.
+pub(crate) struct Compilation<'a, M> {
+    pub masm: &'a mut M,
+    pub host: &'a dyn Host,
+    pub stubs: &'a Stubs,
+    pub plans: &'a mut Plans,
+    pub output: Compiled,
+    annotated: bool,
+    /// The size of the outermost frame, whose end the frame pointer marks.
+    pub frame_size: i32,
+
+    /// The outermost scope first.
+    pub scopes: Vec<Scope<'a>>,
+    pub scope: Scope<'a>,
+    /// The current block, instruction and next instruction, in `scope`.
+    pub block: usize,
+    pub bci: u16,
+    pub next_bci: u16,
+    /// The handlers around the outermost method's current block, and the locals that they read.
+    pub region: u16,
+    pub handler_live: Locals,
+    /// Whether control can get to the code about to be emitted.
+    pub reachable: bool,
+    /// Whether the method's body is finished, and rare paths are being emitted.
+    pub cold: bool,
+
+    pub model: &'a mut Model,
+    /// The registers that the current instruction is using.
+    pub reserved: u64,
+    pub clock: u32,
+    pub last_use: [u32; Reg::COUNT],
+
+    pub joins: &'a mut Vec<Join>,
+    pub headers: Vec<Header>,
+    /// The end of each loop around the current block, and the locals that it keeps in registers.
+    pub open_loops: Vec<(u16, Locals)>,
+    pub loop_locals: Locals,
+
+    pub deferred: &'a mut VecDeque<Deferred>,
+    /// Exits to the interpreter that are waiting for their inlined method to end.
+    pub resumptions: Vec<Detour>,
+    pub throwers: &'a mut Vec<Thrower>,
+    pub handlers: Handlers,
+    /// The end of a synchronized method, once a return has emitted it.
+    pub unlock_and_return: Option<Label>,
+}
+
+impl<'a, M: MacroAssembler> Compilation<'a, M> {
+    fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
+        let Target { masm, stubs, buffers: Buffers { model, plans, joins, deferred, throwers } } = target;
+        let info = host.method(method);
+        let frame_size = info.shape.size();
+        model.reset((frame_size as usize + FrameShape::HEADROOM) / FrameShape::SLOT as usize);
+        plans.clear();
+        joins.clear();
+        throwers.clear();
+        let body = info.body.expect("the method has bytecode");
+        let plan = plans.add(&body);
+        let scope = Scope::new(method, &info, body, plan);
+        Self {
+            handlers: Handlers::new(masm),
+            masm,
+            host,
+            stubs,
+            plans,
+            output: Compiled::default(),
+            annotated,
+            frame_size,
+            scopes: Vec::with_capacity(16),
+            scope,
+            block: 0,
+            bci: 0,
+            next_bci: 0,
+            region: 0,
+            handler_live: Locals::default(),
+            reachable: true,
+            cold: false,
+            model,
+            reserved: 0,
+            clock: 0,
+            last_use: [0; Reg::COUNT],
+            joins,
+            headers: Vec::new(),
+            open_loops: Vec::new(),
+            loop_locals: Locals::default(),
+            deferred,
+            resumptions: Vec::new(),
+            throwers,
+            unlock_and_return: None,
+        }
+    }
+
+    fn translate_method(&mut self) {
+        self.open_scope(self.scope);
+        self.prologue();
+        self.translate_blocks();
+        self.emit_cold_paths();
+        self.emit_catchers();
+    }
+
+    pub fn site(&self) -> Site {
+        Site { scope: self.scope.index, bci: self.bci, region: self.region }
+    }
+
+    pub fn go_to_site(&mut self, site: Site) {
+        if site.scope != self.scope.index {
+            self.scope = self.scopes[site.scope as usize];
+        }
+        (self.bci, self.region) = (site.bci, site.region);
+    }
+
+    /// Says what the code that follows is for; the empty string is the current instruction itself.
+    pub fn annotate(&mut self, purpose: &'static str) {
+        if self.annotated {
+            let (offset, Scope { method, depth, .. }) = (self.masm.offset() as u32, self.scope);
+            self.output.annotations.push(Annotation { offset, method, bci: self.bci, depth, purpose });
+        }
+    }
+}

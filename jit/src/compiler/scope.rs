@@ -1,0 +1,85 @@
+//! The method being compiled and those inlined into it.
+//!
+//! An inlined method's slots lie exactly where its frame would, so templates work in it unchanged, and a
+//! stop turns it into a real frame by writing its header.
+
+use rvm_classfile::{Body, FieldType, descriptor};
+
+use super::model::{Locals, Slot};
+use super::plan::Plan;
+use crate::host::{MethodId, MethodInfo};
+use crate::layout::FrameShape;
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// The position in the compilation's list of scopes.
+    pub index: u32,
+    pub method: MethodId,
+    pub body: Body<'a>,
+    pub shape: FrameShape,
+    pub result: Option<FieldType>,
+    pub is_constructor: bool,
+    pub plan: Plan,
+    /// The slot of the first local.
+    pub base: Slot,
+    /// The join of the first block. The others follow, and then the one that returns lead to.
+    pub first_join: usize,
+    pub caller: Option<Caller>,
+    /// How many scopes enclose this one.
+    pub depth: u8,
+}
+
+#[derive(Clone, Copy)]
+pub struct Caller {
+    pub scope: u32,
+    pub bci: u16,
+    /// Where the first argument was, and the result goes.
+    pub result: Slot,
+}
+
+/// An instruction, with enough of its surroundings to emit more code for it later.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub scope: u32,
+    pub bci: u16,
+    /// The outermost method's region, which says where exceptions go.
+    pub region: u16,
+}
+
+impl<'a> Scope<'a> {
+    /// An outermost scope.
+    pub fn new(method: MethodId, info: &MethodInfo, body: Body<'a>, plan: Plan) -> Self {
+        let (shape, is_constructor) = (info.shape, info.is_constructor);
+        let result = FieldType::of(descriptor::result(body.descriptor));
+        Self {
+            index: 0,
+            method,
+            body,
+            shape,
+            result,
+            is_constructor,
+            plan,
+            base: 0,
+            first_join: 0,
+            caller: None,
+            depth: 0,
+        }
+    }
+
+    pub fn stack_base(&self) -> Slot {
+        self.base + Slot::from(self.shape.max_locals)
+    }
+
+    /// The slot at the frame pointer: the first argument of a call, or the first local of an inlined method.
+    pub fn end(&self) -> Slot {
+        self.base + (self.shape.size() / FrameShape::SLOT) as Slot
+    }
+
+    pub fn locals(&self, mask: u64) -> Locals {
+        Locals { base: self.base, mask: mask & Locals::bit(self.shape.max_locals).wrapping_sub(1) }
+    }
+
+    pub fn exit_join(&self) -> usize {
+        self.first_join + self.plan.block_count
+    }
+}

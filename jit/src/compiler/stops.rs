@@ -1,0 +1,193 @@
+//! Stops: the points at which the VM may look at the frame, because compiled code has called out of it.
+
+use rvm_classfile::Kind;
+
+use super::Compilation;
+use super::cold::Cold;
+use super::model::Slot;
+use super::values::{Flush, slots, width};
+use crate::abi::{Helper, Trap};
+use crate::host::ClassId;
+use crate::layout::{FrameShape, Position, Stop, object};
+use crate::masm::{Address, Label, MacroAssembler, Operand, Reg, Scalar, Test, Width};
+
+/// A failed check, with the registers that hold its details.
+#[derive(Clone, Copy)]
+pub enum Fault {
+    NullPointer,
+    Bounds { array: Reg, index: Operand },
+    DivisionByZero,
+    ClassCast { object: Reg, class: ClassId },
+}
+
+/// Code that throws one kind of trap, at the position in `SCRATCH`, for any site in one scope and region.
+pub struct Thrower {
+    key: (u32, u16, Trap),
+    label: Label,
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    /// Makes the current scope and those around it real frames, stopped at the current instruction.
+    pub fn record_position(&mut self, stop: Stop) {
+        let (mut scope, mut position) = (&self.scopes[self.scope.index as usize], Position::compiled(self.bci, stop));
+        while let Some(caller) = scope.caller {
+            let header = u64::from(position.0) << 32 | u64::from(scope.method.0);
+            self.masm.store(Scalar::B64, self.slot_address(scope.end() - 1), Operand::Imm(header as i64));
+            position = Position::compiled(caller.bci, if stop == Stop::Throwing { stop } else { Stop::Calling });
+            scope = &self.scopes[caller.scope as usize];
+        }
+        self.masm.store(Scalar::B32, Address::Offset(M::FRAME, FrameShape::POSITION), Operand::Imm(position.0.into()));
+    }
+
+    /// Emits a call with the frame pointer where the current scope's would be.
+    pub fn as_own_frame(&mut self, call: impl FnOnce(&mut Self)) {
+        let distance = self.scope.end() as i32 * FrameShape::SLOT - self.frame_size;
+        if distance == 0 {
+            return call(self);
+        }
+        self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, distance));
+        call(self);
+        self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, -distance));
+    }
+
+    /// Stops for a call that may throw. The frame has been flushed.
+    pub fn stop_for(&mut self, stop: Stop, call: impl FnOnce(&mut Self)) {
+        self.record_position(stop);
+        self.as_own_frame(call);
+        let catcher = self.catcher();
+        self.masm.branch_if_threw(catcher);
+    }
+
+    pub fn call_helper(&mut self, helper: Helper, argument: u32) {
+        self.stop_for(Stop::Before, |cx| {
+            cx.masm.constant(M::SCRATCH, argument.into());
+            cx.masm.call_stub(cx.stubs.helper(helper));
+        });
+    }
+
+    pub fn stack_depth(&self) -> Slot {
+        self.model.top - self.scope.stack_base()
+    }
+
+    /// Has the VM perform the current instruction.
+    pub fn step(&mut self, helper: Helper, flush: Flush) {
+        let (popped, pushed) = self.current_instruction().stack_effect(self.scope.body.pool);
+        self.flush(flush);
+        self.call_helper(helper, self.stack_depth());
+        self.discard(popped.into());
+        self.model.top += Slot::from(pushed);
+    }
+
+    /// Pushes what the call just made has returned.
+    pub fn push_result(&mut self, kind: Option<Kind>) {
+        self.reserved = 0;
+        if let Some(kind) = kind {
+            let dst = self.temporary(kind);
+            self.masm.copy(width(kind), dst, M::SCRATCH);
+            self.push(kind, dst);
+        }
+    }
+
+    /// Compiles an instruction that has never run, and so is not resolved.
+    pub fn unresolved(&mut self) {
+        if self.scope.caller.is_none() {
+            return self.step(Helper::StepUnresolved, Flush::Everything);
+        }
+        if self.cold {
+            // The block ends by throwing, and an inlined method has no handlers, so this never returns.
+            self.resume_in_interpreter();
+        } else {
+            let detour = self.detour();
+            self.masm.jump(detour.entry);
+            self.resumptions.push(detour);
+        }
+        self.reachable = false;
+    }
+
+    pub fn resume_in_interpreter(&mut self) {
+        let caller = self.scope.caller.expect("only an inlined method resumes");
+        self.flush(Flush::Everything);
+        self.call_helper(Helper::Resume, self.scopes[0].method.0);
+        self.model.truncate(caller.result);
+        self.push_result(self.scope.result.map(|ty| ty.kind()));
+    }
+
+    /// A label that throws for the current instruction.
+    pub fn trap(&mut self, fault: Fault) -> Label {
+        let entry = self.masm.label();
+        self.defer(entry, Cold::Trap(fault));
+        entry
+    }
+
+    pub fn trap_if(&mut self, test: Test, fault: Fault) {
+        let trap = self.trap(fault);
+        self.masm.branch(test, trap);
+    }
+
+    pub fn check_non_null(&mut self, slot: Slot) {
+        if !self.model.facts(slot).non_null {
+            self.fetch_non_null(slot);
+        }
+    }
+
+    pub fn fetch_non_null(&mut self, slot: Slot) -> Reg {
+        let (reg, mut facts) = (self.fetch(slot, Kind::Reference), self.model.facts(slot));
+        if !std::mem::replace(&mut facts.non_null, true) {
+            self.trap_if(Test::is_zero(Width::W64, reg), Fault::NullPointer);
+            self.model.learn(slot, facts);
+        }
+        reg
+    }
+
+    pub fn pop_non_null(&mut self) -> Reg {
+        let reg = self.fetch_non_null(self.top(Kind::Reference));
+        self.discard(slots(Kind::Reference));
+        reg
+    }
+
+    /// Nothing is flushed: the locals that handlers read are always in their slots.
+    pub fn throw_fault(&mut self, fault: Fault) {
+        const RECENT: usize = 12;
+        let trap = self.load_details(fault);
+        self.masm.constant(M::SCRATCH, Position::compiled(self.bci, Stop::Throwing).0.into());
+        let key = (self.scope.index, self.region, trap);
+        if let Some(thrower) = self.throwers.iter().rev().take(RECENT).find(|thrower| thrower.key == key) {
+            return self.masm.jump(thrower.label);
+        }
+        let label = self.masm.label();
+        self.throwers.push(Thrower { key, label });
+        self.masm.bind(label);
+        if self.scope.caller.is_some() {
+            self.record_position(Stop::Throwing);
+        }
+        self.as_own_frame(|cx| cx.masm.call_stub(cx.stubs.trap(trap)));
+        let catcher = self.catcher();
+        self.masm.jump(catcher);
+    }
+
+    fn load_details(&mut self, fault: Fault) -> Trap {
+        let [first, second] = M::DETAILS;
+        match fault {
+            Fault::NullPointer => Trap::NullPointer,
+            Fault::DivisionByZero => Trap::DivisionByZero,
+            Fault::Bounds { array, index } => {
+                let length = if index == second.into() { M::SCRATCH } else { second };
+                self.masm.load(Scalar::B32, length, Address::field(array, object::ARRAY_LENGTH));
+                match index {
+                    Operand::Reg(index) if index == first => {}
+                    Operand::Reg(index) => self.masm.copy(Width::W32, first, index),
+                    Operand::Imm(index) => self.masm.constant(first, index),
+                }
+                if length != second {
+                    self.masm.copy(Width::W32, second, length);
+                }
+                Trap::IndexOutOfBounds
+            }
+            Fault::ClassCast { object, class } => {
+                self.masm.load(Scalar::B32, first, Address::field(object, object::CLASS));
+                self.masm.constant(second, class.0.into());
+                Trap::ClassCast
+            }
+        }
+    }
+}

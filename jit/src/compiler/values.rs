@@ -1,0 +1,314 @@
+//! Moving values between slots, registers and memory, with the model kept in step.
+//!
+//! A register that an instruction has been given stays reserved until the next instruction. Asking for one
+//! may evict another value, so a template asks for all of its registers before it branches.
+
+use rvm_classfile::{FieldType, Kind};
+
+use super::Compilation;
+use super::model::{Facts, Locals, Place, Slot, Value};
+use crate::host::Constant;
+use crate::layout::FrameShape;
+use crate::layout::object::REFERENCE_SHIFT;
+use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
+
+/// Which values a stop needs in their slots, besides those in registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flush {
+    /// For the collector.
+    References,
+    /// For the interpreter.
+    Everything,
+}
+
+pub fn width(kind: Kind) -> Width {
+    if matches!(kind, Kind::Int | Kind::Float) { Width::W32 } else { Width::W64 }
+}
+
+pub fn slots(kind: Kind) -> Slot {
+    kind.slots().into()
+}
+
+/// How a value of this type lies in an object.
+pub fn scalar(ty: FieldType) -> Scalar {
+    match ty {
+        FieldType::Boolean => Scalar::U8,
+        FieldType::Byte => Scalar::I8,
+        FieldType::Char => Scalar::U16,
+        FieldType::Short => Scalar::I16,
+        FieldType::Int | FieldType::Float | FieldType::Reference => Scalar::B32,
+        FieldType::Long | FieldType::Double => Scalar::B64,
+    }
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn slot_address(&self, slot: Slot) -> Address {
+        Address::Offset(M::FRAME, slot as i32 * FrameShape::SLOT - self.frame_size)
+    }
+
+    /// The registers that can hold this kind of value.
+    pub fn bank(kind: Kind) -> u64 {
+        if matches!(kind, Kind::Float | Kind::Double) { M::FLOAT } else { M::GENERAL }
+    }
+
+    fn reserve(&mut self, reg: Reg) -> Reg {
+        self.reserved |= reg.bit();
+        self.clock += 1;
+        self.last_use[usize::from(reg.0)] = self.clock;
+        reg
+    }
+
+    pub fn free_register(&self, kind: Kind) -> Option<Reg> {
+        Reg::all(Self::bank(kind) & !(self.model.occupied() | self.reserved)).next()
+    }
+
+    /// A register that holds nothing, taken from the least recently used value if need be.
+    pub fn temporary(&mut self, kind: Kind) -> Reg {
+        let reg = self.free_register(kind).unwrap_or_else(|| {
+            let candidates = Reg::all(Self::bank(kind) & !self.reserved);
+            let reg = candidates.min_by_key(|reg| self.last_use[usize::from(reg.0)]).expect("an unreserved register");
+            let owner = self.model.owner(reg).expect("the register is not free");
+            self.store(owner);
+            self.model.set(Value { place: Place::Memory, ..self.model.value(owner, kind) });
+            reg
+        });
+        self.reserve(reg)
+    }
+
+    /// A register for a result: that of a spent operand if there is one.
+    pub fn destination(&mut self, kind: Kind, operands: &[Operand]) -> Reg {
+        let available = Self::bank(kind) & !self.model.occupied();
+        let spent = operands.iter().find_map(|operand| match *operand {
+            Operand::Reg(reg) if available & reg.bit() != 0 => Some(reg),
+            _ => None,
+        });
+        spent.unwrap_or_else(|| self.temporary(kind))
+    }
+
+    /// The value that `slot` is, or is an alias of.
+    pub fn source(&self, slot: Slot, kind: Kind) -> Value {
+        let value = self.model.value(slot, kind);
+        if let Place::Alias(root) = value.place { self.model.value(root, kind) } else { value }
+    }
+
+    /// Copies a value that is not an alias into `dst`.
+    pub fn load_into(&mut self, dst: Reg, source: Value) {
+        let width = width(source.kind);
+        match source.place {
+            Place::Memory | Place::Alias(_) => self.masm.load(width.into(), dst, self.slot_address(source.root())),
+            Place::Register(src) => self.masm.copy(width, dst, src),
+            Place::Bits(bits) if width == Width::W32 => self.masm.constant(dst, (bits as u32).into()),
+            Place::Bits(bits) => self.masm.constant(dst, bits),
+            Place::Cell(cell) => {
+                self.masm.load(Scalar::B32, dst, Address::Absolute(cell));
+                self.decode_reference(dst);
+            }
+        }
+    }
+
+    pub fn decode_reference(&mut self, reg: Reg) {
+        self.masm.binary(Binary::ShiftLeft, Width::W64, reg, reg, Operand::Imm(REFERENCE_SHIFT.into()));
+    }
+
+    /// The slot's value in a register, which the caller must not change.
+    pub fn fetch(&mut self, slot: Slot, kind: Kind) -> Reg {
+        let source = self.source(slot, kind);
+        if let Place::Register(reg) = source.place {
+            return self.reserve(reg);
+        }
+        let reg = self.temporary(kind);
+        self.load_into(reg, source);
+        if source.place == Place::Memory {
+            self.model.set(Value { place: Place::Register(reg), ..source });
+        }
+        reg
+    }
+
+    pub fn constant_in(&self, slot: Slot) -> Option<i64> {
+        if let Place::Bits(bits) = self.model.get(slot)?.place { Some(bits) } else { None }
+    }
+
+    pub fn operand(&mut self, slot: Slot, kind: Kind) -> Operand {
+        self.constant_in(slot).map_or_else(|| self.fetch(slot, kind).into(), Operand::Imm)
+    }
+
+    /// The slot of the value on top of the stack.
+    pub fn top(&self, kind: Kind) -> Slot {
+        self.model.top - slots(kind)
+    }
+
+    pub fn discard(&mut self, count: Slot) {
+        for _ in 0..count {
+            self.model.top -= 1;
+            self.model.remove(self.model.top);
+        }
+    }
+
+    pub fn pop(&mut self, kind: Kind) -> Reg {
+        let reg = self.fetch(self.top(kind), kind);
+        self.discard(slots(kind));
+        reg
+    }
+
+    pub fn pop_operand(&mut self, kind: Kind) -> Operand {
+        let operand = self.operand(self.top(kind), kind);
+        self.discard(slots(kind));
+        operand
+    }
+
+    /// Pushes a value. If it is in a register that has an owner, it becomes an alias.
+    pub fn push_value(&mut self, kind: Kind, place: Place, facts: Facts) {
+        let place = match place {
+            Place::Register(reg) => self.model.owner(reg).map_or(place, Place::Alias),
+            _ => place,
+        };
+        self.model.set(Value { facts, ..Value::new(self.model.top, kind, place) });
+        self.model.top += slots(kind);
+    }
+
+    pub fn push(&mut self, kind: Kind, reg: Reg) {
+        self.push_value(kind, Place::Register(reg), Facts::NONE);
+    }
+
+    pub fn push_bits(&mut self, kind: Kind, bits: i64) {
+        let bits = if width(kind) == Width::W32 { (bits as i32).into() } else { bits };
+        self.push_value(kind, Place::Bits(bits), Facts::NONE);
+    }
+
+    pub fn push_constant(&mut self, kind: Kind, constant: Constant) {
+        let value = Self::constant_value(kind, constant);
+        match value.place {
+            Place::Bits(bits) if kind != Kind::Reference => self.push_bits(kind, bits),
+            place => self.push_value(kind, place, value.facts),
+        }
+    }
+
+    /// A constant that is in no slot.
+    pub fn constant_value(kind: Kind, constant: Constant) -> Value {
+        let (place, facts) = match constant {
+            Constant::Bits(bits) => (Place::Bits(bits as i64), Facts::NONE),
+            Constant::Null => (Place::Bits(0), Facts::NONE),
+            Constant::Pinned(address) => (Place::Bits(address.into()), Facts::NON_NULL),
+            Constant::Cell(address) => (Place::Cell(address), Facts::NON_NULL),
+        };
+        Value { facts, ..Value::new(0, kind, place) }
+    }
+
+    /// Pushes another copy of a slot, without emitting code.
+    pub fn push_copy(&mut self, slot: Slot, kind: Kind) {
+        let value = self.model.value(slot, kind);
+        if value.place == Place::Memory {
+            self.model.set(value);
+        }
+        let place = if value.place.is_lazy() { value.place } else { Place::Alias(slot) };
+        self.push_value(kind, place, value.facts);
+    }
+
+    /// Writes a value anywhere in the frame. Clobbers `SCRATCH`, unless the value is in a register.
+    pub fn write(&mut self, address: Address, value: Value) {
+        let source = if let Place::Alias(root) = value.place { self.model.value(root, value.kind) } else { value };
+        let operand = match source.place {
+            Place::Register(reg) => reg.into(),
+            Place::Bits(bits) => Operand::Imm(bits),
+            _ => {
+                self.load_into(M::SCRATCH, source);
+                M::SCRATCH.into()
+            }
+        };
+        self.masm.store(width(value.kind).into(), address, operand);
+    }
+
+    /// Makes the slot's own memory hold its value.
+    pub fn store(&mut self, slot: Slot) {
+        if let Some(position) = self.model.position(slot) {
+            self.store_at(position);
+        }
+    }
+
+    pub fn store_at(&mut self, position: usize) {
+        let value = self.model.values()[position];
+        if !value.stored {
+            self.write(self.slot_address(value.slot), value);
+            self.model.mark_stored(position);
+        }
+    }
+
+    pub fn store_locals(&mut self, locals: Locals) {
+        for position in 0..self.model.values().len() {
+            if locals.contains(self.model.values()[position].slot) {
+                self.store_at(position);
+            }
+        }
+    }
+
+    /// Prepares for a call. The registers keep their contents, but no longer belong to any slot.
+    pub fn flush(&mut self, what: Flush) {
+        for position in 0..self.model.values().len() {
+            let value = &self.model.values()[position];
+            if !value.place.is_lazy() || value.kind == Kind::Reference || what == Flush::Everything {
+                self.store_at(position);
+            }
+        }
+        self.model.lose_registers();
+    }
+
+    /// Ends the life of a slot's value. Its lowest alias, if it has any, takes its place.
+    pub fn release(&mut self, slot: Slot) {
+        let Some(value) = self.model.remove(slot) else { return };
+        if value.place.is_lazy() {
+            return;
+        }
+        let Some(heir) = self.model.lowest_alias(slot) else { return };
+        self.model.redirect_aliases(slot, heir);
+        let mut heir = self.model.value(heir, value.kind);
+        heir.place = value.place;
+        if value.place == Place::Memory && !heir.stored {
+            heir.place = Place::Register(self.load_briefly(value));
+        }
+        self.model.set(heir);
+    }
+
+    pub fn release_locals(&mut self, dead: Locals) {
+        // From the top down, so that no dead local inherits from another.
+        let listed = self.model.values().iter().filter(|value| dead.contains(value.slot));
+        let mut mask = listed.fold(0, |mask, value| mask | Locals::bit(value.slot - dead.base));
+        while let Some(index) = mask.checked_ilog2() {
+            mask ^= Locals::bit(index);
+            self.release(dead.base + index);
+        }
+    }
+
+    /// Gives the value in `from` to `to`, an empty slot that will outlive it. `from` is unlisted.
+    pub fn transfer(&mut self, to: Slot, from: Slot, kind: Kind) {
+        let value = self.model.value(from, kind);
+        let root = value.root();
+        let mut moved = Value { slot: to, stored: false, ..value };
+        if !value.place.is_lazy() || root != from && root > to {
+            let source = self.model.remove(root).unwrap_or(value);
+            moved.place =
+                if source.place == Place::Memory { Place::Register(self.load_briefly(source)) } else { source.place };
+            self.model.redirect_aliases(root, to);
+            if root != from {
+                self.model.set(Value { place: Place::Alias(to), ..source });
+            }
+        }
+        self.model.remove(from);
+        self.model.set(moved);
+    }
+
+    /// Loads a value into a register that is about to get an owner, and so needs no reserving.
+    pub fn load_briefly(&mut self, source: Value) -> Reg {
+        let reg = self.temporary(source.kind);
+        self.reserved &= !reg.bit();
+        self.load_into(reg, source);
+        reg
+    }
+
+    /// Gives a lazy value a register of its own.
+    pub fn materialize(&mut self, value: Value) {
+        let reg = self.temporary(value.kind);
+        self.reserved &= !reg.bit();
+        self.load_into(reg, self.source(value.slot, value.kind));
+        self.model.set(Value { place: Place::Register(reg), ..value });
+    }
+}

@@ -1,0 +1,100 @@
+//! Array access. A null array outranks a bad index, which outranks a wrong element class (JVMS §6.5).
+
+use std::mem::offset_of;
+
+use rvm_classfile::{FieldType, Kind};
+
+use super::fields::Ordering;
+use crate::compiler::Compilation;
+use crate::compiler::cold::Work;
+use crate::compiler::model::Slot;
+use crate::compiler::stops::Fault;
+use crate::compiler::values::{scalar, slots};
+use crate::layout::ClassHeader;
+use crate::layout::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
+use crate::masm::Condition::{BelowOrEqual, Equal, NotEqual};
+use crate::masm::Scalar::B32;
+use crate::masm::Width::{W32, W64};
+use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Test};
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn array_length(&mut self) {
+        let array = self.pop_non_null();
+        self.push_loaded(FieldType::Int, Address::field(array, ARRAY_LENGTH), Ordering::Plain);
+    }
+
+    pub fn array_load(&mut self, ty: FieldType) {
+        let (_, element) = self.checked_element(self.model.top - 2, ty);
+        self.discard(2);
+        self.push_loaded(ty, element, Ordering::Plain);
+    }
+
+    pub fn array_store(&mut self, ty: FieldType) {
+        let (kind, slot) = (ty.kind(), self.top(ty.kind()));
+        let (array, element) = self.checked_element(slot - 2, ty);
+        let value = match (ty, self.constant_in(slot)) {
+            (FieldType::Reference, Some(0)) | (FieldType::Byte, Some(0 | 1)) => self.operand(slot, kind),
+            (FieldType::Reference, _) => return self.store_reference_element(array, element),
+            (FieldType::Byte, _) => self.mask_for_booleans(array, slot).into(),
+            _ => self.operand(slot, kind),
+        };
+        self.store_in_heap(ty, element, value, Ordering::Plain);
+        self.discard(2 + slots(kind));
+    }
+
+    /// Checks the array in `slot` and the index above it. Returns the array and the element's address.
+    fn checked_element(&mut self, slot: Slot, ty: FieldType) -> (Reg, Address) {
+        let (array, index) = (self.fetch_non_null(slot), self.index_operand(slot + 1));
+        let length = Address::field(array, ARRAY_LENGTH);
+        self.trap_if(Test::Memory(BelowOrEqual, W32, length, index), Fault::Bounds { array, index });
+        (array, element_address(array, index, ty))
+    }
+
+    /// An index, as a constant only if it makes a small offset.
+    pub fn index_operand(&mut self, slot: Slot) -> Operand {
+        match self.constant_in(slot) {
+            Some(index @ 0..0x10_0000) => Operand::Imm(index),
+            _ => self.fetch(slot, Kind::Int).into(),
+        }
+    }
+
+    /// `bastore` serves two classes of array, and a `boolean[]` takes only the lowest bit.
+    fn mask_for_booleans(&mut self, array: Reg, slot: Slot) -> Reg {
+        let (value, bytes) = (self.fetch(slot, Kind::Int), self.masm.near_label());
+        let booleans = Operand::Imm(self.host.boolean_array().0.into());
+        self.masm.copy(W32, M::SCRATCH, value);
+        self.masm.branch(Test::Memory(NotEqual, W32, Address::field(array, CLASS), booleans), bytes);
+        self.masm.binary(Binary::And, W32, M::SCRATCH, M::SCRATCH, Operand::Imm(1));
+        self.masm.bind(bytes);
+        M::SCRATCH
+    }
+
+    fn store_reference_element(&mut self, array: Reg, element: Address) {
+        let slot = self.top(Kind::Reference);
+        let (value, wanted, probe) =
+            (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.temporary(Kind::Int));
+        let (slow, fits, class) = (self.detour(), self.masm.near_label(), M::SCRATCH);
+        if !self.model.facts(slot).non_null {
+            self.masm.branch(Test::is_zero(W64, value), fits);
+        }
+        self.masm.load(B32, wanted, Address::field(array, CLASS));
+        self.masm.load(B32, wanted, Address::field(wanted, offset_of!(ClassHeader, element)));
+        self.masm.load(B32, class, Address::field(value, CLASS));
+        self.masm.branch(Test::Compare(Equal, W32, class, wanted.into()), fits);
+        self.masm.load(B32, probe, Address::field(wanted, offset_of!(ClassHeader, subtype_probe)));
+        let supertype = Address::Indexed { base: class, index: probe, shift: 0, offset: 0 };
+        self.masm.branch(Test::Memory(NotEqual, W32, supertype, wanted.into()), slow.entry);
+        self.masm.bind(fits);
+        self.store_in_heap(FieldType::Reference, element, value.into(), Ordering::Plain);
+        self.discard(3);
+        self.rejoin(slow, Work::Step);
+    }
+}
+
+pub fn element_address(array: Reg, index: Operand, ty: FieldType) -> Address {
+    let shift = scalar(ty).size_log2();
+    match index {
+        Operand::Imm(index) => Address::field(array, ARRAY_ELEMENTS + ((index as usize) << shift)),
+        Operand::Reg(index) => Address::Indexed { base: array, index, shift, offset: ARRAY_ELEMENTS as i8 },
+    }
+}

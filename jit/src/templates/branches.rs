@@ -1,0 +1,112 @@
+//! Conditional branches. One whose outcome is known becomes a `goto`, and the code it skips is never compiled.
+
+use rvm_classfile::{Condition as Relation, Kind};
+
+use crate::compiler::Compilation;
+use crate::compiler::model::{Facts, Slot};
+use crate::compiler::values::{slots, width};
+use crate::masm::{Condition, Label, MacroAssembler, Operand, Test, Width};
+
+/// A reference that is not null on one side of a branch.
+#[derive(Clone, Copy)]
+pub struct NonNull {
+    pub slot: Slot,
+    pub when_taken: bool,
+}
+
+fn signed(relation: Relation) -> Condition {
+    match relation {
+        Relation::Eq => Condition::Equal,
+        Relation::Ne => Condition::NotEqual,
+        Relation::Lt => Condition::Less,
+        Relation::Ge => Condition::GreaterOrEqual,
+        Relation::Gt => Condition::Greater,
+        Relation::Le => Condition::LessOrEqual,
+    }
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn branch_on_zero(&mut self, relation: Relation, target: u16) {
+        match self.pop_operand(Kind::Int) {
+            Operand::Imm(value) => self.branch_known(signed(relation).holds(value, 0), target),
+            Operand::Reg(reg) => {
+                self.branch_if(Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)), None, target)
+            }
+        }
+    }
+
+    pub fn branch_on_pair(&mut self, kind: Kind, relation: Relation, target: u16) {
+        let (rhs, lhs, condition) = (self.pop_operand(kind), self.pop_operand(kind), signed(relation));
+        let test = match (lhs, rhs) {
+            (Operand::Imm(lhs), Operand::Imm(rhs)) => return self.branch_known(condition.holds(lhs, rhs), target),
+            (Operand::Reg(lhs), _) => Test::Compare(condition, width(kind), lhs, rhs),
+            (_, Operand::Reg(rhs)) => Test::Compare(condition.swapped(), width(kind), rhs, lhs),
+        };
+        self.branch_if(test, None, target);
+    }
+
+    pub fn branch_on_floats(&mut self, kind: Kind, relation: Relation, if_nan: i8, target: u16) {
+        let (rhs, lhs, condition) = (self.pop(kind), self.pop(kind), signed(relation));
+        let if_nan = condition.holds(if_nan.into(), 0);
+        self.branch_if(Test::Float { condition, width: width(kind), lhs, rhs, if_nan }, None, target);
+    }
+
+    pub fn branch_on_null(&mut self, relation: Relation, target: u16) {
+        let slot = self.top(Kind::Reference);
+        let non_null = self.model.facts(slot).non_null;
+        if non_null || self.constant_in(slot) == Some(0) {
+            self.discard(slots(Kind::Reference));
+            return self.branch_known(non_null == (relation == Relation::Ne), target);
+        }
+        let learnt = self.learnable(slot, relation == Relation::Ne);
+        let reg = self.pop(Kind::Reference);
+        self.branch_if(Test::Compare(signed(relation), Width::W64, reg, Operand::Imm(0)), learnt, target);
+    }
+
+    /// The copy of the reference in `slot` that will outlive it, if that may be null so far.
+    pub fn learnable(&self, slot: Slot, when_taken: bool) -> Option<NonNull> {
+        let value = self.model.get(slot)?;
+        (value.root() != slot && !value.facts.non_null).then_some(NonNull { slot: value.root(), when_taken })
+    }
+
+    pub fn branch_known(&mut self, taken: bool, target: u16) {
+        self.go_to(self.block_starting_at(if taken { target } else { self.next_bci }));
+    }
+
+    fn branch_if(&mut self, test: Test, learnt: Option<NonNull>, target: u16) {
+        self.branch_by(learnt, target, |cx, when, label| {
+            cx.masm.branch(if when { test } else { test.negated() }, label)
+        });
+    }
+
+    /// A two-way branch. `test` must jump to the label if the condition has the given value, and otherwise fall
+    /// through, without changing the model.
+    pub fn branch_by(&mut self, learnt: Option<NonNull>, target: u16, test: impl FnOnce(&mut Self, bool, Label)) {
+        let (target, next) = (self.block_starting_at(target), self.block + 1);
+        let (backwards, next_is_rare) = (target <= self.block, self.block_plan(next).rare);
+        if backwards {
+            // The moves and the poll of a back edge stay in line.
+            let leave = self.masm.near_label();
+            let leave = Label { near: self.model.values().len() < 12, ..leave };
+            test(self, false, leave);
+            self.jump_to(self.scope.first_join + target);
+            return self.masm.bind(leave);
+        }
+        let (when, jumped_to) = if next_is_rare { (false, next) } else { (true, target) };
+        let join = self.scope.first_join + jumped_to;
+        self.prepare_edge(join);
+        self.assume(learnt, when);
+        let label = self.edge_label(join);
+        self.assume(learnt, !when);
+        test(self, when, label);
+        if next_is_rare {
+            self.go_to(target);
+        }
+    }
+
+    fn assume(&mut self, learnt: Option<NonNull>, taken: bool) {
+        if let Some(NonNull { slot, when_taken }) = learnt {
+            self.model.learn(slot, Facts { non_null: taken == when_taken, ..self.model.facts(slot) });
+        }
+    }
+}

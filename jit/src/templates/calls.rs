@@ -1,0 +1,179 @@
+//! Calls that are really made: arguments above the frame, the target in `METHOD`, and a jump through its entry.
+
+use std::mem::offset_of;
+
+use rvm_classfile::{Instruction, InvokeKind, Kind, descriptor};
+
+use crate::abi::Helper;
+use crate::compiler::Compilation;
+use crate::compiler::cold::Cold;
+use crate::compiler::model::Slot;
+use crate::compiler::values::{Flush, slots};
+use crate::host::{Call, ClassId, MethodId, Table};
+use crate::layout::object::{CLASS, REFERENCE_SHIFT};
+use crate::layout::{ClassHeader, FrameShape, InlineCache, InterfaceEntry, Stop};
+use crate::masm::Condition::{Equal, NotEqual};
+use crate::masm::Operand::Imm;
+use crate::masm::Scalar::{B32, B64};
+use crate::masm::Width::{W32, W64};
+use crate::masm::{Address, Binary, Label, MacroAssembler, Test};
+use crate::stubs::find_interface;
+
+/// What a call does to the operand stack.
+#[derive(Clone, Copy)]
+pub struct Signature {
+    /// The slot of the receiver or the first argument.
+    pub first: Slot,
+    pub result: Option<Kind>,
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn invoke(&mut self, kind: InvokeKind, index: u16) {
+        let signature = self.signature(kind, index);
+        let Some(call) = self.host.call(self.scope.method, self.bci) else { return self.call_unresolved(signature) };
+        if kind.has_receiver() {
+            self.check_non_null(signature.first);
+        }
+        if !self.expand(&call, signature) {
+            self.call(&call, signature);
+        }
+    }
+
+    /// Makes the current call, when the code that stood in for it does not apply.
+    pub fn call_after_all(&mut self) {
+        let Instruction::Invoke(kind, index) = self.current_instruction() else { unreachable!("the site is a call") };
+        let call = self.host.call(self.scope.method, self.bci).expect("a site stays resolved");
+        self.call(&call, self.signature(kind, index));
+    }
+
+    fn signature(&self, kind: InvokeKind, index: u16) -> Signature {
+        let (parameters, result) = descriptor::summary(self.scope.body.pool.descriptor_of(index));
+        Signature {
+            first: self.model.top - Slot::from(parameters) - Slot::from(kind.has_receiver()),
+            result: Kind::of(result),
+        }
+    }
+
+    fn call_unresolved(&mut self, signature: Signature) {
+        if self.scope.caller.is_some() {
+            return self.unresolved();
+        }
+        self.flush(Flush::Everything);
+        self.call_helper(Helper::SelectUnresolved, self.stack_depth());
+        self.masm.copy(W32, M::METHOD, M::SCRATCH);
+        self.model.truncate(signature.first);
+        self.stop_for(Stop::Calling, |cx| cx.masm.call_method());
+        self.push_result(signature.result);
+    }
+
+    fn call(&mut self, call: &Call, signature: Signature) {
+        let receiver = matches!(call, Call::Cached { .. }).then(|| self.fetch(signature.first, Kind::Reference));
+        let end = self.pass_arguments(signature.first);
+        if let Call::Direct { appendix: Some(appendix), .. } = *call {
+            self.write(self.slot_address(end), Self::constant_value(Kind::Reference, appendix));
+        }
+        self.flush(Flush::References);
+        self.stop_for(Stop::Calling, |cx| match *call {
+            Call::Direct { target, .. } => {
+                cx.masm.constant(M::METHOD, target.0.into());
+                cx.masm.call_method();
+            }
+            Call::Cached { cache, ref receivers, megamorphic, table } => {
+                cx.masm.load(B32, M::SCRATCH, Address::field(receiver.expect("fetched above"), CLASS));
+                match megamorphic {
+                    true => cx.call_through_table(table),
+                    false => cx.call_cached(cache, receivers),
+                }
+            }
+            Call::Linked { argument, ref path, target } => cx.call_linked(argument, path, target),
+            Call::Selected => cx.masm.call_stub(cx.stubs.select),
+        });
+        self.push_result(signature.result);
+    }
+
+    /// Pops the arguments into place, and returns the slot after the last.
+    fn pass_arguments(&mut self, first: Slot) -> Slot {
+        let (mut slot, distance) = (first, self.scope.end() - first);
+        while slot < self.model.top {
+            // A slot of forgotten kind is copied whole, as a reference would be.
+            let value = self.model.value(slot, Kind::Reference);
+            self.write(self.slot_address(slot + distance), value);
+            slot += slots(value.kind);
+        }
+        self.discard(slot - first);
+        slot + distance
+    }
+
+    /// Calls `METHOD`, unless `test` has branched to the cold path, which makes the call another way.
+    fn call_unless(&mut self, cold: impl FnOnce(Label) -> Cold, test: impl FnOnce(&mut M, Label)) {
+        let (entry, resume) = (self.masm.label(), self.masm.label());
+        test(self.masm, entry);
+        self.masm.call_method();
+        self.masm.bind(resume);
+        self.defer(entry, cold(resume));
+    }
+
+    /// The receiver's class is in `SCRATCH`, here and in the two that follow.
+    fn call_cached(&mut self, cache: u32, receivers: &[(ClassId, MethodId)]) {
+        self.call_unless(
+            |resume| Cold::CacheMiss { cache, resume },
+            |masm, miss| {
+                let Some(((last_class, last_target), others)) = receivers.split_last() else {
+                    masm.load(B64, M::METHOD, Address::Absolute(cache + offset_of!(InlineCache, first) as u32));
+                    masm.branch(Test::Compare(NotEqual, W32, M::METHOD, M::SCRATCH.into()), miss);
+                    return masm.binary(Binary::UnsignedShiftRight, W64, M::METHOD, M::METHOD, Imm(32));
+                };
+                // Entries never change, so those known now can be constants.
+                let hit = masm.near_label();
+                for (class, target) in others {
+                    masm.constant(M::METHOD, target.0.into());
+                    masm.branch(Test::Compare(Equal, W32, M::SCRATCH, Imm(class.0.into())), hit);
+                }
+                masm.branch(Test::Compare(NotEqual, W32, M::SCRATCH, Imm(last_class.0.into())), miss);
+                masm.constant(M::METHOD, last_target.0.into());
+                masm.bind(hit);
+            },
+        );
+    }
+
+    pub fn call_through_cache(&mut self, cache: u32) {
+        self.masm.constant(M::METHOD, cache.into());
+        self.masm.call_stub(self.stubs.dispatch);
+    }
+
+    fn call_through_table(&mut self, table: Table) {
+        match table {
+            Table::Virtual { index } => {
+                self.masm.load(B32, M::METHOD, Address::Offset(M::SCRATCH, ClassHeader::vtable_offset(index)));
+                self.masm.call_method();
+            }
+            Table::Interface { interface, hash, index } => self.call_unless(
+                |resume| Cold::Select { resume },
+                |masm, missing| {
+                    find_interface(masm, M::METHOD, M::SCRATCH, (Imm(interface.0.into()), Imm(hash.into())), missing);
+                    masm.load(B32, M::METHOD, Address::field(M::METHOD, offset_of!(InterfaceEntry, methods)));
+                    masm.load(B32, M::METHOD, Address::field(M::METHOD, 4 * index as usize));
+                    masm.branch(Test::is_zero(W32, M::METHOD), missing);
+                },
+            ),
+        }
+    }
+
+    /// A null on the way, or a target not linked yet, is for the VM to deal with.
+    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32) {
+        self.call_unless(
+            |resume| Cold::Select { resume },
+            |masm, missing| {
+                masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(argument)));
+                for &offset in path {
+                    masm.branch(Test::is_zero(W64, M::METHOD), missing);
+                    masm.load(B32, M::METHOD, Address::field(M::METHOD, offset as usize));
+                    masm.binary(Binary::ShiftLeft, W64, M::METHOD, M::METHOD, Imm(REFERENCE_SHIFT.into()));
+                }
+                masm.branch(Test::is_zero(W64, M::METHOD), missing);
+                masm.load(B32, M::METHOD, Address::field(M::METHOD, target as usize));
+                masm.branch(Test::is_zero(W32, M::METHOD), missing);
+            },
+        );
+    }
+}

@@ -1,0 +1,123 @@
+//! Throwing and catching. An exception travels by returning, with `Context::exception` set.
+//!
+//! Code that throws jumps to the *catcher* of its region, which picks a handler or unwinds. A handler starts
+//! with everything in memory, so the locals that it reads are kept stored throughout the code that it covers.
+
+use std::collections::BTreeMap;
+use std::mem::offset_of;
+
+use rvm_classfile::Kind;
+
+use super::switches::search;
+use super::types::Probe;
+use crate::abi::Helper;
+use crate::compiler::Compilation;
+use crate::compiler::model::{Facts, Place};
+use crate::host::TypeTest;
+use crate::layout::{Context, Stop};
+use crate::masm::Scalar::B64;
+use crate::masm::{Address, Label, MacroAssembler, Operand};
+use crate::stubs::context;
+
+/// A catcher tests for this many handlers itself before it asks the VM.
+const INLINE_TESTS: usize = 6;
+
+pub struct Handlers {
+    /// Leaves the method with the exception.
+    pub unwind: Label,
+    /// By region: the catcher, and an instruction in the region.
+    catchers: BTreeMap<u16, (Label, u16)>,
+    /// By bytecode offset: the code that takes the exception and runs the handler.
+    entries: BTreeMap<u16, Label>,
+}
+
+impl Handlers {
+    pub fn new(masm: &mut impl MacroAssembler) -> Self {
+        Self { unwind: masm.label(), catchers: BTreeMap::new(), entries: BTreeMap::new() }
+    }
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    fn pending_exception() -> Address {
+        context::<M>(offset_of!(Context, exception))
+    }
+
+    pub fn throw(&mut self) {
+        let exception = self.pop_non_null();
+        self.masm.store(B64, Self::pending_exception(), exception.into());
+        if self.region != 0 || self.scopes[0].shape.synchronized {
+            self.record_position(Stop::Throwing);
+        }
+        let catcher = self.catcher();
+        self.masm.jump(catcher);
+        self.reachable = false;
+    }
+
+    /// Where an exception at the current instruction goes. The frame's position must have been recorded.
+    pub fn catcher(&mut self) -> Label {
+        if self.region == 0 {
+            return self.handlers.unwind;
+        }
+        let callers = std::iter::successors(self.scope.caller, |caller| self.scopes[caller.scope as usize].caller);
+        let bci = callers.last().map_or(self.bci, |outermost| outermost.bci);
+        self.handlers.catchers.entry(self.region).or_insert_with(|| (self.masm.label(), bci)).0
+    }
+
+    pub fn enter_handler(&mut self, bci: u16) {
+        let entry = self.masm.label();
+        self.handlers.entries.insert(bci, entry);
+        self.annotate("handler");
+        self.masm.bind(entry);
+        self.model.clear();
+        self.model.top = self.scope.stack_base();
+        let exception = self.temporary(Kind::Reference);
+        self.masm.load(B64, exception, Self::pending_exception());
+        self.masm.store(B64, Self::pending_exception(), Operand::Imm(0));
+        self.push_value(Kind::Reference, Place::Register(exception), Facts::NON_NULL);
+    }
+
+    pub fn emit_catchers(&mut self) {
+        if self.handlers.catchers.is_empty() {
+            return;
+        }
+        self.scope = self.scopes[0];
+        let (ask, mut asked) = (self.masm.label(), false);
+        for (catcher, bci) in std::mem::take(&mut self.handlers.catchers).into_values() {
+            self.bci = bci;
+            self.annotate("find the handler");
+            self.masm.bind(catcher);
+            let otherwise = self.test_for_handlers(bci);
+            asked |= otherwise.is_none();
+            self.masm.jump(otherwise.unwrap_or(ask));
+        }
+        if asked {
+            self.masm.bind(ask);
+            self.masm.call_stub(self.stubs.helper(Helper::FindHandler));
+            self.masm.branch_if_threw(self.handlers.unwind);
+            let rows = self.scope.body.code.handlers().zip(0..);
+            let cases: Vec<_> =
+                rows.filter_map(|(row, index)| Some((index, *self.handlers.entries.get(&row.handler)?))).collect();
+            search(self.masm, M::SCRATCH, &cases, self.handlers.unwind);
+        }
+    }
+
+    /// Branches to the handlers that need no help to find. Returns where the rest go, unless only the VM knows.
+    fn test_for_handlers(&mut self, bci: u16) -> Option<Label> {
+        let [object, temporary] = M::DETAILS;
+        for (index, row) in self.scope.body.code.handlers().filter(|row| row.covers(bci)).enumerate() {
+            // A handler that leads backwards may loop, and a loop must visit the VM.
+            let entry =
+                *self.handlers.entries.get(&row.handler).filter(|_| row.handler > bci && index < INLINE_TESTS)?;
+            if row.catch_type == 0 {
+                return Some(entry);
+            }
+            let test = self.host.type_test(self.scope.method, row.catch_type);
+            let test = test.filter(|test| !matches!(test, TypeTest::Other(_)))?;
+            if index == 0 {
+                self.masm.load(B64, object, Self::pending_exception());
+            }
+            self.branch_on_subtype(Probe { test, object, temporary }, true, entry);
+        }
+        Some(self.handlers.unwind)
+    }
+}

@@ -1,0 +1,221 @@
+//! Replacing a call by an intrinsic or by its target's bytecode.
+//!
+//! A virtual call is replaced behind a test of the receiver, and made after all if that fails. Nothing is
+//! assumed of classes to come, so compiled code never has to be thrown away.
+
+use rvm_classfile::Kind;
+
+use super::calls::Signature;
+use super::intrinsics::Intrinsic;
+use crate::compiler::Compilation;
+use crate::compiler::cold::Work;
+use crate::compiler::joins::Join;
+use crate::compiler::model::{Facts, Locals, Slot, Value};
+use crate::compiler::scope::{Caller, Scope};
+use crate::compiler::values::slots;
+use crate::host::{Call, ClassId, Constant, MethodId, MethodInfo, Table};
+use crate::layout::object::CLASS;
+use crate::layout::{ClassHeader, FrameShape};
+use crate::masm::Condition::NotEqual;
+use crate::masm::Operand::Imm;
+use crate::masm::Scalar::B32;
+use crate::masm::Width::W32;
+use crate::masm::{Address, MacroAssembler, Reg, Test};
+
+/// Sizes of callee, in bytes of bytecode. One that is trivial is no larger inlined than called.
+const TRIVIAL: usize = 8;
+const SMALL: usize = 35;
+const SMALL_IN_LOOP: usize = 70;
+const FORCED: usize = 400;
+/// How much bytecode a method may take in, besides trivial callees; twice as much where the JDK insists.
+const BUDGET: usize = 1200;
+const MAX_DEPTH: u8 = 12;
+const MAX_PARAMETER_SLOTS: Slot = 16;
+/// Room above the innermost frame for the arguments of any call, with an appendix.
+const ARGUMENT_SLOTS: Slot = 257;
+
+#[derive(Clone, Copy)]
+enum Expansion<'a> {
+    Intrinsic(Intrinsic),
+    Body(Scope<'a>),
+}
+
+/// The test that a receiver selects the expanded method.
+#[derive(Clone, Copy)]
+enum Guard {
+    Class(ClassId),
+    /// For a method that several receivers inherit.
+    Vtable {
+        index: u32,
+        target: MethodId,
+    },
+}
+
+impl<'a, M: MacroAssembler> Compilation<'a, M> {
+    /// Compiles the call without making it, if that is worthwhile.
+    pub fn expand(&mut self, call: &Call, signature: Signature) -> bool {
+        let (receivers, megamorphic, table) = match *call {
+            _ if self.cold => return false,
+            Call::Direct { target, appendix } => return self.expand_direct(target, appendix, signature),
+            Call::Cached { ref receivers, megamorphic, table, .. } => (&receivers[..], megamorphic, table),
+            Call::Linked { .. } | Call::Selected => return false,
+        };
+        let known = self.model.facts(signature.first).class;
+        if let Some(&(_, target)) = receivers.iter().find(|(class, _)| Some(*class) == known) {
+            return self.expand_direct(target, None, signature);
+        }
+        match (receivers, table) {
+            (&[(_, target), _, ..], Table::Virtual { index }) if receivers.iter().all(|other| other.1 == target) => {
+                self.expand_guarded([(Guard::Vtable { index, target }, target)], signature)
+            }
+            _ if megamorphic => false,
+            (&[only], _) => self.expand_guarded([only].map(|(class, target)| (Guard::Class(class), target)), signature),
+            (&[a, b], _) => self.expand_guarded([a, b].map(|(class, target)| (Guard::Class(class), target)), signature),
+            _ => false,
+        }
+    }
+
+    fn expand_direct(&mut self, target: MethodId, appendix: Option<Constant>, signature: Signature) -> bool {
+        let Some(expansion) = self.expansion(target, signature) else { return false };
+        self.emit_expansion(expansion, appendix, signature);
+        true
+    }
+
+    fn expand_guarded<const N: usize>(&mut self, cases: [(Guard, MethodId); N], signature: Signature) -> bool {
+        let expansions = cases.map(|(guard, target)| Some((guard, self.expansion(target, signature)?)));
+        if expansions.iter().any(Option::is_none) {
+            return false;
+        }
+        let receiver = self.fetch(signature.first, Kind::Reference);
+        let (otherwise, exit) = (self.detour(), self.joins.len());
+        self.joins.push(Join { shared: true, settled_below: signature.first, after_call: true, ..Join::default() });
+        for (index, (guard, expansion)) in expansions.into_iter().flatten().enumerate() {
+            let is_last = index == N - 1;
+            let failed = if is_last { otherwise.entry } else { self.masm.label() };
+            let test = self.guard_failure(guard, receiver);
+            self.masm.branch(test, failed);
+            if let Guard::Class(class) = guard {
+                self.model.learn(signature.first, Facts::instance_of(class));
+            }
+            self.emit_expansion(expansion, None, signature);
+            if !is_last {
+                if std::mem::replace(&mut self.reachable, true) {
+                    self.jump_to(exit);
+                }
+                self.masm.bind(failed);
+                self.model.restore(otherwise.before);
+            }
+        }
+        self.reachable = self.arrive(exit, self.reachable);
+        self.admit_detour(otherwise.before, signature);
+        self.rejoin(otherwise, Work::Call);
+        true
+    }
+
+    fn guard_failure(&mut self, guard: Guard, receiver: Reg) -> Test {
+        let (address, expected) = match guard {
+            Guard::Class(class) => (Address::field(receiver, CLASS), class.0),
+            Guard::Vtable { index, target } => {
+                self.masm.load(B32, M::SCRATCH, Address::field(receiver, CLASS));
+                (Address::Offset(M::SCRATCH, ClassHeader::vtable_offset(index)), target.0)
+            }
+        };
+        Test::Memory(NotEqual, W32, address, Imm(expected.into()))
+    }
+
+    fn expansion(&mut self, target: MethodId, signature: Signature) -> Option<Expansion<'a>> {
+        let info = self.host.method(target);
+        if let Some(intrinsic) = Intrinsic::of(&info, self.masm) {
+            return Some(Expansion::Intrinsic(intrinsic));
+        }
+        let (body, parameter_slots) = (info.body?, self.model.top - signature.first);
+        let end = (self.scope.end() + ARGUMENT_SLOTS) as i32 * FrameShape::SLOT + info.shape.size();
+        let fits = end - self.frame_size <= FrameShape::HEADROOM as i32
+            && parameter_slots <= MAX_PARAMETER_SLOTS
+            && info.shape.max_locals <= Locals::TRACKED;
+        if !fits || info.shape.synchronized || body.code.bytecode.len() > self.size_limit(target, &info) {
+            return None;
+        }
+        let plan = match self.scopes[1..].iter().find(|scope| scope.method == target) {
+            Some(earlier) => earlier.plan,
+            None => self.plans.add_if_simple(&body)?,
+        };
+        let caller = Some(Caller { scope: self.scope.index, bci: self.bci, result: signature.first });
+        let scope = Scope {
+            base: self.scope.end(),
+            caller,
+            depth: self.scope.depth + 1,
+            ..Scope::new(target, &info, body, plan)
+        };
+        Some(Expansion::Body(scope))
+    }
+
+    fn size_limit(&self, target: MethodId, info: &MethodInfo) -> usize {
+        let spent = self.output.bytecode_bytes as usize - self.scopes[0].body.code.bytecode.len();
+        let callers =
+            std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
+        let recursions = callers.filter(|scope| scope.method == target).count();
+        if self.scope.depth >= MAX_DEPTH || recursions > 1 || spent > 4 * BUDGET {
+            0
+        } else if info.force_inline && spent < 2 * BUDGET {
+            FORCED
+        } else if spent < BUDGET {
+            let limit = if self.open_loops.is_empty() { SMALL } else { SMALL_IN_LOOP };
+            (limit - limit * usize::from(self.scope.depth) / usize::from(MAX_DEPTH)).max(TRIVIAL)
+        } else {
+            TRIVIAL
+        }
+    }
+
+    fn emit_expansion(&mut self, expansion: Expansion<'a>, appendix: Option<Constant>, signature: Signature) {
+        match expansion {
+            Expansion::Intrinsic(intrinsic) => self.intrinsic(intrinsic, signature),
+            Expansion::Body(scope) => self.inline(scope, appendix, signature),
+        }
+        self.reserved = 0;
+    }
+
+    fn inline(&mut self, callee: Scope<'a>, appendix: Option<Constant>, signature: Signature) {
+        let (site, block, next_bci, earlier) = (self.site(), self.block, self.next_bci, self.resumptions.len());
+        self.reserved = 0;
+        self.bind_parameters(&callee, appendix, signature.first);
+        self.open_scope(callee);
+        self.translate_blocks();
+        self.reachable = self.arrive(self.scope.exit_join(), self.reachable);
+        self.go_to_site(site);
+        (self.block, self.next_bci, self.reserved) = (block, next_bci, 0);
+
+        for index in earlier..self.resumptions.len() {
+            self.admit_detour(self.resumptions[index].before, signature);
+        }
+        for index in earlier..self.resumptions.len() {
+            self.rejoin(self.resumptions[index], Work::Resume);
+        }
+        self.resumptions.truncate(earlier);
+    }
+
+    /// Hands the arguments to the callee's locals. The last goes first, so aliases stay above what they name.
+    fn bind_parameters(&mut self, callee: &Scope, appendix: Option<Constant>, first: Slot) {
+        let (mut kinds, count) = ([None; MAX_PARAMETER_SLOTS as usize + 1], self.model.top - first);
+        callee.body.arguments().fold(0, |index, kind| {
+            kinds.get_mut(index).into_iter().for_each(|entry| *entry = Some(kind));
+            index + usize::from(kind.slots())
+        });
+        for index in (0..count).rev() {
+            if let Some(kind) = kinds[index as usize] {
+                self.transfer(callee.base + index, first + index, kind);
+            }
+        }
+        if let Some(appendix) = appendix.filter(|_| kinds[count as usize].is_some()) {
+            self.model.set(Value { slot: callee.base + count, ..Self::constant_value(Kind::Reference, appendix) });
+        }
+    }
+
+    pub fn return_from_inlined(&mut self, caller: Caller, kind: Option<Kind>) {
+        if let Some(kind) = kind {
+            self.transfer(caller.result, self.top(kind), kind);
+        }
+        self.model.truncate(caller.result + kind.map_or(0, slots));
+        self.go_to(self.scope.plan.block_count);
+    }
+}

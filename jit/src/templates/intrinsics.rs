@@ -1,0 +1,167 @@
+//! Methods of the JDK that compile to a few instructions.
+
+use std::mem::offset_of;
+
+use rvm_classfile::{FieldType, Kind, descriptor};
+
+use super::arithmetic::is_float;
+use super::arrays::element_address;
+use super::calls::Signature;
+use super::fields::Ordering;
+use super::unsafe_access::UnsafeAccess;
+use crate::compiler::Compilation;
+use crate::compiler::cold::Work;
+use crate::compiler::model::{Facts, Place};
+use crate::compiler::values::width;
+use crate::host::MethodInfo;
+use crate::layout::object::{CLASS, HASH_SHIFT, STATUS};
+use crate::layout::{ClassHeader, Context};
+use crate::masm::Operand::Imm;
+use crate::masm::Scalar::{B32, B64};
+use crate::masm::Width::{W32, W64};
+use crate::masm::{Address, Binary, Condition, FloatUnary, MacroAssembler, Test, Unary};
+use crate::stubs::context;
+
+#[derive(Clone, Copy)]
+pub enum Intrinsic {
+    Binary(Kind, Binary),
+    Unary(Kind, Unary),
+    FloatUnary(Kind, FloatUnary),
+    FusedMultiplyAdd(Kind),
+    /// The same bits as another kind.
+    Reinterpret(Kind),
+    GetClass,
+    IdentityHash,
+    CurrentThread,
+    /// `Preconditions.checkIndex`, whose third argument matters only on failure.
+    CheckIndex,
+    /// A `char` in a `byte[]`, unchecked.
+    GetChar,
+    PutChar,
+    Unsafe(UnsafeAccess),
+}
+
+impl Intrinsic {
+    pub fn of(info: &MethodInfo, masm: &impl MacroAssembler) -> Option<Self> {
+        let (class, name) = info.jdk_name?;
+        let first = || descriptor::parameters(info.descriptor).next().and_then(Kind::of);
+        match (class, name) {
+            (b"java/lang/Math" | b"java/lang/StrictMath", _) => Self::of_math(name, first()?, masm),
+            (b"java/lang/Integer" | b"java/lang/Long", _) => Self::of_bits(name, first()?, masm),
+            (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat")
+            | (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => first().map(Self::Reinterpret),
+            (b"java/lang/Object", b"getClass") => Some(Self::GetClass),
+            (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => Some(Self::IdentityHash),
+            (b"java/lang/Thread", b"currentThread") => Some(Self::CurrentThread),
+            (b"java/lang/StringUTF16", b"getChar") => Some(Self::GetChar),
+            (b"java/lang/StringUTF16", b"putChar") => Some(Self::PutChar),
+            (b"jdk/internal/util/Preconditions", b"checkIndex") if first()? == Kind::Int => Some(Self::CheckIndex),
+            (b"jdk/internal/misc/Unsafe", _) => UnsafeAccess::of(name, info.descriptor).map(Self::Unsafe),
+            _ => None,
+        }
+    }
+
+    fn of_math(name: &[u8], kind: Kind, masm: &impl MacroAssembler) -> Option<Self> {
+        Some(match (name, is_float(kind)) {
+            (b"min", false) => Self::Binary(kind, Binary::Min),
+            (b"max", false) => Self::Binary(kind, Binary::Max),
+            (b"multiplyHigh", false) => Self::Binary(kind, Binary::MultiplyHigh),
+            (b"abs", false) => Self::Unary(kind, Unary::Abs),
+            (b"abs", true) => Self::FloatUnary(kind, FloatUnary::Abs),
+            (b"sqrt", true) => Self::FloatUnary(kind, FloatUnary::SquareRoot),
+            (b"floor", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::Floor),
+            (b"ceil", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::Ceiling),
+            (b"rint", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::RoundToEven),
+            (b"fma", true) if masm.has_extensions() => Self::FusedMultiplyAdd(kind),
+            _ => return None,
+        })
+    }
+
+    fn of_bits(name: &[u8], kind: Kind, masm: &impl MacroAssembler) -> Option<Self> {
+        Some(match name {
+            b"rotateLeft" => Self::Binary(kind, Binary::RotateLeft),
+            b"rotateRight" => Self::Binary(kind, Binary::RotateRight),
+            b"reverseBytes" => Self::Unary(kind, Unary::ReverseBytes),
+            b"bitCount" if masm.has_extensions() => Self::Unary(kind, Unary::CountOnes),
+            b"numberOfLeadingZeros" if masm.has_extensions() => Self::Unary(kind, Unary::LeadingZeros),
+            b"numberOfTrailingZeros" if masm.has_extensions() => Self::Unary(kind, Unary::TrailingZeros),
+            _ => return None,
+        })
+    }
+}
+
+impl<M: MacroAssembler> Compilation<'_, M> {
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, signature: Signature) {
+        let result = signature.result.unwrap_or(Kind::Int);
+        match intrinsic {
+            Intrinsic::Binary(kind, op) => self.integer_binary(kind, op),
+            Intrinsic::Unary(kind, op) => {
+                self.map_top(kind, result, |masm, dst, src| masm.unary(op, width(kind), dst, src))
+            }
+            Intrinsic::FloatUnary(kind, op) => {
+                self.map_top(kind, kind, |masm, dst, src| masm.float_unary(op, width(kind), dst, src));
+            }
+            Intrinsic::FusedMultiplyAdd(kind) => {
+                let (c, b, a) = (self.pop(kind), self.pop(kind), self.pop(kind));
+                let dst = self.destination(kind, &[c.into(), a.into(), b.into()]);
+                self.masm.fused_multiply_add(width(kind), dst, a, b, c);
+                self.push(kind, dst);
+            }
+            Intrinsic::Reinterpret(kind) => {
+                self.map_top(kind, result, |masm, dst, src| masm.copy(width(kind), dst, src))
+            }
+            Intrinsic::GetClass => {
+                self.map_top(result, result, |masm, dst, object| {
+                    masm.load(B32, dst, Address::field(object, CLASS));
+                    masm.load(B32, dst, Address::field(dst, offset_of!(ClassHeader, mirror)));
+                });
+                self.model.learn(signature.first, Facts::NON_NULL);
+            }
+            Intrinsic::IdentityHash => self.identity_hash(),
+            Intrinsic::CurrentThread => {
+                let thread = self.temporary(result);
+                self.masm.load(B64, thread, context::<M>(offset_of!(Context, thread_object)));
+                self.push_value(result, Place::Register(thread), Facts::NON_NULL);
+            }
+            Intrinsic::CheckIndex => self.check_index(signature),
+            Intrinsic::GetChar => {
+                let address = self.pop_char_address();
+                self.push_loaded(FieldType::Char, address, Ordering::Plain);
+            }
+            Intrinsic::PutChar => {
+                let (value, address) = (self.pop_operand(Kind::Int), self.pop_char_address());
+                self.store_in_heap(FieldType::Char, address, value, Ordering::Plain);
+            }
+            Intrinsic::Unsafe(access) => self.unsafe_access(access, signature),
+        }
+    }
+
+    fn identity_hash(&mut self) {
+        let slot = self.top(Kind::Reference);
+        let (object, hash, slow) = (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.detour());
+        if !self.model.facts(slot).non_null {
+            self.masm.branch(Test::is_zero(W64, object), slow.entry);
+        }
+        self.masm.load(B32, hash, Address::field(object, STATUS));
+        self.masm.binary(Binary::UnsignedShiftRight, W32, hash, hash, Imm(HASH_SHIFT.into()));
+        self.masm.branch(Test::is_zero(W32, hash), slow.entry);
+        self.discard(1);
+        self.push(Kind::Int, hash);
+        self.rejoin(slow, Work::Call);
+    }
+
+    fn check_index(&mut self, signature: Signature) {
+        let (index, length) = (self.fetch(signature.first, Kind::Int), self.operand(signature.first + 1, Kind::Int));
+        let slow = self.detour();
+        self.masm.branch(Test::Compare(Condition::Less, W32, index, Imm(0)), slow.entry);
+        self.masm.branch(Test::Compare(Condition::GreaterOrEqual, W32, index, length), slow.entry);
+        self.discard(2);
+        self.rejoin(slow, Work::Call);
+    }
+
+    fn pop_char_address(&mut self) -> Address {
+        let index = self.index_operand(self.top(Kind::Int));
+        self.discard(1);
+        element_address(self.pop(Kind::Reference), index, FieldType::Char)
+    }
+}
