@@ -1,5 +1,6 @@
 //! The template JIT, and the layouts that it shares with the rest of the VM.
 
+pub mod aarch64;
 pub mod abi;
 pub mod host;
 pub mod layout;
@@ -18,3 +19,5 @@ pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
 /// The back end for the CPU that is running.
 #[cfg(target_arch = "x86_64")]
 pub type HostAssembler = x64::X64;
+#[cfg(target_arch = "aarch64")]
+pub type HostAssembler = aarch64::Aarch64;

@@ -185,7 +185,8 @@ pub enum Test {
     Memory(Condition, Width, Address, Operand),
     /// Compares the register's low half, masked, with zero: `Equal` or `NotEqual`.
     Bits(Condition, Reg, u32),
-    /// A signed condition on floating-point registers. `if_nan` is the answer when they are unordered.
+    /// A signed condition on floating-point registers. `if_nan` is the answer when they are unordered,
+    /// which is never that they are equal.
     Float {
         condition: Condition,
         width: Width,

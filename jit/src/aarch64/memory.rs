@@ -1,0 +1,232 @@
+//! Moves, loads, stores and atomic operations.
+//!
+//! Volatile accesses are `ldar` and `stlr`, which are sequentially consistent with each other and with Rust's
+//! `SeqCst`, so the two tiers agree.
+
+use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
+use dynasmrt::{DynasmApi, DynasmLabelApi};
+
+use super::{ADDRESS, Aarch64, VALUE, ZERO};
+use crate::layout::map;
+use crate::masm::{Address, Atomic, Fence, MacroAssembler, Memory, Operand, Reg, Scalar, Width};
+
+/// An address as a load or a store can encode it.
+#[derive(Clone, Copy)]
+enum Mode {
+    Scaled(Reg, u32),
+    Unscaled(Reg, i32),
+    /// The index is shifted by the size of the access, if at all.
+    Indexed(Reg, Reg, u32),
+}
+
+macro_rules! access {
+    ($masm:ident, $mode:expr; $op:tt | $unscaled:tt $family:tt($reg:expr)) => {
+        match $mode {
+            Mode::Scaled(base, offset) => asm!($masm; $op $family($reg), [XSP(base), offset]),
+            Mode::Unscaled(base, offset) => asm!($masm; $unscaled $family($reg), [XSP(base), offset]),
+            Mode::Indexed(base, index, 0) => asm!($masm; $op $family($reg), [XSP(base), X(index)]),
+            Mode::Indexed(base, index, shift) => asm!($masm; $op $family($reg), [XSP(base), X(index), lsl shift]),
+        }
+    };
+}
+
+impl Aarch64 {
+    fn mode(&mut self, scalar: Scalar, address: Address) -> Mode {
+        let size_log2 = scalar.size_log2();
+        let scales = |offset: u32| offset.trailing_zeros() >= size_log2.into() && offset >> size_log2 < 4096;
+        match address {
+            Address::Offset(base, offset) if scales(offset as u32) => Mode::Scaled(base, offset as u32),
+            Address::Offset(base, offset @ -256..256) => Mode::Unscaled(base, offset),
+            Address::Absolute(at) if scales(at & 0xffff) => {
+                self.constant(ADDRESS, (at & !0xffff).into());
+                Mode::Scaled(ADDRESS, at & 0xffff)
+            }
+            Address::Indexed { base, index, shift, offset: 0 } if shift == 0 || shift == size_log2 => {
+                Mode::Indexed(base, index, shift.into())
+            }
+            Address::Indexed { base, index, shift, offset } => {
+                self.address_of(ADDRESS, Address::Indexed { base, index, shift, offset: 0 });
+                self.mode(scalar, Address::Offset(ADDRESS, offset.into()))
+            }
+            _ => Mode::Scaled(self.base_register(address), 0),
+        }
+    }
+
+    /// The address in one register, as ordered and exclusive accesses need it.
+    fn base_register(&mut self, address: Address) -> Reg {
+        if let Address::Offset(base, 0) = address {
+            return base;
+        }
+        self.address_of(ADDRESS, address);
+        ADDRESS
+    }
+
+    pub(super) fn in_register(&mut self, operand: Operand) -> Reg {
+        match operand {
+            Operand::Reg(reg) => reg,
+            Operand::Imm(0) => ZERO,
+            Operand::Imm(value) => {
+                self.constant(VALUE, value);
+                VALUE
+            }
+        }
+    }
+
+    /// Builds a constant from its halfwords, starting from all ones if that takes fewer.
+    fn constant_by_parts(&mut self, dst: Reg, bits: u64) {
+        let parts = [0, 16, 32, 48].map(|shift| (shift, (bits >> shift) as u32 & 0xffff));
+        let count = |filler| parts.iter().filter(|(_, part)| *part == filler).count();
+        let filler = if count(0xffff) > count(0) { 0xffff } else { 0 };
+        let mut needed = parts.into_iter().filter(|(_, part)| *part != filler);
+        match needed.next().unwrap_or((0, filler)) {
+            (shift, part) if filler == 0 => asm!(self; movz X(dst), part, lsl shift),
+            (shift, part) => asm!(self; movn X(dst), part ^ 0xffff, lsl shift),
+        }
+        for (shift, part) in needed {
+            asm!(self; movk X(dst), part, lsl shift);
+        }
+    }
+}
+
+impl Memory for Aarch64 {
+    fn copy(&mut self, width: Width, dst: Reg, src: Reg) {
+        match (dst.is_float(), src.is_float()) {
+            (false, false) => sized!(self, width; mov R(dst), R(src)),
+            (true, true) => asm!(self; fmov D(dst), D(src)),
+            (true, false) => sized!(self, width; fmov F(dst), R(src)),
+            (false, true) => sized!(self, width; fmov R(dst), F(src)),
+        }
+    }
+
+    fn constant(&mut self, dst: Reg, bits: i64) {
+        let bits = bits as u64;
+        if dst.is_float() {
+            let src = self.in_register(Operand::Imm(bits as i64));
+            self.copy(Width::W64, dst, src);
+        } else if bits > 0xffff && encode_logical_immediate_64bit(bits).is_some() {
+            asm!(self; orr XSP(dst), xzr, bits);
+        } else if let Ok(low @ 0x1_0000..) = u32::try_from(bits)
+            && encode_logical_immediate_32bit(low).is_some()
+        {
+            asm!(self; orr WSP(dst), wzr, low);
+        } else {
+            self.constant_by_parts(dst, bits);
+        }
+    }
+
+    fn load(&mut self, scalar: Scalar, dst: Reg, address: Address) {
+        let mode = self.mode(scalar, address);
+        match scalar {
+            Scalar::B32 if dst.is_float() => access!(self, mode; ldr | ldur S(dst)),
+            Scalar::B64 if dst.is_float() => access!(self, mode; ldr | ldur D(dst)),
+            Scalar::I8 => access!(self, mode; ldrsb | ldursb W(dst)),
+            Scalar::U8 => access!(self, mode; ldrb | ldurb W(dst)),
+            Scalar::I16 => access!(self, mode; ldrsh | ldursh W(dst)),
+            Scalar::U16 => access!(self, mode; ldrh | ldurh W(dst)),
+            Scalar::B32 => access!(self, mode; ldr | ldur W(dst)),
+            Scalar::B64 => access!(self, mode; ldr | ldur X(dst)),
+        }
+    }
+
+    fn store(&mut self, scalar: Scalar, address: Address, value: Operand) {
+        let (mode, src) = (self.mode(scalar, address), self.in_register(value));
+        match scalar {
+            Scalar::B32 if src.is_float() => access!(self, mode; str | stur S(src)),
+            Scalar::B64 if src.is_float() => access!(self, mode; str | stur D(src)),
+            Scalar::I8 | Scalar::U8 => access!(self, mode; strb | sturb W(src)),
+            Scalar::I16 | Scalar::U16 => access!(self, mode; strh | sturh W(src)),
+            Scalar::B32 => access!(self, mode; str | stur W(src)),
+            Scalar::B64 => access!(self, mode; str | stur X(src)),
+        }
+    }
+
+    fn address_of(&mut self, dst: Reg, address: Address) {
+        match address {
+            Address::Absolute(at) => self.constant(dst, at.into()),
+            Address::Offset(base, offset) => {
+                if !self.add_immediate(Width::W64, dst, base, offset.into()) {
+                    self.constant(ADDRESS, offset.into());
+                    asm!(self; add X(dst), X(base), X(ADDRESS));
+                }
+            }
+            Address::Indexed { base, index, shift, offset } => {
+                asm!(self; add X(dst), X(base), X(index), lsl shift.into());
+                if offset != 0 {
+                    self.add_immediate(Width::W64, dst, dst, offset.into());
+                }
+            }
+        }
+    }
+
+    fn mark_card(&mut self, address: Address) {
+        let card = match address {
+            Address::Absolute(at) => Address::Absolute(map::CARDS as u32 + (at >> map::CARD_SHIFT)),
+            _ => {
+                let field = self.base_register(address);
+                self.constant(VALUE, map::CARDS as i64);
+                asm!(self; add X(ADDRESS), X(VALUE), X(field), lsr map::CARD_SHIFT);
+                Address::Offset(ADDRESS, 0)
+            }
+        };
+        self.store(Scalar::U8, card, Operand::Imm(1));
+    }
+
+    fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address) {
+        let (base, bits) = (self.base_register(address), if dst.is_float() { VALUE } else { dst });
+        match scalar {
+            Scalar::I8 => asm!(self; ldarb W(dst), [XSP(base)]; sxtb W(dst), W(dst)),
+            Scalar::U8 => asm!(self; ldarb W(dst), [XSP(base)]),
+            Scalar::I16 => asm!(self; ldarh W(dst), [XSP(base)]; sxth W(dst), W(dst)),
+            Scalar::U16 => asm!(self; ldarh W(dst), [XSP(base)]),
+            Scalar::B32 => asm!(self; ldar W(bits), [XSP(base)]),
+            Scalar::B64 => asm!(self; ldar X(bits), [XSP(base)]),
+        }
+        if dst.is_float() {
+            self.copy(Width::W64, dst, bits);
+        }
+    }
+
+    fn store_release(&mut self, scalar: Scalar, address: Address, value: Operand) {
+        let (base, mut src) = (self.base_register(address), self.in_register(value));
+        if src.is_float() {
+            self.copy(Width::W64, VALUE, src);
+            src = VALUE;
+        }
+        match scalar {
+            Scalar::I8 | Scalar::U8 => asm!(self; stlrb W(src), [XSP(base)]),
+            Scalar::I16 | Scalar::U16 => asm!(self; stlrh W(src), [XSP(base)]),
+            Scalar::B32 => asm!(self; stlr W(src), [XSP(base)]),
+            Scalar::B64 => asm!(self; stlr X(src), [XSP(base)]),
+        }
+    }
+
+    fn store_volatile(&mut self, scalar: Scalar, address: Address, value: Operand) {
+        self.store_release(scalar, address, value);
+    }
+
+    fn atomic(&mut self, op: Atomic, width: Width, address: Address) {
+        let (base, old) = (self.base_register(address), Self::SCRATCH);
+        let (retry, done) = (self.label().id, self.label().id);
+        sized!(self, width; =>retry; ldaxr R(old), [XSP(base)]);
+        let new = match op {
+            Atomic::Add(amount) => {
+                sized!(self, width; add R(VALUE), R(old), R(amount));
+                VALUE
+            }
+            Atomic::Exchange(new) => new,
+            Atomic::CompareAndExchange { expected, new } => {
+                sized!(self, width; cmp R(old), R(expected); b.ne =>done);
+                new
+            }
+        };
+        sized!(self, width; stlxr w30, R(new), [XSP(base)]; cbnz w30, =>retry; =>done);
+    }
+
+    fn fence(&mut self, fence: Fence) {
+        match fence {
+            Fence::Acquire => asm!(self; dmb ishld),
+            Fence::Publish => asm!(self; dmb ishst),
+            Fence::Release | Fence::Full => asm!(self; dmb ish),
+        }
+    }
+}

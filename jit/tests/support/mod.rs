@@ -1,0 +1,178 @@
+//! A stand-in for the VM: a [`Host`] over some class files, in which everything that they define is resolved.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+use rvm_classfile::{ClassFile, ConstantPool, FieldType, Instruction, InvokeKind, Member, access};
+use rvm_jit::host::*;
+use rvm_jit::layout::{FrameShape, map, object};
+
+const METHODS: u32 = map::METADATA.start as u32;
+const CLASSES: u32 = 0x2000_0000;
+const STATICS: u32 = 0x3000_0000;
+const CACHES: u32 = 0x4000_0000;
+const SPACING: u32 = 0x40;
+
+type Key = (&'static [u8], &'static [u8], &'static [u8]);
+
+#[derive(Default)]
+pub struct Library {
+    classes: Vec<ClassFile<'static>>,
+    class_indices: HashMap<&'static [u8], usize>,
+    methods: Vec<(usize, Member)>,
+    method_ids: HashMap<Key, MethodId>,
+    fields: HashMap<Key, (u32, u16)>,
+}
+
+impl Library {
+    /// Compiles one Java source file.
+    pub fn of_source(name: &str, source: &str) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("jit").join(name);
+        let _ = std::fs::remove_dir_all(&folder);
+        std::fs::create_dir_all(&folder).unwrap();
+        let file = folder.join(format!("{name}.java"));
+        std::fs::write(&file, source).unwrap();
+        let javac = std::env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
+        assert!(Command::new(javac).arg(&file).status().expect("javac is installed").success());
+        let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "class"));
+        paths.sort();
+        Self::of_classes(paths.iter().map(|path| std::fs::read(path).unwrap()))
+    }
+
+    pub fn of_classes(files: impl Iterator<Item = Vec<u8>>) -> Self {
+        let mut library = Self::default();
+        for bytes in files {
+            let class = ClassFile::parse(bytes.leak()).unwrap();
+            let (name, pool) = (class.name().unwrap(), ConstantPool::new(class.bytes, class.offsets.clone().leak()));
+            let key = |member: &Member| (name, pool.utf8(member.name), pool.utf8(member.descriptor));
+            for (field, index) in class.fields.iter().zip(0..) {
+                library.fields.insert(key(field), (object::HEADER_SIZE as u32 + 8 * index, field.access));
+            }
+            for method in &class.methods {
+                library.method_ids.insert(key(method), MethodId(METHODS + SPACING * library.methods.len() as u32));
+                library.methods.push((library.classes.len(), *method));
+            }
+            library.class_indices.insert(name, library.classes.len());
+            library.classes.push(class);
+        }
+        library
+    }
+
+    /// The methods that have code.
+    pub fn methods(&self) -> impl Iterator<Item = MethodId> {
+        let ids = (0..self.methods.len() as u32).map(|index| MethodId(METHODS + SPACING * index));
+        ids.filter(|&id| self.method(id).body.is_some())
+    }
+
+    pub fn name(&self, method: MethodId) -> &str {
+        let (class, member) = self.member(method);
+        str::from_utf8(class.pool().utf8(member.name)).unwrap()
+    }
+
+    fn member(&self, method: MethodId) -> (&ClassFile<'static>, &Member) {
+        let (class, member) = &self.methods[((method.0 - METHODS) / SPACING) as usize];
+        (&self.classes[*class], member)
+    }
+
+    fn pool(&self, method: MethodId) -> ConstantPool<'_> {
+        self.member(method).0.pool()
+    }
+
+    fn class(&self, name: &[u8]) -> Option<(ClassId, &ClassFile<'static>)> {
+        let index = *self.class_indices.get(name)?;
+        Some((ClassId(CLASSES + SPACING * (index as u32 + 2)), &self.classes[index]))
+    }
+
+    /// Looks a member up in the class that the reference names, and in its superclasses.
+    fn resolve<'a, T>(&'a self, method: MethodId, index: u16, table: &'a HashMap<Key, T>) -> Option<(ClassId, &'a T)> {
+        let (pool, table): (_, &HashMap<(&[u8], &[u8], &[u8]), T>) = (self.pool(method), table);
+        let member = pool.member(index);
+        let mut name = pool.class_name(member.class);
+        loop {
+            let (id, class) = self.class(name)?;
+            if let Some(found) = table.get(&(name, member.name, member.descriptor)) {
+                return Some((id, found));
+            }
+            name = (class.super_class != 0).then(|| class.pool().class_name(class.super_class))?;
+        }
+    }
+}
+
+impl Host for Library {
+    fn method(&self, method: MethodId) -> MethodInfo<'_> {
+        let (class, member) = self.member(method);
+        let (body, name) = (class.body(member), class.pool().utf8(member.name));
+        let (max_locals, max_stack) = body.map_or((0, 0), |body| (body.code.max_locals, body.code.max_stack));
+        MethodInfo {
+            body,
+            shape: FrameShape { max_locals, max_stack, synchronized: member.access & access::SYNCHRONIZED != 0 },
+            mirror: STATICS,
+            jdk_name: Some((class.name().unwrap(), name)),
+            descriptor: class.pool().utf8(member.descriptor),
+            force_inline: false,
+            is_constructor: name == b"<init>",
+        }
+    }
+
+    fn field(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Field> {
+        let (index, base) = match *instruction {
+            Instruction::GetField(index) | Instruction::PutField(index) => (index, 0),
+            Instruction::GetStatic(index) | Instruction::PutStatic(index) => (index, STATICS),
+            _ => unreachable!("not a field instruction"),
+        };
+        let (_, &(offset, flags)) = self.resolve(method, index, &self.fields)?;
+        let ty = FieldType::of(self.pool(method).member(index).descriptor)?;
+        Some(Field { ty, offset: base + offset, volatile: flags & access::VOLATILE != 0, constant: None })
+    }
+
+    fn type_test(&self, method: MethodId, index: u16) -> Option<TypeTest> {
+        let name = self.pool(method).class_name(index);
+        if name.starts_with(b"[") {
+            return Some(TypeTest::Other(ClassId(CLASSES + SPACING)));
+        }
+        let (class, file) = self.class(name)?;
+        Some(match file.access {
+            flags if flags & access::FINAL != 0 => TypeTest::Exact(class),
+            flags if flags & access::INTERFACE != 0 => TypeTest::Interface { class, hash: 8 },
+            _ => TypeTest::Display { class, offset: 4 },
+        })
+    }
+
+    fn allocation(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Allocation> {
+        let array = |element| Some(Allocation::Array { class: ClassId(CLASSES + SPACING), element });
+        match *instruction {
+            Instruction::New(index) => {
+                let (class, file) = self.class(self.pool(method).class_name(index))?;
+                Some(Allocation::Instance { class, size: (object::HEADER_SIZE + 8 * file.fields.len()) as u32 })
+            }
+            Instruction::NewArray(element) => array(element),
+            _ => array(FieldType::Reference),
+        }
+    }
+
+    fn constant(&self, _: MethodId, index: u16) -> Option<Constant> {
+        Some(Constant::Cell(STATICS + 4 * u32::from(index)))
+    }
+
+    /// A virtual call has seen the class that declares its target; an interface call is megamorphic.
+    fn call(&self, method: MethodId, bci: u16) -> Option<Call> {
+        let instruction = Instruction::decode(self.method(method).body?.code.bytecode, bci).0;
+        let Instruction::Invoke(kind, index) = instruction else { unreachable!("not a call") };
+        if kind == InvokeKind::Dynamic {
+            return Some(Call::Selected);
+        }
+        let (class, &target) = self.resolve(method, index, &self.method_ids)?;
+        let cached = |receivers, megamorphic, table| Call::Cached { cache: CACHES, receivers, megamorphic, table };
+        Some(match kind {
+            InvokeKind::Interface => cached(vec![], true, Table::Interface { interface: class, hash: 8, index: 1 }),
+            InvokeKind::Virtual => cached(vec![(class, target)], false, Table::Virtual { index: 5 }),
+            _ => Call::Direct { target, appendix: None },
+        })
+    }
+
+    fn boolean_array(&self) -> ClassId {
+        ClassId(CLASSES)
+    }
+}
