@@ -1,1 +1,74 @@
-//! The `#[native]` attribute.
+//! The `#[native]` attribute, which binds a typed Rust function to methods of the JDK.
+
+use proc_macro::TokenStream;
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::{Error, FnArg, ItemFn, LitStr, ReturnType, Token, parse_macro_input};
+
+/// Binds a function to each method named, as in `"java/lang/Object.hashCode()I"`.
+///
+/// The function takes `&Thread`, then the receiver if there is one, then the method's parameters. Their types
+/// and its result are checked against the descriptor at compile time. A method that has bytecode is replaced.
+#[proc_macro_attribute]
+pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let methods = parse_macro_input!(attribute with Punctuated::<LitStr, Token![,]>::parse_terminated);
+    let function = parse_macro_input!(item as ItemFn);
+    let bindings = methods.iter().map(|method| binding(method, &function).unwrap_or_else(Error::into_compile_error));
+    quote!(#function #(#bindings)*).into()
+}
+
+fn binding(method: &LitStr, function: &ItemFn) -> syn::Result<proc_macro2::TokenStream> {
+    let text = method.value();
+    let malformed = || Error::new(method.span(), "expected \"package/Class.method(parameters)result\"");
+    let (path, descriptor) = text.split_at(text.find('(').ok_or_else(malformed)?);
+    let (class, name) = path.split_once('.').ok_or_else(malformed)?;
+    let (mut tags, result) = tags(descriptor).ok_or_else(malformed)?;
+
+    let inputs = function.sig.inputs.iter().skip(1);
+    let types: Vec<_> =
+        inputs.filter_map(|input| if let FnArg::Typed(input) = input { Some(&input.ty) } else { None }).collect();
+    let has_receiver = types.len() == tags.len() + 1;
+    if has_receiver {
+        tags.insert(0, b'L');
+    } else if types.len() != tags.len() {
+        return Err(Error::new(method.span(), "the function's parameters do not match the descriptor's"));
+    }
+    let slots = tags
+        .iter()
+        .scan(0u16, |next, tag| Some(std::mem::replace(next, *next + if b"JD".contains(tag) { 2 } else { 1 })));
+    let output = match &function.sig.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => quote!(#ty),
+    };
+    let ident = &function.sig.ident;
+    Ok(quote! {
+        const _: () = {
+            use crate::natives::binding::{Argument, Native, Returned, NATIVES};
+            #(assert!(<#types as Argument>::TAG == #tags, concat!("a parameter's type does not match ", #method));)*
+            assert!(<#output as Returned>::TAG == #result, concat!("the result's type does not match ", #method));
+
+            extern "C" fn entry(context: &rvm_jit::layout::Context, _arguments: usize) -> rvm_jit::abi::Outcome {
+                let thread = crate::thread::Thread::of(context);
+                // SAFETY: the frame holds arguments of the descriptor's types, which match the function's.
+                let call = || #ident(thread, #(unsafe { Argument::read(thread, _arguments, #slots) }?),*).into_slot();
+                crate::runtime::outcome(call())
+            }
+
+            #[linkme::distributed_slice(NATIVES)]
+            static BINDING: Native = Native { class: #class, name: #name, descriptor: #descriptor, has_receiver: #has_receiver, entry };
+        };
+    })
+}
+
+/// The first letter of each parameter's descriptor and of the result's, with `L` for arrays too.
+fn tags(descriptor: &str) -> Option<(Vec<u8>, u8)> {
+    let tag = |text: &str| text.bytes().next().map(|first| if first == b'[' { b'L' } else { first });
+    let (mut rest, result) = descriptor.strip_prefix('(')?.split_once(')')?;
+    let mut tags = Vec::new();
+    while !rest.is_empty() {
+        tags.push(tag(rest)?);
+        let element = rest.trim_start_matches('[');
+        rest = if element.starts_with('L') { element.split_once(';')?.1 } else { element.get(1..)? };
+    }
+    Some((tags, tag(result)?))
+}

@@ -1,0 +1,75 @@
+//! `--gc-stress`: collecting far more often than needed, and checking the heap each time.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::references::referent_of;
+use super::{Cause, roots};
+use crate::heap::spaces::{Spaces, is_pinned, is_young};
+use crate::heap::{Place, Ref, cards, objects_from};
+use crate::metadata::{ClassRef, Shape, registry};
+use crate::thread::{Thread, World};
+
+/// One collection in this many is a full one.
+const FULL_EVERY: u64 = 8;
+
+static PERIOD: AtomicU64 = AtomicU64::new(0);
+static ALLOCATIONS: AtomicU64 = AtomicU64::new(0);
+
+pub fn start_stress(thread: &Thread, period: u64) {
+    PERIOD.store(period, Relaxed);
+    super::collect(thread, Cause::Stress { full: false });
+}
+
+pub(super) fn is_stressing() -> bool {
+    PERIOD.load(Relaxed) != 0
+}
+
+/// Counts an allocation, and collects if that is due. Returns whether stress is on.
+pub fn stress(thread: &Thread) -> bool {
+    let period = PERIOD.load(Relaxed);
+    if period != 0 {
+        let count = ALLOCATIONS.fetch_add(1, Relaxed) + 1;
+        if count.is_multiple_of(period) {
+            super::collect(thread, Cause::Stress { full: (count / period).is_multiple_of(FULL_EVERY) });
+        }
+    }
+    period != 0
+}
+
+/// Panics unless every reference is to the start of an object, and every old one to a young object has its card.
+pub(super) fn verify(world: &World, spaces: &Spaces) {
+    // SAFETY: after a collection, both spaces are objects from end to end.
+    let walk = |space: &Range<usize>| unsafe { objects_from(space.start, space.end) };
+    let starts = [&spaces.old, &spaces.survivors].map(|space| {
+        let mut starts = vec![false; space.len() / 8];
+        let sizes = walk(space).inspect(|object| starts[(object.address() - space.start) / 8] = true).map(Ref::size);
+        assert_eq!(sizes.sum::<usize>(), space.len(), "heap check: a space has a hole");
+        (space.start, starts)
+    });
+    let is_object = |object: Ref| match object.address() {
+        address if is_pinned(address) => {
+            object.class().shape == Shape::Mirror && ClassRef::from_mirror(object).mirror() == object
+        }
+        address => starts.iter().any(|(base, starts)| starts.get(address.wrapping_sub(*base) / 8) == Some(&true)),
+    };
+    roots::update(world, |root| {
+        assert!(is_object(root), "heap check: a root holds {:#x}", root.address());
+        root
+    });
+    let pinned = registry().storages().flat_map(|storage| storage.pinned_objects());
+    for object in walk(&spaces.old).chain(walk(&spaces.survivors)).chain(pinned) {
+        let check = |place: Place| {
+            let Some(target) = place.load::<Option<Ref>>() else { return };
+            let (class, offset) = (object.class(), place.address() - object.address());
+            assert!(is_object(target), "heap check: a {class} holds {:#x} at offset {offset}", target.address());
+            let remembered =
+                !is_young(target.address()) || is_young(object.address()) || cards::is_marked(place.address());
+            assert!(remembered, "heap check: a {class} has no card for offset {offset}");
+        };
+        object.for_each_reference(check);
+        if matches!(object.class().shape, Shape::Reference(_)) {
+            check(referent_of(object));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The collector: precise, generational, and run by one thread while the rest are stopped.
+//!
+//! `young` copies; `full` marks and compacts; `policy` decides how large the spaces may grow.
+
+mod check;
+pub mod frame_maps;
+mod full;
+mod policy;
+pub mod references;
+mod roots;
+mod young;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::heap::spaces::{SPACES, Spaces};
+use crate::inspect::stats;
+use crate::thread::{Thread, World};
+pub use check::{start_stress, stress};
+pub use policy::{initialize, make_room_for_metadata};
+
+static EPOCH: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// There was no room for `size` bytes, in the old space if `large`, when `epoch` was current.
+    Allocation {
+        size: usize,
+        large: bool,
+        epoch: u64,
+    },
+    /// `System.gc`.
+    Requested,
+    /// Classes that could be unloaded have grown.
+    Metadata,
+    Stress {
+        full: bool,
+    },
+}
+
+/// The number of collections so far.
+pub fn epoch() -> u64 {
+    EPOCH.load(Relaxed)
+}
+
+/// Returns false if the allocation that caused it cannot be met.
+pub fn collect(thread: &Thread, cause: Cause) -> bool {
+    if thread.holds_critical_array() {
+        return true;
+    }
+    thread.stop_the_world(|world| {
+        let spaces = &mut *SPACES.lock();
+        let needed = match cause {
+            // Another thread has collected meanwhile.
+            Cause::Allocation { epoch: seen, .. } if seen != epoch() => return true,
+            Cause::Allocation { size, .. } => size,
+            _ => 0,
+        };
+        for thread in &world.threads {
+            thread.context.allocation_top.set(0);
+            thread.context.allocation_end.set(0);
+            thread.buffer_size.set(thread.buffer_size.get() / 32 * 8);
+        }
+        if matches!(cause, Cause::Allocation { large: false, .. } | Cause::Stress { full: false }) {
+            timed(world, spaces, cause, Kind::Young, |spaces, started| {
+                young::collect(world, spaces, false);
+                policy::after_young(spaces, started);
+            });
+            if spaces.old.len() <= spaces.old_capacity {
+                return true;
+            }
+        }
+        [false, true].into_iter().any(|clear_soft| {
+            timed(world, spaces, cause, Kind::Full, |spaces, started| {
+                young::collect(world, spaces, true);
+                full::collect(world, spaces, clear_soft);
+                policy::after_full(spaces, needed, started) || needed == 0
+            })
+        })
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Young,
+    Full,
+}
+
+fn timed<R>(
+    world: &World,
+    spaces: &mut Spaces,
+    cause: Cause,
+    kind: Kind,
+    collect: impl FnOnce(&mut Spaces, Instant) -> R,
+) -> R {
+    let (before, started) = (spaces.used(), Instant::now());
+    let result = collect(spaces, started);
+    let pause = started.elapsed();
+    let number = EPOCH.fetch_add(1, Relaxed);
+    match kind {
+        Kind::Young => stats::YOUNG_PAUSES.record(pause),
+        Kind::Full => stats::FULL_PAUSES.record(pause),
+    }
+    let reason = match cause {
+        Cause::Allocation { .. } => "allocation",
+        Cause::Requested => "System.gc()",
+        Cause::Metadata => "metadata",
+        Cause::Stress { .. } => "stress",
+    };
+    let (after, capacity, pause_ms) = (spaces.used(), spaces.capacity(), pause.as_secs_f64() * 1e3);
+    tracing::info!(
+        target: "gc", ?kind, reason, before, after, capacity, pause_ms,
+        "GC({number}) {kind:?} ({reason}) {}K->{}K({}K) {pause_ms:.3}ms", before >> 10, after >> 10, capacity >> 10
+    );
+    if check::is_stressing() {
+        check::verify(world, spaces);
+    }
+    references::announce();
+    result
+}

@@ -1,0 +1,85 @@
+//! How large the spaces may be. The eden starts small enough to stay in cache and grows only while collecting it
+//! takes a noticeable share of the time; the old space gets room in proportion to what survives in it.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Cause;
+use crate::heap::spaces::{EDEN, SPACES, Spaces};
+use crate::memory::pages;
+use crate::metadata::registry;
+use crate::thread::Thread;
+use crate::vm;
+
+const SMALL_EDEN: usize = 2 << 20;
+/// The eden may always grow to this, and beyond it to half of the old space.
+const MODEST_EDEN: usize = 16 << 20;
+const LARGEST_EDEN: usize = 256 << 20;
+const LEAST_OLD_HEADROOM: usize = 8 << 20;
+const LEAST_METADATA_HEADROOM: usize = 16 << 20;
+/// Shares of the time spent in young collections, above which the eden grows and below which it shrinks.
+const GROW_ABOVE: f64 = 0.04;
+const SHRINK_BELOW: f64 = 0.002;
+/// A full collection that takes this long is worth more memory to put off.
+const COSTLY_PAUSE: Duration = Duration::from_millis(50);
+
+static POLICY: Mutex<Policy> = Mutex::new(Policy { eden: SMALL_EDEN, resumed: None, metadata_limit: 0 });
+
+struct Policy {
+    /// The size that the eden should have, if the heap has room for it.
+    eden: usize,
+    /// When the last collection ended.
+    resumed: Option<Instant>,
+    metadata_limit: usize,
+}
+
+pub fn initialize() {
+    let (mut spaces, mut policy) = (SPACES.lock(), POLICY.lock());
+    spaces.max_heap = vm::config().max_heap;
+    size_spaces(&mut spaces, &mut policy, 0, false);
+    // A tiny program never gets this far into the eden, and so never pays for a huge page.
+    pages::prefer_huge(EDEN + SMALL_EDEN..EDEN + LARGEST_EDEN);
+}
+
+pub fn after_young(spaces: &mut Spaces, started: Instant) {
+    let mut policy = POLICY.lock();
+    let share = policy.resumed.map_or(0.0, |resumed| started.elapsed().div_duration_f64(resumed.elapsed()));
+    if share > GROW_ABOVE {
+        policy.eden =
+            (policy.eden * 2).min((spaces.old.len() / 2).clamp(MODEST_EDEN, LARGEST_EDEN).next_multiple_of(SMALL_EDEN));
+    } else if share < SHRINK_BELOW {
+        policy.eden = (policy.eden / 2).max(SMALL_EDEN);
+    }
+    let room = spaces.max_heap.saturating_sub(spaces.old_capacity.max(spaces.old.len()) + spaces.survivors.len());
+    spaces.resize_eden(policy.eden.min(room) / 8 * 8);
+    policy.resumed = Some(Instant::now());
+}
+
+/// Returns whether `needed` more bytes fit, with enough left over for the program to make progress.
+pub fn after_full(spaces: &mut Spaces, needed: usize, started: Instant) -> bool {
+    let fits = spaces.old.len() + needed + spaces.max_heap / 64 <= spaces.max_heap;
+    size_spaces(spaces, &mut POLICY.lock(), if fits { needed } else { 0 }, started.elapsed() > COSTLY_PAUSE);
+    fits
+}
+
+fn size_spaces(spaces: &mut Spaces, policy: &mut Policy, needed: usize, costly: bool) {
+    let live = spaces.old.len() + needed;
+    let free = spaces.max_heap.saturating_sub(live);
+    let headroom = (if costly { live } else { live * 2 / 3 })
+        .max(LEAST_OLD_HEADROOM)
+        .max(vm::config().initial_heap.saturating_sub(live));
+    spaces.old_capacity = live + headroom.min(free / 2);
+    spaces.resize_eden(policy.eden.min(free / 3) / 8 * 8);
+    policy.resumed = Some(Instant::now());
+    let metadata = registry().metadata_pool().bytes_in_use();
+    policy.metadata_limit = metadata + (metadata / 2).max(LEAST_METADATA_HEADROOM);
+}
+
+/// Before defining a class that could be unloaded: only a full collection frees those that have died.
+pub fn make_room_for_metadata(thread: &Thread) {
+    let limit = POLICY.lock().metadata_limit;
+    if registry().metadata_pool().bytes_in_use() > limit {
+        super::collect(thread, Cause::Metadata);
+    }
+}

@@ -1,0 +1,111 @@
+//! Soft, weak, final and phantom references: clearing them, and handing them to the JDK's reference handler.
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::heap::{Place, Ref};
+use crate::jdk::reference::{DISCOVERED, NEXT, REFERENT};
+use crate::metadata::ReferenceKind;
+use crate::thread::Thread;
+
+/// The head of the list of references to be enqueued, which are linked through `discovered`.
+static PENDING: Mutex<Option<Ref>> = Mutex::new(None);
+static ARRIVED: Condvar = Condvar::new();
+
+pub fn take_pending() -> Option<Ref> {
+    PENDING.lock().take()
+}
+
+pub fn has_pending() -> bool {
+    PENDING.lock().is_some()
+}
+
+pub fn wait_for_pending(thread: &Thread) {
+    thread.blocking(|| ARRIVED.wait_while(&mut PENDING.lock(), |head| head.is_none()));
+}
+
+pub(super) fn announce() {
+    if has_pending() {
+        ARRIVED.notify_all();
+    }
+}
+
+pub(super) fn update_pending(visit: impl FnOnce(Ref) -> Ref) {
+    let mut head = PENDING.lock();
+    *head = head.map(visit);
+}
+
+pub(super) fn referent_of(reference: Ref) -> Place {
+    reference.place(REFERENT.offset())
+}
+
+/// What reference processing needs of a collection in progress.
+pub(super) trait Tracer {
+    /// Where the object is now, if it has been found alive.
+    fn survivor(&self, object: Ref) -> Option<Ref>;
+    /// Makes the object, and all that it reaches, alive. Returns where it is now.
+    fn revive(&mut self, object: Ref) -> Ref;
+    fn discovered(&mut self) -> &mut Discovered;
+}
+
+/// The live references whose referents the trace has not followed, by kind.
+#[derive(Default)]
+pub(super) struct Discovered([Vec<Ref>; 4]);
+
+impl Discovered {
+    /// Takes charge of a reference, or returns false if its referent should be traced like any field.
+    pub fn add(&mut self, reference: Ref, kind: ReferenceKind, clear_soft: bool) -> bool {
+        let is_weak = match kind {
+            ReferenceKind::Soft => clear_soft,
+            // Once enqueued, it keeps its referent for the finalizer.
+            ReferenceKind::Final => reference.get(&NEXT).is_none(),
+            ReferenceKind::Weak | ReferenceKind::Phantom => true,
+        };
+        if is_weak {
+            self.0[kind as usize].push(reference);
+        }
+        is_weak
+    }
+}
+
+/// Runs once everything strongly reachable has been traced.
+pub(super) fn process(tracer: &mut impl Tracer) {
+    use ReferenceKind::{Final, Phantom, Soft, Weak};
+    clear_dead(tracer, &[Soft, Weak]);
+    // All are judged before any is revived, so that objects which reach each other are finalized together.
+    while !tracer.discovered().0[Final as usize].is_empty() {
+        for (reference, referent) in take_dead(tracer, Final) {
+            referent_of(reference).store(Some(tracer.revive(referent)));
+            reference.set(&NEXT, reference);
+            enqueue(reference);
+        }
+    }
+    clear_dead(tracer, &[Soft, Weak, Phantom]);
+}
+
+fn clear_dead(tracer: &mut impl Tracer, kinds: &[ReferenceKind]) {
+    for &kind in kinds {
+        for (reference, _) in take_dead(tracer, kind) {
+            referent_of(reference).redirect(None);
+            enqueue(reference);
+        }
+    }
+}
+
+/// Brings the references of one kind up to date, and returns those whose referents have died.
+fn take_dead(tracer: &mut impl Tracer, kind: ReferenceKind) -> Vec<(Ref, Ref)> {
+    let references = std::mem::take(&mut tracer.discovered().0[kind as usize]);
+    let judge = |reference: Ref| {
+        let referent = referent_of(reference).load::<Option<Ref>>()?;
+        match tracer.survivor(referent) {
+            Some(moved) if moved != referent => referent_of(reference).store(Some(moved)),
+            Some(_) => {}
+            None => return Some((reference, referent)),
+        }
+        None
+    };
+    references.into_iter().filter_map(judge).collect()
+}
+
+fn enqueue(reference: Ref) {
+    reference.set(&DISCOVERED, PENDING.lock().replace(reference));
+}

@@ -1,0 +1,23 @@
+//! The references from outside the heap and the pinned objects.
+
+use super::{frame_maps, references};
+use crate::heap::{GLOBALS, Ref, RootSlot, WEAK_GLOBALS};
+use crate::thread::World;
+
+/// Replaces each strong root by what `visit` returns for it.
+pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
+    let mut update = |slot: RootSlot| slot.set(slot.get().map(&mut visit));
+    frame_maps::with_maps(|maps| {
+        for thread in &world.threads {
+            thread.for_each_root(&mut update);
+            thread.frames().for_each(|frame| maps.roots(frame).for_each(&mut update));
+        }
+    });
+    GLOBALS.lock().slots().for_each(&mut update);
+    references::update_pending(visit);
+}
+
+/// Replaces each weak root by its survivor, or clears it.
+pub fn sweep_weak(survivor: impl Fn(Ref) -> Option<Ref>) {
+    WEAK_GLOBALS.lock().slots().for_each(|slot| slot.set(slot.get().and_then(&survivor)));
+}

@@ -1,0 +1,184 @@
+//! Allocation: a bump of the thread's own buffer, or else a new buffer, or else a collection.
+
+use rvm_classfile::FieldType;
+use rvm_jit::layout::object::HASH_SHIFT;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::spaces::{SPACES, Spaces};
+use super::{Primitive, Ref, array_size};
+use crate::gc::{self, Cause};
+use crate::jdk;
+use crate::memory::pages;
+use crate::metadata::{ClassRef, Shape, registry};
+use crate::runtime::{Throws, throw};
+use crate::thread::Thread;
+
+/// As on HotSpot, so that programs meet the limit at the same size.
+pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
+/// Buffers start small, so that a thousand quiet threads do not use up the eden, and stop at a size that
+/// is still in the cache after it has been zeroed.
+const BUFFER_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=32 << 10;
+
+impl Thread {
+    /// An instance with zeroed fields. The class must be initialised, or being initialised.
+    #[inline]
+    pub fn new_instance(&self, class: ClassRef) -> Throws<Ref> {
+        let object = self.allocate(class, class.instance_size as usize, None)?;
+        if class.has_finalizer { self.register_finalizer(object) } else { Ok(object) }
+    }
+
+    #[cold]
+    fn register_finalizer(&self, object: Ref) -> Throws<Ref> {
+        let object = self.root(object);
+        jdk::finalizer::REGISTER.call(self, &[(*object).into()])?;
+        Ok(*object)
+    }
+
+    /// An array of the array class `class`.
+    #[inline]
+    pub fn new_array(&self, class: ClassRef, length: i32) -> Throws<Ref> {
+        let Shape::Array(element) = class.shape else { unreachable!("{class} is not an array class") };
+        match usize::try_from(length) {
+            Ok(length @ ..=MAX_ARRAY_LENGTH) => self.allocate(class, array_size(element, length), Some(length)),
+            _ => self.refuse_length(length),
+        }
+    }
+
+    #[cold]
+    fn refuse_length(&self, length: i32) -> Throws<Ref> {
+        if length < 0 {
+            throw!(self, NEGATIVE_ARRAY_SIZE, "{length}");
+        }
+        Err(self.throw_out_of_memory("Requested array size exceeds VM limit"))
+    }
+
+    /// An array whose elements are of class `element`.
+    pub fn new_array_of(&self, element: ClassRef, length: usize) -> Throws<Ref> {
+        self.new_array(element.array_class(self)?, i32::try_from(length).unwrap_or(i32::MAX))
+    }
+
+    /// A primitive array holding a copy of `values`, which must not be in the heap.
+    pub fn new_array_from<T: Primitive>(&self, values: &[T]) -> Throws<Ref> {
+        let array = self.new_array_of(registry().primitive(Some(T::TYPE)), values.len())?;
+        array.elements().copy_from_slice(values);
+        Ok(array)
+    }
+
+    /// An array of `element`s, each made from an item by a function that may allocate.
+    pub fn new_array_with<T, R: Into<Option<Ref>>>(
+        &self,
+        element: ClassRef,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        mut make: impl FnMut(T) -> Throws<R>,
+    ) -> Throws<Ref> {
+        let items = items.into_iter();
+        let array = self.root(self.new_array_of(element, items.len())?);
+        for (index, item) in items.enumerate() {
+            let value = make(item)?.into();
+            array.set_reference_at(index, value);
+        }
+        Ok(*array)
+    }
+
+    /// `multianewarray`: an array of class `class`, with as many levels filled as there are lengths.
+    pub fn new_multi_array(&self, class: ClassRef, lengths: &[i32]) -> Throws<Ref> {
+        if let Some(&negative) = lengths.iter().find(|&&length| length < 0) {
+            return self.refuse_length(negative);
+        }
+        let array = self.root(self.new_array(class, lengths[0])?);
+        if let (Some(element), inner @ [_, ..]) = (class.element(), &lengths[1..]) {
+            for index in 0..array.length() {
+                let row = self.new_multi_array(element, inner)?;
+                array.set_reference_at(index, row);
+            }
+        }
+        Ok(*array)
+    }
+
+    /// A shallow copy of any object but a mirror.
+    pub fn clone_object(&self, original: Ref) -> Throws<Ref> {
+        let original = self.root(original);
+        let copy = match original.element_type() {
+            Some(_) => self.new_array(original.class(), original.length() as i32)?,
+            None => self.new_instance(original.class())?,
+        };
+        copy.copy_from(*original);
+        Ok(copy)
+    }
+
+    #[inline]
+    pub fn identity_hash(&self, object: Ref) -> i32 {
+        match object.status().load(Relaxed) >> HASH_SHIFT {
+            0 => self.assign_hash(object),
+            hash => hash as i32,
+        }
+    }
+
+    fn assign_hash(&self, object: Ref) -> i32 {
+        let fresh = (self.next_random() >> HASH_SHIFT).max(1);
+        let claim = |status: u32| (status >> HASH_SHIFT == 0).then_some(status | fresh << HASH_SHIFT);
+        object.status().fetch_update(Relaxed, Relaxed, claim).map_or_else(|status| status >> HASH_SHIFT, |_| fresh)
+            as i32
+    }
+
+    #[inline]
+    fn allocate(&self, class: ClassRef, size: usize, length: Option<usize>) -> Throws<Ref> {
+        let top = self.context.allocation_top.get();
+        let address = if top + size <= self.context.allocation_end.get() {
+            self.context.allocation_top.set(top + size);
+            top
+        } else {
+            self.allocate_slowly(class, size)?
+        };
+        // SAFETY: the heap hands out zeroed memory.
+        Ok(unsafe { Ref::initialize(address, class, length) })
+    }
+
+    /// Allocates in the old space, past any limit and without collecting: for the few objects that the VM
+    /// needs even when the heap is full, and for those that it knows will live long.
+    pub fn new_tenured(&self, class: ClassRef, length: Option<usize>) -> Ref {
+        let element = class.element().and_then(|element| element.field_type()).unwrap_or(FieldType::Byte);
+        let size = length.map_or(class.instance_size as usize, |length| array_size(element, length));
+        let address = SPACES.lock().take_old(size);
+        // SAFETY: the old space is zeroed beyond its end.
+        unsafe { Ref::initialize(address, class, length) }
+    }
+
+    #[inline(never)]
+    fn allocate_slowly(&self, class: ClassRef, size: usize) -> Throws<usize> {
+        // The class may have no other anchor until its instance exists.
+        let _mirror = (!class.storage.permanent).then(|| self.root(class.mirror()));
+        let stressed = gc::stress(self);
+        loop {
+            let mut spaces = SPACES.lock();
+            let epoch = gc::epoch();
+            let large = is_large(&spaces, size);
+            if large && spaces.old.len() + size <= spaces.old_capacity || self.holds_critical_array() {
+                return Ok(spaces.take_old(size));
+            }
+            // Under stress there are no buffers, so that every allocation is counted.
+            let alone = stressed || size > BUFFER_SIZES.end() / 4;
+            let wanted = if alone { size } else { self.buffer_size.get().max(*BUFFER_SIZES.start()) };
+            if !large && let Some((taken, dirty)) = spaces.take_young(size, wanted) {
+                drop(spaces);
+                // SAFETY: this part of the eden is now ours alone.
+                unsafe { pages::zero(dirty) };
+                if !alone {
+                    self.buffer_size.set((wanted * 2).min(*BUFFER_SIZES.end()));
+                    self.context.allocation_top.set(taken.start + size);
+                    self.context.allocation_end.set(taken.end);
+                }
+                return Ok(taken.start);
+            }
+            drop(spaces);
+            if !gc::collect(self, Cause::Allocation { size, large, epoch }) {
+                return Err(self.throw_out_of_memory("Java heap space"));
+            }
+        }
+    }
+}
+
+/// A large object starts in the old space, where it is never copied by a young collection.
+fn is_large(spaces: &Spaces, size: usize) -> bool {
+    size > spaces.eden_capacity / 2
+}

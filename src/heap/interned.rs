@@ -1,0 +1,69 @@
+//! The table of interned strings. It holds them weakly.
+
+use hashbrown::HashTable;
+use parking_lot::Mutex;
+use rvm_jit::layout::object::REFERENCE_SHIFT;
+
+use super::{Ref, spaces};
+
+pub static INTERNED: Mutex<Interned> = Mutex::new(Interned { old: HashTable::new(), young: HashTable::new() });
+
+/// Young strings are kept apart, so that a young collection need not look at the rest.
+pub struct Interned {
+    old: HashTable<Entry>,
+    young: HashTable<Entry>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    string: u32,
+}
+
+impl Entry {
+    fn new(hash: u32, string: Ref) -> Self {
+        Self { hash, string: (string.address() >> REFERENCE_SHIFT) as u32 }
+    }
+
+    fn string(self) -> Ref {
+        // SAFETY: the collector keeps every entry up to date.
+        unsafe { Ref::at((self.string as usize) << REFERENCE_SHIFT) }
+    }
+}
+
+/// The table takes bits from both ends of a 64-bit hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Interned {
+    pub fn find(&self, hash: u32, is_equal: impl Fn(Ref) -> bool) -> Option<Ref> {
+        let matches = |entry: &Entry| entry.hash == hash && is_equal(entry.string());
+        [&self.old, &self.young]
+            .into_iter()
+            .find_map(|table| table.find(spread(hash), matches))
+            .map(|entry| entry.string())
+    }
+
+    pub fn insert(&mut self, hash: u32, string: Ref) {
+        let table = if spaces::is_young(string.address()) { &mut self.young } else { &mut self.old };
+        table.insert_unique(spread(hash), Entry::new(hash, string), |entry| spread(entry.hash));
+    }
+
+    /// Replaces each young string by its survivor, or drops it.
+    pub fn sweep_young(&mut self, survivor: impl Fn(Ref) -> Option<Ref>) {
+        for entry in std::mem::take(&mut self.young) {
+            survivor(entry.string()).into_iter().for_each(|string| self.insert(entry.hash, string));
+        }
+    }
+
+    /// Replaces each old string by its survivor, or drops it.
+    pub fn sweep_old(&mut self, survivor: impl Fn(Ref) -> Option<Ref>) {
+        self.old
+            .retain(|entry| survivor(entry.string()).map(|string| *entry = Entry::new(entry.hash, string)).is_some());
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Ref)> {
+        self.old.iter().chain(&self.young).map(|entry| (entry.hash, entry.string()))
+    }
+}

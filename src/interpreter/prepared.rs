@@ -1,0 +1,129 @@
+//! A method made ready to run: what both tiers keep about it once it has been called.
+
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use rvm_classfile::{Code, access, inline_subroutines};
+
+use super::op::{Op, OpPointer};
+use super::translate::{Style, translate};
+use crate::memory::{AtomicPtr, Ptr, Slice};
+use crate::metadata::MethodRef;
+use crate::natives::binding;
+use crate::runtime::{Throws, throw};
+use crate::thread::Thread;
+use crate::{inspect, jni, loading, tiering, vm};
+
+/// The last class-file version that may use `jsr`.
+const LAST_WITH_SUBROUTINES: u16 = 50;
+
+pub struct Prepared {
+    /// Its call instructions hold the method's call sites, for both tiers.
+    pub(super) usual: Translation,
+    /// Made when a compiled frame first comes back to the interpreter.
+    literal: AtomicPtr<Translation>,
+    pub tiers: tiering::History,
+    /// The data of the `Code` attribute.
+    code: &'static [u8],
+}
+
+pub struct Translation {
+    /// In bytecode order.
+    pub ops: Slice<Op>,
+    /// The start of each entry of the exception table, if it can be reached.
+    pub handlers: Slice<Option<OpPointer>>,
+}
+
+impl Translation {
+    /// The instructions from the first for the bytecode at `bci`.
+    pub fn ops_from(&self, bci: u16) -> impl Iterator<Item = OpPointer> + use<> {
+        let (ops, first) = (self.ops, self.ops.partition_point(|op| op.bci < bci));
+        (first..ops.len()).map(move |index| ops.pointer(index))
+    }
+}
+
+impl Prepared {
+    #[inline(always)]
+    pub(super) fn first_op(&self) -> OpPointer {
+        self.usual.ops.pointer(0)
+    }
+
+    pub fn code(&self) -> Code<'static> {
+        Code::parse(self.code)
+    }
+
+    /// The instruction that holds the call site at `bci`, unless that cannot be reached.
+    pub fn call_at(&self, bci: u16) -> Option<OpPointer> {
+        self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(|op| op.is_call())
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = OpPointer> + use<> {
+        self.usual.ops.pointers().filter(|op| op.is_call())
+    }
+
+    pub(super) fn literal(&self, method: MethodRef) -> &Translation {
+        let make =
+            || self.literal.publish(method.class.storage.arena.put(translate(method, self.code(), Style::Literal)));
+        self.literal.load().unwrap_or_else(make).get()
+    }
+
+    pub(super) fn translation_of(&self, op: OpPointer) -> &Translation {
+        let holds = |translation: &&Translation| translation.ops.as_ptr_range().contains(&std::ptr::from_ref(op.get()));
+        self.literal.load().map(Ptr::get).filter(holds).unwrap_or(&self.usual)
+    }
+}
+
+impl MethodRef {
+    #[inline]
+    pub fn is_prepared(self) -> bool {
+        self.prepared.load().is_some() || self.runs_natively()
+    }
+
+    /// Counts one more call, unless it is the one that should compile the method. Threads may race, and lose
+    /// a count.
+    #[inline(always)]
+    pub(super) fn count_invocation(self) -> bool {
+        let left = self.countdown.load(Relaxed);
+        if left > 1 {
+            self.countdown.store(left - 1, Relaxed);
+        }
+        left != 1
+    }
+
+    /// Translates the method, or binds it to native code. Racing threads agree on the result.
+    #[cold]
+    pub fn prepare(self, thread: &Thread) -> Throws<()> {
+        if let Some(index) = binding::find(self) {
+            self.bind_native(index);
+        } else if self.is(access::NATIVE) {
+            jni::bind(thread, self).map(|()| self.bind_native(binding::JNI_INDEX))?;
+        } else {
+            let Some(mut code) = self.attributes().get(b"Code") else {
+                throw!(thread, ABSTRACT_METHOD, "{}", self.in_java())
+            };
+            let arena = &self.class.storage.get().arena;
+            if self.class.source.major_version <= LAST_WITH_SUBROUTINES {
+                let inlined = inline_subroutines(&self.body_with(Code::parse(code)));
+                code = inlined
+                    .map_err(|error| loading::refuse_unverifiable(thread, error))?
+                    .map_or(code, |data| arena.copy(&data).as_slice());
+            }
+            let style = if inspect::is_traced(self) { Style::Traced } else { Style::Fused };
+            let usual = translate(self, Code::parse(code), style);
+            self.header.frame_size.store(self.shape_with(Code::parse(code)).size() as u32, Relaxed);
+            self.countdown.store(vm::config().jit_threshold.filter(|_| style != Style::Traced).unwrap_or(0), Relaxed);
+            self.prepared.publish(arena.put(Prepared {
+                usual,
+                literal: AtomicPtr::empty(),
+                tiers: tiering::History::default(),
+                code,
+            }));
+        }
+        Ok(())
+    }
+
+    fn bind_native(self, index: u32) {
+        self.header.frame_size.store(self.native_shape().size() as u32, Relaxed);
+        self.header.native.store(index, Release);
+        self.header.entry.store(rvm_jit::NATIVE_STUB, Release);
+    }
+}

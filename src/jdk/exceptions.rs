@@ -1,0 +1,43 @@
+//! The throwables that the VM raises, by the names that `throw!` takes.
+
+use super::known;
+
+known!(ABSTRACT_METHOD = "java/lang/AbstractMethodError");
+known!(ARITHMETIC = "java/lang/ArithmeticException");
+known!(ARRAY_INDEX_OUT_OF_BOUNDS = "java/lang/ArrayIndexOutOfBoundsException");
+known!(ARRAY_STORE = "java/lang/ArrayStoreException");
+known!(BOOTSTRAP_METHOD = "java/lang/BootstrapMethodError");
+known!(CLASS_CAST = "java/lang/ClassCastException");
+known!(CLASS_CIRCULARITY = "java/lang/ClassCircularityError");
+known!(CLASS_FORMAT = "java/lang/ClassFormatError");
+known!(CLASS_NOT_FOUND = "java/lang/ClassNotFoundException");
+known!(CLONE_NOT_SUPPORTED = "java/lang/CloneNotSupportedException");
+known!(ERROR = "java/lang/Error");
+known!(EXCEPTION_IN_INITIALIZER = "java/lang/ExceptionInInitializerError");
+known!(ILLEGAL_ACCESS = "java/lang/IllegalAccessError");
+known!(ILLEGAL_ACCESS_EXCEPTION = "java/lang/IllegalAccessException");
+known!(ILLEGAL_ARGUMENT = "java/lang/IllegalArgumentException");
+known!(ILLEGAL_MONITOR_STATE = "java/lang/IllegalMonitorStateException");
+known!(ILLEGAL_STATE = "java/lang/IllegalStateException");
+known!(ILLEGAL_THREAD_STATE = "java/lang/IllegalThreadStateException");
+known!(INCOMPATIBLE_CLASS_CHANGE = "java/lang/IncompatibleClassChangeError");
+known!(INDEX_OUT_OF_BOUNDS = "java/lang/IndexOutOfBoundsException");
+known!(INSTANTIATION = "java/lang/InstantiationError");
+known!(INSTANTIATION_EXCEPTION = "java/lang/InstantiationException");
+known!(INTERNAL = "java/lang/InternalError");
+known!(INTERRUPTED = "java/lang/InterruptedException");
+known!(LINKAGE = "java/lang/LinkageError");
+known!(NEGATIVE_ARRAY_SIZE = "java/lang/NegativeArraySizeException");
+known!(NO_CLASS_DEF_FOUND = "java/lang/NoClassDefFoundError");
+known!(NO_SUCH_FIELD = "java/lang/NoSuchFieldError");
+known!(NO_SUCH_METHOD = "java/lang/NoSuchMethodError");
+known!(NULL_POINTER = "java/lang/NullPointerException");
+known!(OUT_OF_MEMORY = "java/lang/OutOfMemoryError");
+known!(SECURITY = "java/lang/SecurityException");
+known!(STACK_OVERFLOW = "java/lang/StackOverflowError");
+known!(STRING_INDEX_OUT_OF_BOUNDS = "java/lang/StringIndexOutOfBoundsException");
+known!(UNSATISFIED_LINK = "java/lang/UnsatisfiedLinkError");
+known!(UNSUPPORTED_CLASS_VERSION = "java/lang/UnsupportedClassVersionError");
+known!(UNSUPPORTED_OPERATION = "java/lang/UnsupportedOperationException");
+known!(VERIFY = "java/lang/VerifyError");
+known!(INVOCATION_TARGET = "java/lang/reflect/InvocationTargetException");

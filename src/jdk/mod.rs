@@ -1,0 +1,10 @@
+//! Every class, field and method of the JDK that the VM knows by name. Supporting another JDK starts here.
+
+mod known;
+mod lang;
+
+pub mod exceptions;
+
+pub(crate) use known::known;
+pub use known::{KnownClass, KnownField, KnownMethod};
+pub use lang::*;

@@ -1,0 +1,104 @@
+//! Linking (JVMS §5.4): verifying a class, and checking its overrides against loader constraints.
+
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use rvm_classfile::{Hierarchy, Unloadable, VerifyError, access};
+
+use super::define::supertypes;
+use super::{constraints, load, lookup};
+use crate::jdk::exceptions;
+use crate::metadata::{ClassRef, InitState, Signature};
+use crate::runtime::{Thrown, Throws};
+use crate::thread::Thread;
+use crate::vm;
+
+impl ClassRef {
+    /// A class that fails stays unlinked, and fails the same way when tried again.
+    pub fn link(self, thread: &Thread) -> Throws<()> {
+        if self.state() != InitState::Loaded {
+            return Ok(());
+        }
+        thread.check_native_stack()?;
+        supertypes(self).try_for_each(|supertype| supertype.link(thread))?;
+        if vm::config().verify && !self.loader.is_boot() && !self.magic {
+            self.verify(thread)?;
+            self.constrain_overrides(thread)?;
+        }
+        // Another thread may have got further meanwhile.
+        _ = self.state.compare_exchange(InitState::Loaded as u8, InitState::Linked as u8, Release, Relaxed);
+        Ok(())
+    }
+
+    fn verify(self, thread: &Thread) -> Throws<()> {
+        rvm_classfile::verify(self.source.bytes, &mut Loaded { thread, class: self })
+            .map_err(|error| refuse(thread, error))
+    }
+
+    fn constrain_overrides(self, thread: &Thread) -> Throws<()> {
+        let Some(parent) = self.superclass.filter(|_| !self.is_interface()) else { return Ok(()) };
+        for slot in 0..parent.vtable_len {
+            let (inherited, own) = (parent.vtable(slot), self.vtable(slot));
+            if own != inherited {
+                let member = || format!("overriding method '{}'", own.in_java());
+                constraints::impose(thread, [self.loader, inherited.class.loader], own.descriptor(), member)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn refuse(thread: &Thread, error: VerifyError) -> Thrown {
+    match error {
+        VerifyError::Unloadable => Thrown,
+        VerifyError::Rejected(message) => thread.throw(&exceptions::VERIFY, Some(&message)),
+        VerifyError::Malformed(message) => thread.throw(&exceptions::CLASS_FORMAT, Some(&message)),
+    }
+}
+
+/// The classes that the verifier sees: those of the class's own loader.
+struct Loaded<'a> {
+    thread: &'a Thread,
+    class: ClassRef,
+}
+
+impl Loaded<'_> {
+    fn get(&self, name: &[u8]) -> Result<ClassRef, Unloadable> {
+        if name == self.class.pool().class_name(self.class.source.this_class) {
+            return Ok(self.class);
+        }
+        load(self.thread, self.class.loader, name).map_err(|_| Unloadable)
+    }
+}
+
+impl Hierarchy for Loaded<'_> {
+    fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable> {
+        Ok(self.get(name)?.superclass.map(|parent| parent.name.to_vec()))
+    }
+
+    fn is_interface(&mut self, name: &[u8]) -> Result<bool, Unloadable> {
+        Ok(self.get(name)?.is_interface())
+    }
+
+    fn is_subclass(&mut self, name: &[u8], ancestor: &[u8]) -> Result<bool, Unloadable> {
+        let ancestor = self.get(ancestor)?;
+        Ok(self.get(name)?.lineage().any(|class| class == ancestor))
+    }
+
+    fn is_protected_elsewhere(
+        &mut self,
+        class: &[u8],
+        name: &[u8],
+        descriptor: &[u8],
+        is_method: bool,
+    ) -> Result<bool, Unloadable> {
+        let Some(ancestor) = self.class.lineage().skip(1).find(|ancestor| ancestor.name == class) else {
+            return Ok(false);
+        };
+        let member = if is_method {
+            lookup::in_lineage(ancestor, &Signature::new(name, descriptor)).map(|method| (method.access, method.class))
+        } else {
+            lookup::field(ancestor, name, descriptor).map(|field| (field.access, field.class))
+        };
+        Ok(member.is_some_and(|(flags, owner)| flags & access::PROTECTED != 0 && owner.package != self.class.package))
+    }
+}

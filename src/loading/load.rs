@@ -1,0 +1,148 @@
+//! Finding a class by name (JVMS §5.3.1 to §5.3.3).
+
+use parking_lot::Mutex;
+use rvm_classfile::{FieldType, descriptor, text};
+
+use super::{Definition, Origin, boot_path, constraints, define};
+use crate::heap::Ref;
+use crate::jdk::{self, exceptions};
+use crate::memory::Ptr;
+use crate::metadata::{ClassRef, Loader, LoaderRef, Storage, registry};
+use crate::runtime::{Throws, throw};
+use crate::thread::Thread;
+
+/// The name space of a `java.lang.ClassLoader`, made on first use. Null is the boot loader.
+pub fn loader_of(object: Option<Ref>) -> LoaderRef {
+    static CREATION: Mutex<()> = Mutex::new(());
+    let Some(object) = object else { return registry().boot_loader() };
+    Loader::of(object).unwrap_or_else(|| {
+        let _only_one = CREATION.lock();
+        Loader::of(object).unwrap_or_else(|| create_loader(object))
+    })
+}
+
+impl Loader {
+    /// The name space of a `java.lang.ClassLoader`, if it has needed one.
+    pub fn of(object: Ref) -> Option<LoaderRef> {
+        let address = object.place(jdk::class_loader::METADATA.offset()).read(FieldType::Int, true);
+        // SAFETY: the VM alone writes this field, and the object keeps the loader alive.
+        unsafe { Ptr::new(address.0 as u32) }
+    }
+}
+
+fn create_loader(object: Ref) -> LoaderRef {
+    let built_in =
+        [&jdk::APP_CLASS_LOADER, &jdk::PLATFORM_CLASS_LOADER].iter().any(|known| known.find() == Some(object.class()));
+    let storage = Storage::create(built_in);
+    let description =
+        object.get(&jdk::class_loader::NAME_AND_ID).map_or_else(|| object.class().to_string(), Ref::to_text);
+    let loader = Loader::create(storage, Some(storage.new_cell(object)), Some(&description));
+    if let Some(module) = object.get(&jdk::class_loader::UNNAMED_MODULE) {
+        loader.unnamed_module().bind(module);
+    }
+    object.place(jdk::class_loader::METADATA.offset()).write(
+        FieldType::Int,
+        true,
+        crate::heap::Slot(loader.address().into()),
+    );
+    loader
+}
+
+/// The class or array class `name` as `loader` sees it. A missing one is a `NoClassDefFoundError`.
+pub fn load(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<ClassRef> {
+    let cause = match find(thread, loader, name) {
+        Ok(Some(class)) => return Ok(class),
+        Ok(None) => None,
+        Err(_) if thread.exception_is(&exceptions::CLASS_NOT_FOUND) => thread.take_exception(),
+        Err(thrown) => return Err(thrown),
+    };
+    Err(thread.throw_caused(&exceptions::NO_CLASS_DEF_FOUND, Some(&text::display(name)), cause))
+}
+
+/// The class of a field descriptor or return type, which may be primitive or `V`.
+pub fn load_descriptor(thread: &Thread, loader: LoaderRef, descriptor: &[u8]) -> Throws<ClassRef> {
+    match descriptor {
+        [b'L', name @ .., b';'] => load(thread, loader, name),
+        [b'[', ..] => load(thread, loader, descriptor),
+        _ => Ok(registry().primitive(FieldType::of(descriptor))),
+    }
+}
+
+/// As `load`, but a missing class is `None` or the loader's own `ClassNotFoundException`.
+pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
+    match name {
+        [b'[', ..] if !descriptor::is_field(name) => Ok(None),
+        [b'[', element @ ..] => {
+            let element = match element {
+                [b'L', name @ .., b';'] => find(thread, loader, name)?,
+                [b'[', ..] => find(thread, loader, element)?,
+                _ => Some(registry().primitive(FieldType::of(element))),
+            };
+            element.map(|element| element.array_class(thread)).transpose()
+        }
+        _ => match (loader.find(name), loader.object()) {
+            (Some(class), _) => Ok(Some(class)),
+            (None, Some(object)) => ask_loader(thread, loader, object, name),
+            (None, None) if !descriptor::is_class_name(name) => Ok(None),
+            (None, None) => {
+                let Some(bytes) = boot_path::find(name) else { return Ok(None) };
+                define(thread, Definition { name: Some(name), ..Definition::new(loader, &bytes, Origin::BootPath) })
+                    .map(Some)
+            }
+        },
+    }
+}
+
+fn ask_loader(thread: &Thread, loader: LoaderRef, object: Ref, name: &[u8]) -> Throws<Option<ClassRef>> {
+    let parent = object.get(&jdk::class_loader::PARENT);
+    let found = if jdk::DELEGATING_CLASS_LOADER.find() == Some(object.class()) {
+        // It defines one generated accessor, and has nothing else of its own to find.
+        find(thread, loader_of(parent), name)?
+    } else if let Some(class) = built_in_answer(thread, loader, name)? {
+        Some(class)
+    } else {
+        call_load_class(thread, loader.object().expect("not the boot loader"), name)?
+    };
+    let Some(class) = found.filter(|class| class.name == name) else { return Ok(None) };
+    record(thread, loader, class).map(Some)
+}
+
+/// What the JDK's own loaders would return for a class in one of the boot loader's modules, found without
+/// running their code. Most references that a program makes are of this kind.
+fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
+    let boot = registry().boot_loader();
+    let in_boot_module =
+        || boot.find_package(crate::metadata::package_name(name)).is_some_and(|package| package.module.name.is_some());
+    let unguarded = || jdk::SYSTEM.get().mirror().get(&jdk::system::SECURITY).is_none();
+    if loader.storage.permanent && in_boot_module() && unguarded() { find(thread, boot, name) } else { Ok(None) }
+}
+
+fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<ClassRef>> {
+    let object = thread.root(object);
+    let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+    let call = || {
+        let name = thread.new_string_from_utf8(&dotted)?;
+        let mirror: Option<Ref> = jdk::class_loader::LOAD_CLASS.call(thread, &[(*object).into(), name.into()])?.get();
+        Ok(mirror.map(ClassRef::from_mirror))
+    };
+    let parallel = object.get(&jdk::class_loader::PARALLEL_LOCK_MAP).is_some();
+    if parallel { call() } else { thread.synchronized(*object, call) }
+}
+
+/// Makes `loader` an initiating loader of `class`, and returns the class that it has under that name.
+pub(super) fn record(thread: &Thread, loader: LoaderRef, class: ClassRef) -> Throws<ClassRef> {
+    match constraints::admit(loader, class) {
+        Ok(recorded) => Ok(recorded),
+        Err(other) => throw!(
+            thread,
+            LINKAGE,
+            "loader constraint violation: loader {} wants to load {} {class}. A different {} with the same name was \
+             previously loaded by {}. ({other} is in {})",
+            loader.description(),
+            class.kind_name(),
+            other.kind_name(),
+            other.loader.description(),
+            other.whereabouts()
+        ),
+    }
+}

@@ -1,0 +1,24 @@
+//! Loading, linking and initialising classes, and resolving their symbolic references (JVMS chapter 5).
+//!
+//! Anything here that takes a `Thread` may run Java code, and so collect garbage.
+
+pub mod access;
+mod arrays;
+mod boot_path;
+pub mod constraints;
+mod define;
+pub mod image;
+mod initialize;
+mod layout;
+mod link;
+mod load;
+pub mod lookup;
+pub mod resolve;
+mod tables;
+
+pub use arrays::create_primitives;
+pub use define::{Definition, Hidden, Origin, define};
+pub use layout::{complete_mirror, create_mirror, is_jdk_loader};
+pub use link::refuse as refuse_unverifiable;
+pub use load::{find, load, load_descriptor, loader_of};
+pub use tables::selector_count;

@@ -1,0 +1,72 @@
+//! Reserving and returning pages at fixed addresses.
+
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsRawFd, BorrowedFd};
+
+/// The largest page size of any supported machine. Ranges aligned to it suit them all.
+pub const GRANULE: usize = 64 << 10;
+
+/// Reserves zeroed memory that costs nothing until it is touched.
+pub fn reserve(range: Range<usize>) -> io::Result<()> {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    map_vacant(range, libc::PROT_READ | libc::PROT_WRITE, flags, -1)
+}
+
+/// Maps a file read-only at `address`, for the life of the process.
+pub fn map_file(file: BorrowedFd<'_>, address: usize, len: usize) -> io::Result<&'static [u8]> {
+    map_vacant(address..address + len, libc::PROT_READ, libc::MAP_PRIVATE, file.as_raw_fd())?;
+    // SAFETY: the range was just mapped, and nothing unmaps or writes it.
+    Ok(unsafe { std::slice::from_raw_parts(address as *const u8, len) })
+}
+
+fn map_vacant(range: Range<usize>, protection: i32, flags: i32, file: i32) -> io::Result<()> {
+    let flags = flags | libc::MAP_FIXED_NOREPLACE;
+    // SAFETY: `MAP_FIXED_NOREPLACE` never disturbs an existing mapping.
+    match unsafe { libc::mmap(range.start as *mut _, range.len(), protection, flags, file, 0) } {
+        libc::MAP_FAILED => Err(io::Error::last_os_error()),
+        address if address as usize == range.start => Ok(()),
+        _ => Err(io::ErrorKind::AddrInUse.into()),
+    }
+}
+
+/// Zeroes a range, giving its whole pages back to the system.
+///
+/// # Safety
+/// The range must be reserved memory that nothing is using.
+pub unsafe fn release(range: Range<usize>) {
+    let start = range.start.next_multiple_of(GRANULE).min(range.end);
+    let end = (range.end / GRANULE * GRANULE).max(start);
+    // SAFETY: the caller gives up the range, and these three parts lie within it.
+    unsafe {
+        zero(range.start..start);
+        zero(end..range.end);
+        if start < end {
+            // Mapping afresh, unlike `MADV_DONTNEED`, also zeroes pages that came from a file.
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+            if libc::mmap(start as *mut _, end - start, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) as usize
+                != start
+            {
+                zero(start..end);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The range must be reserved memory that nothing is using.
+pub unsafe fn zero(range: Range<usize>) {
+    // SAFETY: the caller owns the range.
+    unsafe { (range.start as *mut u8).write_bytes(0, range.len()) }
+}
+
+/// Asks for huge pages, which make a large, densely used range much cheaper to fault in.
+pub fn prefer_huge(range: Range<usize>) {
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_HUGEPAGE) };
+}
+
+pub fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}

@@ -1,0 +1,5 @@
+//! The JDK's methods that are written in Rust: those that belong to the VM, and a few hot ones that it
+//! replaces. Each is a typed function, bound by `#[native]` where it is defined. Any other native method is
+//! found in a C library, through `jni`.
+
+pub mod binding;

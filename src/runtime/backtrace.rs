@@ -1,0 +1,88 @@
+//! The stack trace in a `Throwable`, kept as an `int[]` of methods and offsets until Java code asks for it.
+//!
+//! If any of its classes could be unloaded, the array is the first element of an `Object[]` whose other
+//! elements are their mirrors.
+
+use rvm_classfile::FieldType;
+
+use super::Throws;
+use crate::heap::Ref;
+use crate::jdk;
+use crate::memory::Ptr;
+use crate::metadata::{ClassRef, MethodRef, registry, traits};
+use crate::thread::Thread;
+
+const MAX_DEPTH: usize = 1024;
+/// Set beside the first offset when the exception came from a hidden frame above it.
+const BELOW_HIDDEN: i32 = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub method: MethodRef,
+    pub bci: u16,
+}
+
+/// `Throwable.fillInStackTrace`.
+pub fn fill_in(thread: &Thread, throwable: Ref) -> Throws<()> {
+    record(thread, throwable, |class, length| thread.new_array(class, length as i32))
+}
+
+/// As `fill_in`, when the heap is full.
+pub(super) fn fill_in_tenured(thread: &Thread, throwable: Ref) {
+    _ = record(thread, throwable, |class, length| Ok(thread.new_tenured(class, Some(length))));
+}
+
+fn record(thread: &Thread, throwable: Ref, allocate: impl Fn(ClassRef, usize) -> Throws<Ref>) -> Throws<()> {
+    let class = throwable.class();
+    let is_own = |method: MethodRef, name: &str| class.is_subtype_of(method.class) && method.name() == name.as_bytes();
+    let frames = thread.frames().skip_while(|frame| is_own(frame.method, jdk::throwable::FILL_IN_STACK_TRACE.name));
+    let mut frames = frames.skip_while(|frame| is_own(frame.method, "<init>")).peekable();
+    let below_hidden = frames.peek().is_some_and(|frame| frame.method.has(traits::HIDDEN));
+
+    let mut words = Vec::with_capacity(64);
+    let mut mortal: Vec<ClassRef> = Vec::new();
+    for frame in frames.filter(|frame| !frame.method.has(traits::HIDDEN)).take(MAX_DEPTH) {
+        words.extend([frame.method.address() as i32, i32::from(frame.bci())]);
+        let class = frame.method.class;
+        if !class.storage.permanent && mortal.iter().all(|other| other.storage != class.storage) {
+            mortal.push(class);
+        }
+    }
+    if let Some(first_offset) = words.get_mut(1).filter(|_| below_hidden) {
+        *first_offset |= BELOW_HIDDEN;
+    }
+
+    let throwable = thread.root(throwable);
+    let trace = allocate(registry().primitive(Some(FieldType::Int)).array_class(thread)?, words.len())?;
+    trace.elements().copy_from_slice(&words);
+    throwable.set(&jdk::throwable::BACKTRACE, trace);
+    throwable.set(&jdk::throwable::DEPTH, words.len() as i32 / 2);
+    if !mortal.is_empty() {
+        let trace = thread.root(trace);
+        let holder = allocate(jdk::object_array(), mortal.len() + 1)
+            .inspect_err(|_| throwable.set(&jdk::throwable::DEPTH, 0))?;
+        let contents = [*trace].into_iter().chain(mortal.iter().map(|class| class.mirror()));
+        contents.enumerate().for_each(|(index, object)| holder.set_reference_at(index, object));
+        throwable.set(&jdk::throwable::BACKTRACE, holder);
+    }
+    Ok(())
+}
+
+fn words(throwable: Ref) -> Option<Vec<i32>> {
+    let stored = throwable.get(&jdk::throwable::BACKTRACE)?;
+    let trace = if stored.element_type()? == FieldType::Reference { stored.reference_at(0)? } else { stored };
+    Some(trace.elements()[..2 * throwable.get(&jdk::throwable::DEPTH) as usize].to_vec())
+}
+
+/// The recorded frames, newest first. Their classes stay loaded while the throwable lives.
+pub fn locations(throwable: Ref) -> Vec<Location> {
+    // SAFETY: `record` alone writes these arrays, and keeps their methods loaded.
+    let location = |pair: &[i32]| Location { method: unsafe { Ptr::at(pair[0] as u32) }, bci: pair[1] as u16 };
+    words(throwable).unwrap_or_default().chunks_exact(2).map(location).collect()
+}
+
+/// The instruction that raised the exception, unless it is in a hidden method.
+pub fn origin(throwable: Ref) -> Option<Location> {
+    let visible = words(throwable)?.get(1)? & BELOW_HIDDEN == 0;
+    locations(throwable).first().copied().filter(|_| visible)
+}

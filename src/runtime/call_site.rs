@@ -1,0 +1,159 @@
+//! Linking a call instruction, and finding the method that a linked one runs. Both tiers share each site.
+
+use rvm_classfile::{Instruction, InvokeKind, descriptor};
+use rvm_jit::layout::FrameShape;
+
+use super::inline_cache::VirtualSite;
+use super::{Thrown, Throws, throw};
+use crate::heap::{Place, Ref};
+use crate::invoke;
+use crate::jdk::{self, exceptions};
+use crate::loading::{lookup, resolve};
+use crate::memory::Ptr;
+use crate::metadata::MethodRef;
+use crate::thread::{Frame, FramePointer, Thread};
+
+#[derive(Clone, Copy)]
+pub enum Link {
+    /// A static method whose class needs no check.
+    Static(MethodRef),
+    /// A private, final or super method, or a constructor.
+    Direct(MethodRef),
+    Virtual(Ptr<VirtualSite>),
+    Dynamic(Ptr<DynamicSite>),
+}
+
+/// An `invokedynamic`, or a call of a signature-polymorphic method.
+pub struct DynamicSite {
+    pub linkage: Linkage,
+    pub has_receiver: bool,
+    /// The slots that the site's own arguments fill.
+    pub slots: u16,
+}
+
+#[derive(Clone, Copy)]
+pub enum Linkage {
+    /// Calls a static method, whose class is initialised, with the site's arguments and then the appendix.
+    /// The caller's storage must keep the method loaded.
+    Adapter { target: MethodRef, appendix: Option<Place> },
+    /// `MethodHandle.invokeBasic`: the receiver's form says what to call.
+    InvokeBasic,
+    /// `linkToStatic`: the last argument is a `MemberName` for the target.
+    LinkToStatic,
+    /// `linkToSpecial`: as for a static method, but the first argument must not be null.
+    LinkToSpecial,
+    /// `linkToVirtual` and `linkToInterface`: the first argument selects the target.
+    LinkToVirtual,
+    /// Linking threw the error in this cell.
+    Failed(Place),
+}
+
+/// Links the call that `frame`, the newest, has stopped at, and returns the method to run this time. Its
+/// arguments lie above the frame.
+pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
+    let (bci, prepared) = (frame.bci(), frame.method.prepared.load().expect("a running method"));
+    let site = prepared.call_at(bci).expect("a call instruction");
+    let link = match site.link() {
+        Some(link) => link,
+        None => {
+            let (Instruction::Invoke(kind, index), _) = Instruction::decode(prepared.code().bytecode, bci) else {
+                unreachable!("a call")
+            };
+            let descriptor = frame.method.class.pool().descriptor_of(index);
+            let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
+            match thread
+                .preserving_arguments(descriptor, has_receiver, || link(thread, frame.method, bci, kind, index))?
+            {
+                // Other threads must still wait for the class, so the site stays as it is.
+                Link::Static(target) if !target.class.is_ready_for(frame.method) => return Ok(target),
+                link => site.set_link(link),
+            }
+        }
+    };
+    link.select(thread, frame)
+}
+
+fn link(thread: &Thread, caller: MethodRef, bci: u16, kind: InvokeKind, index: u16) -> Throws<Link> {
+    let from = caller.class;
+    let dynamic = |linkage: Linkage| {
+        let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
+        let slots = descriptor::parameter_slots(from.pool().descriptor_of(index)) + u16::from(has_receiver);
+        Link::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots }))
+    };
+    if kind == InvokeKind::Dynamic {
+        return match invoke::link_call_site(thread, caller, bci, index) {
+            Err(Thrown) if thread.exception_is(&exceptions::LINKAGE) => {
+                let failed = dynamic(Linkage::Failed(from.storage.new_cell(thread.exception())));
+                caller.prepared.load().and_then(|prepared| prepared.call_at(bci)).map(|site| site.set_link(failed));
+                Err(Thrown)
+            }
+            result => result.map(dynamic),
+        };
+    }
+    let resolved = resolve::method(thread, from, index)?;
+    let named = resolve::class(thread, from, from.pool().member(index).class)?;
+    if resolved.is_static() != (kind == InvokeKind::Static) {
+        let expected = if kind == InvokeKind::Static { "Expected static" } else { "Expecting non-static" };
+        throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "{expected} method '{}'", resolved.in_java());
+    }
+    Ok(match kind {
+        _ if resolved.is_polymorphic() => dynamic(invoke::link_polymorphic(thread, from, index, resolved)?),
+        InvokeKind::Static => resolved.class.initialize(thread).map(|()| Link::Static(resolved))?,
+        InvokeKind::Special => Link::Direct(lookup::select_special(thread, from, named, resolved)?),
+        _ if resolved.binds_directly() => Link::Direct(resolved),
+        _ => Link::Virtual(from.storage.arena.put(VirtualSite::new(named, resolved))),
+    })
+}
+
+impl Link {
+    /// The method to run for the arguments above `frame`. Collects garbage only if it fails.
+    pub fn select(self, thread: &Thread, frame: Frame) -> Throws<MethodRef> {
+        let receiver = || thread.non_null(frame.pointer.get(FrameShape::argument(0)));
+        match self {
+            Self::Static(target) => Ok(target),
+            Self::Direct(target) => receiver().map(|_| target),
+            Self::Virtual(site) => site.select(thread, frame, receiver()?.class()),
+            Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
+                (Some(target), _) => Ok(target),
+                (None, Linkage::Failed(error)) => Err(thread.throw_like(thread.non_null(error.load())?)),
+                (None, Linkage::LinkToVirtual) => {
+                    let member = thread.non_null(frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
+                    lookup::select(thread, receiver()?.class(), target_of(member))
+                }
+                (None, _) => Err(thread.throw_null_pointer()),
+            },
+        }
+    }
+}
+
+/// The method that a resolved `MemberName` stands for.
+#[inline]
+pub fn target_of(member: Ref) -> MethodRef {
+    // SAFETY: `java.lang.invoke` passes only resolved method members here, and each keeps its class loaded.
+    unsafe { Ptr::at(member.get(&jdk::MEMBER_NAME_TARGET) as u32) }
+}
+
+impl DynamicSite {
+    /// The target, unless finding it takes a search or an exception. Adds the appendix to the arguments.
+    #[inline]
+    pub fn target(&self, frame: FramePointer) -> Option<MethodRef> {
+        let argument = |index: u16| frame.get::<Option<Ref>>(FrameShape::argument(index));
+        match self.linkage {
+            Linkage::Adapter { .. } if self.has_receiver && argument(0).is_none() => None,
+            Linkage::Adapter { target, appendix } => {
+                frame.set(FrameShape::argument(self.slots), appendix.and_then(Place::load::<Option<Ref>>));
+                Some(target)
+            }
+            Linkage::InvokeBasic => {
+                argument(0)?.get(&jdk::METHOD_HANDLE_FORM)?.get(&jdk::lambda_form::ENTRY).map(target_of)
+            }
+            Linkage::LinkToStatic => argument(self.slots - 1).map(target_of),
+            Linkage::LinkToSpecial => argument(0).and(argument(self.slots - 1)).map(target_of),
+            Linkage::LinkToVirtual => {
+                let (class, method) = (argument(0)?.class(), target_of(argument(self.slots - 1)?));
+                (method.vtable_index < class.vtable_len).then(|| class.vtable(method.vtable_index))
+            }
+            Linkage::Failed(_) => None,
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The life of an inline cache: empty, monomorphic, polymorphic, megamorphic.
+//!
+//! Entries are only ever added, each in one atomic word, until a class that they name is unloaded.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use parking_lot::Mutex;
+use rvm_jit::layout::InlineCache;
+use rvm_jit::layout::map::ZEROES;
+
+use super::Throws;
+use crate::inspect::{self, stats};
+use crate::loading::{lookup, selector_count};
+use crate::memory::Ptr;
+use crate::metadata::{ClassRef, MethodRef, StorageRef};
+use crate::thread::{Frame, Thread};
+use crate::vm;
+
+/// Held to change any cache. It lists those that name a class which may be unloaded before they are.
+static CHANGES: Mutex<Vec<(StorageRef, Ptr<VirtualSite>)>> = Mutex::new(Vec::new());
+
+type Entries = [AtomicU64; InlineCache::OTHERS];
+
+/// An `invokevirtual` or `invokeinterface` whose target depends on the receiver.
+#[repr(C)]
+pub struct VirtualSite {
+    pub cache: InlineCache,
+    pub resolved: MethodRef,
+    /// The class or interface that the instruction names.
+    named: ClassRef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Empty,
+    Monomorphic,
+    Polymorphic,
+    Megamorphic,
+}
+
+fn unpack(entry: u64) -> Option<(ClassRef, MethodRef)> {
+    // SAFETY: an entry is zero, or holds a class and a method that are still loaded.
+    unsafe { Ptr::new(entry as u32).map(|class| (class, Ptr::at((entry >> 32) as u32))) }
+}
+
+impl VirtualSite {
+    pub fn new(named: ClassRef, resolved: MethodRef) -> Self {
+        let interface =
+            resolved.class.is_interface().then(|| if named.is_interface() { named } else { resolved.class });
+        // A selector past the shared table of zeroes could not be looked up, so its own interface serves.
+        let interface = interface
+            .map(|wide| if wide.selector(resolved) < ZEROES.len() / size_of::<u32>() { wide } else { resolved.class });
+        let cache = InlineCache {
+            interface: interface.map_or(0, Ptr::address),
+            index: interface.map_or(resolved.vtable_index, |interface| interface.selector(resolved) as u32),
+            ..InlineCache::default()
+        };
+        Self { cache, resolved, named }
+    }
+
+    /// The interface whose method table a megamorphic call uses; otherwise it uses the vtable.
+    #[inline]
+    pub fn interface(&self) -> Option<ClassRef> {
+        // SAFETY: `new` stored zero or the address of an interface that the caller depends on.
+        unsafe { Ptr::new(self.cache.interface) }
+    }
+
+    #[inline]
+    fn others(&self) -> &'static [AtomicU64] {
+        match self.cache.others.load(Acquire) {
+            0 | InlineCache::MEGAMORPHIC => &[],
+            // SAFETY: any other value is the address of the entries.
+            address => unsafe { Ptr::<Entries>::at(address) }.get(),
+        }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &AtomicU64> {
+        [&self.cache.first].into_iter().chain(self.others())
+    }
+
+    pub fn receivers(&self) -> impl Iterator<Item = (ClassRef, MethodRef)> {
+        self.entries().filter_map(|entry| unpack(entry.load(Acquire)))
+    }
+
+    pub fn state(&self) -> State {
+        match self.receivers().count() {
+            _ if self.cache.others.load(Relaxed) == InlineCache::MEGAMORPHIC => State::Megamorphic,
+            0 => State::Empty,
+            1 => State::Monomorphic,
+            _ => State::Polymorphic,
+        }
+    }
+
+    /// The target for a receiver of this class, if it can be found without changing anything.
+    #[inline]
+    pub fn probe(&self, class: ClassRef) -> Option<MethodRef> {
+        let hit = |entry: &AtomicU64| {
+            unpack(entry.load(Acquire)).filter(|(seen, _)| *seen == class).map(|(_, target)| target)
+        };
+        hit(&self.cache.first).or_else(|| match (self.cache.others.load(Relaxed), self.interface()) {
+            (InlineCache::MEGAMORPHIC, None) => Some(class.vtable(self.cache.index)),
+            (InlineCache::MEGAMORPHIC, Some(interface)) => {
+                let table = class.interface_entry(interface)?.methods.load(Acquire);
+                // SAFETY: the table covers every selector, and holds methods' addresses or zero.
+                unsafe { Ptr::new(self.selector_in(table).load(Acquire)) }
+            }
+            _ => self.others().iter().find_map(hit),
+        })
+    }
+
+    /// # Safety
+    /// `table` must be a method table for the site's interface.
+    unsafe fn selector_in(&self, table: u32) -> &'static AtomicU32 {
+        // SAFETY: the index is one of that interface's selectors.
+        unsafe { Ptr::<AtomicU32>::at(table + self.cache.index * size_of::<u32>() as u32) }.get()
+    }
+}
+
+impl Ptr<VirtualSite> {
+    /// Selects the target for a receiver that the cache may not know, and remembers it. `frame` is making the
+    /// call. Collects garbage only if it fails.
+    pub fn select(self, thread: &Thread, frame: Frame, class: ClassRef) -> Throws<MethodRef> {
+        if let Some(target) = self.probe(class) {
+            return Ok(target);
+        }
+        stats::CACHE_MISSES.add(1);
+        if self.named.is_interface() {
+            lookup::require_interface(thread, class, self.named)?;
+        }
+        let target = lookup::select(thread, class, self.resolved)?;
+        if vm::config().inline_caches {
+            self.remember(frame, class, target);
+        }
+        Ok(target)
+    }
+
+    fn remember(self, frame: Frame, class: ClassRef, target: MethodRef) {
+        let storage = frame.method.class.storage;
+        let mut mortal_sites = CHANGES.lock();
+        if self.probe(class).is_some() {
+            return;
+        }
+        let before = self.state();
+        if before != State::Empty && self.cache.others.load(Relaxed) == 0 {
+            self.cache.others.store(storage.arena.put(Entries::default()).address(), Release);
+        }
+        match self.entries().find(|entry| entry.load(Relaxed) == 0).filter(|_| before != State::Megamorphic) {
+            Some(vacant) => {
+                if !class.storage.outlives(storage) {
+                    mortal_sites.push((storage, self));
+                }
+                vacant.store(u64::from(target.address()) << 32 | u64::from(class.address()), Release);
+            }
+            None => {
+                self.fill_table(class, target);
+                self.cache.others.store(InlineCache::MEGAMORPHIC, Release);
+            }
+        }
+        if self.state() != before {
+            inspect::cache_changed(frame, &self, class);
+        }
+    }
+
+    fn fill_table(self, class: ClassRef, target: MethodRef) {
+        let Some((interface, entry)) =
+            self.interface().and_then(|interface| Some((interface, class.interface_entry(interface)?)))
+        else {
+            return;
+        };
+        if entry.methods.load(Relaxed) as usize == ZEROES.start {
+            entry.methods.store(class.storage.arena.allocate(selector_count(interface) * size_of::<u32>()), Release);
+        }
+        // SAFETY: the table was made for this interface.
+        unsafe { self.selector_in(entry.methods.load(Relaxed)) }.store(target.address(), Release);
+    }
+}
+
+/// Clears the entries that name classes about to be unloaded. The world must be stopped.
+pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
+    CHANGES.lock().retain(|&(owner, site)| {
+        let is_stale =
+            |entry: &&AtomicU64| unpack(entry.load(Relaxed)).is_some_and(|(class, _)| is_dead(class.storage));
+        !is_dead(owner) && {
+            site.entries().filter(is_stale).for_each(|entry| entry.store(0, Relaxed));
+            site.receivers().any(|(class, _)| !class.storage.outlives(owner))
+        }
+    });
+}

@@ -1,0 +1,145 @@
+//! `java.lang.String`, from and to Rust. A string is Latin-1 if it can be, and otherwise UTF-16.
+
+use std::borrow::Cow;
+
+use rvm_classfile::{FieldType, text};
+
+use super::Throws;
+use crate::heap::Ref;
+use crate::heap::interned::INTERNED;
+use crate::jdk::{self, string};
+use crate::memory::hash;
+use crate::metadata::{ClassRef, registry};
+use crate::thread::Thread;
+
+/// A string's contents, as its `value` and `coder` hold them.
+struct Encoded<'a> {
+    bytes: Cow<'a, [u8]>,
+    coder: i8,
+}
+
+impl<'a> Encoded<'a> {
+    fn from_utf16(units: &[u16]) -> Self {
+        match units.iter().map(|&unit| u8::try_from(unit)).collect() {
+            Ok(latin1) => Self { bytes: Cow::Owned(latin1), coder: string::LATIN1 },
+            Err(_) => Self { bytes: units.iter().flat_map(|unit| unit.to_ne_bytes()).collect(), coder: string::UTF16 },
+        }
+    }
+
+    /// ASCII is the same in every encoding; `decode` deals with the rest.
+    fn new(bytes: &'a [u8], decode: impl FnOnce() -> Vec<u16>) -> Self {
+        if bytes.is_ascii() { Self { bytes: bytes.into(), coder: string::LATIN1 } } else { Self::from_utf16(&decode()) }
+    }
+
+    fn from_str(text: &'a str) -> Self {
+        Self::new(text.as_bytes(), || text.encode_utf16().collect())
+    }
+
+    fn from_modified_utf8(bytes: &'a [u8]) -> Self {
+        Self::new(bytes, || text::to_utf16(bytes))
+    }
+
+    fn of(string: Ref) -> Self {
+        let bytes: &[u8] = string.get(&string::VALUE).map_or(&[], |value| value.elements());
+        Self { bytes: bytes.into(), coder: string.get(&string::CODER) }
+    }
+
+    fn fill(&self, string: Ref, value: Ref) -> Ref {
+        value.elements().copy_from_slice(&self.bytes);
+        string.set(&string::VALUE, value);
+        string.set(&string::CODER, self.coder);
+        std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
+        string
+    }
+
+    fn intern(&self, make: impl FnOnce() -> Ref) -> Ref {
+        let hash = hash(&self.bytes);
+        let mut table = INTERNED.lock();
+        let found = table.find(hash, |other| {
+            let other = Self::of(other);
+            other.coder == self.coder && other.bytes == self.bytes
+        });
+        found.unwrap_or_else(|| {
+            let string = make();
+            table.insert(hash, string);
+            string
+        })
+    }
+}
+
+fn byte_array() -> ClassRef {
+    registry().primitive(Some(FieldType::Byte)).array_class.load().expect("made at boot")
+}
+
+impl Thread {
+    pub fn new_string(&self, text: &str) -> Throws<Ref> {
+        self.allocate_string(&Encoded::from_str(text))
+    }
+
+    pub fn new_string_from_utf16(&self, units: &[u16]) -> Throws<Ref> {
+        self.allocate_string(&Encoded::from_utf16(units))
+    }
+
+    /// From the modified UTF-8 of class files and JNI.
+    pub fn new_string_from_utf8(&self, bytes: &[u8]) -> Throws<Ref> {
+        self.allocate_string(&Encoded::from_modified_utf8(bytes))
+    }
+
+    /// The interned string for some modified UTF-8. Never collects garbage.
+    pub fn intern_literal(&self, bytes: &[u8]) -> Ref {
+        let encoded = Encoded::from_modified_utf8(bytes);
+        encoded.intern(|| self.tenure(&encoded))
+    }
+
+    pub(super) fn new_tenured_string(&self, text: &str) -> Ref {
+        self.tenure(&Encoded::from_str(text))
+    }
+
+    fn tenure(&self, encoded: &Encoded<'_>) -> Ref {
+        encoded
+            .fill(self.new_tenured(jdk::STRING.get(), None), self.new_tenured(byte_array(), Some(encoded.bytes.len())))
+    }
+
+    fn allocate_string(&self, encoded: &Encoded<'_>) -> Throws<Ref> {
+        let value = self.root(self.new_array(byte_array(), i32::try_from(encoded.bytes.len()).unwrap_or(i32::MAX))?);
+        let string = self.new_instance(jdk::STRING.get())?;
+        Ok(encoded.fill(string, *value))
+    }
+}
+
+/// These take a `java.lang.String`.
+impl Ref {
+    pub fn intern(self) -> Self {
+        Encoded::of(self).intern(|| self)
+    }
+
+    pub fn to_utf16(self) -> Vec<u16> {
+        let Encoded { bytes, coder } = Encoded::of(self);
+        match coder {
+            string::LATIN1 => bytes.iter().map(|&byte| byte.into()).collect(),
+            _ => bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+        }
+    }
+
+    /// With lone surrogates replaced.
+    pub fn to_text(self) -> String {
+        String::from_utf16_lossy(&self.to_utf16())
+    }
+
+    /// In the modified UTF-8 of class files and JNI.
+    pub fn to_utf8(self) -> Vec<u8> {
+        match Encoded::of(self) {
+            Encoded { bytes, coder: string::LATIN1 } if bytes.iter().all(|byte| matches!(byte, 1..0x80)) => {
+                bytes.into_owned()
+            }
+            _ => text::from_utf16(&self.to_utf16()),
+        }
+    }
+
+    /// A dotted class or package name, in internal form.
+    pub fn to_internal_name(self) -> Vec<u8> {
+        let mut name = self.to_utf8();
+        name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
+        name
+    }
+}

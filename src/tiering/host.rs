@@ -1,0 +1,151 @@
+//! The VM's answers to the compiler. They come only from what has been resolved already.
+
+use rvm_classfile::{FieldType, Instruction, access};
+use rvm_jit::host::{Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Table, TypeTest};
+
+use crate::heap::spaces::is_pinned;
+use crate::heap::{Place, Ref};
+use crate::loading::resolve::{self, Loadable, Resolved};
+use crate::memory::Ptr;
+use crate::metadata::{self, Class, ClassRef, MethodRef, StorageRef, registry, traits};
+use crate::runtime::call_site::{Link, Linkage};
+use crate::runtime::inline_cache::State;
+use crate::{inspect, jdk};
+
+/// Answers for code that will live as long as `storage`.
+pub struct Answers {
+    pub storage: StorageRef,
+}
+
+fn method_of(id: MethodId) -> MethodRef {
+    // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
+    unsafe { Ptr::at(id.0) }
+}
+
+fn class_id(class: ClassRef) -> ClassId {
+    ClassId(class.address())
+}
+
+/// The value in a place that will never change.
+fn constant_in(cell: Place) -> Constant {
+    match cell.load::<Option<Ref>>() {
+        None => Constant::Null,
+        Some(object) if is_pinned(object.address()) => Constant::Pinned(object.address() as u32),
+        Some(_) => Constant::Cell(cell.address() as u32),
+    }
+}
+
+impl Host for Answers {
+    fn method(&self, id: MethodId) -> MethodInfo<'_> {
+        let method = method_of(id);
+        let is_plain = method.prepared.load().is_some() && !inspect::is_traced(method);
+        MethodInfo {
+            body: is_plain.then(|| method.body()).flatten(),
+            shape: method.frame_shape(),
+            mirror: method.class.mirror().address() as u32,
+            jdk_name: method.class.loader.is_boot().then(|| (method.class.name, method.name())),
+            descriptor: method.descriptor(),
+            force_inline: method.has(traits::FORCE_INLINE),
+            is_constructor: method.is_constructor(),
+        }
+    }
+
+    fn boolean_array(&self) -> ClassId {
+        class_id(registry().primitive(Some(FieldType::Boolean)).array_class.load().expect("made at boot"))
+    }
+
+    fn field(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Field> {
+        let (method, (index, is_static, writes)) = (method_of(id), resolve::field_access(instruction)?);
+        let field = metadata::Field::known(method.class, index)?;
+        let is_legal = field.is_static() == is_static && (!writes || resolve::may_write(method, field));
+        let is_constant = is_static
+            && field.is(access::FINAL)
+            && field.class.is_initialized()
+            && !jdk::has_mutable_finals(field.class);
+        (is_legal && (!is_static || field.class.is_ready_for(method))).then(|| Field {
+            ty: field.ty,
+            offset: if is_static { field.static_place().address() as u32 } else { field.offset },
+            volatile: field.is(access::VOLATILE),
+            constant: (is_constant && !writes).then(|| match field.ty {
+                FieldType::Reference => constant_in(field.static_place()),
+                _ => Constant::Bits(field.read_static().0),
+            }),
+        })
+    }
+
+    fn type_test(&self, id: MethodId, index: u16) -> Option<TypeTest> {
+        let target = Class::known(method_of(id).class, index)?;
+        let class = class_id(target);
+        Some(match () {
+            () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
+            () if target.is_in_display() => TypeTest::Display { class, offset: target.header.subtype_probe },
+            () if target.is_interface() => TypeTest::Interface { class, hash: target.header.interface_hash },
+            () => TypeTest::Other(class),
+        })
+    }
+
+    fn allocation(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Allocation> {
+        let method = method_of(id);
+        let array_of = |element: ClassRef| {
+            Some(Allocation::Array { class: class_id(element.array_class.load()?), element: element.field_type()? })
+        };
+        match *instruction {
+            Instruction::New(index) => {
+                let class = Class::known(method.class, index).filter(|class| class.is_ready_for(method))?;
+                let is_simple = !class.has_finalizer
+                    && !class.is(access::ABSTRACT | access::INTERFACE)
+                    && class != jdk::CLASS.get();
+                Some(if is_simple {
+                    Allocation::Instance { class: class_id(class), size: class.instance_size }
+                } else {
+                    Allocation::Slow
+                })
+            }
+            Instruction::NewArray(ty) => array_of(registry().primitive(Some(ty))),
+            Instruction::NewReferenceArray(index) => array_of(Class::known(method.class, index)?),
+            _ => Some(Allocation::Slow),
+        }
+    }
+
+    fn constant(&self, id: MethodId, index: u16) -> Option<Constant> {
+        Some(match Loadable::known(method_of(id).class, index)? {
+            Loadable::Number(_, bits) => Constant::Bits(bits.0),
+            Loadable::Class(class) => Constant::Pinned(class.mirror().address() as u32),
+            Loadable::Cell(cell) => constant_in(cell),
+        })
+    }
+
+    fn call(&self, id: MethodId, bci: u16) -> Option<Call> {
+        let direct = |target: MethodRef, appendix: Option<Constant>| Call::Direct {
+            target: MethodId(target.address()),
+            appendix,
+        };
+        let linked =
+            |argument: u16, path: Vec<u32>| Call::Linked { argument, path, target: jdk::MEMBER_NAME_TARGET.offset() };
+        Some(match method_of(id).prepared.load()?.call_at(bci)?.link()? {
+            Link::Static(target) | Link::Direct(target) => direct(target, None),
+            Link::Virtual(site) => Call::Cached {
+                cache: site.address(),
+                receivers: (site.receivers().filter(|(class, _)| class.storage.outlives(self.storage)))
+                    .map(|(class, target)| (class_id(class), MethodId(target.address())))
+                    .collect(),
+                megamorphic: site.state() == State::Megamorphic,
+                table: site.interface().map_or(Table::Virtual { index: site.cache.index }, |interface| {
+                    Table::Interface {
+                        interface: class_id(interface),
+                        hash: interface.header.interface_hash,
+                        index: site.cache.index,
+                    }
+                }),
+            },
+            Link::Dynamic(site) => match site.linkage {
+                Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
+                Linkage::InvokeBasic => {
+                    linked(0, vec![jdk::METHOD_HANDLE_FORM.offset(), jdk::lambda_form::ENTRY.offset()])
+                }
+                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new()),
+                Linkage::LinkToSpecial | Linkage::LinkToVirtual | Linkage::Failed(_) => Call::Selected,
+            },
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! When methods are compiled, and the way into their code.
+//!
+//! Compilation happens on the thread that finds a method hot. Code is never invalid, only out of date: a method
+//! whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many visits.
+
+mod helpers;
+mod host;
+
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use rvm_jit::abi::{EnterFn, Outcome};
+use rvm_jit::host::MethodId;
+use rvm_jit::{CodeSpace, Compiler, Stubs};
+
+use crate::inspect::stats;
+use crate::memory::{AtomicPtr, Ptr, Slice};
+use crate::metadata::MethodRef;
+use crate::thread::{FramePointer, Thread};
+
+static JIT: OnceLock<Jit> = OnceLock::new();
+
+struct Jit {
+    stubs: Stubs,
+    workshop: Mutex<Workshop>,
+}
+
+struct Workshop {
+    space: CodeSpace,
+    compiler: Option<Compiler>,
+}
+
+/// A method's compilations.
+#[derive(Default)]
+pub struct History {
+    newest: AtomicPtr<CompiledMethod>,
+    /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
+    misses_left: AtomicU32,
+}
+
+pub struct CompiledMethod {
+    pub address: u32,
+    pub len: u32,
+    /// The entry for each loop header.
+    loops: Slice<(u16, u32)>,
+    /// Frames may still be running it.
+    older: Option<Ptr<CompiledMethod>>,
+}
+
+impl History {
+    /// Newest first.
+    pub fn versions(&self) -> impl Iterator<Item = Ptr<CompiledMethod>> + use<> {
+        std::iter::successors(self.newest.load(), |version| version.older)
+    }
+}
+
+fn jit() -> &'static Jit {
+    JIT.get().expect("set at boot")
+}
+
+fn history(method: MethodRef) -> &'static History {
+    &method.prepared.load().expect("a method that has run").get().tiers
+}
+
+pub fn initialize() -> io::Result<()> {
+    let mut space = CodeSpace::new()?;
+    let stubs = Stubs::generate(&mut space);
+    JIT.get_or_init(|| Jit { stubs, workshop: Mutex::new(Workshop { space, compiler: None }) });
+    helpers::install();
+    Ok(())
+}
+
+/// The iteration on which a loop enters compiled code. An iteration is less work than a call, as a rule.
+pub fn loop_threshold(invocations: u32) -> i32 {
+    invocations.try_into().unwrap_or(i32::MAX)
+}
+
+/// Runs compiled code until its frame is popped. See [`EnterFn`] for which frame to pass.
+#[inline]
+pub fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usize) -> Outcome {
+    // SAFETY: the stub has this signature, and `code` is an entry of the method, which the stack has room for.
+    unsafe {
+        std::mem::transmute::<usize, EnterFn>(jit().stubs.enter)(
+            &thread.context,
+            frame.address(),
+            method.address() as usize,
+            code,
+        )
+    }
+}
+
+#[cold]
+pub fn compile_hot_method(method: MethodRef) {
+    compile(method, None, "invocations");
+}
+
+/// Where an interpreted frame at this loop header can carry on in compiled code.
+pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
+    let code = history(method).newest.load().or_else(|| compile(method, None, "a loop"))?;
+    let &(_, entry) = code.loops.iter().find(|&&(header, _)| header == bci)?;
+    stats::LOOPS_ENTERED.add(1);
+    Some(entry as usize)
+}
+
+/// Returns whether this visit to an unresolved site has had the method compiled again.
+fn count_miss(method: MethodRef) -> bool {
+    let history = history(method);
+    let left = history.misses_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+    left == Ok(1) && compile(method, history.newest.load(), "newly resolved sites").is_some()
+}
+
+fn has_loops(method: MethodRef) -> bool {
+    history(method).newest.load().is_some_and(|code| !code.loops.is_empty())
+}
+
+/// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
+fn compile(method: MethodRef, outdated: Option<Ptr<CompiledMethod>>, trigger: &str) -> Option<Ptr<CompiledMethod>> {
+    let (history, storage) = (history(method), method.class.storage);
+    let Workshop { space, compiler } = &mut *jit().workshop.lock();
+    if history.newest.load() != outdated {
+        return history.newest.load();
+    }
+    let started = Instant::now();
+    let compiler = compiler.get_or_insert_with(|| Compiler::new(&jit().stubs));
+    let compiled = compiler.compile(&host::Answers { storage }, MethodId(method.address()));
+    method.countdown.store(0, Relaxed);
+    let Some(installed) = space.install(&compiled) else {
+        tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
+        return None;
+    };
+    let loops = storage.arena.collect(installed.loop_entries.iter().map(|&(bci, entry)| (bci, entry as u32)));
+    let code = storage.arena.put(CompiledMethod {
+        address: installed.address as u32,
+        len: installed.len as u32,
+        loops,
+        older: outdated,
+    });
+    history.newest.store(Some(code));
+    // A visit costs about as much as compiling two bytes.
+    history
+        .misses_left
+        .store((compiled.bytecode_bytes / 4 + 8).unbounded_shl(history.versions().count() as u32), Relaxed);
+    method.header.entry.store(installed.entry, Release);
+
+    let (time, bytecode, size) = (started.elapsed(), compiled.bytecode_bytes, installed.len);
+    stats::METHODS_COMPILED.add(u64::from(outdated.is_none()));
+    stats::BYTECODE_COMPILED.add(bytecode.into());
+    stats::MACHINE_CODE.add(size as u64);
+    stats::COMPILATIONS.record(time);
+    let micros = time.as_micros() as u64;
+    tracing::info!(
+        target: "jit", %method, trigger, bytecode, size, micros,
+        "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
+    );
+    Some(code)
+}
+
+/// Frees the code of a method that is being unloaded.
+pub fn discard(method: MethodRef) {
+    for code in method.prepared.load().into_iter().flat_map(|prepared| prepared.tiers.versions()) {
+        jit().workshop.lock().space.free(code.address as usize, code.len as usize);
+    }
+}
