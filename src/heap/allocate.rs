@@ -4,6 +4,7 @@ use rvm_classfile::FieldType;
 use rvm_jit::layout::object::HASH_SHIFT;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::roots::Nullable;
 use super::spaces::{SPACES, Spaces};
 use super::{Primitive, Ref, array_size};
 use crate::gc::{self, Cause};
@@ -78,6 +79,16 @@ impl Thread {
             array.set_reference_at(index, value);
         }
         Ok(*array)
+    }
+
+    /// An array of `element`s that holds these objects.
+    pub fn new_array_holding<T: Nullable>(
+        &self,
+        element: ClassRef,
+        objects: impl IntoIterator<Item = T>,
+    ) -> Throws<Ref> {
+        let roots: Vec<_> = objects.into_iter().map(|object| self.root(object)).collect();
+        self.new_array_with(element, &roots, |root| Ok(**root))
     }
 
     /// `multianewarray`: an array of class `class`, with as many levels filled as there are lengths.

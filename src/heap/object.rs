@@ -103,6 +103,11 @@ impl Ref {
         self.element(FieldType::Reference, index).expect("an index in bounds").load()
     }
 
+    /// The elements of an array of references, until the next collection.
+    pub fn references(self) -> impl ExactSizeIterator<Item = Option<Self>> {
+        (0..self.length()).map(move |index| self.reference_at(index))
+    }
+
     /// Stores into an array of references, without checking the value's class.
     pub fn set_reference_at(self, index: usize, value: impl Into<Option<Self>>) {
         self.element(FieldType::Reference, index).expect("an index in bounds").store(value.into());

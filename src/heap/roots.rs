@@ -7,7 +7,8 @@ use std::ptr::NonNull;
 
 use parking_lot::Mutex;
 
-use super::Ref;
+use super::{Ref, Stored};
+use crate::jdk::KnownField;
 use crate::thread::Thread;
 
 /// JNI's global references, and the VM's own.
@@ -148,6 +149,14 @@ impl Nullable for Option<Ref> {}
 impl<T: Nullable> Root<'_, T> {
     pub fn replace(&self, value: T) {
         self.slot.set(value.into());
+    }
+}
+
+impl Root<'_> {
+    /// Unlike `Ref::set` through `Deref`, this finds the object after `value` has been computed.
+    #[inline]
+    pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
+        (**self).set(field, value);
     }
 }
 

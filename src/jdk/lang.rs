@@ -15,6 +15,7 @@ known!(SERIALIZABLE = "java/io/Serializable");
 known!(STRING = "java/lang/String", string {
     field VALUE: Option<Ref> = "value";
     field CODER: i8 = "coder";
+    method DECODE = "<init>" "([BLjava/lang/String;)V";
     const LATIN1: i8 = 0;
     const UTF16: i8 = 1;
 });
@@ -54,6 +55,7 @@ known!(THREAD = "java/lang/Thread", thread {
     field GROUP: Option<Ref> = "group";
     field STACK_SIZE: i64 = "stackSize";
     field ID: i64 = "tid";
+    field INHERITED_CONTEXT: Option<Ref> = "inheritedAccessControlContext";
     volatile INTERRUPTED: bool = "interrupted";
     volatile EETOP: i64 = "eetop";
     volatile STATUS: i32 = "threadStatus";

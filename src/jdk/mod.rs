@@ -4,6 +4,9 @@ mod known;
 mod lang;
 
 pub mod exceptions;
+pub mod library;
+pub mod reflect;
+pub mod stack;
 
 pub(crate) use known::known;
 pub use known::{KnownClass, KnownField, KnownMethod};

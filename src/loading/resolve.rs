@@ -11,7 +11,7 @@ use super::{access, constraints, load, lookup};
 use crate::heap::{Place, Ref, Slot};
 use crate::jdk::{self, exceptions};
 use crate::memory::Ptr;
-use crate::metadata::{Class, ClassRef, Field, FieldRef, Method, MethodRef, Shape, Signature, registry};
+use crate::metadata::{Class, ClassRef, Field, FieldRef, LoaderRef, Method, MethodRef, Shape, Signature, registry};
 use crate::runtime::{Thrown, Throws, throw};
 use crate::thread::Thread;
 
@@ -87,7 +87,7 @@ pub fn class(thread: &Thread, from: ClassRef, index: u16) -> Throws<ClassRef> {
 /// Loads a class for `from`, and checks that it may use it.
 pub fn class_named(thread: &Thread, from: ClassRef, name: &[u8]) -> Throws<ClassRef> {
     let class = load(thread, from.loader, name)?;
-    check_package_access(thread, from, class.innermost())?;
+    check_package_access(thread, from.loader, from, class.innermost())?;
     match access::class_refusal(from, class) {
         None => Ok(class),
         Some(reason) if class.is(flags::PUBLIC) => {
@@ -106,8 +106,8 @@ pub fn class_named(thread: &Thread, from: ClassRef, name: &[u8]) -> Throws<Class
 }
 
 /// Lets a security manager refuse a restricted package.
-fn check_package_access(thread: &Thread, from: ClassRef, class: ClassRef) -> Throws<()> {
-    if let Some(loader) = from.loader.object().filter(|_| !class.is_primitive())
+pub fn check_package_access(thread: &Thread, loader: LoaderRef, from: ClassRef, class: ClassRef) -> Throws<()> {
+    if let Some(loader) = loader.object().filter(|_| !class.is_primitive())
         && jdk::SYSTEM.get().mirror().get(&jdk::system::SECURITY).is_some()
         && let Some(domain) = from.mirror().get(&jdk::class::PROTECTION_DOMAIN)
     {

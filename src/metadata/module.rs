@@ -2,6 +2,7 @@
 //!
 //! Modules name each other by number, so that an edge neither keeps a loader alive nor dangles.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -18,6 +19,9 @@ pub struct Module {
     pub loader: LoaderRef,
     /// An open module exports every package to the VM's checks.
     pub open: AtomicBool,
+    pub version: OnceLock<Slice<u8>>,
+    /// A URI, such as `jrt:/java.base`.
+    pub location: OnceLock<Slice<u8>>,
     id: u32,
     reads: Mutex<Audience>,
     /// A cell holding the `java.lang.Module`.
@@ -58,6 +62,8 @@ impl Module {
             name: name.map(|name| arena.copy(name)),
             loader,
             open: AtomicBool::new(name.is_none()),
+            version: OnceLock::new(),
+            location: OnceLock::new(),
             id: registry().fresh_id(),
             reads: Mutex::new(Audience { everyone: name.is_none(), ..Audience::default() }),
             object: Mutex::default(),

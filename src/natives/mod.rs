@@ -3,3 +3,7 @@
 //! found in a C library, through `jni`.
 
 pub mod binding;
+mod lang;
+mod platform;
+pub mod reflect;
+pub mod stack;

@@ -173,8 +173,9 @@ impl<'a> ConstantPool<'a> {
         self.second(self.second(index))
     }
 
+    /// The tag of the constant at `index`, unless the index is unusable.
     #[inline]
-    pub(crate) fn tag(&self, index: u16) -> Option<u8> {
+    pub fn tag(&self, index: u16) -> Option<u8> {
         let offset = *self.offsets.get(usize::from(index))?;
         (offset != 0).then(|| self.bytes[offset as usize])
     }
@@ -197,7 +198,7 @@ impl<'a> ConstantPool<'a> {
 
     /// The second 16-bit field of a constant.
     #[inline]
-    pub(crate) fn second(&self, index: u16) -> u16 {
+    pub fn second(&self, index: u16) -> u16 {
         u16_at(self.bytes, self.offset(index) + 3)
     }
 

@@ -1,0 +1,31 @@
+//! What natives know of the rest of the class library.
+
+use super::known;
+
+known!(BUFFER = "java/nio/Buffer", buffer {
+    field ADDRESS: i64 = "address";
+    field CAPACITY: i32 = "capacity";
+});
+known!(DIRECT_BYTE_BUFFER = "java/nio/DirectByteBuffer", direct_byte_buffer {
+    method NEW = "<init>" "(JI)V";
+});
+known!(ASSERTION_DIRECTIVES = "java/lang/AssertionStatusDirectives", assertion_directives {
+    field CLASSES: Option<Ref> = "classes";
+    field CLASS_ENABLED: Option<Ref> = "classEnabled";
+    field PACKAGES: Option<Ref> = "packages";
+    field PACKAGE_ENABLED: Option<Ref> = "packageEnabled";
+    field DEFAULT: bool = "deflt";
+});
+known!(PROPERTIES = "java/util/Properties", properties {
+    method SET = "setProperty" "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;";
+});
+
+/// The flags of `ClassLoader.defineClass0`.
+pub mod class_option {
+    pub const NESTMATE: i32 = 1;
+    pub const HIDDEN: i32 = 2;
+    pub const STRONG: i32 = 4;
+}
+
+/// How the JDK's own generators start the name of a class's source, as in `__dynamic_proxy__`.
+pub const GENERATED_SOURCE_PREFIX: &str = "__";

@@ -1,0 +1,11 @@
+//! The natives of `java.lang` and `java.lang.ref`, apart from reflection.
+
+mod array_copy;
+mod assertions;
+mod class_loader;
+mod module;
+mod numbers;
+mod object;
+mod reference;
+mod system;
+mod thread;

@@ -1,0 +1,81 @@
+//! `Thread`.
+
+use rvm_macros::native;
+
+use super::object::timeout;
+use crate::heap::Ref;
+use crate::jdk;
+use crate::runtime::{Throws, throw};
+use crate::thread::{self, THREADS, Thread};
+
+#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
+fn current(thread: &Thread) -> Option<Ref> {
+    thread.object()
+}
+
+#[native("java/lang/Thread.start0()V")]
+fn start(thread: &Thread, this: Ref) -> Throws<()> {
+    thread::start(thread, this)
+}
+
+/// Native only in the first updates of JDK 17.
+#[native("java/lang/Thread.isAlive()Z")]
+fn is_alive(_: &Thread, this: Ref) -> bool {
+    Thread::of_object(this).is_some()
+}
+
+#[native("java/lang/Thread.yield()V")]
+fn give_way(thread: &Thread) {
+    thread.blocking(std::thread::yield_now);
+}
+
+#[native("java/lang/Thread.sleep(J)V")]
+fn sleep(thread: &Thread, millis: i64) -> Throws<()> {
+    thread.sleep(timeout(thread, millis)?)
+}
+
+#[native("java/lang/Thread.holdsLock(Ljava/lang/Object;)Z")]
+fn holds_lock(thread: &Thread, object: Ref) -> bool {
+    thread.holds_lock(object)
+}
+
+#[native("java/lang/Thread.interrupt0()V")]
+fn interrupt(_: &Thread, this: Ref) {
+    if let Some(target) = Thread::of_object(this) {
+        target.interrupt();
+    }
+}
+
+/// Only Windows has such an event.
+#[native("java/lang/Thread.clearInterruptEvent()V")]
+fn clear_interrupt_event(_: &Thread) {}
+
+/// Java's priorities do not reach Linux's scheduler, under `java` either.
+#[native("java/lang/Thread.setPriority0(I)V")]
+fn set_priority(_: &Thread, _this: Ref, _priority: i32) {}
+
+/// As under `java`, a thread can rename only itself. The kernel cuts the name short.
+#[native("java/lang/Thread.setNativeName(Ljava/lang/String;)V")]
+fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
+    if thread.object() == Some(this) {
+        let name = [name.to_text().as_bytes(), b"\0"].concat();
+        // SAFETY: the name ends with a zero.
+        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    }
+}
+
+#[native("java/lang/Thread.getThreads()[Ljava/lang/Thread;")]
+fn all(thread: &Thread) -> Throws<Ref> {
+    let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.object()).collect();
+    thread.new_array_holding(jdk::THREAD.get(), objects)
+}
+
+#[native("java/lang/Thread.stop0(Ljava/lang/Object;)V")]
+fn stop(thread: &Thread, _this: Ref, _exception: Ref) -> Throws<()> {
+    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop")
+}
+
+#[native("java/lang/Thread.suspend0()V", "java/lang/Thread.resume0()V")]
+fn suspend_or_resume(thread: &Thread, _this: Ref) -> Throws<()> {
+    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend and Thread.resume")
+}

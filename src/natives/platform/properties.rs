@@ -1,0 +1,98 @@
+//! The system properties and arguments that come from the VM and its command line.
+
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+
+use rvm_macros::native;
+
+use crate::heap::{Handle, Ref};
+use crate::jdk::library::properties;
+use crate::runtime::Throws;
+use crate::thread::Thread;
+use crate::{jdk, vm};
+
+const FIXED: [(&str, &str); 8] = [
+    ("java.vm.specification.name", "Java Virtual Machine Specification"),
+    ("java.vm.specification.vendor", "Oracle Corporation"),
+    ("java.vm.specification.version", "17"),
+    ("java.vm.name", "rvm 64-Bit VM"),
+    ("java.vm.vendor", "rvm"),
+    ("java.vm.version", env!("CARGO_PKG_VERSION")),
+    ("jdk.debug", "release"),
+    ("sun.management.compiler", "rvm template compiler"),
+];
+
+impl Thread {
+    /// Decodes an argument, a path or an environment variable in the locale's encoding, as `java` does.
+    pub fn new_platform_string(&self, text: &OsStr) -> Throws<Ref> {
+        if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
+            return self.new_string(ascii);
+        }
+        // SAFETY: the result is a C string, and nothing changes the locale once the JDK has set it.
+        let encoding = unsafe { CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) };
+        let bytes = self.root(self.new_array_from(text.as_bytes())?);
+        let encoding = self.new_string_from_utf8(encoding.to_bytes())?;
+        jdk::string::DECODE.construct(self, &[(*bytes).into(), encoding.into()])
+    }
+}
+
+/// `LD_LIBRARY_PATH`, then the folders that Debian's `java` searches, which include every other Linux's.
+fn library_path() -> std::ffi::OsString {
+    let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
+    let mut path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    path.push(if path.is_empty() { "" } else { ":" });
+    path.push(format!(
+        "/usr/java/packages/lib:/usr/lib/{triple}/jni:/lib/{triple}:/usr/lib/{triple}:/usr/lib/jni:/lib:/usr/lib"
+    ));
+    path
+}
+
+/// Names and values in turn; a later one wins.
+#[native("jdk/internal/util/SystemProps$Raw.vmProperties()[Ljava/lang/String;")]
+fn vm_properties(thread: &Thread) -> Throws<Ref> {
+    let config = vm::config();
+    let (boot_libraries, libraries) = (config.java_home.join("lib"), library_path());
+    let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
+    let computed = [
+        ("java.home", config.java_home.as_os_str()),
+        ("sun.boot.library.path", boot_libraries.as_os_str()),
+        ("java.library.path", &libraries),
+        ("java.vm.info", mode.as_ref()),
+    ];
+    let own = FIXED
+        .map(|(name, value)| (name, value.as_ref()))
+        .into_iter()
+        .chain(computed)
+        .map(|(name, value)| [name.as_ref(), value]);
+    let given = config.properties.iter().map(|(name, value)| [name.as_os_str(), value]);
+    let texts: Vec<&OsStr> = own.chain(given).flatten().collect();
+    thread.new_array_with(jdk::STRING.get(), texts, |text| thread.new_platform_string(text))
+}
+
+#[native("jdk/internal/misc/VM.getRuntimeArguments()[Ljava/lang/String;")]
+pub fn vm_arguments(thread: &Thread) -> Throws<Ref> {
+    thread
+        .new_array_with(jdk::STRING.get(), &vm::config().vm_arguments, |argument| thread.new_platform_string(argument))
+}
+
+#[native("jdk/internal/vm/VMSupport.initAgentProperties(Ljava/util/Properties;)Ljava/util/Properties;")]
+fn agent_properties(thread: &Thread, table: Handle<'_>) -> Throws<Ref> {
+    let config = vm::config();
+    let command =
+        config.properties.iter().rfind(|(name, _)| name == "sun.java.command").map(|(_, value)| value.clone());
+    let arguments = config.vm_arguments.join(OsStr::new(" "));
+    for (name, value) in
+        [("sun.java.command", command.unwrap_or_default()), ("sun.jvm.args", arguments), ("sun.jvm.flags", "".into())]
+    {
+        let value = thread.new_platform_string(&value)?;
+        properties::SET
+            .call(thread, &[(*table).into(), thread.intern_literal(name.as_bytes()).into(), value.into()])?;
+    }
+    Ok(*table)
+}
+
+/// Unlike `java.io.tmpdir`, the same for every process.
+#[native("jdk/internal/vm/VMSupport.getVMTemporaryDirectory()Ljava/lang/String;")]
+fn temporary_directory(thread: &Thread) -> Throws<Ref> {
+    thread.new_string("/tmp")
+}

@@ -1,0 +1,82 @@
+//! `Method.invoke` and `Constructor.newInstance`, until the JDK generates an accessor for a busy one.
+
+use rvm_classfile::{FieldType, access, descriptor};
+use rvm_macros::native;
+use smallvec::SmallVec;
+
+use super::members::{method_of, parameter_types};
+use crate::heap::{Handle, Ref, Slot, Value};
+use crate::jdk::exceptions::INVOCATION_TARGET;
+use crate::metadata::ClassRef;
+use crate::runtime::{Throws, throw, widen};
+use crate::thread::Thread;
+
+#[native(
+    "jdk/internal/reflect/NativeMethodAccessorImpl.invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;"
+)]
+fn invoke(
+    thread: &Thread,
+    executable: Handle<'_>,
+    receiver: Option<Handle<'_>>,
+    arguments: Option<Handle<'_>>,
+) -> Throws<Option<Ref>> {
+    let method = method_of(*executable);
+    method.class.initialize(thread)?;
+    let receiver = (!method.is_static()).then(|| thread.non_null(receiver.as_deref().copied())).transpose()?;
+    if receiver.is_some_and(|receiver| !receiver.is_instance_of(method.class)) {
+        throw!(thread, ILLEGAL_ARGUMENT, "object is not an instance of declaring class");
+    }
+    let values = unpack(thread, *executable, receiver, arguments)?;
+    let result = if method.is_static() { thread.call(method, &values) } else { thread.call_virtual(method, &values) };
+    let result = result.map_err(|_| thread.throw_wrapping(&INVOCATION_TARGET))?;
+    FieldType::of(descriptor::result(method.descriptor())).map_or(Ok(None), |ty| thread.boxed(ty, result))
+}
+
+#[native(
+    "jdk/internal/reflect/NativeConstructorAccessorImpl.newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;"
+)]
+fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'_>>) -> Throws<Ref> {
+    let constructor = method_of(*executable);
+    let class = constructor.class;
+    class.initialize(thread)?;
+    if class.is(access::ABSTRACT) {
+        throw!(thread, INSTANTIATION_EXCEPTION, "{class}");
+    }
+    let object = thread.root(thread.new_instance(class)?);
+    let values = unpack(thread, *executable, Some(*object), arguments)?;
+    thread.call(constructor, &values).map_err(|_| thread.throw_wrapping(&INVOCATION_TARGET))?;
+    Ok(*object)
+}
+
+/// The values for a call. Collects garbage only if it fails.
+fn unpack(
+    thread: &Thread,
+    executable: Ref,
+    receiver: Option<Ref>,
+    arguments: Option<Handle<'_>>,
+) -> Throws<SmallVec<[Value; 8]>> {
+    let types = parameter_types(executable);
+    if types.length() != arguments.map_or(0, |arguments| arguments.length()) {
+        throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
+    }
+    let convert = |(ty, argument): (Ref, Option<Ref>)| {
+        let class = ClassRef::from_mirror(ty);
+        match class.field_type() {
+            Some(ty) if class.is_primitive() => Ok(Value { kind: ty.kind(), slot: unbox_as(thread, argument, ty)? }),
+            _ if argument.is_none_or(|argument| argument.is_instance_of(class)) => Ok(argument.into()),
+            _ => refuse_type(thread),
+        }
+    };
+    let pairs = types.references().flatten().zip(arguments.into_iter().flat_map(|arguments| arguments.references()));
+    receiver.map(|receiver| Ok(receiver.into())).into_iter().chain(pairs.map(convert)).collect()
+}
+
+/// The value in a wrapper, widened to `ty`.
+pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<Slot> {
+    let Some(wrapper) = wrapper else { throw!(thread, ILLEGAL_ARGUMENT) };
+    wrapper.unbox().and_then(|(from, value)| widen(from, value, ty)).map_or_else(|| refuse_type(thread), Ok)
+}
+
+pub(super) fn refuse_type<T>(thread: &Thread) -> Throws<T> {
+    throw!(thread, ILLEGAL_ARGUMENT, "argument type mismatch")
+}
