@@ -4,6 +4,7 @@ mod known;
 mod lang;
 
 pub mod exceptions;
+pub mod jni;
 pub mod library;
 pub mod reflect;
 pub mod stack;

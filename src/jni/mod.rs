@@ -1,20 +1,25 @@
-//! Placeholder.
-use crate::{
-    metadata::MethodRef,
-    runtime::{Throws, throw},
-    thread::Thread,
-};
-#[derive(Default)]
-pub struct ThreadState;
-impl ThreadState {
-    pub fn reset(&self, _: &Thread) {}
-}
-pub fn bind(thread: &Thread, method: MethodRef) -> Throws<()> {
-    throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())
-}
-pub extern "C" fn call(_: &rvm_jit::layout::Context, _: usize) -> rvm_jit::abi::Outcome {
-    unreachable!()
-}
-pub fn load_libjava(_: &std::path::Path) -> Result<(), String> {
-    Ok(())
-}
+//! The Java Native Interface: calls into C libraries, the JDK's own among them, and their calls back.
+//!
+//! C code runs while its thread is safe, so it never holds up a collection, and names objects only through
+//! [`references`]. Each function that it can call resumes the thread first, through `Env`. Those functions
+//! take their arguments as types that are sound if the C code keeps to the JNI specification.
+
+mod arrays;
+mod call;
+mod classes;
+mod env;
+mod exceptions;
+mod exports;
+mod fields;
+mod invocation;
+mod linking;
+mod methods;
+mod objects;
+mod references;
+mod strings;
+mod table;
+
+pub use call::call;
+pub use env::ThreadState;
+pub use invocation::attach;
+pub use linking::{bind, load_libjava};

@@ -6,4 +6,5 @@ pub mod binding;
 mod lang;
 mod platform;
 pub mod reflect;
+pub mod signals;
 pub mod stack;

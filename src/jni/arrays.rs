@@ -1,0 +1,132 @@
+//! Arrays in C. Elements are copied, except in a critical region, during which no collection starts.
+
+use jni_sys::{JNI_ABORT, JNI_COMMIT};
+use rvm_classfile::FieldType;
+use rvm_jit::layout::object::ARRAY_ELEMENTS;
+
+use super::env::{Buffer, Env, Passed};
+use super::references::Object;
+use super::strings::region;
+use crate::heap::{Primitive, Ref};
+use crate::metadata::registry;
+use crate::runtime::{Throws, throw};
+use crate::thread::Thread;
+
+/// The array, if its elements are of a type that `accepts` likes.
+#[inline]
+fn checked(thread: &Thread, array: Object, accepts: impl FnOnce(FieldType) -> bool) -> Throws<Ref> {
+    let array = array.non_null(thread)?;
+    if !array.element_type().is_some_and(accepts) {
+        throw!(
+            thread,
+            ILLEGAL_ARGUMENT,
+            "JNI expected another kind of array, and got an instance of {}",
+            array.class()
+        );
+    }
+    Ok(array)
+}
+
+#[inline]
+fn contents<'a, T: Primitive>(thread: &Thread, array: Object) -> Throws<&'a mut [T]> {
+    Ok(checked(thread, array, |ty| ty != FieldType::Reference && ty.size() == size_of::<T>())?.elements())
+}
+
+#[inline]
+fn part<'a, T: Primitive>(thread: &Thread, array: Object, start: i32, count: i32) -> Throws<&'a mut [T]> {
+    let elements = contents(thread, array)?;
+    match region(start, count, elements.len()) {
+        Some(range) => Ok(&mut elements[range]),
+        None if count < 0 => throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Length {count} is negative"),
+        None => {
+            let (end, len) = (i64::from(start) + i64::from(count), elements.len());
+            throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Array region {start}..{end} out of bounds for length {len}")
+        }
+    }
+}
+
+pub extern "C" fn length(env: Env, array: Object) -> i32 {
+    env.attempt(|thread| Ok(checked(thread, array, |_| true)?.length() as i32))
+}
+
+pub extern "C" fn new<T: Passed>(env: Env, length: i32) -> Object {
+    env.attempt(|thread| {
+        let class = registry().primitive(Some(T::TYPE)).array_class(thread)?;
+        Ok(Object::local(thread, thread.new_array(class, length)?))
+    })
+}
+
+pub extern "C" fn new_of_objects(env: Env, length: i32, element: Object, initial: Object) -> Object {
+    env.attempt(|thread| {
+        let element = element.class(thread)?;
+        element.innermost().initialize(thread)?;
+        let array = thread.new_array(element.array_class(thread)?, length)?;
+        if initial.get().is_some() {
+            (0..length).try_for_each(|index| thread.store_element(Some(array), index, initial.get()))?;
+        }
+        Ok(Object::local(thread, array))
+    })
+}
+
+pub extern "C" fn get_object(env: Env, array: Object, index: i32) -> Object {
+    env.attempt(|thread| {
+        let array = checked(thread, array, |ty| ty == FieldType::Reference)?;
+        Ok(Object::local(
+            thread,
+            thread.checked_element(Some(array), FieldType::Reference, index)?.load::<Option<Ref>>(),
+        ))
+    })
+}
+
+pub extern "C" fn set_object(env: Env, array: Object, index: i32, value: Object) {
+    env.attempt(|thread| {
+        let array = checked(thread, array, |ty| ty == FieldType::Reference)?;
+        thread.store_element(Some(array), index, value.get())
+    });
+}
+
+pub extern "C" fn elements<T: Primitive>(env: Env, array: Object, is_copy: Option<&mut u8>) -> Buffer<T> {
+    env.attempt(|thread| Buffer::copy_of(thread, contents(thread, array)?, is_copy))
+}
+
+pub extern "C" fn release<T: Primitive>(env: Env, array: Object, copy: Buffer<T>, mode: i32) {
+    if mode != JNI_ABORT {
+        // SAFETY: C code gives back what `elements` returned for this array.
+        env.attempt(|thread| {
+            contents(thread, array).map(|array| array.copy_from_slice(unsafe { copy.slice(array.len()) }))
+        });
+    }
+    if mode != JNI_COMMIT {
+        // SAFETY: as above.
+        unsafe { copy.free() }
+    }
+}
+
+pub extern "C" fn get_region<T: Primitive>(env: Env, array: Object, start: i32, count: i32, target: Buffer<T>) {
+    // SAFETY: C code provides room for the region.
+    env.attempt(|thread| {
+        part(thread, array, start, count).map(|part| unsafe { target.slice(part.len()) }.copy_from_slice(part))
+    });
+}
+
+pub extern "C" fn set_region<T: Primitive>(env: Env, array: Object, start: i32, count: i32, source: Buffer<T>) {
+    // SAFETY: C code provides a value for each element of the region.
+    env.attempt(|thread| {
+        part(thread, array, start, count).map(|part| part.copy_from_slice(unsafe { source.slice(part.len()) }))
+    });
+}
+
+pub extern "C" fn enter_critical(env: Env, array: Object, is_copy: Option<&mut u8>) -> usize {
+    env.attempt(|thread| {
+        let array = checked(thread, array, |ty| ty != FieldType::Reference)?;
+        thread.critical_regions.update(|count| count + 1);
+        is_copy.into_iter().for_each(|is_copy| *is_copy = 0);
+        Ok(array.address() + ARRAY_ELEMENTS)
+    })
+}
+
+pub extern "C" fn leave_critical(env: Env) {
+    let thread = env.thread();
+    thread.critical_regions.update(|count| count.saturating_sub(1));
+    thread.become_safe();
+}

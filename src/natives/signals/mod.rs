@@ -1,0 +1,143 @@
+//! Signals: those that Java code handles through `jdk.internal.misc.Signal`, and those that the VM does.
+//!
+//! A handler only counts its signal and wakes the dispatcher. That starts as a bare OS thread, and becomes a
+//! Java thread when the first signal arrives, so that most programs never pay for it.
+
+use std::cell::UnsafeCell;
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+use libc::{SIG_IGN, sighandler_t};
+use rvm_macros::native;
+
+use crate::heap::Ref;
+use crate::thread::Thread;
+use crate::{jdk, jni, vm};
+
+/// How `Signal.handle0` names the VM's handler. Its other small values are `SIG_DFL` and `SIG_IGN`.
+const JAVA_HANDLER: i64 = 2;
+const RESERVED: [c_int; 4] = [libc::SIGQUIT, libc::SIGSEGV, libc::SIGILL, libc::SIGFPE];
+/// If one of these is ignored when the VM starts, as under `nohup`, it stays ignored.
+const TERMINATING: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+/// The names of Linux's signals, from number 1.
+const NAMES: [&str; 31] = [
+    "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
+    "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO",
+    "PWR", "SYS",
+];
+
+static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; NAMES.len() + 1];
+static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(MaybeUninit::uninit()));
+
+/// The one way to wake a thread that a signal handler may use.
+struct Semaphore(UnsafeCell<MaybeUninit<libc::sem_t>>);
+
+// SAFETY: a POSIX semaphore is made to be shared.
+unsafe impl Sync for Semaphore {}
+
+impl Semaphore {
+    fn raw(&self) -> *mut libc::sem_t {
+        self.0.get().cast()
+    }
+}
+
+/// Sets up the signals that the VM handles itself.
+pub fn install() {
+    static ONCE: Once = Once::new();
+    extern "C" fn carry_on(_: c_int) {}
+    ONCE.call_once(|| {
+        // SAFETY: no handler or thread uses the semaphore yet.
+        unsafe { libc::sem_init(ARRIVALS.raw(), 0, 0) };
+        // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
+        swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
+        swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
+        if let Err(error) = std::thread::Builder::new().spawn(dispatch) {
+            eprintln!("rvm: signals will not be handled: {error}");
+        }
+    });
+}
+
+/// Returns the handler that a signal had, or `None` if the system refuses.
+fn swap_handler(signal: c_int, handler: Option<sighandler_t>) -> Option<sighandler_t> {
+    // SAFETY: all zeroes is a valid action. The handler is one of this module's, or one that the signal had.
+    unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        let new = handler.map(|handler| libc::sigaction { sa_sigaction: handler, sa_flags: libc::SA_RESTART, ..old });
+        let new = new.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+        (libc::sigaction(signal, new, &raw mut old) == 0).then_some(old.sa_sigaction)
+    }
+}
+
+extern "C" fn record(signal: c_int) {
+    if let Some(count) = PENDING.get(signal as usize) {
+        count.fetch_add(1, SeqCst);
+        // SAFETY: `install` has set up the semaphore, and posting is async-signal-safe.
+        unsafe { libc::sem_post(ARRIVALS.raw()) };
+    }
+}
+
+fn next_signal() -> c_int {
+    loop {
+        // SAFETY: `install` has set up the semaphore.
+        unsafe { libc::sem_wait(ARRIVALS.raw()) };
+        let take = |count: &AtomicU32| count.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1)).is_ok();
+        if let Some(signal) = PENDING.iter().position(take) {
+            return signal as c_int;
+        }
+    }
+}
+
+fn dispatch() {
+    loop {
+        let signal = next_signal();
+        let resumed = Thread::current().inspect(|thread| thread.resume_running());
+        let Some(thread) = resumed.or_else(|| jni::attach(Some("Signal Dispatcher"), true, vm::system_thread_group))
+        else {
+            eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
+            continue;
+        };
+        if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
+            && let Some(exception) = thread.take_exception()
+        {
+            eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
+        }
+        thread.become_safe();
+    }
+}
+
+fn stays_ignored(signal: c_int) -> bool {
+    TERMINATING.contains(&signal) && swap_handler(signal, None) == Some(SIG_IGN)
+}
+
+#[native("jdk/internal/misc/Signal.findSignal0(Ljava/lang/String;)I")]
+fn find_signal(_: &Thread, name: Ref) -> i32 {
+    match name.to_text().as_str() {
+        "IOT" => libc::SIGIOT,
+        "CLD" => libc::SIGCHLD,
+        "POLL" => libc::SIGPOLL,
+        name => NAMES.iter().position(|known| *known == name).map_or(-1, |index| index as i32 + 1),
+    }
+}
+
+/// Returns the previous handler, or -1 if the signal cannot be handled.
+#[native("jdk/internal/misc/Signal.handle0(IJ)J")]
+fn handle(_: &Thread, signal: i32, handler: i64) -> i64 {
+    install();
+    let ours = record as *const () as sighandler_t;
+    if RESERVED.contains(&signal) {
+        -1
+    } else if stays_ignored(signal) {
+        SIG_IGN as i64
+    } else {
+        let old = swap_handler(signal, Some(if handler == JAVA_HANDLER { ours } else { handler as sighandler_t }));
+        old.map_or(-1, |old| if old == ours { JAVA_HANDLER } else { old as i64 })
+    }
+}
+
+#[native("jdk/internal/misc/Signal.raise0(I)V")]
+fn raise(_: &Thread, signal: i32) {
+    // SAFETY: raising a signal has no preconditions.
+    unsafe { libc::raise(signal) };
+}
