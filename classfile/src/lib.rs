@@ -12,6 +12,7 @@ mod file;
 mod flow;
 mod format;
 mod verify;
+mod writer;
 
 pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
 pub use explain::{mnemonic, null_pointer_message, spell};
@@ -21,3 +22,4 @@ pub use file::{
 };
 pub use flow::{Block, Flow, FrameState, Label, Outline};
 pub use verify::{Hierarchy, Unloadable, VerifyError, inline_subroutines, verify};
+pub use writer::{Branch, ClassWriter};

@@ -121,7 +121,7 @@ impl MethodRef {
         Ok(())
     }
 
-    fn bind_native(self, index: u32) {
+    pub fn bind_native(self, index: u32) {
         self.header.frame_size.store(self.native_shape().size() as u32, Relaxed);
         self.header.native.store(index, Release);
         self.header.entry.store(rvm_jit::NATIVE_STUB, Release);

@@ -1,16 +1,15 @@
-//! Placeholder.
-use crate::{
-    heap::Ref,
-    metadata::{ClassRef, MethodRef},
-    runtime::{Throws, call_site::Linkage, throw},
-    thread::Thread,
-};
-pub fn link_call_site(thread: &Thread, _: MethodRef, _: u16, _: u16) -> Throws<Linkage> {
-    throw!(thread, INTERNAL, "invokedynamic")
-}
-pub fn link_polymorphic(thread: &Thread, _: ClassRef, _: u16, _: MethodRef) -> Throws<Linkage> {
-    throw!(thread, INTERNAL, "method handles")
-}
-pub fn resolve_constant(thread: &Thread, _: ClassRef, _: u16) -> Throws<Option<Ref>> {
-    throw!(thread, INTERNAL, "dynamic constants")
-}
+//! `invokedynamic`, method handles and dynamic constants.
+//!
+//! The JDK's own `java.lang.invoke` does the general work: the VM resolves its `MemberName`s, and calls it to link
+//! each site. `shortcuts` links the commonest sites without it.
+
+mod constants;
+mod forwarder;
+mod generator;
+mod link;
+mod member_name;
+mod shortcuts;
+
+pub use constants::resolve_constant;
+pub use link::{link_call_site, link_polymorphic};
+pub use member_name::describe_method;

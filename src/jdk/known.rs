@@ -145,7 +145,7 @@ pub(super) const fn injected_offset(index: u32) -> u32 {
 }
 
 pub struct KnownMethod {
-    class: &'static KnownClass,
+    pub class: &'static KnownClass,
     pub name: &'static str,
     pub descriptor: &'static str,
     method: AtomicPtr<Method>,

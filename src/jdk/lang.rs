@@ -3,12 +3,13 @@
 use rvm_classfile::FieldType;
 
 use super::known::injected_offset;
-use super::{KnownClass, KnownField, KnownMethod, known};
+use super::{KnownClass, KnownMethod, known};
 use crate::metadata::{ClassRef, ReferenceKind, Shape, traits};
 
 known!(OBJECT = "java/lang/Object", object {
     method FINALIZE = "finalize" "()V";
     method TO_STRING = "toString" "()Ljava/lang/String;";
+    method GET_CLASS = "getClass" "()Ljava/lang/Class;";
 });
 known!(CLONEABLE = "java/lang/Cloneable");
 known!(SERIALIZABLE = "java/io/Serializable");
@@ -28,6 +29,8 @@ known!(CLASS = "java/lang/Class", class {
     field LOADER: Option<Ref> = "classLoader";
     field CLASS_DATA: Option<Ref> = "classData";
     field COMPONENT_TYPE: Option<Ref> = "componentType";
+    method SIMPLE_NAME = "getSimpleName" "()Ljava/lang/String;";
+    method CAST = "cast" "(Ljava/lang/Object;)Ljava/lang/Object;";
 });
 known!(CLASS_LOADER = "java/lang/ClassLoader", class_loader {
     injected METADATA: i32 = 0;
@@ -106,7 +109,6 @@ known!(UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants", unsafe_constants 
     field UNALIGNED_ACCESS: bool = "UNALIGNED_ACCESS";
 });
 known!(REFLECT_METHOD_CLASS = "java/lang/reflect/Method");
-known!(METHOD_HANDLE_CLASS = "java/lang/invoke/MethodHandle");
 known!(LAUNCHER_HELPER = "sun/launcher/LauncherHelper", launcher_helper {
     method CHECK_AND_LOAD_MAIN = "checkAndLoadMain" "(ZILjava/lang/String;)Ljava/lang/Class;";
     method MAKE_PLATFORM_STRING = "makePlatformString" "(Z[B)Ljava/lang/String;";
@@ -211,12 +213,3 @@ pub fn primitive(ty: Option<FieldType>) -> &'static Primitive {
 
 /// Where a wrapper keeps its value, which is its only instance field.
 pub const WRAPPER_VALUE_OFFSET: u32 = injected_offset(0);
-
-/// The method that a `MemberName` has been resolved to, or the offset of its field.
-pub static MEMBER_NAME_TARGET: KnownField<i32> = KnownField::injected(&MEMBER_NAME, 0);
-known!(MEMBER_NAME = "java/lang/invoke/MemberName");
-pub static METHOD_HANDLE_FORM: KnownField<Option<crate::heap::Ref>> =
-    KnownField::new(&METHOD_HANDLE_CLASS, "form", false);
-known!(LAMBDA_FORM = "java/lang/invoke/LambdaForm", lambda_form {
-    field ENTRY: Option<Ref> = "vmentry";
-});

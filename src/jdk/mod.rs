@@ -3,7 +3,9 @@
 mod known;
 mod lang;
 
+pub mod digests;
 pub mod exceptions;
+pub mod invoke;
 pub mod jni;
 pub mod library;
 pub mod reflect;

@@ -165,14 +165,18 @@ impl Method {
         }
     }
 
+    /// For a method that the VM has written, which has no annotations.
+    pub fn add_traits(&self, added: u8) {
+        self.traits.fetch_or(self.read_traits() | added, Relaxed);
+    }
+
     fn read_traits(&self) -> u8 {
         let mut found = traits::KNOWN | if self.class.hidden { traits::HIDDEN } else { 0 };
         if let Some(data) = self.attributes().get(b"RuntimeVisibleAnnotations").filter(|_| self.class.trusted) {
             found |=
                 attribute::annotation_types(self.class.pool(), data).fold(0, |all, ty| all | jdk::method_trait(ty));
         }
-        self.traits.store(found, Relaxed);
-        found
+        self.traits.fetch_or(found, Relaxed) | found
     }
 
     /// `int com.acme.Main.add(int, int)`.

@@ -71,6 +71,11 @@ pub fn find(method: MethodRef) -> Option<u32> {
     Some(FIRST_INDEX + u32::from(index))
 }
 
+/// The index of a native that serves generated methods, whatever their descriptors.
+pub fn find_by_class(class: &str) -> Option<u32> {
+    (FIRST_INDEX..).zip(NATIVES).find(|(_, native)| native.class == class).map(|(index, _)| index)
+}
+
 pub trait Argument: Sized {
     /// The first letter of the descriptor.
     const TAG: u8;

@@ -3,8 +3,11 @@
 //! found in a C library, through `jni`.
 
 pub mod binding;
+mod intrinsics;
 mod lang;
 mod platform;
 pub mod reflect;
 pub mod signals;
 pub mod stack;
+mod unsafe_memory;
+mod unsafe_runtime;

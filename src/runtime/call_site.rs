@@ -7,7 +7,8 @@ use super::inline_cache::VirtualSite;
 use super::{Thrown, Throws, throw};
 use crate::heap::{Place, Ref};
 use crate::invoke;
-use crate::jdk::{self, exceptions};
+use crate::jdk::exceptions;
+use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::{lookup, resolve};
 use crate::memory::Ptr;
 use crate::metadata::MethodRef;
@@ -61,9 +62,9 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
             };
             let descriptor = frame.method.class.pool().descriptor_of(index);
             let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
-            match thread
-                .preserving_arguments(descriptor, has_receiver, || link(thread, frame.method, bci, kind, index))?
-            {
+            let receiver = has_receiver.then(|| frame.pointer.get(FrameShape::argument(0))).flatten();
+            let link = || link(thread, frame.method, bci, kind, index, receiver);
+            match thread.preserving_arguments(descriptor, has_receiver, link)? {
                 // Other threads must still wait for the class, so the site stays as it is.
                 Link::Static(target) if !target.class.is_ready_for(frame.method) => return Ok(target),
                 link => site.set_link(link),
@@ -73,15 +74,22 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
     link.select(thread, frame)
 }
 
-fn link(thread: &Thread, caller: MethodRef, bci: u16, kind: InvokeKind, index: u16) -> Throws<Link> {
-    let from = caller.class;
+fn link(
+    thread: &Thread,
+    caller: MethodRef,
+    bci: u16,
+    kind: InvokeKind,
+    index: u16,
+    receiver: Option<Ref>,
+) -> Throws<Link> {
+    let (from, receiver) = (caller.class, thread.root(receiver));
     let dynamic = |linkage: Linkage| {
         let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
         let slots = descriptor::parameter_slots(from.pool().descriptor_of(index)) + u16::from(has_receiver);
         Link::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots }))
     };
     if kind == InvokeKind::Dynamic {
-        return match invoke::link_call_site(thread, caller, bci, index) {
+        return match invoke::link_call_site(thread, from, index) {
             Err(Thrown) if thread.exception_is(&exceptions::LINKAGE) => {
                 let failed = dynamic(Linkage::Failed(from.storage.new_cell(thread.exception())));
                 caller.prepared.load().and_then(|prepared| prepared.call_at(bci)).map(|site| site.set_link(failed));
@@ -97,7 +105,9 @@ fn link(thread: &Thread, caller: MethodRef, bci: u16, kind: InvokeKind, index: u
         throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "{expected} method '{}'", resolved.in_java());
     }
     Ok(match kind {
-        _ if resolved.is_polymorphic() => dynamic(invoke::link_polymorphic(thread, from, index, resolved)?),
+        _ if resolved.is_polymorphic() => {
+            dynamic(invoke::link_polymorphic(thread, caller, index, resolved, *receiver)?)
+        }
         InvokeKind::Static => resolved.class.initialize(thread).map(|()| Link::Static(resolved))?,
         InvokeKind::Special => Link::Direct(lookup::select_special(thread, from, named, resolved)?),
         _ if resolved.binds_directly() => Link::Direct(resolved),
@@ -130,7 +140,7 @@ impl Link {
 #[inline]
 pub fn target_of(member: Ref) -> MethodRef {
     // SAFETY: `java.lang.invoke` passes only resolved method members here, and each keeps its class loaded.
-    unsafe { Ptr::at(member.get(&jdk::MEMBER_NAME_TARGET) as u32) }
+    unsafe { Ptr::at(member.get(&member_name::TARGET) as u32) }
 }
 
 impl DynamicSite {
@@ -144,9 +154,7 @@ impl DynamicSite {
                 frame.set(FrameShape::argument(self.slots), appendix.and_then(Place::load::<Option<Ref>>));
                 Some(target)
             }
-            Linkage::InvokeBasic => {
-                argument(0)?.get(&jdk::METHOD_HANDLE_FORM)?.get(&jdk::lambda_form::ENTRY).map(target_of)
-            }
+            Linkage::InvokeBasic => argument(0)?.get(&method_handle::FORM)?.get(&lambda_form::ENTRY).map(target_of),
             Linkage::LinkToStatic => argument(self.slots - 1).map(target_of),
             Linkage::LinkToSpecial => argument(0).and(argument(self.slots - 1)).map(target_of),
             Linkage::LinkToVirtual => {

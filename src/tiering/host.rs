@@ -5,6 +5,7 @@ use rvm_jit::host::{Allocation, Call, ClassId, Constant, Field, Host, MethodId, 
 
 use crate::heap::spaces::is_pinned;
 use crate::heap::{Place, Ref};
+use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::resolve::{self, Loadable, Resolved};
 use crate::memory::Ptr;
 use crate::metadata::{self, Class, ClassRef, MethodRef, StorageRef, registry, traits};
@@ -121,7 +122,7 @@ impl Host for Answers {
             appendix,
         };
         let linked =
-            |argument: u16, path: Vec<u32>| Call::Linked { argument, path, target: jdk::MEMBER_NAME_TARGET.offset() };
+            |argument: u16, path: Vec<u32>| Call::Linked { argument, path, target: member_name::TARGET.offset() };
         Some(match method_of(id).prepared.load()?.call_at(bci)?.link()? {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
@@ -140,9 +141,7 @@ impl Host for Answers {
             },
             Link::Dynamic(site) => match site.linkage {
                 Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
-                Linkage::InvokeBasic => {
-                    linked(0, vec![jdk::METHOD_HANDLE_FORM.offset(), jdk::lambda_form::ENTRY.offset()])
-                }
+                Linkage::InvokeBasic => linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()]),
                 Linkage::LinkToStatic => linked(site.slots - 1, Vec::new()),
                 Linkage::LinkToSpecial | Linkage::LinkToVirtual | Linkage::Failed(_) => Call::Selected,
             },

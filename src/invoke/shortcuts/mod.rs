@@ -1,0 +1,121 @@
+//! Links the call sites that `javac` emits without starting `java.lang.invoke`, which would load hundreds of classes.
+//!
+//! A shortcut does what the JDK's bootstrap method would. It first reads a plan from the site, and declines anything
+//! unusual or wrong, so that the general path gives every error. `-Drvm.invoke.shortcuts=false` declines them all.
+
+mod concat;
+mod convert;
+mod direct_handle;
+mod guarded;
+mod join;
+mod lambda;
+mod record;
+mod var_handle;
+
+use std::sync::LazyLock;
+
+use rvm_classfile::Constant;
+
+pub use guarded::link_polymorphic;
+
+use super::constants::{Prototype, bootstrap_method};
+use crate::jdk::KnownMethod;
+use crate::jdk::invoke::{lambda_metafactory, object_methods, reference_kind, string_concat_factory};
+use crate::loading::resolve;
+use crate::metadata::ClassRef;
+use crate::runtime::Throws;
+use crate::runtime::call_site::Linkage;
+use crate::thread::Thread;
+use crate::vm;
+
+static ENABLED: LazyLock<bool> = LazyLock::new(|| {
+    let properties = &vm::config().properties;
+    let switch = properties.iter().rfind(|(name, _)| name == "rvm.invoke.shortcuts");
+    switch.is_none_or(|(_, value)| value != "false")
+        && !properties.iter().any(|(name, _)| name.as_encoded_bytes().starts_with(lambda_metafactory::PROPERTY_PREFIX))
+});
+
+/// An `invokedynamic`, and the static arguments that have yet to be read.
+struct Site<'a> {
+    thread: &'a Thread,
+    from: ClassRef,
+    name: &'a [u8],
+    descriptor: &'a [u8],
+    arguments: std::vec::IntoIter<u16>,
+}
+
+impl Site<'_> {
+    fn next(&mut self) -> Option<Constant<'static>> {
+        self.from.pool().get(self.arguments.next()?)
+    }
+
+    fn next_int(&mut self) -> Option<i32> {
+        if let Constant::Integer(value) = self.next()? { Some(value) } else { None }
+    }
+
+    fn next_string(&mut self) -> Option<&'static [u8]> {
+        if let Constant::String(text) = self.next()? { Some(text) } else { None }
+    }
+
+    fn next_class(&mut self) -> Option<ClassRef> {
+        let index = self.arguments.next()?;
+        let Constant::Class(_) = self.from.pool().get(index)? else { return None };
+        resolve::class(self.thread, self.from, index).ok()
+    }
+
+    fn next_method_type(&mut self) -> Option<Prototype> {
+        if let Constant::MethodType(descriptor) = self.next()? { self.prototype(descriptor) } else { None }
+    }
+
+    /// The kind of a method handle, and the constant for its member.
+    fn next_handle(&mut self) -> Option<(u8, u16)> {
+        if let Constant::MethodHandle { kind, member } = self.next()? { Some((kind, member)) } else { None }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.arguments.len() == 0
+    }
+
+    fn prototype(&self, descriptor: &[u8]) -> Option<Prototype> {
+        Prototype::resolve(self.thread, self.from, descriptor).ok()
+    }
+}
+
+/// `None` if the site needs the general path.
+pub fn link_call_site(
+    thread: &Thread,
+    from: ClassRef,
+    bootstrap: u16,
+    name: &[u8],
+    descriptor: &[u8],
+) -> Option<Throws<Linkage>> {
+    let (pool, bootstrap) = (from.pool(), bootstrap_method(from, bootstrap));
+    let Constant::MethodHandle { kind: reference_kind::INVOKE_STATIC, member } = pool.get(bootstrap.handle)? else {
+        return None;
+    };
+    // Only the JDK can define a class in a `java` package, so the name is enough to know the method by.
+    let member = Some(pool.member(member)).filter(|member| *ENABLED && !member.interface)?;
+    let is = |known: &KnownMethod| {
+        [member.name, pool.class_name(member.class), member.descriptor]
+            == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
+    };
+    let site = &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter() };
+    let linkage = if is(&lambda_metafactory::METAFACTORY) {
+        lambda::link(site, false)
+    } else if is(&lambda_metafactory::ALT_METAFACTORY) {
+        lambda::link(site, true)
+    } else if is(&string_concat_factory::MAKE_CONCAT_WITH_CONSTANTS) {
+        concat::link(site, true)
+    } else if is(&string_concat_factory::MAKE_CONCAT) {
+        concat::link(site, false)
+    } else if is(&object_methods::BOOTSTRAP) {
+        record::link(site)
+    } else {
+        None
+    };
+    if linkage.is_none() {
+        // The general path meets the same failure, and reports it in the JDK's order and words.
+        thread.take_exception();
+    }
+    linkage
+}

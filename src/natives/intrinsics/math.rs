@@ -1,0 +1,47 @@
+//! `Math` through the system's maths library, and those functions of `StrictMath` that have only one right answer.
+//! The rest of `StrictMath` is the JDK's own fdlibm.
+
+use rvm_macros::native;
+
+use crate::thread::Thread;
+
+macro_rules! unary {
+    ($($function:ident: $($method:literal),*;)*) => {$(
+        #[native($($method),*)]
+        fn $function(_: &Thread, value: f64) -> f64 {
+            value.$function()
+        }
+    )*};
+}
+
+unary! {
+    sin: "java/lang/Math.sin(D)D";
+    cos: "java/lang/Math.cos(D)D";
+    tan: "java/lang/Math.tan(D)D";
+    exp: "java/lang/Math.exp(D)D";
+    ln: "java/lang/Math.log(D)D";
+    sqrt: "java/lang/Math.sqrt(D)D", "java/lang/StrictMath.sqrt(D)D";
+    floor: "java/lang/Math.floor(D)D", "java/lang/StrictMath.floor(D)D";
+    ceil: "java/lang/Math.ceil(D)D", "java/lang/StrictMath.ceil(D)D";
+    round_ties_even: "java/lang/Math.rint(D)D", "java/lang/StrictMath.rint(D)D";
+}
+
+/// Unlike C, Java gives no answer for ±1 to an infinite or undefined power.
+#[native("java/lang/Math.pow(DD)D")]
+fn pow(_: &Thread, base: f64, exponent: f64) -> f64 {
+    match exponent {
+        2.0 => base * base,
+        _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
+        _ => base.powf(exponent),
+    }
+}
+
+#[native("java/lang/Math.fma(DDD)D")]
+fn fma_double(_: &Thread, a: f64, b: f64, c: f64) -> f64 {
+    a.mul_add(b, c)
+}
+
+#[native("java/lang/Math.fma(FFF)F")]
+fn fma_float(_: &Thread, a: f32, b: f32, c: f32) -> f32 {
+    a.mul_add(b, c)
+}
