@@ -89,7 +89,7 @@ impl Instruction<'_> {
             PutField(index) => pop(1 + field(index).slots()),
             Invoke(kind, index) => {
                 let (slots, result) = descriptor::summary(pool.descriptor_of(index));
-                Effect::Compute(slots + u16::from(kind.has_receiver()), Kind::of(result))
+                Effect::Compute(slots.saturating_add(kind.has_receiver().into()), Kind::of(result))
             }
             NewArray(_) | NewReferenceArray(_) | CheckCast(_) => push(1, Kind::Reference),
             NewMultiArray(_, dimensions) => push(dimensions.into(), Kind::Reference),
