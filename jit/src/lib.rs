@@ -7,6 +7,7 @@ pub mod layout;
 pub mod masm;
 pub mod x64;
 
+mod buffer;
 mod code_space;
 mod compiler;
 mod stubs;

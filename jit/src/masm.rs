@@ -4,7 +4,9 @@
 //! is accepted; a back end keeps private registers to build those that it cannot encode. A 32-bit result
 //! clears the upper half of its register, so an `int` that is not negative is also a valid index.
 
-use dynasmrt::DynamicLabel;
+use dynasmrt::relocations::Relocation;
+
+pub use crate::buffer::{Buffer, Label, Reach};
 
 /// A general register, or from [`Reg::FIRST_FLOAT`] up a floating-point one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -306,25 +308,13 @@ pub enum Exit {
     Threw,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Label {
-    pub id: DynamicLabel,
-    /// Every branch to the label is expected to be within a few instructions of it.
-    pub near: bool,
-}
-
-/// Whether branches may assume the distances of ordinary methods.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    Usual,
-    Unlimited,
-}
-
 /// Code depends on no address of its own, so it may be installed anywhere, at this alignment.
 pub const CODE_ALIGNMENT: usize = 16;
 
 /// A back end: its registers and its buffer. Its instructions are in the four supertraits.
 pub trait MacroAssembler: Memory + Integers + Floats + Control {
+    type Relocation: Relocation;
+
     /// The thread's `Context`.
     const CONTEXT: Reg;
     /// The frame pointer.
@@ -343,18 +333,31 @@ pub trait MacroAssembler: Memory + Integers + Floats + Control {
     /// Whether the CPU has the operations that say they need this.
     fn has_extensions(&self) -> bool;
 
-    /// Discards all code and labels.
-    fn reset(&mut self, reach: Reach);
-    /// The finished code, unless a branch is out of reach.
-    fn finish(&mut self) -> Option<Vec<u8>>;
-    fn offset(&self) -> usize;
-    fn label(&mut self) -> Label;
-    fn bind(&mut self, label: Label);
+    fn buffer(&mut self) -> &mut Buffer;
     /// Pads to a power of two with instructions that do nothing.
     fn align(&mut self, alignment: usize);
 
+    /// The finished code, unless a branch is out of reach.
+    fn finish(&mut self) -> Option<Vec<u8>> {
+        self.buffer().finish::<Self::Relocation>()
+    }
+
+    fn offset(&mut self) -> usize {
+        self.buffer().bytes.len()
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.buffer().dynamic_label(label);
+    }
+
+    fn label(&mut self) -> Label {
+        self.buffer().label()
+    }
+
     fn near_label(&mut self) -> Label {
-        Label { near: true, ..self.label() }
+        let mut label = self.label();
+        label.near = true;
+        label
     }
 }
 

@@ -1,4 +1,4 @@
-//! The routines that all compiled code shares: the ways into and out of the VM, and the slow half of an
+//! The routines that all compiled code shares: the ways into and out of the VM, and the search of an
 //! inline cache. They come first in the code space, so their addresses are the same in every process.
 
 use std::mem::offset_of;
@@ -28,7 +28,7 @@ pub struct Stubs {
     helpers: [u32; Helper::ALL.len()],
     /// Each takes the frame's position in `SCRATCH`, and the details in `DETAILS`.
     traps: [u32; Trap::ALL.len()],
-    /// Makes a call that missed the first entry of its cache. Takes the receiver's class in `SCRATCH` and the
+    /// Makes a call through an inline cache, in any state. Takes the receiver's class in `SCRATCH` and the
     /// cache in `METHOD`.
     pub(crate) dispatch: u32,
     /// Makes a call whose target only the VM can select.
@@ -76,7 +76,7 @@ impl Stubs {
         select_and_call(masm, helpers[Helper::Select as usize]);
         masm.align(16);
         let dispatch = here(masm);
-        cache_miss(masm, select);
+        call_through_cache(masm, select);
         let enter = here(masm) as usize;
         masm.enter_from_vm();
 
@@ -141,7 +141,7 @@ pub(crate) fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
     std::array::from_fn(|_| spare.next().expect("enough registers"))
 }
 
-fn here(masm: &impl MacroAssembler) -> u32 {
+fn here(masm: &mut impl MacroAssembler) -> u32 {
     (map::CODE.start + masm.offset()) as u32
 }
 
@@ -206,11 +206,13 @@ fn select_and_call<M: MacroAssembler>(masm: &mut M, select_helper: u32) {
     masm.leave(0, Exit::Threw);
 }
 
-fn cache_miss<M: MacroAssembler>(masm: &mut M, select: Label) {
+fn call_through_cache<M: MacroAssembler>(masm: &mut M, select: Label) {
     let (class, [cache, others]) = (M::SCRATCH, M::DETAILS);
     let [interface, hash, entry] = spare_registers::<M, 3>();
     let (hit, megamorphic, by_interface) = (masm.label(), masm.label(), masm.label());
     masm.copy(W32, cache, M::METHOD);
+    masm.load(B64, M::METHOD, Address::field(cache, offset_of!(InlineCache, first)));
+    masm.branch(Test::Compare(Equal, W32, M::METHOD, class.into()), hit);
     masm.load(B32, others, Address::field(cache, offset_of!(InlineCache, others)));
     masm.branch(Test::Compare(Equal, W32, others, Imm(InlineCache::MEGAMORPHIC.into())), megamorphic);
     masm.branch(Test::is_zero(W32, others), select);

@@ -28,6 +28,14 @@ class Snapshots {
         return new Node(next.value() + 1, next);
     }
 
+    static int branchOnPredicate(int a, int b) {
+        return less(a, b) ? a : b - 1;
+    }
+
+    static boolean less(int a, int b) {
+        return a < b;
+    }
+
     static void publish(Node node) {
         node.ready = node.next.ready;
     }

@@ -5,8 +5,8 @@
 
 use std::mem::offset_of;
 
+use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_logical_immediate_32bit;
-use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::{ADDRESS, Aarch64, Flags};
 use crate::layout::MethodHeader;
@@ -17,7 +17,7 @@ use crate::masm::{
 impl Aarch64 {
     /// Emits a conditional branch. `short` must jump to its label if the condition has the value it is given.
     fn within_reach(&mut self, target: Label, short: impl FnOnce(&mut Self, bool, Label)) {
-        if self.reach == Reach::Usual {
+        if self.ops.reach == Reach::Usual {
             return short(self, true, target);
         }
         let past = self.label();
@@ -28,15 +28,15 @@ impl Aarch64 {
 
     fn jump_if(&mut self, flags: Flags, target: Label) {
         self.within_reach(target, |masm, when, label| {
-            conditional!(masm, if when { flags } else { flags.negated() }; [b.] [=>label.id]);
+            conditional!(masm, if when { flags } else { flags.negated() }; [b.] [=>label]);
         });
     }
 
     fn compare_and_branch(&mut self, condition: Condition, width: Width, lhs: Reg, rhs: Operand, target: Label) {
         if rhs == Operand::Imm(0) && matches!(condition, Condition::Equal | Condition::NotEqual) {
             return self.within_reach(target, |masm, when, label| match when == (condition == Condition::Equal) {
-                true => sized!(masm, width; cbz R(lhs), =>label.id),
-                false => sized!(masm, width; cbnz R(lhs), =>label.id),
+                true => sized!(masm, width; cbz R(lhs), =>label),
+                false => sized!(masm, width; cbnz R(lhs), =>label),
             });
         }
         self.compare(width, lhs, rhs);
@@ -61,7 +61,7 @@ fn float_flags(condition: Condition, if_nan: bool) -> Flags {
 
 impl Control for Aarch64 {
     fn jump(&mut self, target: Label) {
-        asm!(self; b =>target.id);
+        asm!(self; b =>target);
     }
 
     fn branch(&mut self, test: Test, target: Label) {
@@ -88,7 +88,7 @@ impl Control for Aarch64 {
     }
 
     fn jump_table(&mut self, index: Reg, targets: &[Label]) {
-        let table = self.label().id;
+        let table = self.label();
         asm!(self; adr x16, =>table; add x16, x16, X(index), lsl 2; br x16; =>table);
         targets.iter().for_each(|&target| self.jump(target));
     }

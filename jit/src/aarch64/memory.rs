@@ -3,8 +3,8 @@
 //! Volatile accesses are `ldar` and `stlr`, which are sequentially consistent with each other and with Rust's
 //! `SeqCst`, so the two tiers agree.
 
+use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
-use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::{ADDRESS, Aarch64, VALUE, ZERO};
 use crate::layout::map;
@@ -206,7 +206,7 @@ impl Memory for Aarch64 {
 
     fn atomic(&mut self, op: Atomic, width: Width, address: Address) {
         let (base, old) = (self.base_register(address), Self::SCRATCH);
-        let (retry, done) = (self.label().id, self.label().id);
+        let (retry, done) = (self.label(), self.label());
         sized!(self, width; =>retry; ldaxr R(old), [XSP(base)]);
         let new = match op {
             Atomic::Add(amount) => {

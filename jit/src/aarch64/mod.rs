@@ -15,24 +15,17 @@ mod integers;
 mod memory;
 
 use dynasmrt::aarch64::Aarch64Relocation;
-use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 
-use crate::masm::{Condition, Label, MacroAssembler, Reach, Reg};
+use crate::masm::{Buffer, Condition, MacroAssembler, Reg};
 
 const ADDRESS: Reg = Reg(16);
 const VALUE: Reg = Reg(17);
 /// Reads as zero in the instructions that are given it here.
 const ZERO: Reg = Reg(31);
 
+#[derive(Default)]
 pub struct Aarch64 {
-    ops: VecAssembler<Aarch64Relocation>,
-    reach: Reach,
-}
-
-impl Default for Aarch64 {
-    fn default() -> Self {
-        Self { ops: VecAssembler::new(0), reach: Reach::Usual }
-    }
+    ops: Buffer,
 }
 
 /// A condition code.
@@ -77,6 +70,8 @@ impl From<Condition> for Flags {
 }
 
 impl MacroAssembler for Aarch64 {
+    type Relocation = Aarch64Relocation;
+
     const CONTEXT: Reg = Reg(19);
     const FRAME: Reg = Reg(20);
     const SCRATCH: Reg = Reg(0);
@@ -89,27 +84,8 @@ impl MacroAssembler for Aarch64 {
         true
     }
 
-    fn reset(&mut self, reach: Reach) {
-        if self.offset() > 0 {
-            *self = Self::default();
-        }
-        self.reach = reach;
-    }
-
-    fn finish(&mut self) -> Option<Vec<u8>> {
-        Some(self.ops.drain().ok()?.collect())
-    }
-
-    fn offset(&self) -> usize {
-        self.ops.offset().0
-    }
-
-    fn label(&mut self) -> Label {
-        Label { id: self.ops.new_dynamic_label(), near: false }
-    }
-
-    fn bind(&mut self, label: Label) {
-        self.ops.dynamic_label(label.id);
+    fn buffer(&mut self) -> &mut Buffer {
+        &mut self.ops
     }
 
     fn align(&mut self, alignment: usize) {

@@ -26,6 +26,7 @@ use stops::Thrower;
 use crate::host::{Host, MethodId};
 use crate::layout::FrameShape;
 use crate::masm::{Label, MacroAssembler, Reach, Reg};
+use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 
@@ -75,7 +76,7 @@ struct Buffers {
 impl<M: MacroAssembler> Backend for Target<M> {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled {
         let attempt = |reach| {
-            self.masm.reset(reach);
+            self.masm.buffer().reset(reach);
             let mut compilation = Compilation::new(self, host, method, annotated);
             compilation.translate_method();
             let output = compilation.output;
@@ -116,6 +117,9 @@ pub(crate) struct Compilation<'a, M> {
     pub reserved: u64,
     pub clock: u32,
     pub last_use: [u32; Reg::COUNT],
+
+    /// The newest boolean made from a test.
+    pub comparison: Option<Comparison>,
 
     pub joins: &'a mut Vec<Join>,
     pub headers: Vec<Header>,
@@ -166,6 +170,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             reserved: 0,
             clock: 0,
             last_use: [0; Reg::COUNT],
+            comparison: None,
             joins,
             headers: Vec::new(),
             open_loops: Vec::new(),
@@ -194,6 +199,19 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             self.scope = self.scopes[site.scope as usize];
         }
         (self.bci, self.region) = (site.bci, site.region);
+    }
+
+    /// Takes back the code after `offset`, unless a branch leads into it.
+    pub fn retract(&mut self, offset: usize) -> bool {
+        let retracted = self.masm.buffer().retract(offset);
+        let end = self.masm.offset() as u32;
+        self.output
+            .annotations
+            .iter_mut()
+            .rev()
+            .take_while(|note| note.offset > end)
+            .for_each(|note| note.offset = end);
+        retracted
     }
 
     /// Says what the code that follows is for; the empty string is the current instruction itself.

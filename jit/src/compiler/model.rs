@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use rvm_classfile::Kind;
+use rvm_classfile::{FieldType, Kind};
 
 use crate::host::ClassId;
 use crate::masm::Reg;
@@ -34,25 +34,36 @@ impl Place {
     }
 }
 
-/// What holds of a reference. All copies of a value carry the same facts.
+/// What is known of a value. All of its copies carry the same facts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     pub non_null: bool,
     /// The exact class, if the reference is not null.
     pub class: Option<ClassId>,
+    /// A type that the `int` is known to fit.
+    pub fits: Option<FieldType>,
 }
 
 impl Facts {
-    pub const NONE: Self = Self { non_null: false, class: None };
-    pub const NON_NULL: Self = Self { non_null: true, class: None };
+    pub const NONE: Self = Self { non_null: false, class: None, fits: None };
+    pub const NON_NULL: Self = Self { non_null: true, ..Self::NONE };
+    pub const BOOLEAN: Self = Self::fitting(FieldType::Boolean);
 
     pub const fn instance_of(class: ClassId) -> Self {
-        Self { non_null: true, class: Some(class) }
+        Self { class: Some(class), ..Self::NON_NULL }
+    }
+
+    pub const fn fitting(ty: FieldType) -> Self {
+        Self { fits: Some(ty), ..Self::NONE }
     }
 
     /// What holds whichever of the two applies.
     pub fn meet(self, other: Self) -> Self {
-        Self { non_null: self.non_null & other.non_null, class: self.class.filter(|_| self.class == other.class) }
+        Self {
+            non_null: self.non_null & other.non_null,
+            class: self.class.filter(|_| self.class == other.class),
+            fits: self.fits.filter(|_| self.fits == other.fits),
+        }
     }
 }
 

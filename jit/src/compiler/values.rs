@@ -172,7 +172,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn push_bits(&mut self, kind: Kind, bits: i64) {
         let bits = if width(kind) == Width::W32 { (bits as i32).into() } else { bits };
-        self.push_value(kind, Place::Bits(bits), Facts::NONE);
+        let facts = if kind == Kind::Int && matches!(bits, 0 | 1) { Facts::BOOLEAN } else { Facts::NONE };
+        self.push_value(kind, Place::Bits(bits), facts);
     }
 
     pub fn push_constant(&mut self, kind: Kind, constant: Constant) {

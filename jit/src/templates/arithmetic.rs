@@ -4,6 +4,7 @@ use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
 use crate::abi::Helper;
 use crate::compiler::Compilation;
+use crate::compiler::model::{Facts, Place};
 use crate::compiler::values::{Flush, scalar, slots, width};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
 
@@ -128,10 +129,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             return self.push_bits(Kind::Int, fold(value));
         }
-        self.map_top(Kind::Int, Kind::Int, |masm, dst, src| match ty {
-            FieldType::Boolean => masm.binary(Binary::And, Width::W32, dst, src, Operand::Imm(1)),
-            _ => masm.extend(scalar(ty), dst, src),
-        });
+        if self.model.facts(self.top(Kind::Int)).fits == Some(ty) {
+            return;
+        }
+        let src = self.pop(Kind::Int);
+        let dst = self.destination(Kind::Int, &[src.into()]);
+        match ty {
+            FieldType::Boolean => self.masm.binary(Binary::And, Width::W32, dst, src, Operand::Imm(1)),
+            _ => self.masm.extend(scalar(ty), dst, src),
+        }
+        self.push_value(Kind::Int, Place::Register(dst), Facts::fitting(ty));
     }
 
     /// `lcmp`, `fcmpl` and their kin, which nearly always feed a branch and then never make their result.

@@ -7,7 +7,7 @@ use rvm_classfile::{FieldType, Kind};
 use super::fields::Ordering;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::Slot;
+use crate::compiler::model::{Facts, Slot};
 use crate::compiler::stops::Fault;
 use crate::compiler::values::{scalar, slots};
 use crate::layout::ClassHeader;
@@ -33,9 +33,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (kind, slot) = (ty.kind(), self.top(ty.kind()));
         let (array, element) = self.checked_element(slot - 2, ty);
         let value = match (ty, self.constant_in(slot)) {
-            (FieldType::Reference, Some(0)) | (FieldType::Byte, Some(0 | 1)) => self.operand(slot, kind),
+            (FieldType::Reference, Some(0)) => self.operand(slot, kind),
             (FieldType::Reference, _) => return self.store_reference_element(array, element),
-            (FieldType::Byte, _) => self.mask_for_booleans(array, slot).into(),
+            (FieldType::Byte, _) if self.model.facts(slot) != Facts::BOOLEAN => {
+                self.mask_for_booleans(array, slot).into()
+            }
             _ => self.operand(slot, kind),
         };
         self.store_in_heap(ty, element, value, Ordering::Plain);

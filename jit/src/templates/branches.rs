@@ -1,17 +1,26 @@
 //! Conditional branches. One whose outcome is known becomes a `goto`, and the code it skips is never compiled.
 
-use rvm_classfile::{Condition as Relation, Kind};
+use std::ops::Range;
+
+use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::model::{Facts, Slot};
+use crate::compiler::model::{Facts, Place, Slot};
 use crate::compiler::values::{slots, width};
-use crate::masm::{Condition, Label, MacroAssembler, Operand, Test, Width};
+use crate::masm::{Condition, Label, MacroAssembler, Operand, Reg, Test, Width};
 
 /// A reference that is not null on one side of a branch.
 #[derive(Clone, Copy)]
 pub struct NonNull {
     pub slot: Slot,
     pub when_taken: bool,
+}
+
+/// A test, and the code that put its outcome in a register.
+pub struct Comparison {
+    test: Test,
+    result: Reg,
+    code: Range<usize>,
 }
 
 fn signed(relation: Relation) -> Condition {
@@ -27,12 +36,27 @@ fn signed(relation: Relation) -> Condition {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn branch_on_zero(&mut self, relation: Relation, target: u16) {
-        match self.pop_operand(Kind::Int) {
-            Operand::Imm(value) => self.branch_known(signed(relation).holds(value, 0), target),
-            Operand::Reg(reg) => {
-                self.branch_if(Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)), None, target)
-            }
-        }
+        let test = match self.pop_operand(Kind::Int) {
+            Operand::Imm(value) => return self.branch_known(signed(relation).holds(value, 0), target),
+            Operand::Reg(reg) => match (relation, self.retract_comparison(reg, relation)) {
+                (Relation::Ne, Some(test)) => test,
+                (_, Some(test)) => test.negated(),
+                (_, None) => Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)),
+            },
+        };
+        self.branch_if(test, None, target);
+    }
+
+    /// If the last code emitted turned a test into the boolean in `reg`, as an inlined predicate does, and nothing
+    /// else wants that, takes the code back and returns the test.
+    fn retract_comparison(&mut self, reg: Reg, relation: Relation) -> Option<Test> {
+        let Comparison { test, result, code } = self.comparison.take()?;
+        let Test::Compare(_, _, lhs, rhs) = test else { return None };
+        let is_spent = result == reg && self.model.owner(reg).is_none() && code.end == self.masm.offset();
+        (is_spent && matches!(relation, Relation::Eq | Relation::Ne) && self.retract(code.start)).then(|| {
+            self.reserved |= lhs.bit() | if let Operand::Reg(rhs) = rhs { rhs.bit() } else { 0 };
+            test
+        })
     }
 
     pub fn branch_on_pair(&mut self, kind: Kind, relation: Relation, target: u16) {
@@ -73,7 +97,26 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.go_to(self.block_starting_at(if taken { target } else { self.next_bci }));
     }
 
+    /// The block after `cond ? 1 : 0` or its opposite, and the value that falling through gives.
+    fn boolean_ahead(&self, target: u16) -> Option<(u16, bool)> {
+        let decode = |bci| Instruction::decode(self.scope.body.code.bytecode, bci);
+        let (Instruction::Int(first @ (0 | 1)), goto) = decode(self.next_bci) else { return None };
+        let (Instruction::Goto(end), other) = decode(goto) else { return None };
+        (other == target && decode(other) == (Instruction::Int(1 - first), end)).then_some((end, first == 1))
+    }
+
     fn branch_if(&mut self, test: Test, learnt: Option<NonNull>, target: u16) {
+        if let Test::Compare(condition, width, lhs, rhs) = test
+            && let Some((end, when_not_taken)) = self.boolean_ahead(target)
+        {
+            let condition = if when_not_taken { condition.negated() } else { condition };
+            let (result, start) = (self.temporary(Kind::Int), self.masm.offset());
+            self.masm.set_if(condition, width, result, lhs, rhs);
+            let test = Test::Compare(condition, width, lhs, rhs);
+            self.comparison = Some(Comparison { test, result, code: start..self.masm.offset() });
+            self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
+            return self.go_to(self.block_starting_at(end));
+        }
         self.branch_by(learnt, target, |cx, when, label| {
             cx.masm.branch(if when { test } else { test.negated() }, label)
         });
@@ -86,8 +129,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (backwards, next_is_rare) = (target <= self.block, self.block_plan(next).rare);
         if backwards {
             // The moves and the poll of a back edge stay in line.
-            let leave = self.masm.near_label();
-            let leave = Label { near: self.model.values().len() < 12, ..leave };
+            let leave = if self.model.values().len() < 8 { self.masm.near_label() } else { self.masm.label() };
             test(self, false, leave);
             self.jump_to(self.scope.first_join + target);
             return self.masm.bind(leave);

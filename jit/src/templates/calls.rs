@@ -82,6 +82,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 cx.masm.load(B32, M::SCRATCH, Address::field(receiver.expect("fetched above"), CLASS));
                 match megamorphic {
                     true => cx.call_through_table(table),
+                    false if cx.cold => cx.call_through_cache(cache),
                     false => cx.call_cached(cache, receivers),
                 }
             }

@@ -3,6 +3,7 @@
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
+use crate::compiler::model::{Facts, Place};
 use crate::compiler::values::scalar;
 use crate::layout::object::REFERENCE_SHIFT;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Width};
@@ -62,7 +63,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if ty == FieldType::Reference {
             self.decode_reference(dst);
         }
-        self.push(ty.kind(), dst);
+        self.push_value(ty.kind(), Place::Register(dst), if ty.size() < 4 { Facts::fitting(ty) } else { Facts::NONE });
     }
 
     pub fn encode_reference(&mut self, dst: Reg, src: Reg) {

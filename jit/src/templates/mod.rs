@@ -3,7 +3,7 @@
 mod allocation;
 mod arithmetic;
 mod arrays;
-mod branches;
+pub(crate) mod branches;
 pub(crate) mod calls;
 mod division;
 pub(crate) mod exceptions;

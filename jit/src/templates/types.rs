@@ -6,7 +6,7 @@ use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::Facts;
+use crate::compiler::model::{Facts, Place};
 use crate::compiler::stops::Fault;
 use crate::host::{ClassId, TypeTest};
 use crate::layout::ClassHeader;
@@ -90,7 +90,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.constant(result, 1);
         self.masm.bind(done);
         self.discard(1);
-        self.push(Kind::Int, result);
+        self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
         if let Some(slow) = slow {
             self.rejoin(slow, Work::Step);
         }

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use dynasmrt::{DynasmApi, DynasmLabelApi};
+use dynasmrt::DynasmApi;
 
 use super::integers::Source;
 use super::{RBP, RCX, X64};
@@ -17,30 +17,30 @@ const ENTRY: i8 = offset_of!(MethodHeader, entry) as i8;
 impl X64 {
     fn within_a_byte(&self, target: Label) -> bool {
         const SHORT_JUMP: usize = 2;
-        match self.ops.labels().resolve_dynamic(target.id) {
-            Ok(bound) => self.offset() + SHORT_JUMP - bound.0 <= 128,
-            Err(_) => target.near && self.reach == Reach::Usual,
+        match self.ops.offset_of(target) {
+            Some(bound) => self.ops.bytes.len() + SHORT_JUMP - bound <= 128,
+            None => target.near && self.ops.reach == Reach::Usual,
         }
     }
 
     fn jump_if(&mut self, condition: Condition, target: Label) {
         if self.within_a_byte(target) {
-            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] BYTE =>target.id);
+            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] BYTE =>target);
         } else {
-            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] =>target.id);
+            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] =>target);
         }
     }
 
     fn compare_memory(&mut self, width: Width, lhs: Address, rhs: Operand) {
         match (width, self.source(width, rhs)) {
-            (Width::W32, Source::Reg(rhs)) => memory!(self, lhs; cmp MEMORY, Rd(rhs)),
+            (Width::W32, Source::Reg(rhs)) => memory!(self, lhs; cmp [r8], Rd(rhs)),
             (_, Source::Byte(rhs)) => {
                 self.constant(RCX, rhs.into());
                 self.compare_memory(width, lhs, RCX.into());
             }
-            (Width::W32, Source::Dword(rhs)) => memory!(self, lhs; cmp DWORD MEMORY, DWORD rhs),
-            (Width::W64, Source::Reg(rhs)) => memory!(self, lhs; cmp MEMORY, Rq(rhs)),
-            (Width::W64, Source::Dword(rhs)) => memory!(self, lhs; cmp QWORD MEMORY, DWORD rhs),
+            (Width::W32, Source::Dword(rhs)) => memory!(self, lhs; cmp DWORD [r8], DWORD rhs),
+            (Width::W64, Source::Reg(rhs)) => memory!(self, lhs; cmp [r8], Rq(rhs)),
+            (Width::W64, Source::Dword(rhs)) => memory!(self, lhs; cmp QWORD [r8], DWORD rhs),
         }
     }
 
@@ -60,10 +60,10 @@ impl X64 {
         if taken_on_nan == if_nan {
             self.jump_if(unsigned, target);
         } else if unsigned == Condition::Equal {
-            let unordered = self.label().id;
-            asm!(self; jp BYTE =>unordered; je =>target.id; =>unordered);
+            let unordered = self.label();
+            asm!(self; jp BYTE =>unordered; je =>target; =>unordered);
         } else if unsigned == Condition::NotEqual {
-            asm!(self; jp =>target.id; jne =>target.id);
+            asm!(self; jp =>target; jne =>target);
         } else {
             self.jump_if(unsigned.swapped(), target);
         }
@@ -73,9 +73,9 @@ impl X64 {
 impl Control for X64 {
     fn jump(&mut self, target: Label) {
         if self.within_a_byte(target) {
-            asm!(self; jmp BYTE =>target.id);
+            asm!(self; jmp BYTE =>target);
         } else {
-            asm!(self; jmp =>target.id);
+            asm!(self; jmp =>target);
         }
     }
 
@@ -103,7 +103,7 @@ impl Control for X64 {
     }
 
     fn jump_table(&mut self, index: Reg, targets: &[Label]) {
-        let table = self.label().id;
+        let table = self.label();
         asm!(self
             ; lea rcx, [=>table]
             ; lea rcx, [rcx + Rq(index) * 4]
@@ -112,8 +112,8 @@ impl Control for X64 {
             ; jmp rax
             ; =>table
         );
-        for target in targets {
-            asm!(self; .rel32 =>target.id);
+        for &target in targets {
+            asm!(self; .rel32 =>target);
         }
     }
 

@@ -1,22 +1,24 @@
 //! Floating-point arithmetic and conversions, in SSE.
 
-use dynasmrt::{DynasmApi, DynasmLabelApi};
+use dynasmrt::DynasmApi;
 
 use super::{X64, XMM15};
-use crate::masm::{FloatBinary, FloatUnary, Floats, MacroAssembler, Memory, Reg, Width};
+use crate::masm::{FloatBinary, FloatUnary, Floats, MacroAssembler, Memory, Operand, Reg, Width};
 
 impl X64 {
     /// The CPU answers `MIN` for NaN and for overflow either way; Java wants zero or the nearer limit.
     fn truncate(&mut self, to: Width, dst: Reg, from: Width, src: Reg) {
-        let (done, nan) = (self.label().id, self.label().id);
+        let (done, nan) = (self.label(), self.label());
         match from {
             Width::W32 => sized!(self, to; cvttss2si R(dst), Rx(src)),
             Width::W64 => sized!(self, to; cvttsd2si R(dst), Rx(src)),
         }
-        sized!(self, to; cmp R(dst), 1; jno BYTE =>done; xorps xmm15, xmm15);
+        self.compare(to, dst, Operand::Imm(1));
+        asm!(self; jno BYTE =>done; xorps xmm15, xmm15);
         scalar!(self, from; ucomiss | ucomisd Rx(src), xmm15);
-        sized!(self, to; jp BYTE =>nan; jb BYTE =>done; not R(dst); jmp BYTE =>done);
-        asm!(self; =>nan; xor Rd(dst), Rd(dst); =>done);
+        asm!(self; jp BYTE =>nan; jb BYTE =>done);
+        sized!(self, to; not R(dst));
+        asm!(self; jmp BYTE =>done; =>nan; xor Rd(dst), Rd(dst); =>done);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Integer arithmetic, fitted to two-operand instructions and to the fixed registers of shifts and division.
 
-use dynasmrt::{DynasmApi, DynasmLabelApi};
+use dynasmrt::DynasmApi;
 
 use super::{RAX, RCX, RDX, X64};
-use crate::masm::{Binary, Condition, Integers, MacroAssembler, Memory, Operand, Reg, Scalar, Unary, Width};
+use crate::masm::{Address, Binary, Condition, Integers, MacroAssembler, Memory, Operand, Reg, Scalar, Unary, Width};
 
 /// An operand as an instruction can encode it.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl X64 {
             // Spelt out, because `dynasm!` never picks the short form of `cmp`.
             Source::Byte(value) => {
                 let rex = 0x40 | u8::from(width == Width::W64) << 3 | lhs.0 >> 3;
-                self.ops.extend(&[rex, 0x83, 0xf8 | lhs.0 & 7, value as u8]);
+                self.ops.extend(&[rex, 0x83, 0xf8 | lhs.0 & 7, value as u8][usize::from(rex == 0x40)..]);
             }
             Source::Dword(value) => sized!(self, width; cmp R(lhs), value),
             Source::Reg(rhs) => sized!(self, width; cmp R(lhs), R(rhs)),
@@ -75,18 +75,30 @@ impl X64 {
     }
 
     fn add_elsewhere(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
-        match self.source(width, rhs) {
-            Source::Reg(rhs) => sized!(self, width; lea R(dst), [Rq(lhs) + Rq(rhs) * 1]),
-            Source::Byte(value) => sized!(self, width; lea R(dst), [BYTE Rq(lhs) + value]),
-            Source::Dword(value) => sized!(self, width; lea R(dst), [Rq(lhs) + value]),
+        let address = match self.source(width, rhs) {
+            Source::Reg(index) => Address::Indexed { base: lhs, index, shift: 0, offset: 0 },
+            Source::Byte(value) => Address::Offset(lhs, value.into()),
+            Source::Dword(value) => Address::Offset(lhs, value),
+        };
+        self.sum(width, dst, address);
+    }
+
+    fn sum(&mut self, width: Width, dst: Reg, address: Address) {
+        match width {
+            Width::W32 => memory!(self, address; lea Rd(dst), [r8]),
+            Width::W64 => self.address_of(dst, address),
         }
     }
 
     fn multiply(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         match self.source(width, rhs) {
-            Source::Byte(3) => sized!(self, width; lea R(dst), [Rq(lhs) + Rq(lhs) * 2]),
-            Source::Byte(5) => sized!(self, width; lea R(dst), [Rq(lhs) + Rq(lhs) * 4]),
-            Source::Byte(9) => sized!(self, width; lea R(dst), [Rq(lhs) + Rq(lhs) * 8]),
+            Source::Byte(factor @ (3 | 5 | 9)) => {
+                self.sum(
+                    width,
+                    dst,
+                    Address::Indexed { base: lhs, index: lhs, shift: factor.ilog2() as u8, offset: 0 },
+                );
+            }
             Source::Byte(value) => sized!(self, width; imul R(dst), R(lhs), BYTE value),
             Source::Dword(value) => sized!(self, width; imul R(dst), R(lhs), DWORD value),
             Source::Reg(rhs) => {
@@ -136,9 +148,11 @@ impl X64 {
             asm!(self; imul rcx);
         } else {
             // `idiv` faults on `MIN / -1`.
-            let (ordinary, done) = (self.label().id, self.label().id);
+            let (ordinary, done) = (self.label(), self.label());
             self.compare(width, RCX, Operand::Imm(-1));
-            sized!(self, width; jne BYTE =>ordinary; neg R(RAX); xor edx, edx; jmp BYTE =>done);
+            asm!(self; jne BYTE =>ordinary);
+            sized!(self, width; neg R(RAX));
+            asm!(self; xor edx, edx; jmp BYTE =>done);
             match width {
                 Width::W32 => asm!(self; =>ordinary; cdq; idiv ecx; =>done),
                 Width::W64 => asm!(self; =>ordinary; cqo; idiv rcx; =>done),

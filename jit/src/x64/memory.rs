@@ -2,7 +2,7 @@
 
 use dynasmrt::DynasmApi;
 
-use super::{RAX, RBP, RCX, X64};
+use super::{RAX, RCX, X64};
 use crate::layout::map;
 use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
 
@@ -16,12 +16,12 @@ impl X64 {
 
     fn store_register(&mut self, scalar: Scalar, address: Address, src: Reg) {
         match scalar {
-            Scalar::B32 if src.is_float() => memory!(self, address; movss MEMORY, Rx(src)),
-            Scalar::B64 if src.is_float() => memory!(self, address; movsd MEMORY, Rx(src)),
-            Scalar::I8 | Scalar::U8 => memory!(self, address; mov MEMORY, Rb(src)),
-            Scalar::I16 | Scalar::U16 => memory!(self, address; mov MEMORY, Rw(src)),
-            Scalar::B32 => memory!(self, address; mov MEMORY, Rd(src)),
-            Scalar::B64 => memory!(self, address; mov MEMORY, Rq(src)),
+            Scalar::B32 if src.is_float() => memory!(self, address; movss [r8], Rx(src)),
+            Scalar::B64 if src.is_float() => memory!(self, address; movsd [r8], Rx(src)),
+            Scalar::I8 | Scalar::U8 => memory!(self, address; mov [r8], Rb(src)),
+            Scalar::I16 | Scalar::U16 => memory!(self, address; mov [r8], Rw(src)),
+            Scalar::B32 => memory!(self, address; mov [r8], Rd(src)),
+            Scalar::B64 => memory!(self, address; mov [r8], Rq(src)),
         }
     }
 }
@@ -30,7 +30,7 @@ impl Memory for X64 {
     fn copy(&mut self, width: Width, dst: Reg, src: Reg) {
         match (dst.is_float(), src.is_float(), width) {
             (false, false, _) => sized!(self, width; mov R(dst), R(src)),
-            (true, true, _) => asm!(self; movaps Rx(dst), Rx(src)),
+            (true, true, _) => short!(self; movaps Rx(dst), Rx(src)),
             (true, false, Width::W32) => asm!(self; movd Rx(dst), Rd(src)),
             (true, false, Width::W64) => asm!(self; movq Rx(dst), Rq(src)),
             (false, true, Width::W32) => asm!(self; movd Rd(dst), Rx(src)),
@@ -40,14 +40,13 @@ impl Memory for X64 {
 
     fn constant(&mut self, dst: Reg, bits: i64) {
         match (dst, bits) {
-            (_, 0) if dst.is_float() => asm!(self; xorps Rx(dst), Rx(dst)),
+            (_, 0) if dst.is_float() => short!(self; xorps Rx(dst), Rx(dst)),
             _ if dst.is_float() => {
                 self.constant(RCX, bits);
                 self.copy(Width::W64, dst, RCX);
             }
-            (_, 0) => asm!(self; xor Rd(dst), Rd(dst)),
-            (RAX, 1..=0xffff_ffff) => asm!(self; mov eax, bits as i32),
-            (_, 1..=0xffff_ffff) => asm!(self; mov Rd(dst), bits as i32),
+            (_, 0) => short!(self; xor Rd(dst), Rd(dst)),
+            (_, 1..=0xffff_ffff) => short!(self; mov Rd(dst), bits as i32),
             (_, -0x8000_0000..0) => asm!(self; mov Rq(dst), DWORD bits as i32),
             _ => asm!(self; mov Rq(dst), QWORD bits),
         }
@@ -55,25 +54,25 @@ impl Memory for X64 {
 
     fn load(&mut self, scalar: Scalar, dst: Reg, address: Address) {
         match scalar {
-            Scalar::B32 if dst.is_float() => memory!(self, address; movss Rx(dst), MEMORY),
-            Scalar::B64 if dst.is_float() => memory!(self, address; movsd Rx(dst), MEMORY),
-            Scalar::I8 => memory!(self, address; movsx Rd(dst), BYTE MEMORY),
-            Scalar::U8 => memory!(self, address; movzx Rd(dst), BYTE MEMORY),
-            Scalar::I16 => memory!(self, address; movsx Rd(dst), WORD MEMORY),
-            Scalar::U16 => memory!(self, address; movzx Rd(dst), WORD MEMORY),
-            Scalar::B32 => memory!(self, address; mov Rd(dst), MEMORY),
-            Scalar::B64 => memory!(self, address; mov Rq(dst), MEMORY),
+            Scalar::B32 if dst.is_float() => memory!(self, address; movss Rx(dst), [r8]),
+            Scalar::B64 if dst.is_float() => memory!(self, address; movsd Rx(dst), [r8]),
+            Scalar::I8 => memory!(self, address; movsx Rd(dst), BYTE [r8]),
+            Scalar::U8 => memory!(self, address; movzx Rd(dst), BYTE [r8]),
+            Scalar::I16 => memory!(self, address; movsx Rd(dst), WORD [r8]),
+            Scalar::U16 => memory!(self, address; movzx Rd(dst), WORD [r8]),
+            Scalar::B32 => memory!(self, address; mov Rd(dst), [r8]),
+            Scalar::B64 => memory!(self, address; mov Rq(dst), [r8]),
         }
     }
 
     fn store(&mut self, scalar: Scalar, address: Address, value: Operand) {
         match (value, scalar) {
             (Operand::Reg(src), _) => self.store_register(scalar, address, src),
-            (Operand::Imm(bits), Scalar::I8 | Scalar::U8) => memory!(self, address; mov BYTE MEMORY, bits as i8),
-            (Operand::Imm(bits), Scalar::I16 | Scalar::U16) => memory!(self, address; mov WORD MEMORY, bits as i16),
-            (Operand::Imm(bits), Scalar::B32) => memory!(self, address; mov DWORD MEMORY, bits as i32),
+            (Operand::Imm(bits), Scalar::I8 | Scalar::U8) => memory!(self, address; mov BYTE [r8], bits as i8),
+            (Operand::Imm(bits), Scalar::I16 | Scalar::U16) => memory!(self, address; mov WORD [r8], bits as i16),
+            (Operand::Imm(bits), Scalar::B32) => memory!(self, address; mov DWORD [r8], bits as i32),
             (Operand::Imm(bits), Scalar::B64) => match i32::try_from(bits) {
-                Ok(bits) => memory!(self, address; mov QWORD MEMORY, bits),
+                Ok(bits) => memory!(self, address; mov QWORD [r8], bits),
                 Err(_) => {
                     self.constant(RCX, bits);
                     self.store_register(scalar, address, RCX);
@@ -83,7 +82,7 @@ impl Memory for X64 {
     }
 
     fn address_of(&mut self, dst: Reg, address: Address) {
-        memory!(self, address; lea Rq(dst), MEMORY);
+        memory!(self, address; lea Rq(dst), [r8]);
     }
 
     fn mark_card(&mut self, address: Address) {

@@ -10,14 +10,14 @@
 #[macro_use]
 mod syntax;
 mod control;
+mod encoding;
 mod floats;
 mod integers;
 mod memory;
 
 use dynasmrt::x64::X64Relocation;
-use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 
-use crate::masm::{Label, MacroAssembler, Reach, Reg};
+use crate::masm::{Buffer, MacroAssembler, Reg};
 
 const RAX: Reg = Reg(0);
 const RCX: Reg = Reg(1);
@@ -30,15 +30,14 @@ const R15: Reg = Reg(15);
 const XMM15: Reg = Reg(Reg::FIRST_FLOAT + 15);
 
 pub struct X64 {
-    ops: VecAssembler<X64Relocation>,
-    reach: Reach,
+    ops: Buffer,
     /// Whether the CPU has the bit counts, shifts, rounding and fused multiplication of x86-64-v3.
     extensions: fn() -> bool,
 }
 
 impl X64 {
     pub fn new(extensions: fn() -> bool) -> Self {
-        Self { ops: VecAssembler::new(0), reach: Reach::Usual, extensions }
+        Self { ops: Buffer::default(), extensions }
     }
 }
 
@@ -52,6 +51,8 @@ impl Default for X64 {
 }
 
 impl MacroAssembler for X64 {
+    type Relocation = X64Relocation;
+
     const CONTEXT: Reg = R15;
     const FRAME: Reg = RBP;
     const SCRATCH: Reg = RAX;
@@ -64,27 +65,8 @@ impl MacroAssembler for X64 {
         (self.extensions)()
     }
 
-    fn reset(&mut self, reach: Reach) {
-        if self.offset() > 0 {
-            self.ops = VecAssembler::new(0);
-        }
-        self.reach = reach;
-    }
-
-    fn finish(&mut self) -> Option<Vec<u8>> {
-        Some(self.ops.drain().ok()?.collect())
-    }
-
-    fn offset(&self) -> usize {
-        self.ops.offset().0
-    }
-
-    fn label(&mut self) -> Label {
-        Label { id: self.ops.new_dynamic_label(), near: false }
-    }
-
-    fn bind(&mut self, label: Label) {
-        self.ops.dynamic_label(label.id);
+    fn buffer(&mut self) -> &mut Buffer {
+        &mut self.ops
     }
 
     fn align(&mut self, alignment: usize) {
@@ -100,7 +82,8 @@ impl MacroAssembler for X64 {
         ];
         let end = self.offset().next_multiple_of(alignment);
         while self.offset() < end {
-            self.ops.extend(NOPS[(end - self.offset()).min(NOPS.len()) - 1]);
+            let len = (end - self.offset()).min(NOPS.len());
+            self.ops.extend(NOPS[len - 1]);
         }
     }
 }

@@ -1,26 +1,4 @@
 //! Shorthands over `dynasm!`, which needs to see each operand's size and form in the source.
-//!
-//! In an instruction given to these macros, `R(reg)` is a general register of the chosen width, `SIZE` is
-//! that width as an operand size, and `MEMORY` is the chosen address in its shortest encoding.
-
-/// Replaces the placeholders, one token at a time.
-macro_rules! fill {
-    ($ops:expr, $r:tt $size:tt $memory:tt [$($done:tt)*]) => {
-        dynasmrt::dynasm!($ops; .arch x64; $($done)*)
-    };
-    ($ops:expr, $r:tt $size:tt $memory:tt [$($done:tt)*] R $($rest:tt)*) => {
-        fill!($ops, $r $size $memory [$($done)* $r] $($rest)*)
-    };
-    ($ops:expr, $r:tt $size:tt $memory:tt [$($done:tt)*] SIZE $($rest:tt)*) => {
-        fill!($ops, $r $size $memory [$($done)* $size] $($rest)*)
-    };
-    ($ops:expr, $r:tt $size:tt $memory:tt [$($done:tt)*] MEMORY $($rest:tt)*) => {
-        fill!($ops, $r $size $memory [$($done)* $memory] $($rest)*)
-    };
-    ($ops:expr, $r:tt $size:tt $memory:tt [$($done:tt)*] $token:tt $($rest:tt)*) => {
-        fill!($ops, $r $size $memory [$($done)* $token] $($rest)*)
-    };
-}
 
 macro_rules! asm {
     ($masm:ident; $($code:tt)*) => {{
@@ -28,11 +6,30 @@ macro_rules! asm {
     }};
 }
 
+/// As `asm!`, for code that uses no label and no byte register, and so may lose its first REX prefix.
+macro_rules! short {
+    ($masm:ident; $($code:tt)*) => {{
+        let start = $masm.ops.bytes.len();
+        asm!($masm; $($code)*);
+        $masm.drop_empty_rex(start);
+    }};
+}
+
+/// Replaces each `R`, one token at a time.
+macro_rules! fill {
+    ($emit:ident $masm:ident $r:tt [$($done:tt)*]) => { $emit!($masm; $($done)*) };
+    ($emit:ident $masm:ident $r:tt [$($done:tt)*] R $($rest:tt)*) => { fill!($emit $masm $r [$($done)* $r] $($rest)*) };
+    ($emit:ident $masm:ident $r:tt [$($done:tt)*] $token:tt $($rest:tt)*) => {
+        fill!($emit $masm $r [$($done)* $token] $($rest)*)
+    };
+}
+
+/// Code in which `R(reg)` is a general register of the given width. It may use no label.
 macro_rules! sized {
     ($masm:ident, $width:expr; $($code:tt)*) => {
         match $width {
-            Width::W32 => { fill!($masm.ops, Rd DWORD _ [] $($code)*); }
-            Width::W64 => { fill!($masm.ops, Rq QWORD _ [] $($code)*); }
+            Width::W32 => fill!(short $masm Rd [] $($code)*),
+            Width::W64 => fill!(asm $masm Rq [] $($code)*),
         }
     };
 }
@@ -41,30 +38,19 @@ macro_rules! sized {
 macro_rules! scalar {
     ($masm:ident, $width:expr; $single:tt | $double:tt $($operands:tt)*) => {
         match $width {
-            Width::W32 => asm!($masm; $single $($operands)*),
-            Width::W64 => asm!($masm; $double $($operands)*),
+            Width::W32 => short!($masm; $single $($operands)*),
+            Width::W64 => short!($masm; $double $($operands)*),
         }
     };
 }
 
+/// One instruction, in which `[r8]` stands for the given address.
 macro_rules! memory {
-    ($masm:ident, $address:expr; $($code:tt)*) => {
-        match $address {
-            Address::Absolute(at) => { fill!($masm.ops, _ _ [at as i32] [] $($code)*); }
-            Address::Offset(base, offset) => match (base, i8::try_from(offset)) {
-                (RBP, Ok(short)) => { fill!($masm.ops, _ _ [BYTE rbp + short] [] $($code)*); }
-                (RBP, Err(_)) => { fill!($masm.ops, _ _ [rbp + offset] [] $($code)*); }
-                (_, Ok(short)) => { fill!($masm.ops, _ _ [BYTE Rq(base) + short] [] $($code)*); }
-                (_, Err(_)) => { fill!($masm.ops, _ _ [Rq(base) + offset] [] $($code)*); }
-            },
-            Address::Indexed { base, index, shift, offset } => match shift {
-                0 => { fill!($masm.ops, _ _ [BYTE Rq(base) + Rq(index) * 1 + offset] [] $($code)*); }
-                1 => { fill!($masm.ops, _ _ [BYTE Rq(base) + Rq(index) * 2 + offset] [] $($code)*); }
-                2 => { fill!($masm.ops, _ _ [BYTE Rq(base) + Rq(index) * 4 + offset] [] $($code)*); }
-                _ => { fill!($masm.ops, _ _ [BYTE Rq(base) + Rq(index) * 8 + offset] [] $($code)*); }
-            },
-        }
-    };
+    ($masm:ident, $address:expr; $($code:tt)*) => {{
+        let start = $masm.ops.bytes.len();
+        asm!($masm; $($code)*);
+        $masm.set_address(start, $address);
+    }};
 }
 
 /// Emits the one of ten instructions, given in the order of `Condition`, that tests `$condition`.
