@@ -10,11 +10,13 @@ pub mod x64;
 mod buffer;
 mod code_space;
 mod compiler;
+mod interrupted;
 mod stubs;
 mod templates;
 
 pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
 pub use compiler::Compiler;
+pub use interrupted::Interrupted;
 pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
 
 /// The back end for the CPU that is running.

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::heap::spaces::{SPACES, Spaces};
-use crate::inspect::stats;
+use crate::inspect::{collections, stats};
 use crate::thread::{Thread, World};
 pub use check::{start_stress, stress};
 pub use policy::{initialize, make_room_for_metadata};
@@ -94,7 +94,9 @@ fn timed<R>(
     collect: impl FnOnce(&mut Spaces, Instant) -> R,
 ) -> R {
     let (before, started) = (spaces.used(), Instant::now());
+    let sizes = collections::sizes(spaces);
     let result = collect(spaces, started);
+    collections::record(matches!(kind, Kind::Full), started, sizes, spaces);
     let pause = started.elapsed();
     let number = EPOCH.fetch_add(1, Relaxed);
     match kind {

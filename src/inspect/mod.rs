@@ -1,5 +1,6 @@
 //! Watching the VM work. Everything here costs a test of a flag, or nothing, while it is off.
 
+pub mod collections;
 mod dump;
 pub mod stats;
 

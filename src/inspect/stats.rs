@@ -1,12 +1,15 @@
 //! The VM's counters, and `--stats`.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::metadata::registry;
 use crate::runtime::call_site::Link;
 use crate::runtime::inline_cache::State;
 
+/// When the VM started.
+pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
 pub static METHODS_COMPILED: Counter = Counter::new();

@@ -8,6 +8,7 @@ pub mod exceptions;
 pub mod invoke;
 pub mod jni;
 pub mod library;
+pub mod management;
 pub mod reflect;
 pub mod stack;
 

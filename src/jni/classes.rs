@@ -7,10 +7,11 @@ use super::fields::FieldId;
 use super::methods::{Id, MethodId};
 use super::references::Object;
 use crate::heap::Ref;
+use crate::jdk;
 use crate::jdk::jni::{self as known, class_loader, native_libraries};
-use crate::jdk::{self, KnownField, KnownMethod};
 use crate::loading::{self, Definition, Origin};
 use crate::metadata::{ClassRef, LoaderRef};
+use crate::natives::reflect;
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
 
@@ -70,53 +71,24 @@ pub extern "C" fn module(env: Env, class: Object) -> Object {
     env.attempt(|thread| Ok(Object::local(thread, class.class(thread)?.mirror().get(&jdk::class::MODULE))))
 }
 
-/// The class of a `Method`, `Constructor` or `Field`, initialised, and the member's position in it.
-fn member(thread: &Thread, object: Ref) -> Throws<(ClassRef, usize)> {
-    let (class, slot) = match object.class() {
-        class if known::FIELD.is_supertype_of(class) => (&known::field::CLASS, &known::field::SLOT),
-        class if known::METHOD.is_supertype_of(class) => (&known::method::CLASS, &known::method::SLOT),
-        _ => (&known::constructor::CLASS, &known::constructor::SLOT),
-    };
-    let (class, slot) = (ClassRef::from_mirror(thread.non_null(object.get(class))?), object.get(slot));
-    class.initialize(thread).map(|()| (class, slot as usize))
-}
-
 pub extern "C" fn from_reflected_method(env: Env, method: Object) -> MethodId {
     env.attempt(|thread| {
-        member(thread, method.non_null(thread)?).map(|(class, slot)| Id::of(class.methods.pointer(slot)))
+        let method = reflect::method_of(method.non_null(thread)?);
+        method.class.initialize(thread).map(|()| Id::of(method))
     })
 }
 
 pub extern "C" fn from_reflected_field(env: Env, field: Object) -> FieldId {
     env.attempt(|thread| {
-        member(thread, field.non_null(thread)?).map(|(class, slot)| Id::of(class.fields.pointer(slot)))
+        let field = reflect::field_of(field.non_null(thread)?);
+        field.class.initialize(thread).map(|()| Id::of(field))
     })
-}
-
-fn reflect(
-    thread: &Thread,
-    class: ClassRef,
-    list: &KnownMethod,
-    slot: &KnownField<i32>,
-    index: usize,
-) -> Throws<Object> {
-    let members = thread.non_null(list.call(thread, &[class.mirror().into(), false.into()])?.get())?;
-    let mut members = (0..members.length()).filter_map(|index| members.reference_at(index));
-    Ok(Object::local(thread, members.find(|member| member.get(slot) as usize == index)))
 }
 
 pub extern "C" fn to_reflected_method(env: Env, _: Object, method: MethodId) -> Object {
-    env.attempt(|thread| match method.get(thread)? {
-        method if method.is_constructor() => {
-            reflect(thread, method.class, &known::class::CONSTRUCTORS, &known::constructor::SLOT, method.index())
-        }
-        method => reflect(thread, method.class, &known::class::METHODS, &known::method::SLOT, method.index()),
-    })
+    env.attempt(|thread| Ok(Object::local(thread, reflect::new_executable(thread, method.get(thread)?)?)))
 }
 
 pub extern "C" fn to_reflected_field(env: Env, _: Object, field: FieldId) -> Object {
-    env.attempt(|thread| {
-        let field = field.get(thread)?;
-        reflect(thread, field.class, &known::class::FIELDS, &known::field::SLOT, field.index())
-    })
+    env.attempt(|thread| Ok(Object::local(thread, reflect::new_field(thread, field.get(thread)?)?)))
 }

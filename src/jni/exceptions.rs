@@ -7,6 +7,7 @@ use super::env::{Env, Text};
 use super::references::Object;
 use crate::heap::Ref;
 use crate::jdk;
+use crate::natives::signals;
 
 pub extern "C" fn throw(env: Env, exception: Object) -> i32 {
     env.run(|thread| {
@@ -43,7 +44,7 @@ pub extern "C" fn describe(env: Env) {
     });
 }
 
-pub extern "C" fn fatal_error(_: Env, message: Text) -> ! {
+pub extern "C" fn fatal_error(env: Env, message: Text) -> ! {
     println!("FATAL ERROR in native method: {}", text::display(message.bytes()));
-    std::process::abort()
+    signals::die(Some(env.thread()))
 }

@@ -1,13 +1,15 @@
 //! The `JVM_*` functions, which the JDK's libraries import from `libjvm.so` and find in this executable.
 
 use std::ffi::c_char;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::ReentrantMutex;
 
 use super::env::{Env, Text};
 use super::linking::Library;
+use crate::inspect::collections::HISTORY;
+use crate::inspect::stats;
 use crate::jdk::{KnownClass, exceptions};
+use crate::natives::clocks;
 use crate::runtime::throw;
 use crate::thread::Thread;
 use crate::vm;
@@ -72,15 +74,19 @@ extern "C" fn exit_monitor(monitor: &RawMonitor) {
 
 #[unsafe(export_name = "JVM_CurrentTimeMillis")]
 extern "C" fn current_time_millis() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
+    clocks::nanos(libc::CLOCK_REALTIME) / 1_000_000
 }
 
 #[unsafe(export_name = "JVM_NanoTime")]
 extern "C" fn nano_time() -> i64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the clock exists, and the call writes only `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
-    time.tv_sec * 1_000_000_000 + time.tv_nsec
+    clocks::nanos(libc::CLOCK_MONOTONIC)
+}
+
+/// The milliseconds since the last full collection, by which RMI decides to ask for one.
+#[unsafe(export_name = "JVM_MaxObjectInspectionAge")]
+extern "C" fn time_since_full_collection() -> i64 {
+    let ended = HISTORY.lock().last_full.map_or(*stats::STARTED, |collection| collection.ended);
+    ended.elapsed().as_millis() as i64
 }
 
 #[unsafe(export_name = "JVM_ActiveProcessorCount")]
@@ -126,22 +132,21 @@ unsupported! {
     JVM_ConstantPoolGetClassAtIfLoaded JVM_ConstantPoolGetClassRefIndexAt JVM_ConstantPoolGetDoubleAt
     JVM_ConstantPoolGetFieldAt JVM_ConstantPoolGetFieldAtIfLoaded JVM_ConstantPoolGetFloatAt JVM_ConstantPoolGetIntAt
     JVM_ConstantPoolGetLongAt JVM_ConstantPoolGetMemberRefInfoAt JVM_ConstantPoolGetMethodAt
-    JVM_ConstantPoolGetMethodAtIfLoaded JVM_ConstantPoolGetNameAndTypeRefIndexAt
-    JVM_ConstantPoolGetNameAndTypeRefInfoAt JVM_ConstantPoolGetSize JVM_ConstantPoolGetStringAt
-    JVM_ConstantPoolGetTagAt JVM_ConstantPoolGetUTF8At JVM_CurrentThread JVM_DefineArchivedModules
-    JVM_DefineClassWithSource JVM_DefineModule JVM_DesiredAssertionStatus JVM_DumpClassListToFile
-    JVM_DumpDynamicArchive JVM_DumpThreads JVM_FillInStackTrace JVM_FindClassFromBootLoader JVM_FindClassFromCaller
-    JVM_FindClassFromClass JVM_FindLoadedClass JVM_FindPrimitiveClass JVM_FindSignal JVM_FreeMemory JVM_GC
-    JVM_GetAllThreads JVM_GetAndClearReferencePendingList JVM_GetArrayElement JVM_GetArrayLength JVM_GetCPClassNameUTF
-    JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers JVM_GetCPFieldSignatureUTF JVM_GetCPMethodClassNameUTF
-    JVM_GetCPMethodModifiers JVM_GetCPMethodNameUTF JVM_GetCPMethodSignatureUTF JVM_GetCallerClass
-    JVM_GetClassAccessFlags JVM_GetClassAnnotations JVM_GetClassCPEntriesCount JVM_GetClassCPTypes
+    JVM_ConstantPoolGetMethodAtIfLoaded JVM_ConstantPoolGetNameAndTypeRefIndexAt JVM_ConstantPoolGetNameAndTypeRefInfoAt
+    JVM_ConstantPoolGetSize JVM_ConstantPoolGetStringAt JVM_ConstantPoolGetTagAt JVM_ConstantPoolGetUTF8At
+    JVM_CurrentThread JVM_DefineArchivedModules JVM_DefineClassWithSource JVM_DefineModule JVM_DesiredAssertionStatus
+    JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_DumpThreads JVM_FillInStackTrace JVM_FindClassFromBootLoader
+    JVM_FindClassFromCaller JVM_FindClassFromClass JVM_FindLoadedClass JVM_FindPrimitiveClass JVM_FindSignal
+    JVM_FreeMemory JVM_GC JVM_GetAllThreads JVM_GetAndClearReferencePendingList JVM_GetArrayElement JVM_GetArrayLength
+    JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers JVM_GetCPFieldSignatureUTF
+    JVM_GetCPMethodClassNameUTF JVM_GetCPMethodModifiers JVM_GetCPMethodNameUTF JVM_GetCPMethodSignatureUTF
+    JVM_GetCallerClass JVM_GetClassAccessFlags JVM_GetClassAnnotations JVM_GetClassCPEntriesCount JVM_GetClassCPTypes
     JVM_GetClassConstantPool JVM_GetClassContext JVM_GetClassDeclaredConstructors JVM_GetClassDeclaredFields
     JVM_GetClassDeclaredMethods JVM_GetClassFieldsCount JVM_GetClassInterfaces JVM_GetClassMethodsCount
     JVM_GetClassModifiers JVM_GetClassNameUTF JVM_GetClassSignature JVM_GetClassSigners JVM_GetClassTypeAnnotations
     JVM_GetDeclaredClasses JVM_GetDeclaringClass JVM_GetEnclosingMethodInfo JVM_GetExtendedNPEMessage
-    JVM_GetFieldIxModifiers JVM_GetFieldTypeAnnotations JVM_GetInheritedAccessControlContext
-    JVM_GetMethodIxArgsSize JVM_GetMethodIxByteCode JVM_GetMethodIxByteCodeLength JVM_GetMethodIxExceptionIndexes
+    JVM_GetFieldIxModifiers JVM_GetFieldTypeAnnotations JVM_GetInheritedAccessControlContext JVM_GetMethodIxArgsSize
+    JVM_GetMethodIxByteCode JVM_GetMethodIxByteCodeLength JVM_GetMethodIxExceptionIndexes
     JVM_GetMethodIxExceptionTableEntry JVM_GetMethodIxExceptionTableLength JVM_GetMethodIxExceptionsCount
     JVM_GetMethodIxLocalsCount JVM_GetMethodIxMaxStack JVM_GetMethodIxModifiers JVM_GetMethodIxNameUTF
     JVM_GetMethodIxSignatureUTF JVM_GetMethodParameters JVM_GetMethodTypeAnnotations JVM_GetNanoTimeAdjustment
@@ -153,11 +158,10 @@ unsupported! {
     JVM_InternString JVM_Interrupt JVM_InvokeMethod JVM_IsArrayClass JVM_IsCDSDumpingEnabled JVM_IsConstructorIx
     JVM_IsDumpingClassList JVM_IsHiddenClass JVM_IsInterface JVM_IsPrimitiveClass JVM_IsRecord JVM_IsSameClassPackage
     JVM_IsSharingEnabled JVM_IsUseContainerSupport JVM_IsVMGeneratedMethodIx JVM_LatestUserDefinedLoader
-    JVM_LogLambdaFormInvoker JVM_LookupDefineClass JVM_LookupLambdaProxyClassFromArchive JVM_MaxMemory
-    JVM_MaxObjectInspectionAge JVM_MoreStackWalk JVM_NewArray JVM_NewInstanceFromConstructor JVM_NewMultiArray
-    JVM_PhantomReferenceRefersTo JVM_RaiseSignal JVM_ReferenceClear JVM_ReferenceRefersTo
-    JVM_RegisterLambdaProxyClassForArchiving JVM_RegisterSignal JVM_ReleaseUTF JVM_ResumeThread JVM_SetArrayElement
-    JVM_SetBootLoaderUnnamedModule JVM_SetClassSigners JVM_SetNativeThreadName JVM_SetPrimitiveArrayElement
-    JVM_SetThreadPriority JVM_Sleep JVM_StartThread JVM_StopThread JVM_SupportsCX8 JVM_SuspendThread JVM_TotalMemory
-    JVM_WaitForReferencePendingList JVM_Yield
+    JVM_LogLambdaFormInvoker JVM_LookupDefineClass JVM_LookupLambdaProxyClassFromArchive JVM_MaxMemory JVM_MoreStackWalk
+    JVM_NewArray JVM_NewInstanceFromConstructor JVM_NewMultiArray JVM_PhantomReferenceRefersTo JVM_RaiseSignal
+    JVM_ReferenceClear JVM_ReferenceRefersTo JVM_RegisterLambdaProxyClassForArchiving JVM_RegisterSignal JVM_ReleaseUTF
+    JVM_ResumeThread JVM_SetArrayElement JVM_SetBootLoaderUnnamedModule JVM_SetClassSigners JVM_SetNativeThreadName
+    JVM_SetPrimitiveArrayElement JVM_SetThreadPriority JVM_Sleep JVM_StartThread JVM_StopThread JVM_SupportsCX8
+    JVM_SuspendThread JVM_TotalMemory JVM_WaitForReferencePendingList JVM_Yield
 }

@@ -45,6 +45,11 @@ impl Library {
         Ok(Self(libraries.len()))
     }
 
+    pub fn of_jdk(java_home: &Path, name: &str) -> Result<Self, String> {
+        let path = CString::new(java_home.join(format!("lib/lib{name}.so")).into_os_string().into_vec());
+        Self::open(&path.map_err(|error| error.to_string())?)
+    }
+
     pub fn close(self) {
         let handle = LIBRARIES.lock().get_mut(self.0.wrapping_sub(1)).map_or(0, std::mem::take);
         if handle != 0 {
@@ -63,8 +68,7 @@ impl Library {
 
 /// Opens the library that the JDK assumes is there from the start.
 pub fn load_libjava(java_home: &Path) -> Result<(), String> {
-    let path = CString::new(java_home.join("lib/libjava.so").into_os_string().into_vec());
-    Library::open(&path.map_err(|error| error.to_string())?).map(drop)
+    Library::of_jdk(java_home, "java").map(drop)
 }
 
 /// Finds a native method's C function, unless it has one.

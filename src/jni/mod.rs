@@ -22,4 +22,4 @@ mod table;
 pub use call::call;
 pub use env::ThreadState;
 pub use invocation::attach;
-pub use linking::{bind, load_libjava};
+pub use linking::{Library, bind, load_libjava};

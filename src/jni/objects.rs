@@ -5,7 +5,8 @@ use rvm_classfile::access;
 use super::env::Env;
 use super::references::Object;
 use crate::heap::Ref;
-use crate::jdk::jni::{DIRECT_BUFFER, buffer, direct_byte_buffer};
+use crate::jdk::jni::DIRECT_BUFFER;
+use crate::jdk::library::buffer;
 use crate::metadata::{ClassRef, Shape};
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
@@ -42,12 +43,12 @@ pub extern "C" fn unlock(env: Env, object: Object) -> i32 {
     env.status(|thread| thread.unlock(object.non_null(thread)?))
 }
 
-pub extern "C" fn new_direct_buffer(env: Env, address: i64, capacity: i64) -> Object {
+pub extern "C" fn new_direct_buffer(env: Env, address: usize, capacity: i64) -> Object {
     env.attempt(|thread| {
         let Ok(capacity) = i32::try_from(capacity) else {
             throw!(thread, ILLEGAL_ARGUMENT, "a direct buffer cannot hold {capacity} bytes")
         };
-        Ok(Object::local(thread, direct_byte_buffer::NEW.construct(thread, &[address.into(), capacity.into()])?))
+        Ok(Object::local(thread, thread.new_direct_buffer(address, capacity)?))
     })
 }
 

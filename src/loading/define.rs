@@ -15,7 +15,7 @@ use crate::{gc, inspect, vm};
 /// The most superclasses that a class may have.
 const MAX_DEPTH: u16 = 2000;
 /// The largest class file.
-const MAX_SIZE: usize = 64 << 20;
+pub(super) const MAX_SIZE: usize = 64 << 20;
 
 pub struct Definition<'a> {
     pub loader: LoaderRef,

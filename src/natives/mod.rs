@@ -5,9 +5,12 @@
 pub mod binding;
 mod intrinsics;
 mod lang;
+mod management;
 mod platform;
 pub mod reflect;
 pub mod signals;
 pub mod stack;
 mod unsafe_memory;
 mod unsafe_runtime;
+
+pub use platform::clocks;

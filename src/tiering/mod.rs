@@ -159,6 +159,18 @@ fn compile(method: MethodRef, outdated: Option<Ptr<CompiledMethod>>, trigger: &s
     Some(code)
 }
 
+/// The bytes that compiled code spans.
+pub fn code_size() -> usize {
+    jit().workshop.lock().space.contents().len()
+}
+
+/// The method whose compiled code includes `address`. It searches every class, so it is for crash reports.
+pub fn method_at(address: usize) -> Option<MethodRef> {
+    let includes = |code: Ptr<CompiledMethod>| address.wrapping_sub(code.address as usize) < code.len as usize;
+    let mut methods = crate::metadata::registry().classes().flat_map(|class| class.methods.pointers());
+    methods.find(|method| method.prepared.load().is_some_and(|prepared| prepared.tiers.versions().any(includes)))
+}
+
 /// Frees the code of a method that is being unloaded.
 pub fn discard(method: MethodRef) {
     for code in method.prepared.load().into_iter().flat_map(|prepared| prepared.tiers.versions()) {

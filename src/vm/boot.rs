@@ -1,16 +1,17 @@
 //! From an empty address space to a JDK that has finished its three initialisation phases.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rvm_classfile::FieldType;
 use rvm_jit::layout::map;
 
 use super::config;
 use crate::heap::{GLOBALS, Ref, RootSlot, cards};
+use crate::inspect::stats;
 use crate::jdk::{self, exceptions};
 use crate::memory::pages;
 use crate::metadata::{Registry, registry};
-use crate::natives::binding;
+use crate::natives::{binding, signals};
 use crate::runtime::{Thrown, Throws};
 use crate::thread::Thread;
 use crate::{gc, jni, loading, tiering};
@@ -27,6 +28,8 @@ pub fn system_thread_group() -> Ref {
 
 /// Sets up all that needs no Java thread.
 pub fn prepare_process() -> Result<(), String> {
+    LazyLock::force(&stats::STARTED);
+    signals::report_crashes();
     let regions = [map::HELPERS..cards::FIRST_OBJECTS.end, cards::TABLE, map::HEAP];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
     reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;

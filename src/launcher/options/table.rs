@@ -75,7 +75,12 @@ const PROGRAM: &[Definition] = &[
         .parses(store!(java_home = |home| Some(non_empty(home)?.into()))),
     option(&["-Xbootclasspath/a:"], "Folders and jars for the boot loader to search after the JDK.")
         .taking(Joined, "PATH")
-        .sets(|options, path| options.boot_class_path.extend(split_paths(path))),
+        .sets(|options, path| {
+            options.boot_class_path.extend(split_paths(path));
+            // The JDK finds the boot loader's resources by itself.
+            let all = std::env::join_paths(&options.boot_class_path).unwrap_or_default();
+            options.set_property("jdk.boot.class.path.append", &all);
+        }),
     option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
         .taking(Joined, "N")
         .sets(|options, high| options.set_property("java.lang.Integer.IntegerCache.high", high)),

@@ -64,7 +64,10 @@ fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
     }
 }
 
-#[native("java/lang/Thread.getThreads()[Ljava/lang/Thread;")]
+#[native(
+    "java/lang/Thread.getThreads()[Ljava/lang/Thread;",
+    "sun/management/ThreadImpl.getThreads()[Ljava/lang/Thread;"
+)]
 fn all(thread: &Thread) -> Throws<Ref> {
     let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.object()).collect();
     thread.new_array_holding(jdk::THREAD.get(), objects)

@@ -15,10 +15,14 @@ fn read(clock: libc::clockid_t) -> (i64, i64) {
     (time.tv_sec, time.tv_nsec)
 }
 
+pub fn nanos(clock: libc::clockid_t) -> i64 {
+    let (seconds, nanos) = read(clock);
+    seconds * NANOS_PER_SECOND + nanos
+}
+
 #[native("java/lang/System.nanoTime()J")]
 fn monotonic_nanos(_: &Thread) -> i64 {
-    let (seconds, nanos) = read(libc::CLOCK_MONOTONIC);
-    seconds * NANOS_PER_SECOND + nanos
+    nanos(libc::CLOCK_MONOTONIC)
 }
 
 #[native("java/lang/System.currentTimeMillis()J")]

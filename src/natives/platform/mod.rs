@@ -1,6 +1,6 @@
 //! What the JDK asks of the VM as a host: properties, clocks, memory to share, and which features it has.
 
 mod buffers;
-mod clocks;
+pub mod clocks;
 mod features;
 mod properties;

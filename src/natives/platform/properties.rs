@@ -69,8 +69,13 @@ fn vm_properties(thread: &Thread) -> Throws<Ref> {
     thread.new_array_with(jdk::STRING.get(), texts, |text| thread.new_platform_string(text))
 }
 
+#[native("sun/management/VMManagementImpl.getVmArguments0()[Ljava/lang/String;")]
+fn managed_vm_arguments(thread: &Thread, _this: Ref) -> Throws<Ref> {
+    vm_arguments(thread)
+}
+
 #[native("jdk/internal/misc/VM.getRuntimeArguments()[Ljava/lang/String;")]
-pub fn vm_arguments(thread: &Thread) -> Throws<Ref> {
+fn vm_arguments(thread: &Thread) -> Throws<Ref> {
     thread
         .new_array_with(jdk::STRING.get(), &vm::config().vm_arguments, |argument| thread.new_platform_string(argument))
 }

@@ -3,14 +3,20 @@
 //! A handler only counts its signal and wakes the dispatcher. That starts as a bare OS thread, and becomes a
 //! Java thread when the first signal arrives, so that most programs never pay for it.
 
+mod crash;
+mod dump;
+
 use std::cell::UnsafeCell;
 use std::ffi::c_int;
+use std::io::Write;
 use std::mem::MaybeUninit;
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use libc::{SIG_IGN, sighandler_t};
 use rvm_macros::native;
+
+pub use crash::{die, report_crashes};
 
 use crate::heap::Ref;
 use crate::thread::Thread;
@@ -53,6 +59,7 @@ pub fn install() {
         // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
         swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
         swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
+        swap_handler(libc::SIGQUIT, Some(record as *const () as sighandler_t));
         if let Err(error) = std::thread::Builder::new().spawn(dispatch) {
             eprintln!("rvm: signals will not be handled: {error}");
         }
@@ -98,7 +105,10 @@ fn dispatch() {
             eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
             continue;
         };
-        if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
+        if signal == libc::SIGQUIT {
+            let text = dump::all_threads(thread);
+            _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
+        } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
             && let Some(exception) = thread.take_exception()
         {
             eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
