@@ -2,6 +2,9 @@
 // accepted. Two JVMs on the same JDK must print the same lines. No mutant's code is ever run.
 //
 // Usage: Mutants SEED COUNT [DIRECTORY]. With a directory, mutants are saved there and each line also gives the error.
+// @arguments 1 1000
+// @long-arguments 2 100000
+// @modes default
 import java.io.*;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -154,7 +154,7 @@ impl StackMap {
 fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mut Vec<Type>) -> Verdict<bool> {
     const SIMPLE: [Type; 7] =
         [Type::TOP, Type::INT, Type::FLOAT, Type::DOUBLE, Type::LONG, Type::NULL, Type::UNINITIALIZED_THIS];
-    let mut this_uninitialized = false;
+    let (mut this_uninitialized, mut fits) = (false, true);
     for _ in 0..count {
         let value = match reader.u8()? {
             simple @ 0..=6 => SIMPLE[usize::from(simple)],
@@ -162,14 +162,16 @@ fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mu
                 index if machine.class.pool.tag(index) == Some(tag::CLASS) => machine.class.class_at(index),
                 _ => return Err(bad_format("bad class index")),
             },
-            8 => match reader.u16()? {
-                bci if machine.is_marked(bci, mark::NEW) => Type::uninitialized(bci),
-                _ => return Err(machine.misfit("StackMapTable has a bad offset for Uninitialized")),
-            },
+            8 => Type::uninitialized(reader.u16()?),
             _ => return Err(bad_format("bad verification type")),
         };
         this_uninitialized |= value == Type::UNINITIALIZED_THIS;
+        fits &= value.allocation().is_none_or(|bci| machine.is_marked(bci, mark::NEW));
         value.append_to(slots);
+    }
+    // A list that cannot be read outranks this fault, from which version 50 recovers.
+    if !fits {
+        return Err(machine.misfit("StackMapTable has a bad offset for Uninitialized"));
     }
     Ok(this_uninitialized)
 }
