@@ -93,6 +93,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         (value.root() != slot && !value.facts.non_null).then_some(NonNull { slot: value.root(), when_taken })
     }
 
+    /// A jump to a return returns, which spares the two paths from agreeing on anything.
+    pub fn goto(&mut self, target: u16) {
+        match Instruction::decode(self.scope.body.code.bytecode, target).0 {
+            Instruction::Return(kind) => self.return_value(kind),
+            _ => self.go_to(self.block_starting_at(target)),
+        }
+    }
+
     pub fn branch_known(&mut self, taken: bool, target: u16) {
         self.go_to(self.block_starting_at(if taken { target } else { self.next_bci }));
     }

@@ -59,7 +59,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             IfCompare(condition, target) => self.branch_on_pair(Kind::Int, condition, target),
             IfSame(condition, target) => self.branch_on_pair(Kind::Reference, condition, target),
             IfNull(condition, target) => self.branch_on_null(condition, target),
-            Goto(target) => self.go_to(self.block_starting_at(target)),
+            Goto(target) => self.goto(target),
             Switch(switch) => self.switch(switch),
             Jsr(_) | Ret(_) => unreachable!("subroutines are expanded when a class is linked"),
 
