@@ -47,9 +47,8 @@ pub fn describe_method(_: &Thread, name: Ref, method: MethodRef) {
 }
 
 fn describe_field(name: Ref, field: FieldRef, writes: bool) {
-    let is_record = || field.class.attribute(b"Record").is_some();
-    let trusted = field.is(access::FINAL) && (field.is_static() || field.class.hidden || is_record());
-    let flags = i32::from(field.access) | IS_FIELD | if trusted { member_name::TRUSTED_FINAL } else { 0 };
+    let trusted = if field.is_trusted_final() { member_name::TRUSTED_FINAL } else { 0 };
+    let flags = i32::from(field.access) | IS_FIELD | trusted;
     let kinds = if writes { [PUT_FIELD, PUT_STATIC] } else { [GET_FIELD, GET_STATIC] };
     fill(name, field.class, field.address(), flags, kinds[usize::from(field.is_static())]);
 }

@@ -32,7 +32,9 @@ pub fn method(class: ClassRef, signature: &Signature<'_>) -> Option<MethodRef> {
     if signature.name.starts_with(b"<") {
         return class.declared_method(signature);
     }
-    let from_classes = polymorphic_method(class, signature.name).or_else(|| in_lineage(class, signature));
+    let declared =
+        |class: ClassRef| polymorphic_method(class, signature.name).or_else(|| class.declared_method(signature));
+    let from_classes = class.lineage().find_map(declared);
     // Of `Object`'s methods, an interface has only the public ones.
     let is_member = |found: &MethodRef| {
         !class.is_interface() || found.class == class || found.is(access::PUBLIC) && !found.is_static()
@@ -44,8 +46,8 @@ pub fn method(class: ClassRef, signature: &Signature<'_>) -> Option<MethodRef> {
 }
 
 /// The signature-polymorphic method of that name (JVMS §2.9.3).
-pub fn polymorphic_method(class: ClassRef, name: &[u8]) -> Option<MethodRef> {
-    let owner = class.lineage().find(|class| jdk::has_polymorphic_methods(*class))?;
+fn polymorphic_method(class: ClassRef, name: &[u8]) -> Option<MethodRef> {
+    let owner = Some(class).filter(|class| jdk::has_polymorphic_methods(*class))?;
     owner.methods.pointers().find(|method| method.is_polymorphic() && method.name() == name)
 }
 

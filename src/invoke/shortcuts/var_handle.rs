@@ -29,6 +29,7 @@ enum Variable {
     },
     /// A wider value at any index of a `byte[]`.
     Bytes {
+        array: ClassRef,
         big_endian: bool,
     },
 }
@@ -53,7 +54,10 @@ fn examine(code: &Guarded, handle: Ref) -> Option<(Variable, ClassRef)> {
         value_class(if sort == var_handle::ARRAY { var_handle::COMPONENT_TYPE } else { var_handle::FIELD_TYPE })?;
     let variable = match sort {
         var_handle::ARRAY => Variable::Element { array: class.array_class.load()? },
-        var_handle::ARRAY_VIEW => Variable::Bytes { big_endian: read(handle, var_handle::BIG_ENDIAN)? },
+        var_handle::ARRAY_VIEW => Variable::Bytes {
+            array: registry().primitive(Some(FieldType::Byte)).array_class.load()?,
+            big_endian: read(handle, var_handle::BIG_ENDIAN)?,
+        },
         _ if sort.starts_with(var_handle::INSTANCE_FIELD) => Variable::Field {
             holder: read_class(code, handle, var_handle::RECEIVER_TYPE)?,
             offset: read(handle, var_handle::OFFSET)?,
@@ -88,19 +92,19 @@ fn operation(mode: &str, variable: Variable, ty: FieldType) -> Option<MethodRef>
 /// Leaves the result on the stack.
 pub(super) fn write(code: &mut Guarded, handle: Ref, mode: &[u8]) -> Option<()> {
     let implements = |class: ClassRef| class.methods.iter().any(|method| method.is_static() && method.name() == mode);
-    if handle.get(&var_handle::EXACT) || !handle.class().lineage().any(implements) {
+    if !handle.class().lineage().any(implements) {
         return None;
     }
     let (variable, class) = examine(code, handle)?;
     let ty = class.field_type()?;
     let operation = operation(str::from_utf8(mode).ok()?, variable, ty)?;
 
-    let (object, int) = (jdk::OBJECT.get(), registry().primitive(Some(FieldType::Int)));
+    let int = registry().primitive(Some(FieldType::Int));
     let (coordinates, extra): (&[ClassRef], _) = match variable {
         Variable::Static { .. } => (&[], 2),
-        Variable::Field { .. } => (&[object], 2),
-        Variable::Element { .. } => (&[object, int], 2),
-        Variable::Bytes { .. } => (&[object, int], 3),
+        Variable::Field { holder, .. } => (&[holder], 2),
+        Variable::Element { array } => (&[array, int], 2),
+        Variable::Bytes { array, .. } => (&[array, int], 3),
     };
     let values = coordinates.len()..coordinates.len() + descriptor::parameters(operation.descriptor()).count() - extra;
     // The names of the modes that return whether they succeeded.
@@ -110,9 +114,11 @@ pub(super) fn write(code: &mut Guarded, handle: Ref, mode: &[u8]) -> Option<()> 
         _ if is_test => registry().primitive(Some(FieldType::Boolean)),
         _ => class,
     };
+    let is_lenient = !handle.get(&var_handle::EXACT);
     let passes = |from: ClassRef, to: ClassRef| {
         from == to
-            || from.is_primitive() == to.is_primitive()
+            || is_lenient
+                && from.is_primitive() == to.is_primitive()
                 && !is_void(from)
                 && (!to.is_primitive() || converts_safely(from, to))
     };
@@ -120,7 +126,7 @@ pub(super) fn write(code: &mut Guarded, handle: Ref, mode: &[u8]) -> Option<()> 
     let wanted = coordinates.iter().copied().chain(values.clone().map(|_| class));
     if given.len() != values.end
         || !given.iter().zip(wanted).all(|(&given, wanted)| passes(given, wanted))
-        || !(passes(returned, result) || is_void(result) && !is_test)
+        || !(passes(returned, result) || is_lenient && is_void(result) && !is_test)
     {
         return None;
     }
@@ -144,7 +150,7 @@ pub(super) fn write(code: &mut Guarded, handle: Ref, mode: &[u8]) -> Option<()> 
             code.class.convert(given[value], class);
         }
     }
-    if let Variable::Bytes { big_endian } = variable {
+    if let Variable::Bytes { big_endian, .. } = variable {
         code.class.emit(Int(big_endian.into()));
     }
     code.class.call(InvokeKind::Virtual, UNSAFE.get(), operation);
@@ -164,9 +170,7 @@ fn check_coordinates(code: &mut Guarded, variable: Variable, ty: FieldType, writ
         Variable::Static { .. } => return,
         Variable::Field { holder, .. } => return code.require_instance(0, holder),
         Variable::Element { array } => (array, 1),
-        Variable::Bytes { .. } => {
-            (registry().primitive(Some(FieldType::Byte)).array_class.load().expect("made at boot"), ty.size())
-        }
+        Variable::Bytes { array, .. } => (array, ty.size()),
     };
     code.require_instance(0, array);
     if writes && ty == FieldType::Reference {
