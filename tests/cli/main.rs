@@ -8,6 +8,7 @@ mod compare;
 mod launching;
 mod manual;
 mod options;
+mod signals;
 mod views;
 
 use std::fs;

@@ -50,7 +50,12 @@ fn module_options_reach_the_module_system() {
 
 #[test]
 fn the_boot_class_path_can_be_extended() {
-    assert_eq!(Desk::new().as_java("-Xbootclasspath/a:out Probe loader").stdout, "boot\n");
+    let desk = Desk::new();
+    desk.tool("jar", "cf boot.jar -C out .");
+    desk.write("damaged.jar", "PK");
+    for path in ["out", "missing.jar:damaged.jar:boot.jar"] {
+        assert_eq!(desk.as_java(&format!("-Xbootclasspath/a:{path} Probe loader")).stdout, "boot\n");
+    }
 }
 
 #[test]

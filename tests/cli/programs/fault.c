@@ -1,0 +1,1 @@
+void Java_Signalled_fault(void) { *(volatile int *)8 = 0; }
