@@ -3,6 +3,7 @@
 mod callers;
 mod snapshot;
 mod trace;
+mod walker;
 
 pub use snapshot::{Snapshot, deadlocks, synchronizer_owner};
 pub use trace::Trace;
