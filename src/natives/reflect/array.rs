@@ -17,7 +17,7 @@ fn new_array(thread: &Thread, element: ClassRef, length: i32) -> Throws<Ref> {
 #[native("java/lang/reflect/Array.multiNewArray(Ljava/lang/Class;[I)Ljava/lang/Object;")]
 fn new_multi_array(thread: &Thread, element: ClassRef, lengths: Ref) -> Throws<Ref> {
     if !(1..=usize::from(u8::MAX)).contains(&lengths.length()) {
-        throw!(thread, ILLEGAL_ARGUMENT, "Wrong number of dimensions");
+        throw!(thread, ILLEGAL_ARGUMENT);
     }
     let lengths = lengths.elements::<i32>().to_vec();
     thread.new_multi_array(lengths.iter().try_fold(element, |class, _| class.array_class(thread))?, &lengths)
