@@ -63,6 +63,8 @@ impl Case {
     fn check(&self, mode: &str, options: &[&str]) -> Result<(), Failed> {
         let classes = support::compile(&self.sources());
         let expected = self.expected.get_or_init(|| self.run(&mut support::java(), &classes));
+        // An rvm for another CPU needs C libraries of its own.
+        let classes = std::env::var("RVM_CC").map_or(classes, |cc| support::compile_with(&self.sources(), &cc));
         let mut rvm = support::rvm();
         let actual = self.run(rvm.args(options).args(self.program.words("rvm-options")), &classes);
 

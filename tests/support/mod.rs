@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use process::{Output, Run};
-pub use programs::{JavaProgram, compile, files_under};
+pub use programs::{JavaProgram, compile, compile_with, files_under};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");

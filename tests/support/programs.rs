@@ -63,8 +63,13 @@ impl JavaProgram {
 
 /// Compiles `files` together, and returns the folder of classes. Each `name.c` becomes `libname.so` there.
 pub fn compile(files: &[PathBuf]) -> PathBuf {
+    compile_with(files, "cc")
+}
+
+pub fn compile_with(files: &[PathBuf], c_compiler: &str) -> PathBuf {
     let with = |extension| files.iter().filter(move |file| has_extension(file, extension));
     let mut hasher = DefaultHasher::new();
+    with("c").for_each(|_| c_compiler.hash(&mut hasher));
     with("java").chain(with("c")).for_each(|file| (file, fs::read(file).unwrap()).hash(&mut hasher));
     let classes = Path::new(SCRATCH).join(format!("classes-{:016x}", hasher.finish()));
 
@@ -80,7 +85,7 @@ pub fn compile(files: &[PathBuf]) -> PathBuf {
         for source in with("c") {
             let library = staging.path().join(format!("lib{}.so", source.file_stem().unwrap().display()));
             let include = java_home().join("include");
-            let mut cc = Command::new("cc");
+            let mut cc = Command::new(c_compiler);
             cc.args(["-shared", "-fPIC", "-pthread", "-I"]).arg(&include).arg("-I").arg(include.join("linux"));
             cc.arg(source).arg("-o").arg(library).succeed();
         }
