@@ -9,6 +9,7 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::FileExt;
 
+use crate::coherence;
 use crate::host::MethodId;
 use crate::layout::map::CODE;
 use crate::masm::CODE_ALIGNMENT;
@@ -72,6 +73,7 @@ impl CodeSpace {
         if start as usize != CODE.start {
             return Err(io::Error::last_os_error());
         }
+        coherence::prepare();
         Ok(Self { file, top: CODE.start, holes: BTreeMap::new() })
     }
 
@@ -88,6 +90,7 @@ impl CodeSpace {
 
     /// Takes back installed code, which no thread may be running or about to run.
     pub fn free(&mut self, address: usize, len: usize) {
+        coherence::withdraw(&self.file, address..address + len);
         let mut end = address + len.next_multiple_of(CODE_ALIGNMENT);
         end = self.holes.remove(&end).unwrap_or(end);
         let start = match self.holes.range(..address).next_back() {
@@ -112,7 +115,7 @@ impl CodeSpace {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
         self.file.write_all_at(code, offset as u64).inspect_err(|_| self.free(address, code.len()))?;
-        dynasmrt::cache_control::synchronize_icache(&self.contents()[offset..][..code.len()]);
+        coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }
 

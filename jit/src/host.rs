@@ -39,8 +39,8 @@ pub struct MethodInfo<'a> {
     pub descriptor: &'a [u8],
     /// The JDK asks for the method to be inlined.
     pub force_inline: bool,
-    /// A constructor publishes its final fields when it returns.
-    pub is_constructor: bool,
+    /// A constructor of a class with final fields, which it publishes when it returns.
+    pub freezes_fields: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,6 +13,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 pub mod map {
     use std::ops::Range;
 
+    /// The largest page size of any supported machine. Ranges aligned to it suit them all.
+    pub const GRANULE: usize = 64 << 10;
+
     /// The address of each [`Helper`](crate::abi::Helper), 8 bytes apiece, filled in at every start.
     pub const HELPERS: usize = 0x1000_0000;
     /// The address of each [`NativeFn`](crate::abi::NativeFn), indexed by `MethodHeader::native`.
@@ -27,6 +30,10 @@ pub mod map {
     pub const CARDS: usize = 0x7000_0000;
     pub const CARD_SHIFT: u32 = 9;
     pub const HEAP: Range<usize> = 0x8000_0000..0x8_0000_0000;
+
+    const _: () = assert!(
+        (HELPERS | METADATA.start | METADATA.end | CODE.start | CODE.end | CARDS | HEAP.start).is_multiple_of(GRANULE)
+    );
 }
 
 /// Objects. Frames and registers hold plain addresses, and 0 for null; a field or an array element

@@ -9,6 +9,7 @@ pub mod x64;
 
 mod buffer;
 mod code_space;
+mod coherence;
 mod compiler;
 mod interrupted;
 mod stubs;

@@ -9,7 +9,7 @@ use crate::masm::Condition::{Below, Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
-use crate::masm::{Address, Binary, Exit, Label, MacroAssembler, Operand, Reg, Test};
+use crate::masm::{Address, Binary, Exit, Fence, Label, MacroAssembler, Operand, Reg, Test};
 use crate::{CodeSpace, HostAssembler};
 
 /// The entry of every method that is neither compiled nor a bound native.
@@ -174,6 +174,8 @@ fn helper_call<M: MacroAssembler>(masm: &mut M) {
 fn native_call<M: MacroAssembler>(masm: &mut M, interpret: Label) {
     let [status, temporary] = M::DETAILS;
     let threw = masm.near_label();
+    // The header is read after the entry that led here, which another thread may only just have stored.
+    masm.fence(Fence::Acquire);
     masm.load(B32, temporary, Address::field(M::METHOD, offset_of!(MethodHeader, frame_size)));
     masm.binary(Binary::Add, W64, temporary, temporary, M::FRAME.into());
     masm.branch(past_limit::<M>(temporary), interpret);

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use capstone::Capstone;
 use capstone::arch::{BuildsCapstone, arm64, x86};
-use rvm_jit::aarch64::Aarch64;
+use rvm_jit::aarch64::{Aarch64, Atomics};
 use rvm_jit::abi::{EnterFn, Status};
 use rvm_jit::host::MethodId;
 use rvm_jit::layout::Context;
@@ -35,7 +35,7 @@ impl Cpu {
             Self::new("x64", X64::new(|| true), Capstone::new().x86().mode(x86::ArchMode::Mode64).build().unwrap()),
             Self::new(
                 "aarch64",
-                Aarch64::default(),
+                Aarch64::new(Atomics::Lse),
                 Capstone::new().arm64().mode(arm64::ArchMode::Arm).build().unwrap(),
             ),
         ]

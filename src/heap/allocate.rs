@@ -2,7 +2,8 @@
 
 use rvm_classfile::FieldType;
 use rvm_jit::layout::object::HASH_SHIFT;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::fence;
 
 use super::roots::Nullable;
 use super::spaces::{SPACES, Spaces};
@@ -114,6 +115,8 @@ impl Thread {
             None => self.new_instance(original.class())?,
         };
         copy.copy_from(*original);
+        // The copy's final fields are as safe to share as the original's.
+        fence(Release);
         Ok(copy)
     }
 

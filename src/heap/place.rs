@@ -3,7 +3,7 @@
 //! Java threads may race on any field, so every access is atomic; a relaxed one is a plain instruction.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
 
 use rvm_classfile::{FieldType, Kind};
 
@@ -166,10 +166,6 @@ impl Place {
         let order = if volatile { Ordering::SeqCst } else { Ordering::Relaxed };
         with_atomic!(self, ty, |atomic| atomic.store(narrow(ty, value) as _, order));
         self.after_write(ty);
-        if volatile && cfg!(not(target_arch = "x86_64")) {
-            // Compiled code may read a volatile with a plain load and a fence, which a store-release does not order.
-            fence(Ordering::SeqCst);
-        }
     }
 
     /// Stores `new` if the place holds `expected`, as a volatile access, and returns what it held.

@@ -2,7 +2,8 @@
 //! call into `control` or `quicken`, so that both stay in registers.
 
 use std::cmp::Ordering::{Greater, Less};
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::fence;
 
 use rvm_classfile::FieldType;
 use rvm_jit::layout::FrameShape;
@@ -278,6 +279,7 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                 let found = switch.cases.binary_search_by_key(&int(op.a), |&(key, _)| key);
                 jump!(found.map_or(switch.default, |index| switch.cases[index].1))
             }
+            Opcode::Freeze => fence(Release),
             Opcode::Return => leave!(),
             Opcode::LockFrame => control::lock_frame(thread, fp, op),
             Opcode::UnlockAndReturn => {

@@ -46,6 +46,8 @@ pub enum Opcode {
     GotoLoop,
     /// The key is in `a`, and `c` is the address of a [`Switch`].
     TableSwitch, LookupSwitch,
+    /// Ends a constructor of final fields, on a CPU that may reorder stores.
+    Freeze,
     /// Returns `a`. `b` is the size of the frame.
     Return,
     /// Locks the receiver in `a`, or the class.

@@ -4,8 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd};
 
-/// The largest page size of any supported machine. Ranges aligned to it suit them all.
-pub const GRANULE: usize = 64 << 10;
+pub use rvm_jit::layout::map::GRANULE;
 
 /// Reserves zeroed memory that costs nothing until it is touched.
 pub fn reserve(range: Range<usize>) -> io::Result<()> {

@@ -105,6 +105,11 @@ impl Method {
         self.name() == b"<init>"
     }
 
+    /// Whether a thread that gets the new object through a race must see what this method stored (JLS §17.5).
+    pub fn freezes_fields(&self) -> bool {
+        self.is_constructor() && self.class.fields.iter().any(|field| field.is(access::FINAL) && !field.is_static())
+    }
+
     /// Whether a call runs this very method, whatever the receiver.
     pub fn binds_directly(&self) -> bool {
         self.is(access::STATIC | access::PRIVATE | access::FINAL)

@@ -3,6 +3,9 @@
 //! If any of its classes could be unloaded, the array is the first element of an `Object[]` whose other
 //! elements are their mirrors.
 
+use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::fence;
+
 use rvm_classfile::FieldType;
 
 use super::Throws;
@@ -55,6 +58,8 @@ fn record(thread: &Thread, throwable: Ref, allocate: impl Fn(ClassRef, usize) ->
     let throwable = thread.root(throwable);
     let trace = allocate(registry().primitive(Some(FieldType::Int)).array_class(thread)?, words.len())?;
     trace.elements().copy_from_slice(&words);
+    // The words are addresses, which even a thread that gets the exception through a race must find whole.
+    fence(Release);
     throwable.set(&jdk::throwable::BACKTRACE, trace);
     throwable.set(&jdk::throwable::DEPTH, words.len() as i32 / 2);
     if !mortal.is_empty() {
@@ -63,6 +68,7 @@ fn record(thread: &Thread, throwable: Ref, allocate: impl Fn(ClassRef, usize) ->
             .inspect_err(|_| throwable.set(&jdk::throwable::DEPTH, 0))?;
         let contents = [*trace].into_iter().chain(mortal.iter().map(|class| class.mirror()));
         contents.enumerate().for_each(|(index, object)| holder.set_reference_at(index, object));
+        fence(Release);
         throwable.set(&jdk::throwable::BACKTRACE, holder);
     }
     Ok(())

@@ -47,7 +47,7 @@ impl Host for Answers {
             jdk_name: method.class.loader.is_boot().then(|| (method.class.name, method.name())),
             descriptor: method.descriptor(),
             force_inline: method.has(traits::FORCE_INLINE),
-            is_constructor: method.is_constructor(),
+            freezes_fields: method.freezes_fields(),
         }
     }
 

@@ -8,8 +8,8 @@ use std::mem::offset_of;
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_logical_immediate_32bit;
 
-use super::{ADDRESS, Aarch64, Flags};
-use crate::layout::MethodHeader;
+use super::{ADDRESS, ANCHOR, ANCHOR_VALUE, Aarch64, CARDS, Flags};
+use crate::layout::{MethodHeader, map};
 use crate::masm::{
     Address, Condition, Control, Exit, Label, MacroAssembler, Memory, Operand, Reach, Reg, Scalar, Test, Width,
 };
@@ -41,6 +41,10 @@ impl Aarch64 {
         }
         self.compare(width, lhs, rhs);
         self.jump_if(condition.into(), target);
+    }
+
+    fn load_stub(&mut self, stub: u32) {
+        self.address_of(ADDRESS, Address::Offset(ANCHOR, stub as i32 - ANCHOR_VALUE));
     }
 
     fn load_entry(&mut self) {
@@ -127,12 +131,12 @@ impl Control for Aarch64 {
     }
 
     fn call_stub(&mut self, stub: u32) {
-        self.constant(ADDRESS, stub.into());
+        self.load_stub(stub);
         asm!(self; blr x16);
     }
 
     fn jump_to_stub(&mut self, stub: u32) {
-        self.constant(ADDRESS, stub.into());
+        self.load_stub(stub);
         asm!(self; br x16);
     }
 
@@ -152,16 +156,22 @@ impl Control for Aarch64 {
 
     fn enter_from_vm(&mut self) {
         asm!(self
-            ; stp x29, x30, [sp, -32]!
+            ; stp x29, x30, [sp, -48]!
             ; stp X(Self::CONTEXT), X(Self::FRAME), [sp, 16]
+            ; stp X(CARDS), X(ANCHOR), [sp, 32]
             ; mov x29, sp
+        );
+        self.constant(CARDS, map::CARDS as i64);
+        self.constant(ANCHOR, ANCHOR_VALUE.into());
+        asm!(self
             ; mov X(Self::CONTEXT), x0
             ; mov X(Self::FRAME), x1
             ; mov X(Self::METHOD), x2
             ; blr x3
             ; cset w1, hs
             ; ldp X(Self::CONTEXT), X(Self::FRAME), [sp, 16]
-            ; ldp x29, x30, [sp], 32
+            ; ldp X(CARDS), X(ANCHOR), [sp, 32]
+            ; ldp x29, x30, [sp], 48
             ; ret
         );
     }

@@ -1,4 +1,4 @@
-//! Moves, loads, stores and atomic operations.
+//! Moves, loads, stores and fences.
 //!
 //! Volatile accesses are `ldar` and `stlr`, which are sequentially consistent with each other and with Rust's
 //! `SeqCst`, so the two tiers agree.
@@ -6,9 +6,9 @@
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
 
-use super::{ADDRESS, Aarch64, VALUE, ZERO};
+use super::{ADDRESS, ANCHOR, Aarch64, Atomics, CARDS, VALUE, ZERO};
 use crate::layout::map;
-use crate::masm::{Address, Atomic, Fence, MacroAssembler, Memory, Operand, Reg, Scalar, Width};
+use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
 
 /// An address as a load or a store can encode it.
 #[derive(Clone, Copy)]
@@ -40,6 +40,10 @@ impl Aarch64 {
             Address::Absolute(at) if scales(at & 0xffff) => {
                 self.constant(ADDRESS, (at & !0xffff).into());
                 Mode::Scaled(ADDRESS, at & 0xffff)
+            }
+            // A slot of a large frame: one subtraction reaches the 4 KB that hold it.
+            Address::Offset(base, offset) if offset < -0xfff && scales(offset as u32 & 0xfff) => {
+                Mode::Scaled(self.base_register(Address::Offset(base, offset & !0xfff)), offset as u32 & 0xfff)
             }
             Address::Indexed { base, index, shift, offset: 0 } if shift == 0 || shift == size_log2 => {
                 Mode::Indexed(base, index, shift.into())
@@ -159,16 +163,13 @@ impl Memory for Aarch64 {
     }
 
     fn mark_card(&mut self, address: Address) {
-        let card = match address {
-            Address::Absolute(at) => Address::Absolute(map::CARDS as u32 + (at >> map::CARD_SHIFT)),
-            _ => {
-                let field = self.base_register(address);
-                self.constant(VALUE, map::CARDS as i64);
-                asm!(self; add X(ADDRESS), X(VALUE), X(field), lsr map::CARD_SHIFT);
-                Address::Offset(ADDRESS, 0)
-            }
-        };
-        self.store(Scalar::U8, card, Operand::Imm(1));
+        if let Address::Absolute(at) = address {
+            self.constant(ADDRESS, (at >> map::CARD_SHIFT).into());
+        } else {
+            let field = self.base_register(address);
+            asm!(self; lsr X(ADDRESS), X(field), map::CARD_SHIFT);
+        }
+        asm!(self; strb W(ANCHOR), [XSP(CARDS), X(ADDRESS)]);
     }
 
     fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address) {
@@ -205,21 +206,11 @@ impl Memory for Aarch64 {
     }
 
     fn atomic(&mut self, op: Atomic, width: Width, address: Address) {
-        let (base, old) = (self.base_register(address), Self::SCRATCH);
-        let (retry, done) = (self.label(), self.label());
-        sized!(self, width; =>retry; ldaxr R(old), [XSP(base)]);
-        let new = match op {
-            Atomic::Add(amount) => {
-                sized!(self, width; add R(VALUE), R(old), R(amount));
-                VALUE
-            }
-            Atomic::Exchange(new) => new,
-            Atomic::CompareAndExchange { expected, new } => {
-                sized!(self, width; cmp R(old), R(expected); b.ne =>done);
-                new
-            }
-        };
-        sized!(self, width; stlxr w30, R(new), [XSP(base)]; cbnz w30, =>retry; =>done);
+        let base = self.base_register(address);
+        match self.atomics {
+            Atomics::Exclusive => self.exclusive_loop(op, width, base),
+            Atomics::Lse => self.atomic_instruction(op, width, base),
+        }
     }
 
     fn fence(&mut self, fence: Fence) {

@@ -1,14 +1,15 @@
-//! The AArch64 back end, for Armv8.0.
+//! The AArch64 back end, for Armv8.0, with the atomic instructions of Armv8.1 where the CPU has them.
 //!
-//! `x16` builds addresses and `x17` values that an instruction cannot encode; `v31` is a temporary too, as is
-//! `x30` once the return address is saved. `x18` is left to the platform, and of the registers that C preserves
-//! only the context and the frame pointer are used. The carry flag says that a call threw.
+//! `x16` builds addresses and `x17` values that an instruction cannot encode; `v31` is a temporary too. `x18` is
+//! left to the platform. Of the registers that C preserves, `x19` to `x22` have fixed roles, and the rest are never
+//! touched. The carry flag says that a call threw.
 
 // `dynasm!` converts every register operand, whatever its type.
 #![allow(clippy::useless_conversion)]
 
 #[macro_use]
 mod syntax;
+mod atomics;
 mod control;
 mod floats;
 mod integers;
@@ -16,16 +17,45 @@ mod memory;
 
 use dynasmrt::aarch64::Aarch64Relocation;
 
+use crate::layout::map;
 use crate::masm::{Buffer, Condition, MacroAssembler, Reg};
 
 const ADDRESS: Reg = Reg(16);
 const VALUE: Reg = Reg(17);
+/// Holds [`map::CARDS`].
+const CARDS: Reg = Reg(21);
+/// Holds [`ANCHOR_VALUE`]. Every stub is one addition away from it, and its low byte marks a card.
+const ANCHOR: Reg = Reg(22);
+const ANCHOR_VALUE: i32 = map::CODE.start as i32 + 1;
 /// Reads as zero in the instructions that are given it here.
 const ZERO: Reg = Reg(31);
 
-#[derive(Default)]
 pub struct Aarch64 {
     ops: Buffer,
+    atomics: Atomics,
+}
+
+/// How a read-modify-write is made atomic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomics {
+    /// A loop over an exclusive load and store.
+    Exclusive,
+    /// One instruction of the Large System Extensions, which stays fast under contention.
+    Lse,
+}
+
+impl Aarch64 {
+    pub fn new(atomics: Atomics) -> Self {
+        Self { ops: Buffer::default(), atomics }
+    }
+}
+
+/// For the CPU that is running.
+#[cfg(target_arch = "aarch64")]
+impl Default for Aarch64 {
+    fn default() -> Self {
+        Self::new(if std::arch::is_aarch64_feature_detected!("lse") { Atomics::Lse } else { Atomics::Exclusive })
+    }
 }
 
 /// A condition code.

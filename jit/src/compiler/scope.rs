@@ -18,7 +18,7 @@ pub struct Scope<'a> {
     pub body: Body<'a>,
     pub shape: FrameShape,
     pub result: Option<FieldType>,
-    pub is_constructor: bool,
+    pub freezes_fields: bool,
     pub plan: Plan,
     /// The slot of the first local.
     pub base: Slot,
@@ -49,7 +49,7 @@ pub struct Site {
 impl<'a> Scope<'a> {
     /// An outermost scope.
     pub fn new(method: MethodId, info: &MethodInfo, body: Body<'a>, plan: Plan) -> Self {
-        let (shape, is_constructor) = (info.shape, info.is_constructor);
+        let (shape, freezes_fields) = (info.shape, info.freezes_fields);
         let result = FieldType::of(descriptor::result(body.descriptor));
         Self {
             index: 0,
@@ -57,7 +57,7 @@ impl<'a> Scope<'a> {
             body,
             shape,
             result,
-            is_constructor,
+            freezes_fields,
             plan,
             base: 0,
             first_join: 0,

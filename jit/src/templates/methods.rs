@@ -73,7 +73,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if let Some(ty) = self.scope.result {
             self.narrow(ty);
         }
-        if self.scope.is_constructor {
+        if self.scope.freezes_fields {
             self.masm.fence(Fence::Publish);
         }
         if let Some(caller) = self.scope.caller {

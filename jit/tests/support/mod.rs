@@ -112,7 +112,7 @@ impl Host for Library {
             jdk_name: Some((class.name().unwrap(), name)),
             descriptor: class.pool().utf8(member.descriptor),
             force_inline: false,
-            is_constructor: name == b"<init>",
+            freezes_fields: name == b"<init>" && class.fields.iter().any(|field| field.access & access::FINAL != 0),
         }
     }
 

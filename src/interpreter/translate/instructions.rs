@@ -209,6 +209,9 @@ impl Translator<'_> {
             self.narrow(ty);
         }
         let value = kind.map_or(FrameShape::argument(0), |kind| self.pop_slot(kind));
+        if cfg!(not(target_arch = "x86_64")) && self.method.freezes_fields() {
+            self.emit(Freeze, [0; 3]);
+        }
         self.emit(if self.shape.synchronized { UnlockAndReturn } else { Return }, [value, self.shape.size(), 0]);
     }
 
