@@ -109,7 +109,8 @@ pub enum Call {
     },
     /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the
     /// offsets in `path`, then read the target's address from the 32-bit field at offset `target`.
-    Linked { argument: u16, path: Vec<u32>, target: u32 },
+    /// If it has a receiver, that is the first argument and must not be null.
+    Linked { argument: u16, path: Vec<u32>, target: u32, has_receiver: bool },
     /// `Helper::Select` finds the target every time.
     Selected,
 }

@@ -3,7 +3,7 @@
 use rvm_classfile::{Instruction, InvokeKind, descriptor};
 use rvm_jit::layout::FrameShape;
 
-use super::inline_cache::VirtualSite;
+use super::inline_cache::{self, VirtualSite};
 use super::{Thrown, Throws, throw};
 use crate::heap::{Place, Ref};
 use crate::invoke;
@@ -128,7 +128,7 @@ impl Link {
                 (None, Linkage::Failed(error)) => Err(thread.throw_like(thread.non_null(error.load())?)),
                 (None, Linkage::LinkToVirtual) => {
                     let member = thread.non_null(frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
-                    lookup::select(thread, receiver()?.class(), target_of(member))
+                    inline_cache::select_by_table(thread, receiver()?.class(), target_of(member))
                 }
                 (None, _) => Err(thread.throw_null_pointer()),
             },

@@ -115,6 +115,31 @@ impl VirtualSite {
         // SAFETY: the index is one of that interface's selectors.
         unsafe { Ptr::<AtomicU32>::at(table + self.cache.index * size_of::<u32>() as u32) }.get()
     }
+
+    fn fill_table(&self, class: ClassRef, target: MethodRef) {
+        let Some((interface, entry)) =
+            self.interface().and_then(|interface| Some((interface, class.interface_entry(interface)?)))
+        else {
+            return;
+        };
+        if entry.methods.load(Relaxed) as usize == ZEROES.start {
+            entry.methods.store(class.storage.arena.allocate(selector_count(interface) * size_of::<u32>()), Release);
+        }
+        // SAFETY: the table was made for this interface.
+        unsafe { self.selector_in(entry.methods.load(Relaxed)) }.store(target.address(), Release);
+    }
+}
+
+/// Selects through the receiver's own tables, for a call that has no site to keep a cache in.
+pub fn select_by_table(thread: &Thread, class: ClassRef, resolved: MethodRef) -> Throws<MethodRef> {
+    let site = VirtualSite::new(resolved.class, resolved);
+    site.cache.others.store(InlineCache::MEGAMORPHIC, Relaxed);
+    site.probe(class).map(Ok).unwrap_or_else(|| {
+        let target = lookup::select(thread, class, resolved)?;
+        let _changing = CHANGES.lock();
+        site.fill_table(class, target);
+        Ok(target)
+    })
 }
 
 impl Ptr<VirtualSite> {
@@ -160,19 +185,6 @@ impl Ptr<VirtualSite> {
         if self.state() != before {
             inspect::cache_changed(frame, &self, class);
         }
-    }
-
-    fn fill_table(self, class: ClassRef, target: MethodRef) {
-        let Some((interface, entry)) =
-            self.interface().and_then(|interface| Some((interface, class.interface_entry(interface)?)))
-        else {
-            return;
-        };
-        if entry.methods.load(Relaxed) as usize == ZEROES.start {
-            entry.methods.store(class.storage.arena.allocate(selector_count(interface) * size_of::<u32>()), Release);
-        }
-        // SAFETY: the table was made for this interface.
-        unsafe { self.selector_in(entry.methods.load(Relaxed)) }.store(target.address(), Release);
     }
 }
 

@@ -121,8 +121,12 @@ impl Host for Answers {
             target: MethodId(target.address()),
             appendix,
         };
-        let linked =
-            |argument: u16, path: Vec<u32>| Call::Linked { argument, path, target: member_name::TARGET.offset() };
+        let linked = |argument: u16, path: Vec<u32>, has_receiver| Call::Linked {
+            argument,
+            path,
+            target: member_name::TARGET.offset(),
+            has_receiver,
+        };
         Some(match method_of(id).prepared.load()?.call_at(bci)?.link()? {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
@@ -141,9 +145,12 @@ impl Host for Answers {
             },
             Link::Dynamic(site) => match site.linkage {
                 Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
-                Linkage::InvokeBasic => linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()]),
-                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new()),
-                Linkage::LinkToSpecial | Linkage::LinkToVirtual | Linkage::Failed(_) => Call::Selected,
+                Linkage::InvokeBasic => {
+                    linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()], false)
+                }
+                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new(), false),
+                Linkage::LinkToSpecial => linked(site.slots - 1, Vec::new(), true),
+                Linkage::LinkToVirtual | Linkage::Failed(_) => Call::Selected,
             },
         })
     }

@@ -86,7 +86,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                     false => cx.call_cached(cache, receivers),
                 }
             }
-            Call::Linked { argument, ref path, target } => cx.call_linked(argument, path, target),
+            Call::Linked { argument, ref path, target, has_receiver } => {
+                cx.call_linked(argument, path, target, has_receiver)
+            }
             Call::Selected => cx.masm.call_stub(cx.stubs.select),
         });
         self.push_result(signature.result);
@@ -161,10 +163,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// A null on the way, or a target not linked yet, is for the VM to deal with.
-    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32) {
+    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32, has_receiver: bool) {
         self.call_unless(
             |resume| Cold::Select { resume },
             |masm, missing| {
+                if has_receiver {
+                    masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(0)));
+                    masm.branch(Test::is_zero(W64, M::METHOD), missing);
+                }
                 masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(argument)));
                 for &offset in path {
                     masm.branch(Test::is_zero(W64, M::METHOD), missing);
