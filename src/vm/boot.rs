@@ -29,7 +29,7 @@ pub fn system_thread_group() -> Ref {
 /// Sets up all that needs no Java thread.
 pub fn prepare_process() -> Result<(), String> {
     LazyLock::force(&stats::STARTED);
-    signals::report_crashes();
+    signals::install();
     let regions = [map::HELPERS..cards::FIRST_OBJECTS.end, cards::TABLE, map::HEAP];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
     reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;

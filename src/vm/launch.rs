@@ -10,6 +10,7 @@ use crate::heap::Ref;
 use crate::jdk::{self, launcher_helper};
 use crate::loading::lookup;
 use crate::metadata::{ClassRef, Signature};
+use crate::natives::signals;
 use crate::runtime::{Throws, backtrace, throw};
 use crate::thread::{self, Thread};
 
@@ -19,9 +20,7 @@ pub fn run(config: Config, program: Program) -> ! {
     // The process's first thread has a stack of somebody else's choosing.
     thread::spawn_main(move |thread| run_main_thread(thread, &program))
         .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
-    loop {
-        std::thread::park();
-    }
+    signals::dispatch()
 }
 
 fn run_main_thread(thread: &'static Thread, program: &Program) -> ! {

@@ -31,6 +31,8 @@ pub fn exit(thread: &Thread, status: i32) -> ! {
         if config().stats {
             stats::print();
         }
+        // Libraries' destructors may call JNI, which must not wait for the world that this thread has stopped.
+        thread.critical_regions.set(1);
         std::process::exit(status)
     }) {}
 }

@@ -1,7 +1,7 @@
 //! Signals: those that Java code handles through `jdk.internal.misc.Signal`, and those that the VM does.
 //!
-//! A handler only counts its signal and wakes the dispatcher. That starts as a bare OS thread, and becomes a
-//! Java thread when the first signal arrives, so that most programs never pay for it.
+//! A handler only counts its signal and wakes the dispatcher. That is the process's first thread, which has nothing
+//! else to do, and becomes a Java thread only when a signal arrives.
 
 mod crash;
 mod dump;
@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use libc::{SIG_IGN, sighandler_t};
 use rvm_macros::native;
 
-pub use crash::{die, report_crashes};
+pub use crash::die;
 
 use crate::heap::Ref;
 use crate::thread::Thread;
@@ -49,21 +49,15 @@ impl Semaphore {
     }
 }
 
-/// Sets up the signals that the VM handles itself.
+/// Sets up the signals that need no Java code. It must come before all else here.
 pub fn install() {
-    static ONCE: Once = Once::new();
     extern "C" fn carry_on(_: c_int) {}
-    ONCE.call_once(|| {
-        // SAFETY: no handler or thread uses the semaphore yet.
-        unsafe { libc::sem_init(ARRIVALS.raw(), 0, 0) };
-        // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
-        swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
-        swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
-        swap_handler(libc::SIGQUIT, Some(record as *const () as sighandler_t));
-        if let Err(error) = std::thread::Builder::new().spawn(dispatch) {
-            eprintln!("rvm: signals will not be handled: {error}");
-        }
-    });
+    // SAFETY: no handler or thread uses the semaphore yet.
+    unsafe { libc::sem_init(ARRIVALS.raw(), 0, 0) };
+    // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
+    swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
+    swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
+    crash::report_crashes();
 }
 
 /// Returns the handler that a signal had, or `None` if the system refuses.
@@ -96,7 +90,8 @@ fn next_signal() -> c_int {
     }
 }
 
-fn dispatch() {
+/// Handles signals for as long as the process lives.
+pub fn dispatch() -> ! {
     loop {
         let signal = next_signal();
         let resumed = Thread::current().inspect(|thread| thread.resume_running());
@@ -134,8 +129,10 @@ fn find_signal(_: &Thread, name: Ref) -> i32 {
 /// Returns the previous handler, or -1 if the signal cannot be handled.
 #[native("jdk/internal/misc/Signal.handle0(IJ)J")]
 fn handle(_: &Thread, signal: i32, handler: i64) -> i64 {
-    install();
+    static READY: Once = Once::new();
     let ours = record as *const () as sighandler_t;
+    // Once the JDK asks for a signal, it has booted far enough to have its threads dumped.
+    READY.call_once(|| _ = swap_handler(libc::SIGQUIT, Some(ours)));
     if RESERVED.contains(&signal) {
         -1
     } else if stays_ignored(signal) {

@@ -44,6 +44,12 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *loaded, void *reserved) {
     return JNI_VERSION_10;
 }
 
+/* C++ libraries often release their references this late. */
+__attribute__((destructor)) static void at_exit(void) {
+    JNIEnv *env;
+    if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_6) == JNI_OK) J(DeleteGlobalRef, base);
+}
+
 #define PRIMITIVES(X)                                                                                      \
     X(Boolean, jboolean, z, "Z", 1) X(Byte, jbyte, b, "B", -100) X(Char, jchar, c, "C", 65000)             \
     X(Short, jshort, s, "S", -30000) X(Int, jint, i, "I", -2000000000) X(Long, jlong, j, "J", -(1L << 40)) \
