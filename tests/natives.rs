@@ -91,7 +91,8 @@ fn every_native_is_implemented_or_documented() {
     assert!(missing.is_empty(), "neither implemented nor in docs/compatibility.md: {missing:#?}");
 
     let classes: HashSet<_> = methods.iter().map(|method| &*method.class).collect();
-    let declared: HashSet<_> = methods.iter().map(|method| (&*method.class, &*method.name, &*method.descriptor)).collect();
+    let declared: HashSet<_> =
+        methods.iter().map(|method| (&*method.class, &*method.name, &*method.descriptor)).collect();
     let stray: Vec<_> = rust.difference(&declared).filter(|(class, ..)| classes.contains(class)).collect();
     assert!(stray.is_empty(), "bound to no method: {stray:#?}");
 }

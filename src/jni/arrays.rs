@@ -91,9 +91,11 @@ pub extern "C" fn elements<T: Primitive>(env: Env, array: Object, is_copy: Optio
 
 pub extern "C" fn release<T: Primitive>(env: Env, array: Object, copy: Buffer<T>, mode: i32) {
     if mode != JNI_ABORT {
-        // SAFETY: C code gives back what `elements` returned for this array.
         env.attempt(|thread| {
-            contents(thread, array).map(|array| array.copy_from_slice(unsafe { copy.slice(array.len()) }))
+            let array = contents(thread, array)?;
+            // SAFETY: C code gives back what `elements` returned for this array.
+            array.copy_from_slice(unsafe { copy.slice(array.len()) });
+            Ok(())
         });
     }
     if mode != JNI_COMMIT {
@@ -103,16 +105,20 @@ pub extern "C" fn release<T: Primitive>(env: Env, array: Object, copy: Buffer<T>
 }
 
 pub extern "C" fn get_region<T: Primitive>(env: Env, array: Object, start: i32, count: i32, target: Buffer<T>) {
-    // SAFETY: C code provides room for the region.
     env.attempt(|thread| {
-        part(thread, array, start, count).map(|part| unsafe { target.slice(part.len()) }.copy_from_slice(part))
+        let part = part(thread, array, start, count)?;
+        // SAFETY: C code provides room for the region.
+        unsafe { target.slice(part.len()) }.copy_from_slice(part);
+        Ok(())
     });
 }
 
 pub extern "C" fn set_region<T: Primitive>(env: Env, array: Object, start: i32, count: i32, source: Buffer<T>) {
-    // SAFETY: C code provides a value for each element of the region.
     env.attempt(|thread| {
-        part(thread, array, start, count).map(|part| part.copy_from_slice(unsafe { source.slice(part.len()) }))
+        let part = part(thread, array, start, count)?;
+        // SAFETY: C code provides a value for each element of the region.
+        part.copy_from_slice(unsafe { source.slice(part.len()) });
+        Ok(())
     });
 }
 

@@ -71,9 +71,11 @@ pub extern "C" fn release(_: Env, _: Object, chars: Buffer<u8>) {
 }
 
 pub extern "C" fn get_region(env: Env, string: Object, start: i32, count: i32, target: Buffer<u16>) {
-    // SAFETY: C code provides room for the region.
     env.attempt(|thread| {
-        units(thread, string, start, count).map(|units| unsafe { target.slice(units.len()) }.copy_from_slice(&units))
+        let units = units(thread, string, start, count)?;
+        // SAFETY: C code provides room for the region.
+        unsafe { target.slice(units.len()) }.copy_from_slice(&units);
+        Ok(())
     });
 }
 
