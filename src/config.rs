@@ -1,6 +1,6 @@
 //! What a VM is asked to be and to run, as plain data. The launcher fills it in from the command line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 pub const MIN_HEAP: usize = 4 << 20;
@@ -35,8 +35,39 @@ pub struct Config {
     /// Once `main` has started, collect and check the heap after this many allocations.
     pub gc_stress: Option<u64>,
     pub stats: bool,
+    /// Whether the start-up cache may be read and written.
+    pub cache: bool,
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
+}
+
+impl Config {
+    /// A small VM with no properties of its own.
+    pub fn minimal(java_home: PathBuf) -> Self {
+        Self {
+            java_home,
+            properties: Vec::new(),
+            vm_arguments: Vec::new(),
+            boot_class_path: Vec::new(),
+            initial_heap: MIN_HEAP,
+            max_heap: 256 << 20,
+            stack_size: 1 << 20,
+            processors: 1,
+            enable_preview: false,
+            verify: true,
+            assertions: Assertions::default(),
+            jit_threshold: Some(DEFAULT_JIT_THRESHOLD),
+            inline_caches: true,
+            gc_stress: None,
+            stats: false,
+            cache: false,
+            dump_classes: None,
+        }
+    }
+
+    pub fn property(&self, name: &str) -> Option<&OsStr> {
+        self.properties.iter().rfind(|(other, _)| other == name).map(|(_, value)| value.as_os_str())
+    }
 }
 
 #[derive(Clone, Debug, Default)]

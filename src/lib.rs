@@ -21,6 +21,7 @@ pub mod jni;
 pub mod natives;
 pub mod tiering;
 
+pub mod cache;
 pub mod inspect;
 pub mod vm;
 

@@ -111,7 +111,8 @@ impl CodeSpace {
         unsafe { std::slice::from_raw_parts(CODE.start as *const u8, self.top - CODE.start) }
     }
 
-    pub(crate) fn write(&mut self, code: &[u8]) -> io::Result<usize> {
+    /// Makes bytes executable at the lowest address with room for them.
+    pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
         self.file.write_all_at(code, offset as u64).inspect_err(|_| self.free(address, code.len()))?;

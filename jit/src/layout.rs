@@ -21,9 +21,9 @@ pub mod map {
     /// The address of each [`NativeFn`](crate::abi::NativeFn), indexed by `MethodHeader::native`.
     pub const NATIVES: Range<usize> = 0x1000_0400..0x1001_0000;
     /// Never written. It stands in for every interface method table that has no entry yet.
-    pub const ZEROES: Range<usize> = 0x1001_0000..0x1010_0000;
+    pub const ZEROES: Range<usize> = 0x1001_0000..0x1020_0000;
     /// Classes, methods, inline caches, and the objects that never move: mirrors and constant cells.
-    pub const METADATA: Range<usize> = 0x1010_0000..0x5000_0000;
+    pub const METADATA: Range<usize> = 0x1020_0000..0x5000_0000;
     /// Compiled code, small enough for any branch to cross it.
     pub const CODE: Range<usize> = 0x6000_0000..0x6800_0000;
     /// The card table: storing a reference at `a` sets the byte at `CARDS + (a >> CARD_SHIFT)` to 1.

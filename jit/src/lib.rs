@@ -25,3 +25,11 @@ pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
 pub type HostAssembler = x64::X64;
 #[cfg(target_arch = "aarch64")]
 pub type HostAssembler = aarch64::Aarch64;
+
+/// Differs between two CPUs if code compiled on one might not run on the other.
+pub fn cpu_features() -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    return x64::has_extensions().into();
+    #[cfg(target_arch = "aarch64")]
+    return std::arch::is_aarch64_feature_detected!("lse").into();
+}

@@ -27,6 +27,11 @@ fn first_object_entry(address: usize) -> *mut u32 {
     (FIRST_OBJECTS.start as *mut u32).wrapping_add(address / SIZE)
 }
 
+/// The part of the table of first objects that covers `range`.
+pub fn first_object_table(range: &Range<usize>) -> Range<usize> {
+    first_object_entry(range.start) as usize..first_object_entry(range.end.next_multiple_of(SIZE)) as usize
+}
+
 /// The write barrier.
 #[inline]
 pub fn mark(address: usize) {
@@ -83,6 +88,6 @@ pub fn forget(range: Range<usize>) {
     // SAFETY: these are the range's own entries in the two tables.
     unsafe {
         pages::release(CARDS + range.start / SIZE..CARDS + end / SIZE);
-        pages::release(first_object_entry(range.start) as usize..first_object_entry(end) as usize);
+        pages::release(first_object_table(&range));
     }
 }

@@ -50,6 +50,11 @@ impl Interned {
         table.insert_unique(spread(hash), Entry::new(hash, string), |entry| spread(entry.hash));
     }
 
+    pub fn extend(&mut self, entries: impl ExactSizeIterator<Item = (u32, Ref)>) {
+        self.old.reserve(entries.len(), |entry| spread(entry.hash));
+        entries.for_each(|(hash, string)| self.insert(hash, string));
+    }
+
     /// Replaces each young string by its survivor, or drops it.
     pub fn sweep_young(&mut self, survivor: impl Fn(Ref) -> Option<Ref>) {
         for entry in std::mem::take(&mut self.young) {

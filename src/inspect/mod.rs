@@ -13,6 +13,7 @@ pub fn class_defined(class: ClassRef, origin: Origin<'_>) {
     stats::CLASSES_LOADED.add(1);
     let source = match origin {
         Origin::BootPath => "the boot path",
+        Origin::Cache => "the cache",
         Origin::Location(location) => location,
         Origin::Generated | Origin::Vm => {
             dump::save(class);
@@ -22,8 +23,8 @@ pub fn class_defined(class: ClassRef, origin: Origin<'_>) {
     tracing::info!(target: "class", %class, source, "loaded {class} from {source}");
 }
 
-/// The inline cache of the call that `frame` is making has changed state, on seeing a `receiver`.
-pub fn cache_changed(frame: Frame, site: &VirtualSite, receiver: ClassRef) {
+/// The inline cache of a call has changed state, on seeing a `receiver`.
+pub fn cache_changed((method, bci): (MethodRef, u16), site: &VirtualSite, receiver: ClassRef) {
     let state = || match site.state() {
         State::Empty => "empty",
         State::Monomorphic => "monomorphic",
@@ -35,8 +36,8 @@ pub fn cache_changed(frame: Frame, site: &VirtualSite, receiver: ClassRef) {
         earlier.chain([receiver]).map(|class| class.to_string()).collect::<Vec<_>>().join(", ")
     };
     tracing::info!(
-        target: "ic", method = %frame.method, bci = frame.bci(), state = state(), receivers = receivers(),
-        "{}@{} is {} calling {}: {}", frame.method, frame.bci(), state(), site.resolved, receivers()
+        target: "ic", %method, bci, state = state(), receivers = receivers(),
+        "{}@{} is {} calling {}: {}", method, bci, state(), site.resolved, receivers()
     );
 }
 

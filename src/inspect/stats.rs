@@ -12,6 +12,10 @@ use crate::runtime::inline_cache::State;
 pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
+/// Of the classes that the start-up cache could hold.
+pub static METHODS_PREPARED: Counter = Counter::new();
+/// Those whose cached code had to wait for classes to be initialised, and was then installed.
+pub static CACHED_METHODS: Counter = Counter::new();
 pub static METHODS_COMPILED: Counter = Counter::new();
 pub static BYTECODE_COMPILED: Counter = Counter::new();
 pub static MACHINE_CODE: Counter = Counter::new();
@@ -94,6 +98,7 @@ pub fn print() {
             ms(YOUNG_PAUSES.total() + FULL_PAUSES.total()),
             ms(YOUNG_PAUSES.longest().max(FULL_PAUSES.longest()))
         ),
+        format!("start-up cache: {}", crate::cache::summary()),
     ];
     lines.iter().for_each(|line| eprintln!("rvm: {line}"));
 }

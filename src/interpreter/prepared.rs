@@ -4,8 +4,10 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use rvm_classfile::{Code, access, inline_subroutines};
 
-use super::op::{Op, OpPointer};
+use super::op::{Op, OpPointer, Opcode};
 use super::translate::{Style, translate};
+use crate::cache::admission::UNCACHEABLE;
+use crate::inspect::stats;
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
 use crate::natives::binding;
@@ -89,9 +91,19 @@ impl MethodRef {
         left != 1
     }
 
+    /// Sets the counts that lead to compilation, as if the method had never run.
+    pub fn arm_counters(self, threshold: u32) {
+        if let Some(prepared) = self.prepared.load() {
+            self.countdown.store(threshold, Relaxed);
+            let headers = prepared.usual.ops.iter().filter(|op| op.opcode() == Opcode::Loop);
+            headers.for_each(|header| header.set_c(tiering::loop_threshold(threshold)));
+        }
+    }
+
     /// Translates the method, or binds it to native code. Racing threads agree on the result.
     #[cold]
     pub fn prepare(self, thread: &Thread) -> Throws<()> {
+        stats::METHODS_PREPARED.add(u64::from(self.class.provenance.load(Relaxed) != UNCACHEABLE));
         if let Some(index) = binding::find(self) {
             self.bind_native(index);
         } else if self.is(access::NATIVE) {

@@ -3,6 +3,7 @@
 mod known;
 mod lang;
 
+pub mod boot_state;
 pub mod digests;
 pub mod exceptions;
 pub mod invoke;

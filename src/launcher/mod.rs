@@ -17,6 +17,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::cache::store;
 use crate::config::{Config, Program};
 pub use compare::Comparison;
 use jdk::Jdk;
@@ -104,8 +105,11 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let mut options = Options::parse(arguments)?;
     let find_jdk = |options: &Options| Jdk::find(options.java_home.as_deref());
     let print = |text, stream| Ok(Action::Print(Text { text, stream }));
+    let cache_error = |error: io::Error| error!("cannot use the start-up cache: {error}");
     match options.request {
         Some(Request::Help(stream)) => return print(manual::help(), stream),
+        Some(Request::CacheInfo) => return print(store::describe().map_err(cache_error)?, Stream::Stdout),
+        Some(Request::ClearCache) => return print(store::clear().map_err(cache_error)?, Stream::Stdout),
         Some(Request::ManPage) => return print(manual::man_page(), Stream::Stdout),
         Some(Request::Completions(shell)) => return print(manual::completions(shell), Stream::Stdout),
         Some(Request::Version(stream)) => return print(find_jdk(&options)?.version_text(stream), stream),

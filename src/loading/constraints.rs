@@ -97,3 +97,23 @@ pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
         !sets.is_empty()
     });
 }
+
+/// For the start-up cache: each name, with the addresses of a set of loaders that must agree on it.
+pub fn export() -> Vec<(Vec<u8>, Vec<u32>)> {
+    let addresses = |set: &Vec<LoaderRef>| set.iter().map(|loader| loader.address()).collect();
+    CONSTRAINTS
+        .lock()
+        .iter()
+        .flat_map(|(name, sets)| sets.iter().map(move |set| (name.clone(), addresses(set))))
+        .collect()
+}
+
+/// # Safety
+/// The constraints must have been exported by the VM whose metadata this one has taken over.
+pub unsafe fn import(constraints: Vec<(Vec<u8>, Vec<u32>)>) {
+    for (name, set) in constraints {
+        // SAFETY: the loaders are where they were.
+        let set = set.into_iter().map(|address| unsafe { LoaderRef::at(address) }).collect();
+        CONSTRAINTS.lock().entry(name).or_default().push(set);
+    }
+}

@@ -1,10 +1,13 @@
 //! Deriving a class from its class file (JVMS §5.3.5).
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use rvm_classfile::{ClassFile, FormatError, access as flags, attribute, text};
 
 use super::image::image;
 use super::layout::{self, Blueprint};
 use super::{access, load};
+use crate::cache::admission;
 use crate::heap::Ref;
 use crate::jdk::{self, exceptions};
 use crate::metadata::{ClassRef, InitState, LoaderRef, Storage, package_name, registry};
@@ -37,6 +40,8 @@ pub enum Origin<'a> {
     Generated,
     /// The VM wrote the class itself, so it needs no checks.
     Vm,
+    /// A run has checked the class, and the start-up cache is being built from it.
+    Cache,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +65,13 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     let Definition { loader, bytes, origin, hidden, .. } = definition;
     let protection_domain = thread.root(definition.protection_domain);
     let class_data = thread.root(hidden.and_then(|hidden| hidden.class_data));
-    let checked = vm::config().verify && !loader.is_boot() && origin != Origin::Vm;
+    if let Some(cached) =
+        thread.admitting.get().filter(|cached| cached.loader == loader && Some(cached.name) == definition.name)
+        && admission::accept_definition(thread, cached, *protection_domain)
+    {
+        return Ok(cached);
+    }
+    let checked = vm::config().verify && !loader.is_boot() && !matches!(origin, Origin::Vm | Origin::Cache);
     let (file, name) = read(thread, &definition, checked)?;
     if hidden.is_none() && origin != Origin::BootPath && loader.find(name).is_some() {
         return refuse_duplicate(thread, loader, name);
@@ -115,6 +126,7 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
             _ => return refuse_duplicate(thread, loader, name),
         }
     }
+    class.provenance.store(admission::provenance(thread, class, origin), Relaxed);
     storage.add_class(class);
     inspect::class_defined(class, origin);
     if origin == Origin::Vm {
@@ -175,7 +187,7 @@ fn load_supertypes(
     }
     let load = |index: u16| {
         let wanted = file.pool().class_name(index);
-        loader.find(wanted).map(Ok).unwrap_or_else(|| {
+        loader.find(wanted).map(|class| class.admit(thread)).unwrap_or_else(|| {
             thread.defining.borrow_mut().push((loader, name.to_vec()));
             let loaded = load::load(thread, loader, wanted);
             thread.defining.borrow_mut().pop();

@@ -39,7 +39,7 @@ impl ClassRef {
             return Ok(());
         }
         let _keep_loaded = thread.root(self.mirror());
-        self.link(thread)?;
+        self.admit(thread)?.link(thread)?;
         loop {
             let lock = LOCK.lock();
             match self.state() {

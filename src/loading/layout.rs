@@ -1,6 +1,6 @@
 //! Building a class's metadata: where its fields go, its methods, and its mirror.
 
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use rvm_classfile::{ClassFile, Code, FieldType, access};
 use rvm_jit::layout::object::{ALIGNMENT, HEADER_SIZE};
@@ -62,6 +62,8 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         trusted: false,
         magic: false,
         has_finalizer: false,
+        provenance: AtomicU16::new(0),
+        awaits_admission: AtomicBool::new(false),
         array_class: AtomicPtr::empty(),
         nest_host: AtomicPtr::empty(),
         initializer: AtomicUsize::new(0),

@@ -15,13 +15,22 @@ use crate::vm;
 impl ClassRef {
     /// A class that fails stays unlinked, and fails the same way when tried again.
     pub fn link(self, thread: &Thread) -> Throws<()> {
+        self.link_with(thread, Self::verify)
+    }
+
+    /// Links a class that has been verified in an earlier run, as have its supertypes.
+    pub fn link_verified(self, thread: &Thread) -> Throws<()> {
+        self.link_with(thread, |_, _| Ok(()))
+    }
+
+    fn link_with(self, thread: &Thread, verify: fn(Self, &Thread) -> Throws<()>) -> Throws<()> {
         if self.state() != InitState::Loaded {
             return Ok(());
         }
         thread.check_native_stack()?;
-        supertypes(self).try_for_each(|supertype| supertype.link(thread))?;
+        supertypes(self).try_for_each(|supertype| supertype.link_with(thread, verify))?;
         if vm::config().verify && !self.loader.is_boot() && !self.magic {
-            self.verify(thread)?;
+            verify(self, thread)?;
             self.constrain_overrides(thread)?;
         }
         // Another thread may have got further meanwhile.

@@ -4,6 +4,7 @@ use parking_lot::Mutex;
 use rvm_classfile::{FieldType, descriptor, text};
 
 use super::{Definition, Origin, boot_path, constraints, define};
+use crate::cache;
 use crate::heap::Ref;
 use crate::jdk::{self, exceptions};
 use crate::memory::Ptr;
@@ -81,7 +82,7 @@ pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
             element.map(|element| element.array_class(thread)).transpose()
         }
         _ => match (loader.find(name), loader.object()) {
-            (Some(class), _) => Ok(Some(class)),
+            (Some(class), _) => class.admit(thread).map(Some),
             (None, Some(object)) => ask_loader(thread, loader, object, name),
             (None, None) if !descriptor::is_class_name(name) => Ok(None),
             (None, None) => {
@@ -100,6 +101,10 @@ fn ask_loader(thread: &Thread, loader: LoaderRef, object: Ref, name: &[u8]) -> T
         find(thread, loader_of(parent), name)?
     } else if let Some(class) = built_in_answer(thread, loader, name)? {
         Some(class)
+    } else if cache::is_building() {
+        // The builder has no class path. This is no linkage error, so nothing remembers it.
+        let from_parent = parent.and_then(|parent| loader_of(Some(parent)).find(name));
+        Some(from_parent.ok_or_else(|| thread.throw(&exceptions::INTERNAL, None))?)
     } else {
         call_load_class(thread, loader.object().expect("not the boot loader"), name)?
     };

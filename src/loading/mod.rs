@@ -9,7 +9,7 @@ pub mod constraints;
 mod define;
 pub mod image;
 mod initialize;
-mod jar;
+pub mod jar;
 mod layout;
 mod link;
 mod load;

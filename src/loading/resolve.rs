@@ -21,6 +21,10 @@ fn peek(from: ClassRef, index: u16) -> Option<u32> {
     Some(from.resolved[usize::from(index)].load(Acquire)).filter(|word| *word != 0 && word & FAILED == 0)
 }
 
+pub fn is_resolved(from: ClassRef, index: u16) -> bool {
+    peek(from, index).is_some()
+}
+
 /// Racing threads all take the first result.
 fn settle(from: ClassRef, index: u16, word: u32) {
     _ = from.resolved[usize::from(index)].compare_exchange(0, word, AcqRel, Acquire);
@@ -81,7 +85,7 @@ fn once_as<T: Resolved>(
 
 #[inline]
 pub fn class(thread: &Thread, from: ClassRef, index: u16) -> Throws<ClassRef> {
-    once_as(thread, from, index, || class_named(thread, from, from.pool().class_name(index)))
+    once_as(thread, from, index, || class_named(thread, from, from.pool().class_name(index)))?.admit(thread)
 }
 
 /// Loads a class for `from`, and checks that it may use it.

@@ -69,3 +69,21 @@ pub fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
+
+/// Faults in a range that is about to be filled: at once, and in huge pages where most of one would be used.
+pub fn populate(range: Range<usize>) {
+    const HUGE: usize = 2 << 20;
+    let huge = (range.start + HUGE / 2) / HUGE * HUGE..(range.end + HUGE * 2 / 3) / HUGE * HUGE;
+    if !huge.is_empty() {
+        prefer_huge(huge);
+    }
+    // SAFETY: the advice changes no contents. An old kernel refuses it, and takes the faults one by one.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_POPULATE_WRITE) };
+}
+
+/// # Safety
+/// The range must be reserved memory that nothing else uses while the slice lives.
+pub unsafe fn bytes<'a>(range: Range<usize>) -> &'a mut [u8] {
+    // SAFETY: the caller owns the range.
+    unsafe { std::slice::from_raw_parts_mut(range.start as *mut u8, range.len()) }
+}

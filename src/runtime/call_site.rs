@@ -9,9 +9,10 @@ use crate::heap::{Place, Ref};
 use crate::invoke;
 use crate::jdk::exceptions;
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
-use crate::loading::{lookup, resolve};
+use crate::loading::lookup;
+use crate::loading::resolve::{self, Resolved};
 use crate::memory::Ptr;
-use crate::metadata::MethodRef;
+use crate::metadata::{ClassRef, Method, MethodRef};
 use crate::thread::{Frame, FramePointer, Thread};
 
 #[derive(Clone, Copy)]
@@ -109,9 +110,43 @@ fn link(
             dynamic(invoke::link_polymorphic(thread, caller, index, resolved, *receiver)?)
         }
         InvokeKind::Static => resolved.class.initialize(thread).map(|()| Link::Static(resolved))?,
+        _ => link_instance_call(thread, from, kind, named, resolved)?,
+    })
+}
+
+fn link_instance_call(
+    thread: &Thread,
+    from: ClassRef,
+    kind: InvokeKind,
+    named: ClassRef,
+    resolved: MethodRef,
+) -> Throws<Link> {
+    Ok(match kind {
         InvokeKind::Special => Link::Direct(lookup::select_special(thread, from, named, resolved)?),
         _ if resolved.binds_directly() => Link::Direct(resolved),
         _ => Link::Virtual(from.storage.arena.put(VirtualSite::new(named, resolved))),
+    })
+}
+
+/// Links a call that has not been reached, if its method is resolved and no Java code need run. A static call to a
+/// class that is not yet initialised is returned but left unlinked.
+pub fn link_ahead(thread: &Thread, caller: MethodRef, bci: u16) -> Throws<Option<Link>> {
+    let (from, prepared) = (caller.class, caller.prepared.load().expect("a prepared method"));
+    let (Some(site), (Instruction::Invoke(kind, index), _)) =
+        (prepared.call_at(bci), Instruction::decode(prepared.code().bytecode, bci))
+    else {
+        return Ok(None);
+    };
+    let is_plain = |method: &MethodRef| !method.is_polymorphic() && method.is_static() == (kind == InvokeKind::Static);
+    let resolved = (kind != InvokeKind::Dynamic).then(|| Method::known(from, index)).flatten().filter(is_plain);
+    Ok(match (site.link(), resolved) {
+        (None, Some(target)) if target.is_static() && !target.class.is_ready_for(caller) => Some(Link::Static(target)),
+        (None, Some(target)) if target.is_static() => Some(site.set_link(Link::Static(target))),
+        (None, Some(resolved)) => {
+            let named = resolve::class(thread, from, from.pool().member(index).class)?;
+            Some(site.set_link(link_instance_call(thread, from, kind, named, resolved)?))
+        }
+        (link, _) => link,
     })
 }
 
@@ -122,7 +157,7 @@ impl Link {
         match self {
             Self::Static(target) => Ok(target),
             Self::Direct(target) => receiver().map(|_| target),
-            Self::Virtual(site) => site.select(thread, frame, receiver()?.class()),
+            Self::Virtual(site) => site.select(thread, (frame.method, frame.bci()), receiver()?.class()),
             Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
                 (Some(target), _) => Ok(target),
                 (None, Linkage::Failed(error)) => Err(thread.throw_like(thread.non_null(error.load())?)),

@@ -14,7 +14,7 @@ use crate::inspect::{self, stats};
 use crate::loading::{lookup, selector_count};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, MethodRef, StorageRef};
-use crate::thread::{Frame, Thread};
+use crate::thread::Thread;
 use crate::vm;
 
 /// Held to change any cache. It lists those that name a class which may be unloaded before they are.
@@ -143,9 +143,9 @@ pub fn select_by_table(thread: &Thread, class: ClassRef, resolved: MethodRef) ->
 }
 
 impl Ptr<VirtualSite> {
-    /// Selects the target for a receiver that the cache may not know, and remembers it. `frame` is making the
-    /// call. Collects garbage only if it fails.
-    pub fn select(self, thread: &Thread, frame: Frame, class: ClassRef) -> Throws<MethodRef> {
+    /// Selects the target for a receiver that the cache may not know, and remembers it. `call` is the site's method and
+    /// offset. Collects garbage only if it fails.
+    pub fn select(self, thread: &Thread, call: (MethodRef, u16), class: ClassRef) -> Throws<MethodRef> {
         if let Some(target) = self.probe(class) {
             return Ok(target);
         }
@@ -155,13 +155,13 @@ impl Ptr<VirtualSite> {
         }
         let target = lookup::select(thread, class, self.resolved)?;
         if vm::config().inline_caches {
-            self.remember(frame, class, target);
+            self.remember(call, class, target);
         }
         Ok(target)
     }
 
-    fn remember(self, frame: Frame, class: ClassRef, target: MethodRef) {
-        let storage = frame.method.class.storage;
+    fn remember(self, call @ (caller, _): (MethodRef, u16), class: ClassRef, target: MethodRef) {
+        let storage = caller.class.storage;
         let mut mortal_sites = CHANGES.lock();
         if self.probe(class).is_some() {
             return;
@@ -179,12 +179,17 @@ impl Ptr<VirtualSite> {
             }
             None => {
                 self.fill_table(class, target);
-                self.cache.others.store(InlineCache::MEGAMORPHIC, Release);
+                self.give_up();
             }
         }
         if self.state() != before {
-            inspect::cache_changed(frame, &self, class);
+            inspect::cache_changed(call, &self, class);
         }
+    }
+
+    /// Makes the site megamorphic.
+    pub fn give_up(self) {
+        self.cache.others.store(InlineCache::MEGAMORPHIC, Release);
     }
 }
 

@@ -10,7 +10,7 @@ use rvm_jit::layout::FrameShape;
 use super::{CURRENT, Status, Thread, safepoint};
 use crate::heap::Ref;
 use crate::runtime::Throws;
-use crate::{jdk, vm};
+use crate::{cache, jdk, vm};
 
 /// Native stack kept for what the VM and C libraries do below the last Java frame.
 const NATIVE_RESERVE: usize = 256 << 10;
@@ -163,6 +163,10 @@ pub fn spawn_main(body: impl FnOnce(&'static Thread) + Send + 'static) -> io::Re
 
 /// `Thread.start`.
 pub fn start(parent: &Thread, object: Ref) -> Throws<()> {
+    if cache::is_building() {
+        cache::postpone_thread(object);
+        return Ok(());
+    }
     let requested = usize::try_from(object.get(&jdk::thread::STACK_SIZE)).ok().filter(|&size| size > 0);
     let sizes = StackSizes::for_request(requested.unwrap_or(vm::config().stack_size));
     let started = Thread::register(sizes, Some(object), object.get(&jdk::thread::DAEMON)).and_then(|thread| {

@@ -3,6 +3,7 @@
 use rvm_classfile::{FieldType, Instruction, access};
 use rvm_jit::host::{Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Table, TypeTest};
 
+use super::ahead::{Assumptions, Need};
 use crate::heap::spaces::is_pinned;
 use crate::heap::{Place, Ref};
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
@@ -14,8 +15,35 @@ use crate::runtime::inline_cache::State;
 use crate::{inspect, jdk};
 
 /// Answers for code that will live as long as `storage`.
-pub struct Answers {
+pub struct Answers<'a> {
     pub storage: StorageRef,
+    /// For code compiled ahead of a run.
+    pub(super) assumptions: Option<&'a Assumptions<'a>>,
+}
+
+impl Answers<'_> {
+    /// Whether the code may rely on this: because it is so, or will be before the code is installed.
+    fn may_assume(&self, need: Need) -> bool {
+        let note = |assumptions: &Assumptions<'_>| {
+            let mut needs = assumptions.needs.borrow_mut();
+            if !needs.contains(&need) {
+                needs.push(need);
+            }
+        };
+        need.is_met() || self.assumptions.map(note).is_some()
+    }
+
+    fn is_ready(&self, class: ClassRef, method: MethodRef) -> bool {
+        class.is_ready_for(method) || self.may_assume(Need::Initialized(class))
+    }
+
+    /// Whether the value that a `static final` of this class has now is the one that the code would read.
+    fn has_settled(&self, class: ClassRef) -> bool {
+        let settled =
+            class.is_initialized() && !(self.assumptions.is_some() && jdk::boot_state::is_initialized_again(class));
+        self.assumptions.filter(|_| !settled).inspect(|assumptions| assumptions.missed_constant.set(true));
+        settled
+    }
 }
 
 fn method_of(id: MethodId) -> MethodRef {
@@ -36,7 +64,7 @@ fn constant_in(cell: Place) -> Constant {
     }
 }
 
-impl Host for Answers {
+impl Host for Answers<'_> {
     fn method(&self, id: MethodId) -> MethodInfo<'_> {
         let method = method_of(id);
         let is_plain = method.prepared.load().is_some() && !inspect::is_traced(method);
@@ -61,13 +89,14 @@ impl Host for Answers {
         let is_legal = field.is_static() == is_static && (!writes || resolve::may_write(method, field));
         let is_constant = is_static
             && field.is(access::FINAL)
-            && field.class.is_initialized()
-            && !jdk::has_mutable_finals(field.class);
-        (is_legal && (!is_static || field.class.is_ready_for(method))).then(|| Field {
+            && !writes
+            && !jdk::has_mutable_finals(field.class)
+            && self.has_settled(field.class);
+        (is_legal && (!is_static || self.is_ready(field.class, method))).then(|| Field {
             ty: field.ty,
             offset: if is_static { field.static_place().address() as u32 } else { field.offset },
             volatile: field.is(access::VOLATILE),
-            constant: (is_constant && !writes).then(|| match field.ty {
+            constant: is_constant.then(|| match field.ty {
                 FieldType::Reference => constant_in(field.static_place()),
                 _ => Constant::Bits(field.read_static().0),
             }),
@@ -92,7 +121,7 @@ impl Host for Answers {
         };
         match *instruction {
             Instruction::New(index) => {
-                let class = Class::known(method.class, index).filter(|class| class.is_ready_for(method))?;
+                let class = Class::known(method.class, index).filter(|class| self.is_ready(*class, method))?;
                 let is_simple = !class.has_finalizer
                     && !class.is(access::ABSTRACT | access::INTERFACE)
                     && class != jdk::CLASS.get();
@@ -103,7 +132,9 @@ impl Host for Answers {
                 })
             }
             Instruction::NewArray(ty) => array_of(registry().primitive(Some(ty))),
-            Instruction::NewReferenceArray(index) => array_of(Class::known(method.class, index)?),
+            Instruction::NewReferenceArray(index) => {
+                array_of(Class::known(method.class, index).filter(|class| self.may_assume(Need::Admitted(*class)))?)
+            }
             _ => Some(Allocation::Slow),
         }
     }
@@ -111,7 +142,9 @@ impl Host for Answers {
     fn constant(&self, id: MethodId, index: u16) -> Option<Constant> {
         Some(match Loadable::known(method_of(id).class, index)? {
             Loadable::Number(_, bits) => Constant::Bits(bits.0),
-            Loadable::Class(class) => Constant::Pinned(class.mirror().address() as u32),
+            Loadable::Class(class) => {
+                self.may_assume(Need::Admitted(class)).then(|| Constant::Pinned(class.mirror().address() as u32))?
+            }
             Loadable::Cell(cell) => constant_in(cell),
         })
     }
@@ -127,7 +160,10 @@ impl Host for Answers {
             target: member_name::TARGET.offset(),
             has_receiver,
         };
-        Some(match method_of(id).prepared.load()?.call_at(bci)?.link()? {
+        let method = method_of(id);
+        let foreseen =
+            || self.assumptions?.static_calls.get(&(method, bci)).filter(|target| self.is_ready(target.class, method));
+        Some(match method.prepared.load()?.call_at(bci)?.link().or_else(|| foreseen().copied().map(Link::Static))? {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
                 cache: site.address(),

@@ -3,20 +3,23 @@
 //! Compilation happens on the thread that finds a method hot. Code is never invalid, only out of date: a method
 //! whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many visits.
 
+pub mod ahead;
 mod helpers;
 mod host;
 
 use std::io;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use rvm_jit::abi::{EnterFn, Outcome};
 use rvm_jit::host::MethodId;
-use rvm_jit::{CodeSpace, Compiler, Stubs};
+use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
 
+use self::ahead::{CachedCode, Offer};
+use self::host::Answers;
 use crate::inspect::stats;
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
@@ -26,6 +29,7 @@ static JIT: OnceLock<Jit> = OnceLock::new();
 
 struct Jit {
     stubs: Stubs,
+    stubs_len: usize,
     workshop: Mutex<Workshop>,
 }
 
@@ -40,11 +44,16 @@ pub struct History {
     newest: AtomicPtr<CompiledMethod>,
     /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
     misses_left: AtomicU32,
+    cached: AtomicPtr<CachedCode>,
+    /// A frame has entered compiled code at a loop header.
+    looped: AtomicBool,
 }
 
 pub struct CompiledMethod {
     pub address: u32,
     pub len: u32,
+    entry: u32,
+    bytecode_bytes: u32,
     /// The entry for each loop header.
     loops: Slice<(u16, u32)>,
     /// Frames may still be running it.
@@ -55,6 +64,39 @@ impl History {
     /// Newest first.
     pub fn versions(&self) -> impl Iterator<Item = Ptr<CompiledMethod>> + use<> {
         std::iter::successors(self.newest.load(), |version| version.older)
+    }
+
+    /// Makes `code` what calls of the method run.
+    fn adopt(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
+        self.newest.store(Some(code));
+        // A visit costs about as much as compiling two bytes.
+        self.misses_left.store((code.bytecode_bytes / 4 + 8).unbounded_shl(self.versions().count() as u32), Relaxed);
+        method.countdown.store(0, Relaxed);
+        method.header.entry.store(code.entry as usize, Release);
+    }
+}
+
+impl Workshop {
+    fn compile(&mut self, method: MethodRef, answers: &Answers<'_>) -> Compiled {
+        self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)).compile(answers, MethodId(method.address()))
+    }
+
+    /// `None` if the code space is full.
+    fn install(
+        &mut self,
+        method: MethodRef,
+        compiled: &Compiled,
+        older: Option<Ptr<CompiledMethod>>,
+    ) -> Option<Ptr<CompiledMethod>> {
+        let (installed, arena) = (self.space.install(compiled)?, &method.class.storage.get().arena);
+        Some(arena.put(CompiledMethod {
+            address: installed.address as u32,
+            len: installed.len as u32,
+            entry: installed.entry as u32,
+            bytecode_bytes: compiled.bytecode_bytes,
+            loops: arena.collect(installed.loop_entries.iter().map(|&(bci, entry)| (bci, entry as u32))),
+            older,
+        }))
     }
 }
 
@@ -69,7 +111,11 @@ fn history(method: MethodRef) -> &'static History {
 pub fn initialize() -> io::Result<()> {
     let mut space = CodeSpace::new()?;
     let stubs = Stubs::generate(&mut space);
-    JIT.get_or_init(|| Jit { stubs, workshop: Mutex::new(Workshop { space, compiler: None }) });
+    JIT.get_or_init(|| Jit {
+        stubs,
+        stubs_len: space.contents().len(),
+        workshop: Mutex::new(Workshop { space, compiler: None }),
+    });
     helpers::install();
     Ok(())
 }
@@ -95,12 +141,21 @@ pub fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usiz
 
 #[cold]
 pub fn compile_hot_method(method: MethodRef) {
-    compile(method, None, "invocations");
+    match history(method).take_cached(method) {
+        Offer::Code(_) => {}
+        Offer::Later(calls) => method.countdown.store(calls, Relaxed),
+        Offer::Nothing => _ = compile(method, None, "invocations"),
+    }
 }
 
 /// Where an interpreted frame at this loop header can carry on in compiled code.
 pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
-    let code = history(method).newest.load().or_else(|| compile(method, None, "a loop"))?;
+    let history = history(method);
+    history.looped.store(true, Relaxed);
+    let code = match history.take_cached(method) {
+        Offer::Code(code) => code,
+        _ => history.newest.load().or_else(|| compile(method, None, "a loop"))?,
+    };
     let &(_, entry) = code.loops.iter().find(|&&(header, _)| header == bci)?;
     stats::LOOPS_ENTERED.add(1);
     Some(entry as usize)
@@ -120,36 +175,23 @@ fn has_loops(method: MethodRef) -> bool {
 /// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
 fn compile(method: MethodRef, outdated: Option<Ptr<CompiledMethod>>, trigger: &str) -> Option<Ptr<CompiledMethod>> {
     let (history, storage) = (history(method), method.class.storage);
-    let Workshop { space, compiler } = &mut *jit().workshop.lock();
+    let mut workshop = jit().workshop.lock();
     if history.newest.load() != outdated {
         return history.newest.load();
     }
     let started = Instant::now();
-    let compiler = compiler.get_or_insert_with(|| Compiler::new(&jit().stubs));
-    let compiled = compiler.compile(&host::Answers { storage }, MethodId(method.address()));
-    method.countdown.store(0, Relaxed);
-    let Some(installed) = space.install(&compiled) else {
+    let compiled = workshop.compile(method, &Answers { storage, assumptions: None });
+    let Some(code) = workshop.install(method, &compiled, outdated) else {
+        method.countdown.store(0, Relaxed);
         tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
         return None;
     };
-    let loops = storage.arena.collect(installed.loop_entries.iter().map(|&(bci, entry)| (bci, entry as u32)));
-    let code = storage.arena.put(CompiledMethod {
-        address: installed.address as u32,
-        len: installed.len as u32,
-        loops,
-        older: outdated,
-    });
-    history.newest.store(Some(code));
-    // A visit costs about as much as compiling two bytes.
-    history
-        .misses_left
-        .store((compiled.bytecode_bytes / 4 + 8).unbounded_shl(history.versions().count() as u32), Relaxed);
-    method.header.entry.store(installed.entry, Release);
+    history.adopt(method, code);
 
-    let (time, bytecode, size) = (started.elapsed(), compiled.bytecode_bytes, installed.len);
+    let (time, bytecode, size) = (started.elapsed(), compiled.bytecode_bytes, code.len);
     stats::METHODS_COMPILED.add(u64::from(outdated.is_none()));
     stats::BYTECODE_COMPILED.add(bytecode.into());
-    stats::MACHINE_CODE.add(size as u64);
+    stats::MACHINE_CODE.add(size.into());
     stats::COMPILATIONS.record(time);
     let micros = time.as_micros() as u64;
     tracing::info!(

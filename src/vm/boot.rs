@@ -6,6 +6,8 @@ use rvm_classfile::FieldType;
 use rvm_jit::layout::map;
 
 use super::config;
+use crate::cache::{self, Contents};
+use crate::config::Program;
 use crate::heap::{GLOBALS, Ref, RootSlot, cards};
 use crate::inspect::stats;
 use crate::jdk::{self, exceptions};
@@ -22,30 +24,43 @@ pub fn main_thread_group() -> Ref {
     MAIN_GROUP.get().and_then(|group| group.get()).expect("made at boot")
 }
 
+pub fn set_main_thread_group(group: Ref) {
+    MAIN_GROUP.get_or_init(|| GLOBALS.lock().add(Some(group)));
+}
+
 pub fn system_thread_group() -> Ref {
     main_thread_group().get(&jdk::thread_group::PARENT).expect("the main group's parent")
 }
 
 /// Sets up all that needs no Java thread.
-pub fn prepare_process() -> Result<(), String> {
+pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
     LazyLock::force(&stats::STARTED);
     signals::install();
     let regions = [map::HELPERS..cards::FIRST_OBJECTS.end, cards::TABLE, map::HEAP];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
     reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
-    // SAFETY: the region has just been reserved.
-    unsafe { Registry::create() };
     let image = config().java_home.join("lib/modules");
     loading::image::open(&image).map_err(|error| format!("cannot read {}: {error}", image.display()))?;
     jni::load_libjava(&config().java_home)?;
     binding::install();
     tiering::initialize().map_err(|error| format!("cannot map memory for compiled code: {error}"))?;
+    let restored = program.and_then(|program| cache::restore(config(), program));
+    if restored.is_none() {
+        // SAFETY: the region is reserved, and the cache has left it untouched.
+        unsafe { Registry::create() };
+    }
     gc::initialize();
-    Ok(())
+    Ok(restored)
 }
 
 /// Boots the JDK on the main thread. An error with no exception pending has been reported already.
-pub fn boot(thread: &Thread) -> Throws<()> {
+pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
+    image.map_or_else(|| boot_module_system(thread), |image| cache::resume_boot(thread, image))?;
+    jdk::system::INIT_PHASE_3.call(thread, &[]).map(drop)
+}
+
+/// The first two phases, from nothing.
+pub fn boot_module_system(thread: &Thread) -> Throws<()> {
     load_first_classes(thread)?;
     for class in [&jdk::OBJECT, &jdk::STRING, &jdk::SYSTEM, &jdk::CLASS] {
         class.initialized(thread)?;
@@ -54,7 +69,7 @@ pub fn boot(thread: &Thread) -> Throws<()> {
     let name = thread.new_string("main")?;
     let main_group =
         jdk::thread_group::NEW_CHILD.construct(thread, &[None.into(), (*system_group).into(), name.into()])?;
-    MAIN_GROUP.get_or_init(|| GLOBALS.lock().add(Some(main_group)));
+    set_main_thread_group(main_group);
     thread.create_object(main_group, "main")?;
 
     let constants = jdk::UNSAFE_CONSTANTS.initialized(thread)?.mirror();
@@ -72,7 +87,7 @@ pub fn boot(thread: &Thread) -> Throws<()> {
     if jdk::system::INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.get::<i32>() != 0 {
         return Err(Thrown);
     }
-    jdk::system::INIT_PHASE_3.call(thread, &[]).map(drop)
+    Ok(())
 }
 
 /// `Class` and its supertypes are loaded before any mirror can be made, and get theirs afterwards.

@@ -3,28 +3,23 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use super::{CONFIG, boot, config, exit, fail};
+use super::{boot, config, exit, start};
+use crate::cache::Contents;
 use crate::config::{Config, Entry, Program};
 use crate::gc;
 use crate::heap::Ref;
 use crate::jdk::{self, launcher_helper};
 use crate::loading::lookup;
 use crate::metadata::{ClassRef, Signature};
-use crate::natives::signals;
 use crate::runtime::{Throws, backtrace, throw};
 use crate::thread::{self, Thread};
 
 pub fn run(config: Config, program: Program) -> ! {
-    CONFIG.get_or_init(|| config);
-    boot::prepare_process().unwrap_or_else(|message| fail(&message));
-    // The process's first thread has a stack of somebody else's choosing.
-    thread::spawn_main(move |thread| run_main_thread(thread, &program))
-        .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
-    signals::dispatch()
+    start(config, Some(&program.clone()), move |thread, image| run_main_thread(thread, image, &program))
 }
 
-fn run_main_thread(thread: &'static Thread, program: &Program) -> ! {
-    if boot::boot(thread).is_err() {
+fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, program: &Program) -> ! {
+    if boot::boot(thread, image).is_err() {
         report_boot_failure(thread);
         exit(thread, 1);
     }

@@ -6,12 +6,14 @@ mod launch;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{LazyLock, OnceLock};
 
-pub use boot::{main_thread_group, system_thread_group};
+pub use boot::{boot_module_system, main_thread_group, set_main_thread_group, system_thread_group};
 pub use launch::run;
 
-use crate::config::Config;
+use crate::cache::{self, Contents};
+use crate::config::{Config, Program};
 use crate::inspect::stats;
-use crate::thread::Thread;
+use crate::natives::signals;
+use crate::thread::{self, Thread};
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
 
@@ -25,12 +27,28 @@ pub fn random_seed() -> u32 {
     *SEED
 }
 
+/// Runs `main` on the VM's first thread, with the image that the cache had for `program`, if any.
+pub fn start(
+    config: Config,
+    program: Option<&Program>,
+    main: impl FnOnce(&'static Thread, Option<&Contents>) + Send + 'static,
+) -> ! {
+    CONFIG.get_or_init(|| config);
+    let image = boot::prepare_process(program).unwrap_or_else(|message| fail(&message));
+    // The process's first thread has a stack of somebody else's choosing.
+    thread::spawn_main(move |thread| main(thread, image))
+        .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
+    cache::attend_long_run();
+    signals::dispatch()
+}
+
 /// Ends the process, with every other thread stopped or in native code.
 pub fn exit(thread: &Thread, status: i32) -> ! {
     match thread.stop_the_world(|_| -> std::convert::Infallible {
         if config().stats {
             stats::print();
         }
+        cache::learn();
         // Libraries' destructors may call JNI, which must not wait for the world that this thread has stopped.
         thread.critical_regions.set(1);
         std::process::exit(status)
@@ -38,7 +56,7 @@ pub fn exit(thread: &Thread, status: i32) -> ! {
 }
 
 /// Reports a failure that comes before any Java code can.
-fn fail(message: &str) -> ! {
+pub fn fail(message: &str) -> ! {
     eprintln!("rvm: {message}");
     std::process::exit(1)
 }

@@ -45,9 +45,14 @@ impl X64 {
 #[cfg(target_arch = "x86_64")]
 impl Default for X64 {
     fn default() -> Self {
-        use std::arch::is_x86_feature_detected as has;
-        Self::new(|| has!("bmi2") && has!("bmi1") && has!("lzcnt") && has!("popcnt") && has!("sse4.1") && has!("fma"))
+        Self::new(has_extensions)
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn has_extensions() -> bool {
+    use std::arch::is_x86_feature_detected as has;
+    has!("bmi2") && has!("bmi1") && has!("lzcnt") && has!("popcnt") && has!("sse4.1") && has!("fma")
 }
 
 impl MacroAssembler for X64 {

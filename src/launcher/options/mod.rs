@@ -26,6 +26,8 @@ pub enum Request {
     Version(Stream),
     FullVersion(Stream),
     ManPage,
+    CacheInfo,
+    ClearCache,
     Completions(Shell),
 }
 
@@ -66,6 +68,7 @@ pub struct Options {
     interpret_only: bool,
     jit_threshold: Option<u32>,
     no_inline_caches: bool,
+    no_cache: bool,
     gc_stress: Option<u64>,
     stats: bool,
     dump_classes: Option<PathBuf>,
@@ -112,6 +115,7 @@ impl Options {
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
             stats: self.stats,
+            cache: !self.no_cache,
             dump_classes: self.dump_classes,
         })
     }

@@ -20,6 +20,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Assertions and verification", options: CHECKS },
     Group { title: "Memory and processors", options: RESOURCES },
     Group { title: "Compilation", options: COMPILATION },
+    Group { title: "The start-up cache", options: CACHE },
     Group { title: "Watching the VM", options: VIEWS },
     Group { title: "Comparing the tiers", options: COMPARISON },
     Group { title: "Help", options: HELP },
@@ -199,6 +200,16 @@ const COMPILATION: &[Definition] = &[
     option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh.")
         .of(Rvm)
         .sets(|options, _| options.no_inline_caches = true),
+];
+
+const CACHE: &[Definition] = &[
+    option(&["--no-cache"], "Neither read nor write the cache, which is in RVM_CACHE_DIR or ~/.cache/rvm.")
+        .of(Rvm)
+        .sets(|options, _| options.no_cache = true),
+    option(&["--cache-info"], "List what the cache holds.")
+        .sets(|options, _| options.request = Some(Request::CacheInfo)),
+    option(&["--clear-cache"], "Remove rvm's own files from the cache's folder.")
+        .sets(|options, _| options.request = Some(Request::ClearCache)),
 ];
 
 const VIEWS: &[Definition] = &[

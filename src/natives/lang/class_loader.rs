@@ -40,8 +40,9 @@ fn find_boot_class(thread: &Thread, name: Option<Ref>) -> Throws<Option<ClassRef
 }
 
 #[native("java/lang/ClassLoader.findLoadedClass0(Ljava/lang/String;)Ljava/lang/Class;")]
-fn find_loaded_class(_: &Thread, this: Ref, name: Option<Ref>) -> Option<ClassRef> {
-    Loader::of(this)?.find(&name?.to_internal_name())
+fn find_loaded_class(thread: &Thread, this: Ref, name: Option<Ref>) -> Throws<Option<ClassRef>> {
+    let class = Loader::of(this).zip(name).and_then(|(loader, name)| loader.find(&name.to_internal_name()));
+    class.map(|class| class.admit(thread)).transpose()
 }
 
 #[native(

@@ -1,0 +1,95 @@
+//! Which runs may share an image. A key is a hash, so it reveals nothing of what went into it.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::sources::Stamp;
+use crate::config::{Config, DEFAULT_JIT_THRESHOLD, Entry, Program};
+use crate::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Keys {
+    /// Covers this build of rvm, the CPU, the JDK, and the options that shape the module graph.
+    pub boot: String,
+    /// Covers the class path and the entry point too.
+    pub program: String,
+}
+
+impl Keys {
+    /// Fails with the reason if the run must do without the cache.
+    pub fn new(config: &Config, program: &Program) -> Result<Self, String> {
+        if let Some(reason) = objection(config) {
+            return Err(reason.into());
+        }
+        let files = [Path::new("/proc/self/exe"), &config.java_home.join("lib/modules")].map(Stamp::of);
+        if !files.iter().all(|stamp| matches!(stamp, Stamp::File { .. })) {
+            return Err("rvm's own file cannot be identified".into());
+        }
+        let options = (config.verify, config.enable_preview, module_properties(config));
+        let boot = digest(&(files, rvm_jit::cpu_features(), config.java_home.as_os_str(), options));
+
+        let class_path = class_path(config);
+        let folder = class_path.iter().any(|entry| entry.is_relative()).then(std::env::current_dir).transpose();
+        let folder = folder.map_err(|_| "the working directory is gone")?.map(PathBuf::into_os_string);
+        let entry = match &program.entry {
+            Entry::Class(name) | Entry::Jar(name) | Entry::Module(name) => Some(name),
+            Entry::Source => None,
+        };
+        let class_path: Vec<&OsStr> = class_path.iter().map(|entry| entry.as_os_str()).collect();
+        Ok(Self { program: digest(&(&boot, class_path, folder, entry)), boot })
+    }
+}
+
+fn digest(value: &impl Serialize) -> String {
+    let hash = Sha256::digest(postcard::to_stdvec(value).expect("plain data"));
+    format!("{:032x}", u128::from_le_bytes(*hash.first_chunk().expect("32 bytes")))
+}
+
+fn objection(config: &Config) -> Option<&'static str> {
+    let is_shown_warming_up =
+        config.jit_threshold != Some(DEFAULT_JIT_THRESHOLD) || tracing::dispatcher::has_been_set();
+    let is_in_jdk = |(name, _): &(String, bool)| PACKAGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let assertions = &config.assertions;
+    let is_in_graph =
+        |name: &OsString| GRAPH_PROPERTIES.iter().any(|known| name.as_bytes().starts_with(known.as_bytes()));
+    if !config.cache {
+        Some("it is switched off")
+    } else if is_shown_warming_up
+        || !config.inline_caches
+        || config.gc_stress.is_some()
+        || config.dump_classes.is_some()
+    {
+        Some("an option asks to see the VM at work from the start")
+    } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {
+        Some("the JDK's assertions are on")
+    } else if !config.boot_class_path.is_empty() || !module_properties(config).iter().all(|(name, _)| is_in_graph(name))
+    {
+        Some("the boot layer is not made of the JDK alone")
+    } else {
+        None
+    }
+}
+
+pub fn module_properties(config: &Config) -> Vec<(OsString, OsString)> {
+    config
+        .properties
+        .iter()
+        .filter(|(name, _)| name.as_bytes().starts_with(MODULE_PROPERTIES.as_bytes()))
+        .cloned()
+        .collect()
+}
+
+/// The class path, unless a main module stands in for it.
+pub fn class_path_text(config: &Config) -> Option<&OsStr> {
+    let text = config.property(CLASS_PATH).unwrap_or_default();
+    (!text.is_empty() || config.property(MAIN_MODULE).is_none()).then_some(text)
+}
+
+pub fn class_path(config: &Config) -> Vec<PathBuf> {
+    let entries = class_path_text(config).into_iter().flat_map(std::env::split_paths);
+    entries.map(|entry| if entry.as_os_str().is_empty() { ".".into() } else { entry }).collect()
+}

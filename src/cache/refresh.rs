@@ -1,0 +1,73 @@
+//! Giving a JDK that booted in the builder today's properties, streams, seeds, threads and C state.
+//!
+//! The image stops between the second and third phases of the JDK's initialisation. The first is run again, around the
+//! static initialisers of the few classes that remember their surroundings or set up a C library.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::image::Contents;
+use super::key;
+use crate::inspect::stats;
+use crate::jdk::boot_state::{self as state, class_loaders, url_class_path};
+use crate::jdk::{self, KnownClass};
+use crate::metadata::registry;
+use crate::natives::binding;
+use crate::runtime::Throws;
+use crate::thread::{self, Thread};
+use crate::vm;
+
+/// In the builder: undoes what `resume_boot` will do again.
+pub fn suspend_boot(thread: &Thread) -> Throws<()> {
+    for class in state::READY_IN_IMAGE {
+        class.initialized(thread)?;
+    }
+    state::thread_group::FORGET.call(thread, &[vm::main_thread_group().into(), thread.object().into()])?;
+    let statics = state::VM.get().mirror();
+    statics.set(&state::vm::INIT_LEVEL, 0);
+    statics.set(&state::vm::SAVED_PROPERTIES, None);
+    state::CHARSET.get().mirror().set(&state::charset::DEFAULT, None);
+    state::TERMINATOR.get().mirror().set(&state::terminator::HANDLER, None);
+    Ok(())
+}
+
+/// In the builder: whether the boot has left no state that `resume_boot` does not know of.
+pub fn covers_this_boot() -> bool {
+    let is_refreshed = |name: &[u8]| state::CALLS_C_AT_BOOT.iter().any(|known| known.as_bytes() == name);
+    let mut calls_c = registry()
+        .classes()
+        .filter(|class| class.methods.iter().any(|method| method.header.native.load(Relaxed) == binding::JNI_INDEX));
+    calls_c.all(|class| is_refreshed(class.name))
+        && state::NEVER_IN_IMAGE.iter().all(|known| known.find().is_none_or(|class| !class.is_initialized()))
+}
+
+/// Takes the JDK from an image to the end of its second phase.
+pub fn resume_boot(thread: &Thread, image: &Contents) -> Throws<()> {
+    stats::CLASSES_LOADED.add(image.classes);
+    let main = thread.non_null(image.threads().reference_at(0))?;
+    thread.adopt(main);
+    vm::set_main_thread_group(thread.non_null(main.get(&jdk::thread::GROUP))?);
+
+    initialize_again(thread, state::BEFORE_PHASE_1)?;
+    jdk::system::INIT_PHASE_1.call(thread, &[])?;
+    initialize_again(thread, state::AFTER_PHASE_1)?;
+
+    // The second phase hides the options that it has acted on.
+    for (name, _) in key::module_properties(vm::config()).iter().filter(|(name, _)| name != state::MAIN_MODULE) {
+        state::system::CLEAR_PROPERTY.call(thread, &[thread.new_platform_string(name)?.into()])?;
+    }
+    let text = key::class_path_text(vm::config()).map(|text| thread.new_platform_string(text)).transpose()?;
+    let class_path = url_class_path::NEW.construct(thread, &[text.into(), false.into()])?;
+    let loader = state::CLASS_LOADERS.get().mirror().get(&class_loaders::APPLICATION);
+    thread.non_null(loader)?.set(&state::builtin_loader::CLASS_PATH, class_path);
+    state::VM.get().mirror().set(&state::vm::INIT_LEVEL, state::vm::MODULE_SYSTEM_READY);
+
+    (1..image.threads().length())
+        .try_for_each(|index| thread::start(thread, thread.non_null(image.threads().reference_at(index))?))
+}
+
+fn initialize_again(thread: &Thread, classes: &[&KnownClass]) -> Throws<()> {
+    let initialized = classes.iter().filter_map(|known| known.find()).filter(|class| class.is_initialized());
+    initialized
+        .filter_map(|class| class.static_initializer())
+        .try_for_each(|initializer| thread.call(initializer, &[]).map(drop))
+}
