@@ -9,4 +9,5 @@ fn main() {
     // Unlike `-Wl`, this passes a path with commas intact.
     println!("cargo::rustc-link-arg=-Xlinker");
     println!("cargo::rustc-link-arg=--version-script={root}/src/jni/exports.map");
+    println!("cargo::metadata=exports={root}/src/jni/exports.map");
 }

@@ -39,6 +39,25 @@ pub struct Config {
     pub cache: bool,
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
+    pub views: Views,
+}
+
+/// Ways of watching the program. A pattern is a glob over names such as `com.acme.Main.add`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Views {
+    /// Patterns of the methods to step through.
+    pub trace: Vec<String>,
+    /// Patterns of the methods whose machine code to print.
+    pub disassemble: Vec<String>,
+    /// Where to write the HTML report.
+    pub report: Option<PathBuf>,
+    /// Where to write the sampled times as JSON.
+    pub profile: Option<PathBuf>,
+    pub perf_map: bool,
+    /// Whether the VM's `tracing` events are being printed.
+    pub logged: bool,
+    /// Whether the views begin with the JDK's boot, and not with the program.
+    pub include_boot: bool,
 }
 
 impl Config {
@@ -62,7 +81,17 @@ impl Config {
             stats: false,
             cache: false,
             dump_classes: None,
+            views: Views::default(),
         }
+    }
+
+    /// Whether somebody is watching or steering how the program warms up, so that it must really do so.
+    pub fn observes(&self) -> bool {
+        self.views != Views::default()
+            || self.dump_classes.is_some()
+            || self.gc_stress.is_some()
+            || self.jit_threshold != Some(DEFAULT_JIT_THRESHOLD)
+            || !self.inline_caches
     }
 
     pub fn property(&self, name: &str) -> Option<&OsStr> {

@@ -25,4 +25,5 @@ pub mod cache;
 pub mod inspect;
 pub mod vm;
 
+pub mod embed;
 pub mod launcher;

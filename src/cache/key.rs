@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::sources::Stamp;
-use crate::config::{Config, DEFAULT_JIT_THRESHOLD, Entry, Program};
+use crate::config::{Config, Entry, Program};
 use crate::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,19 +50,13 @@ fn digest(value: &impl Serialize) -> String {
 }
 
 fn objection(config: &Config) -> Option<&'static str> {
-    let is_shown_warming_up =
-        config.jit_threshold != Some(DEFAULT_JIT_THRESHOLD) || tracing::dispatcher::has_been_set();
     let is_in_jdk = |(name, _): &(String, bool)| PACKAGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let assertions = &config.assertions;
     let is_in_graph =
         |name: &OsString| GRAPH_PROPERTIES.iter().any(|known| name.as_bytes().starts_with(known.as_bytes()));
     if !config.cache {
         Some("it is switched off")
-    } else if is_shown_warming_up
-        || !config.inline_caches
-        || config.gc_stress.is_some()
-        || config.dump_classes.is_some()
-    {
+    } else if config.observes() {
         Some("an option asks to see the VM at work from the start")
     } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {
         Some("the JDK's assertions are on")

@@ -182,6 +182,7 @@ fn unload() {
     }
     inline_cache::forget(is_dead);
     constraints::forget(is_dead);
+    crate::inspect::forget(is_dead);
     frame_maps::with_maps(|maps| maps.forget(is_dead));
     for storage in dead {
         for class in storage.classes().filter(|class| !class.is_array()) {

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::heap::spaces::{SPACES, Spaces};
-use crate::inspect::{collections, stats};
+use crate::inspect::{self, collections, stats};
 use crate::thread::{Thread, World};
 pub use check::{start_stress, stress};
 pub use policy::{initialize, make_room_for_metadata};
@@ -114,6 +114,7 @@ fn timed<R>(
         target: "gc", ?kind, reason, before, after, capacity, pause_ms,
         "GC({number}) {kind:?} ({reason}) {}K->{}K({}K) {pause_ms:.3}ms", before >> 10, after >> 10, capacity >> 10
     );
+    inspect::collected(matches!(kind, Kind::Full), reason, pause, [before, after, capacity]);
     if check::is_stressing() {
         check::verify(world, spaces);
     }

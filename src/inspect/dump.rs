@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rvm_classfile::text;
 
+use super::output::note;
 use crate::metadata::ClassRef;
 use crate::vm;
 
@@ -16,7 +17,7 @@ pub fn save(class: ClassRef) {
     if let Some(folder) = &vm::config().dump_classes
         && let Err(error) = write(folder, class)
     {
-        eprintln!("rvm: cannot save {class} in {}: {error}", folder.display());
+        note!("cannot save {class} in {}: {error}", folder.display());
     }
 }
 

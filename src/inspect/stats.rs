@@ -67,7 +67,8 @@ impl Timings {
     }
 }
 
-pub fn print() {
+/// A line for each subject.
+pub(super) fn lines() -> Vec<String> {
     let methods = registry().classes().flat_map(|class| class.methods.pointers());
     let links = methods
         .filter_map(|method| method.prepared.load())
@@ -77,7 +78,7 @@ pub fn print() {
         links.filter_map(|link| if let Link::Virtual(site) = link { Some(site.state()) } else { None }).collect();
     let caches = |state: State| states.iter().filter(|other| **other == state).count();
     let ms = |time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3);
-    let lines = [
+    vec![
         format!("classes loaded: {}", CLASSES_LOADED.get()),
         format!("classes unloaded: {}", CLASSES_UNLOADED.get()),
         format!("methods compiled: {}", METHODS_COMPILED.get()),
@@ -99,6 +100,5 @@ pub fn print() {
             ms(YOUNG_PAUSES.longest().max(FULL_PAUSES.longest()))
         ),
         format!("start-up cache: {}", crate::cache::summary()),
-    ];
-    lines.iter().for_each(|line| eprintln!("rvm: {line}"));
+    ]
 }

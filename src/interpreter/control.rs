@@ -68,7 +68,10 @@ pub(super) fn link_and_call(thread: &Thread, base: FramePointer, caller: FramePo
         }),
     };
     match target {
-        Ok(target) => call(thread, base, caller, target),
+        Ok(target) => {
+            inspect::trace_call(thread, frame, target);
+            call(thread, base, caller, target)
+        }
         Err(Thrown) => unwind(thread, base, caller),
     }
 }

@@ -11,6 +11,11 @@ use crate::config::{Entry, Program};
 
 const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
+/// The class path that an option or the environment gives.
+pub fn class_path(options: &mut Options) -> Option<OsString> {
+    options.class_path.take().or_else(|| Some(class_path::expand_wildcards(&env::var_os("CLASSPATH")?)))
+}
+
 /// `None` if no program was named.
 pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
     let Some(target) = options.target.take() else {
@@ -21,7 +26,7 @@ pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
         };
     };
     let mut arguments = std::mem::take(&mut options.arguments);
-    let given = options.class_path.take().or_else(|| Some(class_path::expand_wildcards(&env::var_os("CLASSPATH")?)));
+    let given = class_path(options);
     let or_here = |given: Option<OsString>| given.unwrap_or_else(|| ".".into());
     let ends_with = |suffix: &str| target.as_bytes().ends_with(suffix.as_bytes());
 

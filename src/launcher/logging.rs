@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{Targets, dynamic_filter_fn};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
@@ -13,6 +13,8 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{Layer, Registry};
+
+use crate::inspect;
 
 /// The targets of the VM's events.
 pub const TOPICS: &[&str] = &["jit", "ic", "gc", "class"];
@@ -27,13 +29,18 @@ pub struct Logging {
 }
 
 impl Logging {
+    pub fn is_on(&self) -> bool {
+        !(self.stderr.is_empty() && self.stdout.is_empty())
+    }
+
     pub fn install(&self) {
-        if self.stderr.is_empty() && self.stdout.is_empty() {
+        if !self.is_on() {
             return;
         }
         let clock = Clock(Instant::now());
+        let after_boot = dynamic_filter_fn(|_, _| inspect::is_past_boot());
         let layers = vec![
-            self.layer(&self.stderr, BoxMakeWriter::new(io::stderr), clock),
+            self.layer(&self.stderr, BoxMakeWriter::new(io::stderr), clock).with_filter(after_boot).boxed(),
             self.layer(&self.stdout, BoxMakeWriter::new(io::stdout), clock),
         ];
         // An embedder's own subscriber, if there is one, receives the events instead.

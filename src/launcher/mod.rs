@@ -14,7 +14,9 @@ mod options;
 mod words;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::cache::store;
@@ -81,7 +83,7 @@ pub fn main(run: fn(Config, Program) -> !) -> ExitCode {
             if let Some(Text { text, stream }) = &launch.banner {
                 stream.print(text);
             }
-            launch.logging.install();
+            prepare_views(&launch.config, &launch.logging)?;
             run(launch.config, launch.program)
         }
         Action::Compare(comparison) => comparison.run(),
@@ -126,6 +128,33 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
         Some(settings) => Action::Compare(Box::new(Comparison::new(settings, forwarded, &config, &program)?)),
         None => Action::Run(Box::new(Launch { config, program, logging, banner })),
     })
+}
+
+/// Reads options that name no program, for a VM inside another one.
+pub fn configure(arguments: impl IntoIterator<Item = OsString>) -> Result<Config> {
+    let mut options = Options::parse(arguments)?;
+    if options.target.is_some() || options.mode.is_some() || options.request.is_some() || options.compare.is_some() {
+        return Err(error!("an embedded VM takes only options, and nothing to run or print"));
+    }
+    let class_path = entry::class_path(&mut options).unwrap_or_else(|| ".".into());
+    options.set_property("java.class.path", &class_path);
+    let (jdk, logging) = (Jdk::find(options.java_home.as_deref())?, options.logging.clone());
+    let config = options.into_config(jdk.home)?;
+    prepare_views(&config, &logging).map(|()| config)
+}
+
+/// A file that cannot be written is refused now, and not once the program has run.
+fn prepare_views(config: &Config, logging: &Logging) -> Result<()> {
+    logging.install();
+    [&config.views.report, &config.views.profile].into_iter().flatten().try_for_each(|file| create(file).map(drop))
+}
+
+fn create(path: &Path) -> Result<File> {
+    File::create(path).map_err(|cause| unwritable(path, cause))
+}
+
+fn unwritable(path: &Path, cause: io::Error) -> Error {
+    error!("cannot write {}: {cause}", path.display())
 }
 
 fn warn(message: std::fmt::Arguments<'_>) {

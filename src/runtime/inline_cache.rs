@@ -170,6 +170,8 @@ impl Ptr<VirtualSite> {
         if before != State::Empty && self.cache.others.load(Relaxed) == 0 {
             self.cache.others.store(storage.arena.put(Entries::default()).address(), Release);
         }
+        // Taken now, as a megamorphic cache no longer leads to its entries.
+        let receivers = self.get().receivers();
         match self.entries().find(|entry| entry.load(Relaxed) == 0).filter(|_| before != State::Megamorphic) {
             Some(vacant) => {
                 if !class.storage.outlives(storage) {
@@ -183,7 +185,8 @@ impl Ptr<VirtualSite> {
             }
         }
         if self.state() != before {
-            inspect::cache_changed(call, &self, class);
+            let earlier = receivers.filter(|&(seen, _)| seen != class);
+            inspect::cache_changed(call, self, earlier.chain([(class, target)]));
         }
     }
 

@@ -51,6 +51,8 @@ pub struct Thread {
     pub os_thread: AtomicUsize,
     pub daemon: AtomicBool,
     safe: AtomicBool,
+    /// Microseconds of running that the sampler has counted, and that no stack has been charged with yet.
+    unsampled: AtomicU32,
     /// The object whose monitor the thread is entering or waiting on.
     blocked_on: Cell<Option<Ref>>,
     stack: RefCell<Option<MmapMut>>,

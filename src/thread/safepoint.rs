@@ -67,6 +67,21 @@ impl Thread {
             RESUMED.wait_while(&mut PROGRESS.lock(), |()| REQUESTED.load(Ordering::SeqCst));
             self.safe.store(false, Ordering::SeqCst);
         }
+        crate::inspect::polled(self);
+    }
+
+    /// Has the thread alone stop at its next poll, to account for this much running.
+    pub fn request_sample(&self, micros: u32) {
+        self.unsampled.fetch_add(micros, Ordering::Relaxed);
+        self.context.stack_limit.store(0, Ordering::Relaxed);
+    }
+
+    /// The microseconds to account for, if any. A safepoint request that this erases is soon made again.
+    pub fn take_sample_request(&self) -> Option<u32> {
+        (self.unsampled.load(Ordering::Relaxed) != 0).then(|| {
+            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+            self.unsampled.swap(0, Ordering::Relaxed)
+        })
     }
 
     /// Runs `operation` while every other thread is safe.

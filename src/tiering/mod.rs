@@ -20,7 +20,7 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
-use crate::inspect::stats;
+use crate::inspect::{self, stats};
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
 use crate::thread::{FramePointer, Thread};
@@ -78,7 +78,8 @@ impl History {
 
 impl Workshop {
     fn compile(&mut self, method: MethodRef, answers: &Answers<'_>) -> Compiled {
-        self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)).compile(answers, MethodId(method.address()))
+        let compile = if inspect::wants_annotations() { Compiler::compile_annotated } else { Compiler::compile };
+        compile(self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)), answers, MethodId(method.address()))
     }
 
     /// `None` if the code space is full.
@@ -104,6 +105,10 @@ fn jit() -> &'static Jit {
     JIT.get().expect("set at boot")
 }
 
+pub fn stubs() -> &'static Stubs {
+    &jit().stubs
+}
+
 fn history(method: MethodRef) -> &'static History {
     &method.prepared.load().expect("a method that has run").get().tiers
 }
@@ -117,6 +122,7 @@ pub fn initialize() -> io::Result<()> {
         workshop: Mutex::new(Workshop { space, compiler: None }),
     });
     helpers::install();
+    inspect::code_space_opens();
     Ok(())
 }
 
@@ -173,7 +179,11 @@ fn has_loops(method: MethodRef) -> bool {
 }
 
 /// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
-fn compile(method: MethodRef, outdated: Option<Ptr<CompiledMethod>>, trigger: &str) -> Option<Ptr<CompiledMethod>> {
+fn compile(
+    method: MethodRef,
+    outdated: Option<Ptr<CompiledMethod>>,
+    trigger: &'static str,
+) -> Option<Ptr<CompiledMethod>> {
     let (history, storage) = (history(method), method.class.storage);
     let mut workshop = jit().workshop.lock();
     if history.newest.load() != outdated {
@@ -198,6 +208,7 @@ fn compile(method: MethodRef, outdated: Option<Ptr<CompiledMethod>>, trigger: &s
         target: "jit", %method, trigger, bytecode, size, micros,
         "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
     );
+    inspect::method_compiled(inspect::Compilation { method, trigger, time, address: code.address as usize, compiled });
     Some(code)
 }
 

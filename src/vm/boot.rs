@@ -1,6 +1,6 @@
 //! From an empty address space to a JDK that has finished its three initialisation phases.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use rvm_classfile::FieldType;
 use rvm_jit::layout::map;
@@ -9,14 +9,13 @@ use super::config;
 use crate::cache::{self, Contents};
 use crate::config::Program;
 use crate::heap::{GLOBALS, Ref, RootSlot, cards};
-use crate::inspect::stats;
 use crate::jdk::{self, exceptions};
 use crate::memory::pages;
 use crate::metadata::{Registry, registry};
 use crate::natives::{binding, signals};
 use crate::runtime::{Thrown, Throws};
 use crate::thread::Thread;
-use crate::{gc, jni, loading, tiering};
+use crate::{gc, inspect, jni, loading, tiering};
 
 static MAIN_GROUP: OnceLock<RootSlot> = OnceLock::new();
 
@@ -34,8 +33,8 @@ pub fn system_thread_group() -> Ref {
 
 /// Sets up all that needs no Java thread.
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
-    LazyLock::force(&stats::STARTED);
     signals::install();
+    inspect::vm_starts();
     let regions = [map::HELPERS..cards::FIRST_OBJECTS.end, cards::TABLE, map::HEAP];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
     reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;

@@ -6,13 +6,13 @@ use std::os::unix::ffi::OsStrExt;
 use super::{boot, config, exit, start};
 use crate::cache::Contents;
 use crate::config::{Config, Entry, Program};
-use crate::gc;
 use crate::heap::Ref;
 use crate::jdk::{self, launcher_helper};
 use crate::loading::lookup;
 use crate::metadata::{ClassRef, Signature};
 use crate::runtime::{Throws, backtrace, throw};
 use crate::thread::{self, Thread};
+use crate::{gc, inspect};
 
 pub fn run(config: Config, program: Program) -> ! {
     start(config, Some(&program.clone()), move |thread, image| run_main_thread(thread, image, &program))
@@ -67,6 +67,7 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     if let Some(period) = config().gc_stress {
         gc::start_stress(thread, period);
     }
+    inspect::program_starts();
     class.initialize(thread)?;
     thread.call(main, &[(*arguments).into()]).map(drop)
 }

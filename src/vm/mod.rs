@@ -1,17 +1,19 @@
 //! The life of the VM: starting it, running a program, and exiting. There is one VM in a process.
 
 mod boot;
+mod guest;
 mod launch;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{LazyLock, OnceLock};
 
 pub use boot::{boot_module_system, main_thread_group, set_main_thread_group, system_thread_group};
+pub use guest::start_as_guest;
 pub use launch::run;
 
 use crate::cache::{self, Contents};
 use crate::config::{Config, Program};
-use crate::inspect::stats;
+use crate::inspect;
 use crate::natives::signals;
 use crate::thread::{self, Thread};
 
@@ -45,9 +47,7 @@ pub fn start(
 /// Ends the process, with every other thread stopped or in native code.
 pub fn exit(thread: &Thread, status: i32) -> ! {
     match thread.stop_the_world(|_| -> std::convert::Infallible {
-        if config().stats {
-            stats::print();
-        }
+        inspect::vm_exits(status);
         cache::learn();
         // Libraries' destructors may call JNI, which must not wait for the world that this thread has stopped.
         thread.critical_regions.set(1);

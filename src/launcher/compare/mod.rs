@@ -1,9 +1,11 @@
 //! `--compare`: runs one program in each tier, in fresh processes, and reports agreement and times.
 //!
 //! The first run is the user's: it has the terminal and the views asked for, and is not timed. The timed runs then take
-//! turns, so that a drift in the machine's speed falls on every tier alike.
+//! turns, so that a drift in the machine's speed falls on every tier alike. Sampling has runs of its own, so that it
+//! costs the timed ones nothing.
 
 mod input;
+mod profile;
 mod report;
 mod run;
 
@@ -13,9 +15,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use super::{Result, Stream, concat, error};
+use super::{Result, Stream, concat, create, error, unwritable};
 use crate::config::{Config, Entry, Program};
+use crate::inspect;
 use input::Input;
+use profile::Profiled;
 use report::{Column, Report};
 
 pub struct Settings {
@@ -46,6 +50,10 @@ pub struct Comparison {
     shown: Command,
     /// The interpreter first: it is the reference for both results and times.
     tiers: Vec<(&'static str, Command)>,
+    /// Of the interpreter and the JIT.
+    profiled: [Profiled; 2],
+    /// The page that the shown run writes.
+    page: Option<PathBuf>,
 }
 
 impl Comparison {
@@ -63,7 +71,8 @@ impl Comparison {
         let on_rvm = |extra: &[OsString]| {
             let mut command = Command::new(&rvm);
             command.arg("--java-home").arg(&config.java_home).args(&options.shared).args(&options.rvm_only);
-            command.args(extra).args(&program);
+            // An image would bring compiled code, and there would be no warm-up to measure.
+            command.arg("--no-cache").args(extra).args(&program);
             command
         };
         let mut tiers = vec![("interpreter", on_rvm(&["--no-jit".into()])), ("JIT", on_rvm(&[]))];
@@ -72,16 +81,15 @@ impl Comparison {
             java.args(&options.shared).args(&program);
             tiers.push(("java", java));
         }
-        Ok(Comparison { settings, shown: on_rvm(&options.views), tiers })
+        let profiled =
+            [Profiled::new(|save| on_rvm(&["--no-jit".into(), save]))?, Profiled::new(|save| on_rvm(&[save]))?];
+        Ok(Comparison { settings, shown: on_rvm(&options.views), tiers, profiled, page: config.views.report.clone() })
     }
 
     /// The status is the program's, or failure if the tiers disagree.
     pub fn run(mut self) -> Result<ExitCode> {
-        let unwritable = |path: &PathBuf, cause| error!("cannot write {}: {cause}", path.display());
-        let json = self.settings.json.as_ref();
-        let json =
-            json.map(|path| File::create(path).map(|file| (path, file)).map_err(|cause| unwritable(path, cause)));
-        let json = json.transpose()?;
+        let json = self.settings.json.as_ref().map(|path| create(path).map(|file| (path, file))).transpose()?;
+        self.page.as_deref().map(create).transpose()?;
 
         let input = Input::default();
         let status = run::show(&mut self.shown, &input)?;
@@ -92,6 +100,10 @@ impl Comparison {
                 column.add(run::measure(command, &input)?);
             }
         }
+        for (profiled, column) in self.profiled.iter_mut().zip(&mut columns) {
+            progress(&format!("Sampling: {}", column.name));
+            column.profile = profiled.run(&input)?;
+        }
         progress("");
 
         let report = Report::new(columns);
@@ -99,19 +111,26 @@ impl Comparison {
         if let Some((path, mut file)) = json {
             file.write_all(format!("{:#}\n", report.json()).as_bytes()).map_err(|cause| unwritable(path, cause))?;
         }
+        if let Some(path) = &self.page {
+            let data = inspect::data_element("comparison", &report.json());
+            let page = File::options().append(true).open(path);
+            page.and_then(|mut page| page.write_all(data.as_bytes())).map_err(|cause| unwritable(path, cause))?;
+        }
         Ok(if report.found_a_fault() { ExitCode::FAILURE } else { status.into() })
     }
 }
 
 /// Names the program in words that mean the same to rvm and to `java`.
 fn program_words(config: &Config, program: &Program) -> Vec<OsString> {
-    let property = |name: &str| config.properties.iter().rfind(|(key, _)| key == name).map(|(_, value)| value);
-    let mut words = Vec::from_iter(property("java.class.path").map(|path| concat([&"-Djava.class.path=", path])));
+    let property = |name| config.property(name);
+    let mut words = Vec::from_iter(property("java.class.path").map(|path| concat([&"-Djava.class.path=", &path])));
     match &program.entry {
         Entry::Class(name) => words.push(name.clone()),
         Entry::Jar(file) => words.extend(["-jar".into(), file.clone()]),
         Entry::Module(name) => words.extend(["-m".into(), name.clone()]),
-        Entry::Source => words.extend(property("jdk.internal.javac.source").map(|level| concat([&"--source=", level]))),
+        Entry::Source => {
+            words.extend(property("jdk.internal.javac.source").map(|level| concat([&"--source=", &level])))
+        }
     }
     words.extend(program.arguments.iter().cloned());
     words

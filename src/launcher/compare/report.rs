@@ -2,11 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::profile::{self, Hot, Profile};
 use super::run::{Measurement, Outcome};
+use crate::inspect;
 
 /// One tier's runs. Only the first outcome is kept, with the first way in which a later one differed from it.
 pub struct Column {
-    name: &'static str,
+    pub name: &'static str,
+    pub profile: Option<Profile>,
     seconds: Vec<f64>,
     peak_bytes: u64,
     outcome: Option<Outcome>,
@@ -15,7 +18,7 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &'static str) -> Column {
-        Column { name, seconds: Vec::new(), peak_bytes: 0, outcome: None, variation: None }
+        Column { name, profile: None, seconds: Vec::new(), peak_bytes: 0, outcome: None, variation: None }
     }
 
     pub fn add(&mut self, run: Measurement) {
@@ -76,6 +79,11 @@ impl Report {
         self.columns[0].median() / column.median()
     }
 
+    fn hottest(&self) -> Vec<Hot> {
+        let both = self.columns[0].profile.as_ref().zip(self.columns[1].profile.as_ref());
+        both.map(|(interpreted, compiled)| profile::hottest([interpreted, compiled])).unwrap_or_default()
+    }
+
     pub fn text(&self) -> String {
         let row = |label: &str, cell: &dyn Fn(&Column) -> String| {
             format!("{label:<14}{}\n", self.columns.iter().map(|it| format!("{:>14}", cell(it))).collect::<String>())
@@ -92,6 +100,14 @@ impl Report {
         }
         text += &row("peak memory", &|column| format!("{} MB", column.peak_bytes >> 20));
         text += &row("speed-up", &|column| format!("{:.2}x", self.speed_up(column)));
+        let hottest = self.hottest();
+        if !hottest.is_empty() {
+            text += "\nHottest methods, by sampled time outside their calls:\n";
+        }
+        for Hot { name, seconds } in hottest {
+            let [interpreted, compiled] = seconds.map(|seconds| format!("{:.0} ms", seconds * 1e3));
+            text += &format!("{:14}{interpreted:>14}{compiled:>14}  {}\n", "", inspect::printable(name));
+        }
         text + &match &self.verdict {
             Verdict::Agreed => "\nAll runs agreed on output and exit status.\n".into(),
             Verdict::Varies(how) => {
@@ -115,9 +131,16 @@ impl Report {
                 "median_seconds": column.median(),
                 "peak_bytes": column.peak_bytes,
                 "speed_up": self.speed_up(column),
+                "warm_up": column.profile.as_ref().map(Profile::warm_up),
             })
         };
-        json!({ "verdict": verdict, "difference": difference, "tiers": Vec::from_iter(self.columns.iter().map(tier)) })
+        let method = |Hot { name, seconds }| json!({ "method": name, "seconds": seconds });
+        json!({
+            "verdict": verdict,
+            "difference": difference,
+            "tiers": Vec::from_iter(self.columns.iter().map(tier)),
+            "hottest": Vec::from_iter(self.hottest().into_iter().map(method)),
+        })
     }
 }
 

@@ -16,7 +16,7 @@ use super::compare::{Forwarded, Settings};
 use super::machine::Machine;
 use super::manual::Shell;
 use super::{Logging, Result, Stream};
-use crate::config::{Assertions, Config, DEFAULT_JIT_THRESHOLD};
+use crate::config::{Assertions, Config, DEFAULT_JIT_THRESHOLD, Views};
 pub use definition::{Completion, Definition, Form, Group};
 
 /// Something to print instead of running a program.
@@ -47,6 +47,7 @@ pub struct Options {
     pub logging: Logging,
     pub compare: Option<Settings>,
     pub forwarded: Forwarded,
+    pub views: Views,
 
     pub mode: Option<Mode>,
     /// The class, class file, jar, module or source file to run.
@@ -117,6 +118,7 @@ impl Options {
             stats: self.stats,
             cache: !self.no_cache,
             dump_classes: self.dump_classes,
+            views: Views { logged: self.logging.is_on(), ..self.views },
         })
     }
 }

@@ -7,7 +7,7 @@ use std::env::split_paths;
 use super::Completion::{Paths, Words};
 use super::Form::{Joined, OptionalAfterColon, Value};
 use super::definition::Owner::{Compare, Launcher, Rvm, View};
-use super::values::{non_empty, number, one_of, size};
+use super::values::{non_empty, number, one_of, patterns, size};
 use super::{Definition, Group, Mode, Request};
 use crate::launcher::Stream::{Stderr, Stdout};
 use crate::launcher::class_path::expand_wildcards;
@@ -213,6 +213,33 @@ const CACHE: &[Definition] = &[
 ];
 
 const VIEWS: &[Definition] = &[
+    option(&["--trace"], "Show each bytecode that these methods run, with its frame. Globs: Main.add,com.acme.*")
+        .taking(Value, "PATTERNS")
+        .of(View)
+        .parses(|options, list| patterns(list).map(|more| options.views.trace.extend(more))),
+    option(&["--disassemble"], "Show the machine code of these methods beside their bytecode, as each is compiled.")
+        .taking(Value, "PATTERNS")
+        .of(View)
+        .parses(|options, list| patterns(list).map(|more| options.views.disassemble.extend(more))),
+    option(&["--report"], "At exit, write an HTML page: timeline, flame graph, call sites, machine code and trace.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(views.report = |file| Some(non_empty(file)?.into()))),
+    option(&["--profile"], "At exit, write the sampled time of each method and tier as JSON.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(views.profile = |file| Some(non_empty(file)?.into()))),
+    option(&["--perf-map"], "Write /tmp/perf-PID.map, from which Linux perf names compiled methods.")
+        .of(View)
+        .sets(|options, _| options.views.perf_map = true),
+    option(
+        &["--include-boot"],
+        "Begin traces, listings, logs and reports with the JDK's boot, and not with the program.",
+    )
+    .of(View)
+    .sets(|options, _| options.views.include_boot = true),
     option(&["--stats"], "At exit, print counts of classes, compilations, inline caches and collections.")
         .of(View)
         .sets(|options, _| options.stats = true),
@@ -248,7 +275,7 @@ const COMPARISON: &[Definition] = &[
     option(
         &["--compare"],
         "Run the program SEVERAL TIMES, side effects included: once to show its output, then interpreted and \
-         with the JIT, to check that they agree and to time them. Each run gets the same standard input.",
+         with the JIT, to check that they agree, to time them and to sample their hottest methods. Each run gets the same standard input.",
     )
     .of(Compare)
     .sets(|options, _| _ = options.compare.get_or_insert_default()),

@@ -49,6 +49,16 @@ pub fn non_empty(value: &OsStr) -> Result<&OsStr> {
     if value.is_empty() { Err(error!("the value is empty")) } else { Ok(value) }
 }
 
+/// Globs over method names, separated by commas. A package may be spelt with slashes, as `javap` does.
+pub fn patterns(value: &OsStr) -> Result<Vec<String>> {
+    let check = |pattern: &str| match pattern {
+        _ if pattern.contains('(') => Err(error!("a pattern has no descriptor: leave out the part from `(`")),
+        _ if pattern.contains(['.', '*']) => Ok(pattern.replace('/', ".")),
+        _ => Err(error!("expected a class and a method, such as Main.add or Main.*, not '{pattern}'")),
+    };
+    value.to_string_lossy().split(',').map(check).collect()
+}
+
 impl Options {
     pub(super) fn choose_mode(&mut self, mode: Mode) -> Result<()> {
         match self.mode.replace(mode) {

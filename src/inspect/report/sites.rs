@@ -1,0 +1,42 @@
+//! The inline caches as they stand at exit.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use crate::inspect::recording::{Recording, describe_receivers};
+use crate::inspect::state_name;
+use crate::metadata::registry;
+use crate::runtime::call_site::Link;
+use crate::runtime::inline_cache::State;
+
+const MOST_SITES: usize = 1000;
+
+/// Those of the hottest methods first. The JDK's appear only if their methods were sampled or compiled.
+pub fn describe(recording: &mut Recording) -> Value {
+    let mut sites = Vec::new();
+    for method in registry().classes().flat_map(|class| class.methods.pointers()) {
+        let Some(prepared) = method.prepared.load() else { continue };
+        let times = recording.find(method).map(|it| (it.own.iter().sum::<u64>(), it.total));
+        if times.is_none() && method.class.loader.is_boot() {
+            continue;
+        }
+        for call in prepared.calls() {
+            if let Some(Link::Virtual(site)) = call.link()
+                && site.state() != State::Empty
+            {
+                let (own, total) = times.unwrap_or_default();
+                sites.push((Reverse((own, site.state() as u8, total)), method, call.bci, site));
+            }
+        }
+    }
+    sites.sort_by_key(|&(rank, ..)| rank);
+    sites.truncate(MOST_SITES);
+    let rows = sites.into_iter().map(|(_, method, bci, site)| {
+        let line = method.body().and_then(|body| body.code.line_number(body.pool, bci));
+        let receivers =
+            recording.overflows.remove(&(method, bci)).unwrap_or_else(|| describe_receivers(site.receivers()));
+        json!([recording.id(method), bci, line, site.resolved.to_string(), state_name(site.state()), receivers])
+    });
+    rows.collect()
+}

@@ -1,0 +1,45 @@
+//! Finding out where time goes.
+//!
+//! A clock thread charges each running thread for the time since its last tick, and has it stop at its next poll. The
+//! thread then records its own stack, so none waits for another. A thread that is blocked or in C code is not charged.
+
+use std::time::{Duration, Instant};
+
+use super::output::note;
+use super::recording::{self, Activity};
+use crate::thread::{THREADS, Thread};
+
+const INTERVAL: Duration = Duration::from_millis(1);
+
+pub fn start() {
+    if let Err(error) = std::thread::Builder::new().name("rvm sampler".into()).spawn(tick) {
+        note!("cannot start the sampler: {error}");
+    }
+}
+
+fn tick() {
+    let mut last = Instant::now();
+    loop {
+        std::thread::sleep(INTERVAL);
+        let previous = std::mem::replace(&mut last, Instant::now());
+        let micros = (last - previous).as_micros() as u32;
+        let threads = THREADS.lock();
+        threads.attached.iter().filter(|thread| !thread.is_safe()).for_each(|thread| thread.request_sample(micros));
+    }
+}
+
+/// Records the thread's stack if it has been asked to, with the VM's own `work` on top.
+pub fn attend(thread: &Thread, work: Option<Activity>) {
+    if let Some(micros) = thread.take_sample_request() {
+        recording::with(|recording| recording.add_sample(thread.frames(), work, micros));
+    }
+}
+
+/// The VM's own work has no polls, so it claims the ticks that fell within it.
+pub fn finished(work: Activity) {
+    if recording::is_on()
+        && let Some(thread) = Thread::current()
+    {
+        attend(thread, Some(work));
+    }
+}
