@@ -1,6 +1,6 @@
 //! `Module` and `BootLoader`: the JDK tells the VM of each module, read edge and export.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::Ordering::Relaxed;
@@ -130,26 +130,27 @@ fn boot_packages() -> impl Iterator<Item = PackageRef> {
     registry().boot_loader().storage.classes().map(|class| class.package).filter(|package| !package.name.is_empty())
 }
 
+/// Where the boot loader reads a package from. One that holds only generated classes has no such place.
+fn location_of(package: PackageRef) -> Option<&'static [u8]> {
+    if package.module.name.is_some() {
+        return package.module.location.get().map(|location| location.as_slice());
+    }
+    let mut entries = vm::config().boot_class_path.iter();
+    let entry = entries.find(|entry| entry.is_file() || entry.join(OsStr::from_bytes(&package.name)).is_dir());
+    entry.map(|entry| entry.as_os_str().as_bytes())
+}
+
 #[native("jdk/internal/loader/BootLoader.getSystemPackageNames()[Ljava/lang/String;")]
 fn boot_package_names(thread: &Thread) -> Throws<Ref> {
-    let names: BTreeSet<_> = boot_packages().map(|package| package.name.as_slice()).collect();
-    thread.new_array_with(jdk::STRING.get(), names, |name| thread.new_string_from_utf8(name))
+    let mut seen = HashSet::new();
+    let packages: Vec<_> =
+        boot_packages().filter(|&package| seen.insert(package) && location_of(package).is_some()).collect();
+    thread.new_array_with(jdk::STRING.get(), packages, |package| thread.new_string_from_utf8(&package.name))
 }
 
 #[native("jdk/internal/loader/BootLoader.getSystemPackageLocation(Ljava/lang/String;)Ljava/lang/String;")]
 fn boot_package_location(thread: &Thread, name: Ref) -> Throws<Option<Ref>> {
-    let name = name.to_utf8();
-    let package =
-        registry().boot_loader().find_package(&name).filter(|&package| boot_packages().any(|used| used == package));
-    let location = package.and_then(|package| {
-        let mut entries = vm::config().boot_class_path.iter();
-        let mut appended = || entries.find(|entry| entry.is_file() || entry.join(OsStr::from_bytes(&name)).is_dir());
-        package
-            .module
-            .location
-            .get()
-            .map(|location| location.as_slice())
-            .or_else(|| Some(appended()?.as_os_str().as_bytes()))
-    });
+    let package = registry().boot_loader().find_package(&name.to_utf8());
+    let location = package.filter(|&package| boot_packages().any(|used| used == package)).and_then(location_of);
     location.map(|location| thread.new_string_from_utf8(location)).transpose()
 }

@@ -6,7 +6,7 @@ use super::object::timeout;
 use crate::heap::Ref;
 use crate::jdk;
 use crate::runtime::{Throws, throw};
-use crate::thread::{self, THREADS, Thread};
+use crate::thread::{self, Status, THREADS, Thread};
 
 #[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
 fn current(thread: &Thread) -> Option<Ref> {
@@ -74,11 +74,22 @@ fn all(thread: &Thread) -> Throws<Ref> {
 }
 
 #[native("java/lang/Thread.stop0(Ljava/lang/Object;)V")]
-fn stop(thread: &Thread, _this: Ref, _exception: Ref) -> Throws<()> {
-    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop")
+fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
+    match () {
+        () if thread.object() == Some(this) => Err(thread.throw_object(exception)),
+        () if this.get(&jdk::thread::STATUS) == Status::Terminated as i32 => Ok(()),
+        () => throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop on another thread"),
+    }
 }
 
-#[native("java/lang/Thread.suspend0()V", "java/lang/Thread.resume0()V")]
-fn suspend_or_resume(thread: &Thread, _this: Ref) -> Throws<()> {
-    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend and Thread.resume")
+#[native("java/lang/Thread.suspend0()V")]
+fn suspend(thread: &Thread, this: Ref) -> Throws<()> {
+    if Thread::of_object(this).is_some() {
+        throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend");
+    }
+    Ok(())
 }
+
+/// No thread is ever suspended.
+#[native("java/lang/Thread.resume0()V")]
+fn resume(_: &Thread, _this: Ref) {}

@@ -1,6 +1,6 @@
 //! `Method.invoke` and `Constructor.newInstance`, until the JDK generates an accessor for a busy one.
 
-use rvm_classfile::{FieldType, access, descriptor};
+use rvm_classfile::{FieldType, access, descriptor, text};
 use rvm_macros::native;
 use smallvec::SmallVec;
 
@@ -46,6 +46,16 @@ fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'
     let values = unpack(thread, *executable, Some(*object), arguments)?;
     thread.call(constructor, &values).map_err(|_| thread.throw_wrapping(&INVOCATION_TARGET))?;
     Ok(*object)
+}
+
+/// Linked calls never come here.
+#[native(
+    "java/lang/invoke/MethodHandle.invoke([Ljava/lang/Object;)Ljava/lang/Object;",
+    "java/lang/invoke/MethodHandle.invokeExact([Ljava/lang/Object;)Ljava/lang/Object;"
+)]
+fn refuse_polymorphic(thread: &Thread, _this: Ref, _arguments: Option<Ref>) -> Throws<Ref> {
+    let name = text::display(thread.top_frame().method.name());
+    throw!(thread, UNSUPPORTED_OPERATION, "MethodHandle.{name} cannot be invoked reflectively")
 }
 
 /// The values for a call. Collects garbage only if it fails.

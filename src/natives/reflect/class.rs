@@ -111,7 +111,7 @@ fn set_signers(_: &Thread, class: ClassRef, signers: Option<Ref>) {
     "java/security/AccessController.getProtectionDomain(Ljava/lang/Class;)Ljava/security/ProtectionDomain;"
 )]
 fn protection_domain(_: &Thread, class: ClassRef) -> Option<Ref> {
-    class.innermost().mirror().get(&jdk::class::PROTECTION_DOMAIN)
+    class.mirror().get(&jdk::class::PROTECTION_DOMAIN)
 }
 
 #[native("java/lang/Class.getGenericSignature0()Ljava/lang/String;")]

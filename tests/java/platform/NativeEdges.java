@@ -1,4 +1,5 @@
 import java.lang.annotation.*;
+import java.lang.invoke.*;
 import java.lang.reflect.*;
 import java.nio.ByteBuffer;
 import java.util.*;
@@ -72,7 +73,8 @@ public class NativeEdges {
                 Local.class, new Object() {}.getClass(), Runnable.class, Runnable[].class, Span.class, Unit.class}) {
             show(type.getName(), () -> Arrays.asList(type.getModifiers(), type.getSuperclass(),
                 List.of(type.getInterfaces()), type.getSimpleName(), type.getDeclaringClass(), type.getEnclosingMethod(),
-                type.getNestHost(), type.isRecord(), type.getSigners(), type.getModule().getName()));
+                type.getNestHost(), type.isRecord(), type.getSigners(), type.getModule().getName(),
+                type.getProtectionDomain().getCodeSource() != null));
         }
         for (String name : new String[] {"", "[", "[I", "[V", "[[Ljava.lang.String;", "[Lno.Such;", "java/lang/String",
                 "no.Such", "int", "a..b", "Ljava.lang.String;"}) {
@@ -84,6 +86,8 @@ public class NativeEdges {
         show("assertions", () -> List.of(Loud.class.desiredAssertionStatus(), Quiet.class.desiredAssertionStatus()));
         ClassLoader.getSystemClassLoader().setClassAssertionStatus("Other", true);
         show("directives", () -> List.of(Loud.class.desiredAssertionStatus(), Quiet.class.desiredAssertionStatus()));
+        Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        show("a generated package is listed as null", () -> Arrays.asList(Package.getPackages()).contains(null));
         show("boot package", () -> Object.class.getPackage() + " " + Arrays.asList(Package.getPackages()).contains(List.class.getPackage()));
     }
 
@@ -94,6 +98,8 @@ public class NativeEdges {
             show("invoke", () -> widen.invoke(null, arguments));
         show("receiver", () -> String.class.getMethod("length").invoke(1));
         show("thrown", () -> String.class.getMethod("charAt", int.class).invoke("", 1));
+        show("polymorphic", () -> MethodHandle.class.getMethod("invokeExact", Object[].class)
+            .invoke(MethodHandles.constant(int.class, 1), (Object) new Object[0]));
         show("abstract", () -> Shape.class.getDeclaredConstructor().newInstance());
     }
 
@@ -106,6 +112,7 @@ public class NativeEdges {
         }
     }
 
+    @SuppressWarnings("deprecation")
     static void threads() throws Exception {
         attempt("sleep", () -> Thread.sleep(-1));
         attempt("wait", () -> new Object().wait(-1));
@@ -121,6 +128,8 @@ public class NativeEdges {
         done.countDown();
         waiter.join();
         show("ended", waiter::getStackTrace);
+        attempt("stop an ended thread", waiter::stop);
+        attempt("stop this thread", Thread.currentThread()::stop);
     }
 
     public static void main(String[] args) throws Exception {
