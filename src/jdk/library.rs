@@ -27,5 +27,5 @@ pub mod class_option {
     pub const STRONG: i32 = 4;
 }
 
-/// How the JDK's own generators start the name of a class's source, as in `__dynamic_proxy__`.
-pub const GENERATED_SOURCE_PREFIX: &str = "__";
+/// How the names start of the methods in which a loader looks for a class.
+pub const LOADER_SEARCH_PREFIXES: [&[u8]; 2] = [b"findClass", b"loadClass"];

@@ -51,4 +51,5 @@ fn generated_classes_are_dumped_for_javap() {
     let listing = javap.args(support::files_under(&desk.folder.join("dumped"))).succeed().stdout;
     assert_has(&listing, "extends java.lang.reflect.Proxy implements java.lang.Runnable");
     assert_has(&listing, "Probe$$Lambda");
+    assert_has(&listing, "Probe$Woven");
 }

@@ -4,9 +4,9 @@ use rvm_classfile::text;
 use rvm_macros::native;
 
 use crate::heap::Ref;
-use crate::jdk::library::{GENERATED_SOURCE_PREFIX, buffer, class_option};
+use crate::jdk::library::{LOADER_SEARCH_PREFIXES, buffer, class_option};
 use crate::loading::{self, Definition, Hidden, Origin, loader_of, resolve};
-use crate::metadata::{ClassRef, Loader, registry};
+use crate::metadata::{ClassRef, Loader, Shape, registry};
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
 
@@ -59,7 +59,8 @@ fn define_from_array(
     domain: Option<Ref>,
     source: Option<Ref>,
 ) -> Throws<ClassRef> {
-    define(thread, loader, name, &region(thread, array.elements(), start, length)?.to_vec(), domain, source)
+    let bytes = region(thread, array.elements(), start, length)?.to_vec();
+    define(thread, loader, name, &bytes, domain, source)
 }
 
 #[native(
@@ -94,7 +95,7 @@ fn define(
     source: Option<Ref>,
 ) -> Throws<ClassRef> {
     let name = name.map(Ref::to_internal_name);
-    let source = source.map(Ref::to_text).filter(|source| !source.starts_with(GENERATED_SOURCE_PREFIX));
+    let source = source.filter(|_| is_searching(thread)).map(Ref::to_text);
     let definition =
         Definition::new(loader_of(loader), bytes, source.as_deref().map_or(Origin::Generated, Origin::Location));
     loading::define(thread, Definition { name: name.as_deref(), protection_domain: domain, ..definition })
@@ -132,6 +133,13 @@ fn define_beside(
     let class = loading::define(thread, definition)?;
     let _loaded = thread.root(class.mirror());
     if initialize { class.initialize(thread) } else { class.link(thread) }.map(|()| class)
+}
+
+/// Whether a loader is looking for a class by name. If none is, the class being defined was generated, whatever
+/// source it claims: cglib, for one, gives the location of its own jar.
+fn is_searching(thread: &Thread) -> bool {
+    let searches = |name: &[u8]| LOADER_SEARCH_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    thread.frames().any(|frame| frame.method.class.shape == Shape::Loader && searches(frame.method.name()))
 }
 
 fn region<'a>(thread: &Thread, bytes: &'a [u8], start: i32, length: i32) -> Throws<&'a [u8]> {

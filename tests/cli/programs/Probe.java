@@ -39,6 +39,8 @@ public class Probe {
             case "generate":
                 Runnable lambda = () -> {};
                 Object proxy = Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (p, m, a) -> null);
+                byte[] bytes = Probe.class.getResourceAsStream("Probe$Woven.class").readAllBytes();
+                new ClassLoader() {{ defineClass(null, bytes, 0, bytes.length, Probe.class.getProtectionDomain()); }};
                 return proxy != lambda;
             case "input": System.exit(System.in.readAllBytes().length / 10_000);
             case "exit": System.exit(7);
@@ -46,6 +48,9 @@ public class Probe {
             default: return System.getProperty(question);
         }
     }
+
+    /** Defined from bytes, as a generator would. */
+    static class Woven {}
 
     static int depth() {
         try {
