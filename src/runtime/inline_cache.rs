@@ -3,7 +3,7 @@
 //! Entries are only ever added, each in one atomic word, until a class that they name is unloaded.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use parking_lot::Mutex;
 use rvm_jit::layout::InlineCache;
@@ -29,6 +29,8 @@ pub struct VirtualSite {
     pub resolved: MethodRef,
     /// The class or interface that the instruction names.
     named: ClassRef,
+    /// Of the receivers that the cache has had to learn.
+    pub has_several_targets: AtomicBool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,7 @@ impl VirtualSite {
             index: interface.map_or(resolved.vtable_index, |interface| interface.selector(resolved) as u32),
             ..InlineCache::default()
         };
-        Self { cache, resolved, named }
+        Self { cache, resolved, named, has_several_targets: AtomicBool::new(false) }
     }
 
     /// The interface whose method table a megamorphic call uses; otherwise it uses the vtable.
@@ -167,6 +169,9 @@ impl Ptr<VirtualSite> {
             return;
         }
         let before = self.state();
+        if self.receivers().next().is_some_and(|(_, first)| first != target) {
+            self.has_several_targets.store(true, Relaxed);
+        }
         if before != State::Empty && self.cache.others.load(Relaxed) == 0 {
             self.cache.others.store(storage.arena.put(Entries::default()).address(), Release);
         }
@@ -192,6 +197,8 @@ impl Ptr<VirtualSite> {
 
     /// Makes the site megamorphic.
     pub fn give_up(self) {
+        // Compiled code looks only in the tables from now on.
+        self.receivers().for_each(|(class, target)| self.fill_table(class, target));
         self.cache.others.store(InlineCache::MEGAMORPHIC, Release);
     }
 }
