@@ -34,7 +34,7 @@ fn a_loop_entered_from_below_has_its_depth_and_extent() {
                 blocks,
                 [(0, true, 1, 0), (4, true, 1, 11), (7, true, 2, 0), (11, true, 1, 0), (13, false, 0, 0)]
             );
-            assert_eq!(flow.stack_kinds(1), [Some(Long), None]);
+            assert_eq!(flow.stack_kinds(body, 1), [Some(Long), None]);
             assert_eq!([1, 2, 3].map(|block| flow.is_live(block, 0)), [true, true, false]);
         },
     );

@@ -62,7 +62,7 @@ pub enum Helper {
     /// pending; or throws if the frame has none.
     FindHandler,
     /// Finishes an inlined frame, which holds every live value, in the interpreter, and returns its result.
-    /// `a` is the method whose code it was inlined into.
+    /// `a` is the method whose code it was inlined into. As with `StepUnresolved`, the VM may take that frame over.
     Resume,
     /// Locks the object in the frame's lock slot. Never throws.
     LockFrame,

@@ -78,7 +78,10 @@ pub enum TypeTest {
         hash: u32,
     },
     /// The class itself and `recent_supertype` are quick to find; the VM knows the rest.
-    Other(ClassId),
+    Other {
+        class: ClassId,
+        is_array: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +108,8 @@ pub enum Call {
         /// The receivers seen so far that outlive this code, so that it may name them.
         receivers: Vec<(ClassId, MethodId)>,
         megamorphic: bool,
+        /// Whether every receiver that the cache has seen selected the same method.
+        one_target: bool,
         table: Table,
     },
     /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the

@@ -112,27 +112,27 @@ pub(crate) fn past_limit<M: MacroAssembler>(frame: Reg) -> Test {
     Test::Memory(Below, W64, context::<M>(offset_of!(Context, stack_limit)), frame.into())
 }
 
-/// Leaves in `entry` the address of the `InterfaceEntry` of `interface` in `class`, or goes to `missing`.
-/// Clobbers `class`.
+/// Searches `class`, which it clobbers, for `interface`, and goes to `missing` if it is not there. Returns the
+/// address of the field that holds the method table, in terms of `entry`. A hit on the first probe takes no branch.
 pub(crate) fn find_interface<M: MacroAssembler>(
     masm: &mut M,
     entry: Reg,
     class: Reg,
     (interface, hash): (Operand, Operand),
     missing: Label,
-) {
-    let (probe, found) = (masm.near_label(), masm.near_label());
+) -> Address {
+    const SIZE: i32 = size_of::<InterfaceEntry>() as i32;
+    let probe = masm.near_label();
     masm.load(B32, entry, Address::field(class, offset_of!(ClassHeader, interface_mask)));
     masm.binary(Binary::And, W32, entry, entry, hash);
     masm.load(B32, class, Address::field(class, offset_of!(ClassHeader, interfaces)));
     masm.binary(Binary::Add, W32, entry, entry, class.into());
     masm.bind(probe);
     masm.load(B32, class, Address::field(entry, offset_of!(InterfaceEntry, interface)));
-    masm.branch(Test::Compare(Equal, W32, class, interface), found);
-    masm.binary(Binary::Add, W32, entry, entry, Imm(size_of::<InterfaceEntry>() as i64));
-    masm.branch(Test::is_zero(W32, class).negated(), probe);
-    masm.jump(missing);
-    masm.bind(found);
+    masm.binary(Binary::Add, W32, entry, entry, Imm(SIZE.into()));
+    masm.branch(Test::is_zero(W32, class), missing);
+    masm.branch(Test::Compare(NotEqual, W32, class, interface), probe);
+    Address::Offset(entry, offset_of!(InterfaceEntry, methods) as i32 - SIZE)
 }
 
 /// Allocatable registers that the calling convention gives no part.
@@ -240,8 +240,8 @@ fn call_through_cache<M: MacroAssembler>(masm: &mut M, select: Label) {
 
     masm.bind(by_interface);
     masm.load(B32, hash, Address::field(interface, offset_of!(ClassHeader, interface_hash)));
-    find_interface(masm, entry, class, (interface.into(), hash.into()), select);
-    masm.load(B32, entry, Address::field(entry, offset_of!(InterfaceEntry, methods)));
+    let methods = find_interface(masm, entry, class, (interface.into(), hash.into()), select);
+    masm.load(B32, entry, methods);
     masm.load(B32, M::METHOD, Address::Indexed { base: entry, index, shift: 0, offset: 0 });
     masm.branch(Test::is_zero(W32, M::METHOD), select);
     masm.jump_to_method();

@@ -1,6 +1,6 @@
 //! The VM's side of each [`Helper`] that compiled code calls.
 
-use rvm_classfile::{FieldType, Instruction};
+use rvm_classfile::{FieldType, Flow, Instruction};
 use rvm_jit::abi::{Helper, HelperFn, Outcome, Status, Trap};
 use rvm_jit::layout::{Context, FrameShape, Position, Stop, map};
 
@@ -8,6 +8,7 @@ use crate::heap::{Ref, Slot};
 use crate::interpreter;
 use crate::loading::resolve;
 use crate::memory::Ptr;
+use crate::metadata::MethodRef;
 use crate::runtime::{Thrown, Throws, call_site, outcome};
 use crate::thread::{Frame, Thread};
 
@@ -65,13 +66,7 @@ fn function(helper: Helper) -> HelperFn {
                 thread.find_handler(thread.top_frame()).map(|index| Slot(index as u64)).ok_or(Thrown)
             ))
         }
-        Helper::Resume => helper!(|thread, [outermost, ..]| {
-            super::count_miss(metadata(outermost));
-            let frame = thread.frame_pointer();
-            let result = interpreter::resume(thread);
-            thread.set_frame_pointer(frame);
-            outcome(result)
-        }),
+        Helper::Resume => helper!(|thread, [outermost, ..]| resume(thread, metadata(outermost))),
         Helper::LockFrame => helper!(|thread, _| {
             thread
                 .frame_pointer()
@@ -99,15 +94,48 @@ fn select(thread: &Thread) -> Outcome {
 }
 
 /// Counts a visit to a site that was unresolved when compiled. If that has the method compiled afresh, a frame that
-/// may loop for long goes back to the interpreter, and from there into the new code.
+/// may loop for long should go back to the interpreter, and from there into the new code.
+fn should_leave(thread: &Thread, method: MethodRef) -> bool {
+    super::count_miss(method) && super::has_loops(method) && thread.has_native_stack()
+}
+
 fn take_over(thread: &Thread) -> Option<Outcome> {
-    let method = thread.top_frame().method;
-    (super::count_miss(method) && super::has_loops(method) && thread.has_native_stack()).then(|| {
-        match interpreter::resume(thread) {
-            Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
-            Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
+    should_leave(thread, thread.top_frame().method).then(|| finish_frame(thread))
+}
+
+fn finish_frame(thread: &Thread) -> Outcome {
+    match interpreter::resume(thread) {
+        Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
+        Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
+    }
+}
+
+/// Finishes an inlined frame in the interpreter, and if its code should be left, the frames around it too. A method
+/// with loops is never inlined, so the first frame of `outermost` is the real one.
+fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
+    let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
+    let mut result = interpreter::resume(thread);
+    while let (true, Ok(value)) = (leaving, result) {
+        let caller = thread.top_frame();
+        complete_call(caller, value);
+        if caller.method == outermost {
+            return finish_frame(thread);
         }
-    })
+        result = interpreter::resume(thread);
+    }
+    thread.set_frame_pointer(innermost);
+    outcome(result)
+}
+
+/// Moves a compiled frame on from a call that has returned `value` to the next instruction.
+fn complete_call(frame: Frame, value: Slot) {
+    let body = frame.method.body().expect("a compiled method");
+    let (call, next) = Instruction::decode(body.code.bytecode, frame.bci());
+    if let (_, pushed @ 1..) = call.stack_effect(body.pool) {
+        let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
+        frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
+    }
+    frame.pointer.set_position(Position::compiled(next, Stop::Before));
 }
 
 fn current_instruction(frame: Frame) -> Instruction<'static> {

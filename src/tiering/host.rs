@@ -1,5 +1,7 @@
 //! The VM's answers to the compiler. They come only from what has been resolved already.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use rvm_classfile::{FieldType, Instruction, access};
 use rvm_jit::host::{Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Table, TypeTest};
 
@@ -110,7 +112,7 @@ impl Host for Answers<'_> {
             () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
             () if target.is_in_display() => TypeTest::Display { class, offset: target.header.subtype_probe },
             () if target.is_interface() => TypeTest::Interface { class, hash: target.header.interface_hash },
-            () => TypeTest::Other(class),
+            () => TypeTest::Other { class, is_array: target.header.element != 0 },
         })
     }
 
@@ -171,6 +173,7 @@ impl Host for Answers<'_> {
                     .map(|(class, target)| (class_id(class), MethodId(target.address())))
                     .collect(),
                 megamorphic: site.state() == State::Megamorphic,
+                one_target: !site.has_several_targets.load(Relaxed),
                 table: site.interface().map_or(Table::Virtual { index: site.cache.index }, |interface| {
                     Table::Interface {
                         interface: class_id(interface),

@@ -9,6 +9,8 @@ mod liveness;
 mod locals;
 mod outline;
 
+use std::cell::OnceCell;
+
 pub use graph::Block;
 use graph::Graph;
 use kinds::Kinds;
@@ -24,7 +26,8 @@ use crate::{Body, Kind};
 pub struct Flow {
     graph: Graph,
     locals: Locals,
-    kinds: Kinds,
+    /// Found on first use: compiling a method that has no loop never asks.
+    kinds: OnceCell<Kinds>,
     liveness: Liveness,
 }
 
@@ -43,7 +46,11 @@ impl Flow {
     pub fn of(body: &Body) -> Flow {
         let graph = Graph::of(body);
         let locals = Locals::of(body, graph.accesses.iter().map(|access| (access.kind, access.slot)));
-        Flow { kinds: Kinds::of(body, &graph, &locals), liveness: Liveness::of(&graph, &locals), graph, locals }
+        Flow { kinds: OnceCell::new(), liveness: Liveness::of(&graph, &locals), graph, locals }
+    }
+
+    fn kinds_on_entry(&self, body: &Body, block: usize) -> &[Option<Kind>] {
+        self.kinds.get_or_init(|| Kinds::of(body, &self.graph, &self.locals)).entry(block)
     }
 
     /// In bytecode order.
@@ -66,14 +73,14 @@ impl Flow {
 
     /// The kind of a local on entry to `block`.
     #[inline]
-    pub fn local_kind(&self, block: usize, slot: u16) -> Option<Kind> {
-        *self.kinds.entry(block).get(self.locals.number(slot)?)?
+    pub fn local_kind(&self, body: &Body, block: usize, slot: u16) -> Option<Kind> {
+        *self.kinds_on_entry(body, block).get(self.locals.number(slot)?)?
     }
 
     /// The operand stack on entry to `block`, deepest slot first.
     #[inline]
-    pub fn stack_kinds(&self, block: usize) -> &[Option<Kind>] {
-        self.kinds.entry(block).get(self.locals.count..).unwrap_or_default()
+    pub fn stack_kinds(&self, body: &Body, block: usize) -> &[Option<Kind>] {
+        self.kinds_on_entry(body, block).get(self.locals.count..).unwrap_or_default()
     }
 
     /// Whether a local is live on entry to `block`, for its code or its handlers.
@@ -92,7 +99,7 @@ impl Flow {
     pub fn frame_at(&self, body: &Body, bci: u16) -> FrameState {
         let block = self.block_at(bci);
         assert!(self.blocks()[block].reachable, "offset {bci} is unreachable");
-        let mut frame = self.kinds.entry(block).to_vec();
+        let mut frame = self.kinds_on_entry(body, block).to_vec();
         kinds::run(body, &self.locals, self.blocks()[block].start..bci, &mut frame);
         let mut live = self.liveness.empty_row();
         self.liveness.before(&self.graph, &self.locals, block, bci, &mut live);

@@ -50,7 +50,7 @@ fn check_method(body: &Body) {
             Some(label) => {
                 assert!(block.reachable);
                 assert_eq!(label.loop_header, block.loop_header);
-                assert_eq!(usize::from(label.depth), flow.stack_kinds(index).len());
+                assert_eq!(usize::from(label.depth), flow.stack_kinds(body, index).len());
             }
             None => assert!(block.predecessors <= 1 && !block.handler_entry && !block.loop_header),
         }

@@ -6,13 +6,16 @@ use rvm_classfile::Kind;
 
 use super::Compilation;
 use super::cold::Cold;
-use super::model::{Facts, Locals, Place, State, Value};
+use super::model::{Facts, Locals, Model, Place, State, Value};
 use super::plan::{Block, Loop};
-use super::values::Flush;
+use super::values::{Flush, is_float};
 use crate::abi::Helper;
 use crate::layout::Stop;
 use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
 use crate::stubs::past_limit;
+
+/// The registers of each kind that a loop leaves for its expressions.
+const TEMPORARIES: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Header {
@@ -65,21 +68,21 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Saves a register for each of the loop's favourite locals, and returns which those are.
+    /// Saves a register for each of the loop's favourite locals, and returns which those are. If no call would
+    /// take them away, locals that already have registers keep them too, for the sake of an outer loop.
     fn choose_registers(&mut self, block: &Block, found: &Loop) -> Locals {
-        let share = |bank: u64| match (found.has_inner_loop, found.has_calls) {
-            (true, _) => 2,
-            (false, true) => bank.count_ones() / 2,
-            (false, false) => bank.count_ones() - 3,
+        let share = |bank: u64| match (found.has_calls, found.has_inner_loop) {
+            (true, true) => 2,
+            (true, false) => bank.count_ones() / 2,
+            (false, _) => bank.count_ones() - TEMPORARIES,
         };
         let mut room = [share(M::GENERAL), share(M::FLOAT)];
         let (start, mut kept, mut taken) = (self.model.saved.len(), self.scope.locals(0), 0);
-        for (index, kind) in self.plans.favourites[found.favourites.clone()].iter().copied() {
-            let room = &mut room[usize::from(matches!(kind, Kind::Float | Kind::Double))];
-            let (mut value, bit) = (self.model.value(self.scope.base + u32::from(index), kind), Locals::bit(index));
-            let is_immediate = kind == Kind::Int && matches!(value.place, Place::Bits(_));
-            if *room == 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
-                continue;
+        let mut keep = |model: &mut Model, mut value: Value| {
+            let (room, bit) = (&mut room[usize::from(is_float(value.kind))], Locals::bit(value.slot));
+            let is_immediate = value.kind == Kind::Int && matches!(value.place, Place::Bits(_));
+            if *room == 0 || kept.mask & bit != 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
+                return;
             }
             *room -= 1;
             kept.mask |= bit;
@@ -87,9 +90,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 taken |= reg.bit();
             }
             let varies = found.varying & bit != 0;
-            value.stored = !varies || block.handler_live & bit != 0;
+            value.stored = !varies && (value.stored || found.has_calls) || block.handler_live & bit != 0;
             value.facts = if varies { Facts::NONE } else { value.facts };
-            self.model.saved.push(value);
+            model.saved.push(value);
+        };
+        for &(index, kind) in &self.plans.favourites[found.favourites.clone()] {
+            let value = self.model.value(index.into(), kind);
+            keep(self.model, value);
+        }
+        for position in (0..self.model.values().len()).filter(|_| !found.has_calls) {
+            let value = self.model.values()[position];
+            if matches!(value.place, Place::Register(_)) && self.loop_locals.contains(value.slot) {
+                keep(self.model, value);
+            }
         }
         for value in self.model.saved[start..].iter_mut().filter(|value| !matches!(value.place, Place::Register(_))) {
             let reg = Reg::all(Self::bank(value.kind) & !taken).last().expect("a loop leaves registers over");

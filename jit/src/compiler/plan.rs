@@ -144,7 +144,7 @@ impl Plans {
             plan.block_count = flow.blocks().len();
             self.add_blocks(body, &flow, &plan);
             self.link_blocks(body, &flow, &plan);
-            self.add_loops(&flow, &plan);
+            self.add_loops(body, &flow, &plan);
         }
         plan.rewritten |= plan.written & self.blocks[plan.first_block].live;
         plan
@@ -246,24 +246,24 @@ impl Plans {
         }
     }
 
-    fn add_loops(&mut self, flow: &Flow, plan: &Plan) {
+    fn add_loops(&mut self, body: &Body, flow: &Flow, plan: &Plan) {
         let mut budget = Self::LOOP_BUDGET;
         for (header, block) in flow.blocks().iter().enumerate().filter(|(_, block)| block.loop_header) {
             let range = header..flow.block_at(block.loop_end - 1) + 1;
-            let stack_depth = flow.stack_kinds(header).len() as u16;
+            let stack_depth = flow.stack_kinds(body, header).len() as u16;
             let mut found = Loop { varying: !0, stack_depth, end: block.loop_end, ..Loop::default() };
             let blocks = &self.blocks[plan.first_block..];
             let cost = range.len() + accesses_of(&self.accesses, blocks, range.clone()).len();
             if let Some(left) = budget.checked_sub(cost) {
                 budget = left;
-                self.examine_loop(flow, plan, range, &mut found);
+                self.examine_loop(body, flow, plan, range, &mut found);
             }
             self.blocks[plan.first_block + header].heads = Some(self.loops.len() as u16);
             self.loops.push(found);
         }
     }
 
-    fn examine_loop(&mut self, flow: &Flow, plan: &Plan, range: Range<usize>, found: &mut Loop) {
+    fn examine_loop(&mut self, body: &Body, flow: &Flow, plan: &Plan, range: Range<usize>, found: &mut Loop) {
         let (header, blocks) = (range.start, &self.blocks[plan.first_block..]);
         let (mut uses, mut used, mut written) = ([0u32; Locals::TRACKED as usize], 0, 0);
         for index in range.clone().filter(|&index| !blocks[index].rare) {
@@ -289,7 +289,7 @@ impl Plans {
         while candidates != 0 {
             let index = candidates.trailing_zeros() as u16;
             candidates &= candidates - 1;
-            self.favourites.extend(flow.local_kind(header, index).map(|kind| (index, kind)));
+            self.favourites.extend(flow.local_kind(body, header, index).map(|kind| (index, kind)));
         }
         self.favourites[start..].sort_by_key(|&(index, _)| std::cmp::Reverse(uses[usize::from(index)]));
         found.favourites = start..self.favourites.len();

@@ -25,6 +25,10 @@ pub fn width(kind: Kind) -> Width {
     if matches!(kind, Kind::Int | Kind::Float) { Width::W32 } else { Width::W64 }
 }
 
+pub fn is_float(kind: Kind) -> bool {
+    matches!(kind, Kind::Float | Kind::Double)
+}
+
 pub fn slots(kind: Kind) -> Slot {
     kind.slots().into()
 }
@@ -48,7 +52,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// The registers that can hold this kind of value.
     pub fn bank(kind: Kind) -> u64 {
-        if matches!(kind, Kind::Float | Kind::Double) { M::FLOAT } else { M::GENERAL }
+        if is_float(kind) { M::FLOAT } else { M::GENERAL }
     }
 
     fn reserve(&mut self, reg: Reg) -> Reg {

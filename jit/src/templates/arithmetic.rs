@@ -5,12 +5,8 @@ use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::model::{Facts, Place};
-use crate::compiler::values::{Flush, scalar, slots, width};
+use crate::compiler::values::{Flush, is_float, scalar, slots, width};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
-
-pub fn is_float(kind: Kind) -> bool {
-    matches!(kind, Kind::Float | Kind::Double)
-}
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn arithmetic(&mut self, kind: Kind, op: BinaryOp) {

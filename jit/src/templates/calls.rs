@@ -11,7 +11,7 @@ use crate::compiler::model::Slot;
 use crate::compiler::values::{Flush, slots};
 use crate::host::{Call, ClassId, MethodId, Table};
 use crate::layout::object::{CLASS, REFERENCE_SHIFT};
-use crate::layout::{ClassHeader, FrameShape, InlineCache, InterfaceEntry, Stop};
+use crate::layout::{ClassHeader, FrameShape, InlineCache, Stop};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
@@ -78,7 +78,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 cx.masm.constant(M::METHOD, target.0.into());
                 cx.masm.call_method();
             }
-            Call::Cached { cache, ref receivers, megamorphic, table } => {
+            Call::Cached { cache, ref receivers, megamorphic, table, .. } => {
                 cx.masm.load(B32, M::SCRATCH, Address::field(receiver.expect("fetched above"), CLASS));
                 match megamorphic {
                     true => cx.call_through_table(table),
@@ -153,8 +153,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             Table::Interface { interface, hash, index } => self.call_unless(
                 |resume| Cold::Select { resume },
                 |masm, missing| {
-                    find_interface(masm, M::METHOD, M::SCRATCH, (Imm(interface.0.into()), Imm(hash.into())), missing);
-                    masm.load(B32, M::METHOD, Address::field(M::METHOD, offset_of!(InterfaceEntry, methods)));
+                    let wanted = (Imm(interface.0.into()), Imm(hash.into()));
+                    let methods = find_interface(masm, M::METHOD, M::SCRATCH, wanted, missing);
+                    masm.load(B32, M::METHOD, methods);
                     masm.load(B32, M::METHOD, Address::field(M::METHOD, 4 * index as usize));
                     masm.branch(Test::is_zero(W32, M::METHOD), missing);
                 },

@@ -112,7 +112,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 return Some(entry);
             }
             let test = self.host.type_test(self.scope.method, row.catch_type);
-            let test = test.filter(|test| !matches!(test, TypeTest::Other(_)))?;
+            let test = test.filter(|test| !matches!(test, TypeTest::Other { .. }))?;
             if index == 0 {
                 self.masm.load(B64, object, Self::pending_exception());
             }

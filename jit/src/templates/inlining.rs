@@ -54,10 +54,12 @@ enum Guard {
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     /// Compiles the call without making it, if that is worthwhile.
     pub fn expand(&mut self, call: &Call, signature: Signature) -> bool {
-        let (receivers, megamorphic, table) = match *call {
+        let (receivers, megamorphic, one_target, table) = match *call {
             _ if self.cold => return false,
             Call::Direct { target, appendix } => return self.expand_direct(target, appendix, signature),
-            Call::Cached { ref receivers, megamorphic, table, .. } => (&receivers[..], megamorphic, table),
+            Call::Cached { ref receivers, megamorphic, one_target, table, .. } => {
+                (&receivers[..], megamorphic, one_target, table)
+            }
             Call::Linked { .. } | Call::Selected => return false,
         };
         let known = self.model.facts(signature.first).class;
@@ -65,7 +67,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             return self.expand_direct(target, None, signature);
         }
         match (receivers, table) {
-            (&[(_, target), _, ..], Table::Virtual { index }) if receivers.iter().all(|other| other.1 == target) => {
+            (&[(_, target), ..], Table::Virtual { index }) if one_target && (megamorphic || receivers.len() > 1) => {
                 self.expand_guarded([(Guard::Vtable { index, target }, target)], signature)
             }
             _ if megamorphic => false,

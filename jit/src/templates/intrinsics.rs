@@ -4,7 +4,6 @@ use std::mem::offset_of;
 
 use rvm_classfile::{FieldType, Kind, descriptor};
 
-use super::arithmetic::is_float;
 use super::arrays::element_address;
 use super::calls::Signature;
 use super::fields::Ordering;
@@ -12,7 +11,7 @@ use super::unsafe_access::UnsafeAccess;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
 use crate::compiler::model::{Facts, Place};
-use crate::compiler::values::width;
+use crate::compiler::values::{is_float, width};
 use crate::host::MethodInfo;
 use crate::layout::object::{CLASS, HASH_SHIFT, STATUS};
 use crate::layout::{ClassHeader, Context};

@@ -30,7 +30,7 @@ fn class_of(test: TypeTest) -> ClassId {
     let (TypeTest::Exact(class)
     | TypeTest::Display { class, .. }
     | TypeTest::Interface { class, .. }
-    | TypeTest::Other(class)) = test;
+    | TypeTest::Other { class, .. }) = test;
     class
 }
 
@@ -46,7 +46,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return;
         }
         let probe = self.probe_top(test);
-        let slow = matches!(test, TypeTest::Other(_)).then(|| self.detour());
+        let slow = matches!(test, TypeTest::Other { .. }).then(|| self.detour());
         let failed =
             slow.map_or_else(|| self.trap(Fault::ClassCast { object: probe.object, class }), |slow| slow.entry);
         let passed = self.masm.near_label();
@@ -70,7 +70,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             return self.push_bits(Kind::Int, 1);
         }
-        let (probe, is_other) = (self.probe_top(test), matches!(test, TypeTest::Other(_)));
+        let (probe, is_other) = (self.probe_top(test), matches!(test, TypeTest::Other { .. }));
         if !is_other
             && let Some((Instruction::If(relation @ (Relation::Eq | Relation::Ne), target), next)) = self.following()
         {
@@ -86,6 +86,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let slow = is_other.then(|| self.detour());
         self.masm.constant(result, 0);
         self.masm.branch(Test::is_zero(W64, probe.object), done);
+        if let TypeTest::Other { is_array: true, .. } = test {
+            self.masm.load(B32, M::SCRATCH, Address::field(probe.object, CLASS));
+            let element = Address::field(M::SCRATCH, offset_of!(ClassHeader, element));
+            self.masm.branch(Test::Memory(Equal, W32, element, Imm(0)), done);
+        }
         self.branch_on_subtype(probe, false, slow.map_or(done, |slow| slow.entry));
         self.masm.constant(result, 1);
         self.masm.bind(done);

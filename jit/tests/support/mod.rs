@@ -130,7 +130,7 @@ impl Host for Library {
     fn type_test(&self, method: MethodId, index: u16) -> Option<TypeTest> {
         let name = self.pool(method).class_name(index);
         if name.starts_with(b"[") {
-            return Some(TypeTest::Other(ClassId(CLASSES + SPACING)));
+            return Some(TypeTest::Other { class: ClassId(CLASSES + SPACING), is_array: true });
         }
         let (class, file) = self.class(name)?;
         Some(match file.access {
@@ -164,7 +164,13 @@ impl Host for Library {
             return Some(Call::Selected);
         }
         let (class, &target) = self.resolve(method, index, &self.method_ids)?;
-        let cached = |receivers, megamorphic, table| Call::Cached { cache: CACHES, receivers, megamorphic, table };
+        let cached = |receivers, megamorphic, table| Call::Cached {
+            cache: CACHES,
+            receivers,
+            megamorphic,
+            one_target: !megamorphic,
+            table,
+        };
         Some(match kind {
             InvokeKind::Interface => cached(vec![], true, Table::Interface { interface: class, hash: 8, index: 1 }),
             InvokeKind::Virtual => cached(vec![(class, target)], false, Table::Virtual { index: 5 }),
