@@ -114,10 +114,21 @@ pub enum Call {
     },
     /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the
     /// offsets in `path`, then read the target's address from the 32-bit field at offset `target`.
-    /// If it has a receiver, that is the first argument and must not be null.
-    Linked { argument: u16, path: Vec<u32>, target: u32, has_receiver: bool },
+    Linked { argument: u16, path: Vec<u32>, target: u32, receiver: Receiver },
     /// `Helper::Select` finds the target every time.
     Selected,
+}
+
+/// What a method-handle linker does with its first argument.
+#[derive(Clone, Copy, Debug)]
+pub enum Receiver {
+    Ignored,
+    /// It must not be null.
+    Required,
+    /// Its vtable has the real target. A method has its 32-bit index at this offset, or -1 if it is in no vtable.
+    Selects {
+        index: u32,
+    },
 }
 
 /// Where a megamorphic call finds its target.

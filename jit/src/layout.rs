@@ -102,6 +102,7 @@ impl FrameShape {
         (self.max_locals as i32 + depth as i32) * Self::SLOT - self.size()
     }
 
+    #[inline]
     pub const fn argument(index: u16) -> i32 {
         index as i32 * Self::SLOT
     }

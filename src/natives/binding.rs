@@ -90,6 +90,7 @@ pub trait Returned {
     fn into_slot(self) -> Throws<Slot>;
 }
 
+#[inline]
 fn slot_address(arguments: usize, index: u16) -> usize {
     arguments + FrameShape::argument(index) as usize
 }

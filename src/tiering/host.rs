@@ -3,7 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_classfile::{FieldType, Instruction, access};
-use rvm_jit::host::{Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Table, TypeTest};
+use rvm_jit::host::{
+    Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
+};
 
 use super::ahead::{Assumptions, Need};
 use crate::heap::spaces::is_pinned;
@@ -11,7 +13,7 @@ use crate::heap::{Place, Ref};
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::resolve::{self, Loadable, Resolved};
 use crate::memory::Ptr;
-use crate::metadata::{self, Class, ClassRef, MethodRef, StorageRef, registry, traits};
+use crate::metadata::{self, Class, ClassRef, Method, MethodRef, StorageRef, registry, traits};
 use crate::runtime::call_site::{Link, Linkage};
 use crate::runtime::inline_cache::State;
 use crate::{inspect, jdk};
@@ -156,11 +158,11 @@ impl Host for Answers<'_> {
             target: MethodId(target.address()),
             appendix,
         };
-        let linked = |argument: u16, path: Vec<u32>, has_receiver| Call::Linked {
+        let linked = |argument: u16, path: Vec<u32>, receiver| Call::Linked {
             argument,
             path,
             target: member_name::TARGET.offset(),
-            has_receiver,
+            receiver,
         };
         let method = method_of(id);
         let foreseen =
@@ -185,11 +187,16 @@ impl Host for Answers<'_> {
             Link::Dynamic(site) => match site.linkage {
                 Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
                 Linkage::InvokeBasic => {
-                    linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()], false)
+                    linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()], Receiver::Ignored)
                 }
-                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new(), false),
-                Linkage::LinkToSpecial => linked(site.slots - 1, Vec::new(), true),
-                Linkage::LinkToVirtual | Linkage::Failed(_) => Call::Selected,
+                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new(), Receiver::Ignored),
+                Linkage::LinkToSpecial => linked(site.slots - 1, Vec::new(), Receiver::Required),
+                Linkage::LinkToVirtual => linked(
+                    site.slots - 1,
+                    Vec::new(),
+                    Receiver::Selects { index: std::mem::offset_of!(Method, vtable_index) as u32 },
+                ),
+                Linkage::Failed(_) => Call::Selected,
             },
         })
     }

@@ -9,7 +9,7 @@ use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
 use crate::compiler::model::Slot;
 use crate::compiler::values::{Flush, slots};
-use crate::host::{Call, ClassId, MethodId, Table};
+use crate::host::{Call, ClassId, MethodId, Receiver, Table};
 use crate::layout::object::{CLASS, REFERENCE_SHIFT};
 use crate::layout::{ClassHeader, FrameShape, InlineCache, Stop};
 use crate::masm::Condition::{Equal, NotEqual};
@@ -86,9 +86,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                     false => cx.call_cached(cache, receivers),
                 }
             }
-            Call::Linked { argument, ref path, target, has_receiver } => {
-                cx.call_linked(argument, path, target, has_receiver)
-            }
+            Call::Linked { argument, ref path, target, receiver } => cx.call_linked(argument, path, target, receiver),
             Call::Selected => cx.masm.call_stub(cx.stubs.select),
         });
         self.push_result(signature.result);
@@ -164,13 +162,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// A null on the way, or a target not linked yet, is for the VM to deal with.
-    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32, has_receiver: bool) {
+    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32, receiver: Receiver) {
         self.call_unless(
             |resume| Cold::Select { resume },
             |masm, missing| {
-                if has_receiver {
-                    masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(0)));
-                    masm.branch(Test::is_zero(W64, M::METHOD), missing);
+                if !matches!(receiver, Receiver::Ignored) {
+                    masm.load(B64, M::SCRATCH, Address::Offset(M::FRAME, FrameShape::argument(0)));
+                    masm.branch(Test::is_zero(W64, M::SCRATCH), missing);
                 }
                 masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(argument)));
                 for &offset in path {
@@ -181,6 +179,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 masm.branch(Test::is_zero(W64, M::METHOD), missing);
                 masm.load(B32, M::METHOD, Address::field(M::METHOD, target as usize));
                 masm.branch(Test::is_zero(W32, M::METHOD), missing);
+                if let Receiver::Selects { index } = receiver {
+                    masm.load(B32, M::METHOD, Address::field(M::METHOD, index as usize));
+                    masm.branch(Test::Compare(Equal, W32, M::METHOD, Imm(-1)), missing);
+                    masm.binary(Binary::ShiftLeft, W32, M::METHOD, M::METHOD, Imm(2));
+                    masm.load(B32, M::SCRATCH, Address::field(M::SCRATCH, CLASS));
+                    masm.binary(Binary::Subtract, W32, M::SCRATCH, M::SCRATCH, M::METHOD.into());
+                    masm.load(B32, M::METHOD, Address::Offset(M::SCRATCH, ClassHeader::vtable_offset(0)));
+                }
             },
         );
     }

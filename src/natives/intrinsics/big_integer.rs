@@ -3,7 +3,6 @@
 
 use rvm_classfile::FieldType;
 use rvm_macros::native;
-use smallvec::{SmallVec, smallvec};
 
 use super::slice;
 use crate::heap::Ref;
@@ -11,14 +10,35 @@ use crate::metadata::registry;
 use crate::runtime::Throws;
 use crate::thread::Thread;
 
-type Limbs = SmallVec<[u64; 64]>;
+/// Runs `work` on zeroed limbs, enough for numbers with these many digits.
+#[inline]
+fn with_limbs<const N: usize, R>(digits: [usize; N], work: impl FnOnce([&mut [u64]; N]) -> R) -> R {
+    let sizes = digits.map(|digits| digits.div_ceil(2));
+    let (mut small, mut large) = ([0; 24], Vec::new());
+    let total = sizes.iter().sum();
+    let mut rest = small.get_mut(..total).unwrap_or_else(|| {
+        large.resize(total, 0);
+        &mut large
+    });
+    work(sizes.map(|size| rest.split_off_mut(..size).expect("the sizes add up")))
+}
 
-fn read(thread: &Thread, array: Ref, length: i32) -> Throws<Limbs> {
-    let limb = |pair: &[i32]| pair.iter().fold(0, |high, &digit| high << 32 | u64::from(digit as u32));
-    Ok(slice(thread, array, 0, length)?.rchunks(2).map(limb).collect())
+/// The digits that a product gains when each factor is rounded up to whole limbs.
+const SLACK: usize = 2;
+
+#[inline]
+fn read<'a>(limbs: &'a mut [u64], digits: &[i32]) -> &'a [u64] {
+    let (odd, pairs) = digits.as_rchunks();
+    let join = |&[high, low]: &[i32; 2]| u64::from(high as u32) << 32 | u64::from(low as u32);
+    limbs.iter_mut().zip(pairs.iter().rev()).for_each(|(limb, pair)| *limb = join(pair));
+    if let &[digit] = odd {
+        limbs[pairs.len()] = join(&[0, digit]);
+    }
+    limbs
 }
 
 /// Puts the low `length` digits at the start of `target`, or of a new array if that has no room.
+#[inline]
 fn write(thread: &Thread, limbs: &[u64], target: Option<Ref>, length: i32) -> Throws<Ref> {
     let target = match target.filter(|target| target.length() >= length as usize) {
         Some(target) => target,
@@ -40,17 +60,15 @@ fn add_multiple(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
     })
 }
 
-fn product(first: &[u64], second: &[u64]) -> Limbs {
-    let mut product = smallvec![0; first.len() + second.len()];
+#[inline]
+fn multiply(product: &mut [u64], first: &[u64], second: &[u64]) {
     for (index, &factor) in second.iter().enumerate() {
         product[index + first.len()] = add_multiple(&mut product[index..], first, factor);
     }
-    product
 }
 
 /// Each product of two different limbs is worked out once, and doubled.
-fn square(limbs: &[u64]) -> Limbs {
-    let mut square: Limbs = smallvec![0; 2 * limbs.len()];
+fn square(square: &mut [u64], limbs: &[u64]) {
     for (index, &factor) in limbs.iter().enumerate() {
         square[index + limbs.len()] = add_multiple(&mut square[2 * index + 1..], &limbs[index + 1..], factor);
     }
@@ -61,7 +79,6 @@ fn square(limbs: &[u64]) -> Limbs {
         (sum, carry) = sum.carrying_add(u128::from(limb) * u128::from(limb), carry);
         *pair = [sum as u64, (sum >> 64) as u64];
     }
-    square
 }
 
 /// Montgomery reduction. `inverse` is `-1 / modulus`, modulo a limb.
@@ -72,7 +89,7 @@ fn reduce<'a>(product: &'a mut [u64], modulus: &[u64], inverse: u64) -> &'a [u64
         let carry = add_multiple(&mut product[index..], modulus, factor);
         (product[index + size], overflow) = product[index + size].carrying_add(carry, overflow);
     }
-    let result = &mut product[size..];
+    let result = &mut product[size..2 * size];
     if overflow || result.iter().rev().ge(modulus.iter().rev()) {
         let mut borrow = false;
         result.iter_mut().zip(modulus).for_each(|(limb, &other)| (*limb, borrow) = limb.borrowing_sub(other, borrow));
@@ -89,39 +106,54 @@ fn multiply_to_length(
     y_length: i32,
     target: Option<Ref>,
 ) -> Throws<Ref> {
-    let product = product(&read(thread, x, x_length)?, &read(thread, y, y_length)?);
-    write(thread, &product, target, x_length + y_length)
+    let (x, y) = (slice(thread, x, 0, x_length)?, slice(thread, y, 0, y_length)?);
+    with_limbs([x.len(), y.len(), x.len() + y.len() + SLACK], |[first, second, product]| {
+        multiply(product, read(first, x), read(second, y));
+        write(thread, product, target, x_length + y_length)
+    })
 }
 
 #[native("java/math/BigInteger.implSquareToLen([II[II)[I")]
 fn square_to_length(thread: &Thread, x: Ref, length: i32, target: Option<Ref>, _target_length: i32) -> Throws<Ref> {
-    write(thread, &square(&read(thread, x, length)?), target, 2 * length)
+    let x = slice(thread, x, 0, length)?;
+    with_limbs([x.len(), 2 * x.len() + SLACK], |[limbs, product]| {
+        square(product, read(limbs, x));
+        write(thread, product, target, 2 * length)
+    })
 }
 
 /// The JDK has checked that the length is even.
 #[native("java/math/BigInteger.implMontgomeryMultiply([I[I[IIJ[I)[I")]
 fn montgomery_multiply(
     thread: &Thread,
-    a: Ref,
-    b: Ref,
+    x: Ref,
+    y: Ref,
     modulus: Ref,
     length: i32,
     inverse: i64,
     target: Option<Ref>,
 ) -> Throws<Ref> {
-    let mut product = product(&read(thread, a, length)?, &read(thread, b, length)?);
-    write(thread, reduce(&mut product, &read(thread, modulus, length)?, inverse as u64), target, length)
+    let is_square = x == y;
+    let (x, y, modulus) =
+        (slice(thread, x, 0, length)?, slice(thread, y, 0, length)?, slice(thread, modulus, 0, length)?);
+    with_limbs([x.len(), x.len(), x.len(), 2 * x.len()], |[first, second, divisor, product]| {
+        if is_square {
+            square(product, read(first, x))
+        } else {
+            multiply(product, read(first, x), read(second, y))
+        }
+        write(thread, reduce(product, read(divisor, modulus), inverse as u64), target, length)
+    })
 }
 
 #[native("java/math/BigInteger.implMontgomerySquare([I[IIJ[I)[I")]
 fn montgomery_square(
     thread: &Thread,
-    a: Ref,
+    x: Ref,
     modulus: Ref,
     length: i32,
     inverse: i64,
     target: Option<Ref>,
 ) -> Throws<Ref> {
-    let mut square = square(&read(thread, a, length)?);
-    write(thread, reduce(&mut square, &read(thread, modulus, length)?, inverse as u64), target, length)
+    montgomery_multiply(thread, x, x, modulus, length, inverse, target)
 }

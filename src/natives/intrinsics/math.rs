@@ -20,6 +20,7 @@ unary! {
     tan: "java/lang/Math.tan(D)D";
     exp: "java/lang/Math.exp(D)D";
     ln: "java/lang/Math.log(D)D";
+    log10: "java/lang/Math.log10(D)D";
     sqrt: "java/lang/Math.sqrt(D)D", "java/lang/StrictMath.sqrt(D)D";
     floor: "java/lang/Math.floor(D)D", "java/lang/StrictMath.floor(D)D";
     ceil: "java/lang/Math.ceil(D)D", "java/lang/StrictMath.ceil(D)D";

@@ -7,6 +7,9 @@ use crate::heap::Ref;
 use crate::thread::Thread;
 
 const LANES: usize = 16;
+const WORD: usize = size_of::<u64>();
+/// 31 to the eighth, and each lower power, modulo 2³².
+const POWERS: [i32; 9] = [-1_807_454_463, 1_742_810_335, 887_503_681, 28_629_151, 923_521, 29_791, 961, 31, 1];
 
 /// The index of the first element that passes `test`.
 #[inline]
@@ -17,15 +20,25 @@ pub fn position<T: Copy>(elements: &[T], test: impl Fn(T) -> bool) -> Option<usi
 }
 
 /// The index of the first byte that differs, as far as the shorter slice goes.
-#[inline]
+#[inline(always)]
 pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
-    fn equal_chunks<const SIZE: usize>(first: &[u8], second: &[u8]) -> usize {
-        let pairs = first.as_chunks::<SIZE>().0.iter().zip(second.as_chunks::<SIZE>().0);
-        pairs.take_while(|(first, second)| first == second).count() * SIZE
+    let length = first.len().min(second.len());
+    let (first, second) = (&first[..length], &second[..length]);
+    if length < WORD {
+        return first.iter().zip(second).position(|(first, second)| first != second);
     }
-    let mut start = equal_chunks::<32>(first, second);
-    start += equal_chunks::<8>(&first[start..], &second[start..]);
-    first[start..].iter().zip(&second[start..]).position(|(first, second)| first != second).map(|index| start + index)
+    let blocks = first.as_chunks::<32>().0.iter().zip(second.as_chunks::<32>().0);
+    let mut start = blocks.take_while(|(first, second)| first == second).count() * 32;
+    while start < length {
+        // The last word may overlap the one before.
+        start = start.min(length - WORD);
+        let word = |bytes: &[u8]| bytes[start..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+        match word(first) ^ word(second) {
+            0 => start += WORD,
+            difference => return Some(start + difference.trailing_zeros() as usize / 8),
+        }
+    }
+    None
 }
 
 /// `31 * hash + element` over the elements, with eight at a time to shorten the chain of multiplications.
@@ -34,11 +47,8 @@ pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
     let step = |hash: i32, &element: &T| hash.wrapping_mul(31).wrapping_add(element.into());
     let (chunks, tail) = elements.as_chunks::<8>();
     let leap = |hash: i32, chunk: &[T; 8]| {
-        let terms = chunk
-            .iter()
-            .zip((0..8).rev())
-            .map(|(&element, power)| element.into().wrapping_mul(31i32.wrapping_pow(power)));
-        terms.fold(0, i32::wrapping_add).wrapping_add(hash.wrapping_mul(31i32.wrapping_pow(8)))
+        let terms = chunk.iter().zip(&POWERS[1..]).map(|(&element, &power)| element.into().wrapping_mul(power));
+        terms.fold(0, i32::wrapping_add).wrapping_add(hash.wrapping_mul(POWERS[0]))
     };
     tail.iter().fold(chunks.iter().fold(seed, leap), step)
 }

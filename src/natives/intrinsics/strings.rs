@@ -8,6 +8,8 @@ use crate::heap::Ref;
 use crate::runtime::Throws;
 use crate::thread::Thread;
 
+const SHORT: usize = 64;
+
 /// The UTF-16 in a `char[]`, or in a string's `byte[]`.
 #[inline]
 fn units<'a>(array: Ref) -> &'a mut [u16] {
@@ -24,7 +26,7 @@ fn index(found: Option<usize>, start: i32) -> i32 {
 
 #[native("java/lang/StringLatin1.equals([B[B)Z", "java/lang/StringUTF16.equals([B[B)Z")]
 fn equals(_: &Thread, first: Ref, second: Ref) -> bool {
-    first.length() == second.length() && first.elements::<u8>() == second.elements::<u8>()
+    first.length() == second.length() && mismatch(first.elements(), second.elements()).is_none()
 }
 
 #[inline]
@@ -74,8 +76,15 @@ fn find_utf16_char(thread: &Thread, text: Ref, wanted: i32, from: i32, end: i32)
 #[native("java/lang/StringLatin1.indexOf([BI[BII)I")]
 fn find_latin1(thread: &Thread, text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Throws<i32> {
     let wanted = slice(thread, wanted, 0, wanted_length)?;
-    let rest = slice(thread, text, 0, length)?.get(from as usize..);
-    Ok(index(rest.and_then(|rest| memchr::memmem::find(rest, wanted)), from))
+    let rest = slice(thread, text, 0, length)?.get_mut(from as usize..);
+    let find = |rest: &mut [u8]| match (rest.len(), wanted.first()) {
+        // Preparing a search costs more than it can save on a short text.
+        (..SHORT, Some(&first)) => {
+            rest.windows(wanted.len()).position(|window| window[0] == first && mismatch(window, wanted).is_none())
+        }
+        _ => memchr::memmem::find(rest, wanted),
+    };
+    Ok(index(rest.and_then(find), from))
 }
 
 #[native("java/lang/StringCoding.hasNegatives([BII)Z")]

@@ -21,12 +21,12 @@ public class Numbers {
                     StrictMath::floor, StrictMath::ceil, StrictMath::rint, StrictMath::sin, StrictMath::log, StrictMath::atan))
                 line.append(exact.applyAsDouble(x)).append(' ');
             // These may differ in their last bit.
-            for (DoubleUnaryOperator close : List.<DoubleUnaryOperator>of(Math::sin, Math::cos, Math::tan, Math::exp, Math::log))
+            for (DoubleUnaryOperator close : List.<DoubleUnaryOperator>of(Math::sin, Math::cos, Math::tan, Math::exp, Math::log, Math::log10))
                 line.append((float) close.applyAsDouble(x)).append(' ');
             for (double y : special)
                 line.append((float) Math.pow(x, y)).append(' ').append(Math.fma(x, y, -0.1)).append(' ').append(Math.fma((float) x, 0.1f, (float) y)).append(' ');
             System.out.println(line);
         }
-        for (int power = 0; power <= 22; power++) System.out.println(Math.pow(10, power) + " " + Math.pow(-3, power));
+        for (int power = 0; power <= 22; power++) System.out.println(Math.pow(10, power) + " " + Math.pow(-3, power) + " " + Math.log10(Math.pow(10, power)));
     }
 }
