@@ -6,7 +6,7 @@
 use rvm_classfile::Instruction::{self, Load, Return};
 use rvm_classfile::{Branch, Condition, InvokeKind, Kind, access, descriptor};
 
-use super::{ENABLED, direct_handle, var_handle};
+use super::{direct_handle, is_open_to, var_handle};
 use crate::heap::Ref;
 use crate::invoke::constants::Prototype;
 use crate::invoke::generator::{self, Generator, OBJECT};
@@ -80,7 +80,8 @@ pub fn link_polymorphic(
     let is_var_handle = jdk::invoke::VAR_HANDLE.is_supertype_of(resolved.class);
     let is_simple = is_var_handle || jdk::invoke::DIRECT_METHOD_HANDLE.is_supertype_of(handle.class());
     let has_room = descriptor::parameter_slots(descriptor) < u16::from(u8::MAX) - 2;
-    if !is_simple || !has_room || !*ENABLED || caller.class.hidden || caller.has(traits::LAMBDA_FORM) {
+    let is_generated = caller.class.hidden || caller.has(traits::LAMBDA_FORM);
+    if !is_simple || !has_room || is_generated || !is_open_to(caller.class, resolved.name(), descriptor) {
         return None;
     }
     let (from, handle) = (caller.class, thread.root(handle));

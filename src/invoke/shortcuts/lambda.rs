@@ -17,6 +17,8 @@ use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;
 
 const FACTORY: &[u8] = b"<new>";
+/// With no more markers or bridges than this, the class cannot run out of constants.
+const MAX_EXTRAS: i32 = 8;
 
 struct Lambda<'a> {
     site: &'a Site<'a>,
@@ -81,8 +83,9 @@ impl<'a> Lambda<'a> {
         let mut methods = vec![site.next_method_type()?];
         let (body, instantiated) = (Body::read(site)?, site.next_method_type()?);
         let flags = if has_flags { site.next_int()? } else { 0 };
-        let count =
-            |site: &mut Site<'_>, flag| if flags & flag == 0 { Some(0) } else { u8::try_from(site.next_int()?).ok() };
+        let count = |site: &mut Site<'_>, flag| {
+            if flags & flag == 0 { Some(0) } else { site.next_int().filter(|count| (0..=MAX_EXTRAS).contains(count)) }
+        };
         let mut interfaces = vec![factory.result];
         for _ in 0..count(site, lambda_metafactory::MARKERS)? {
             interfaces.push(site.next_class().filter(|marker| !interfaces.contains(marker))?);

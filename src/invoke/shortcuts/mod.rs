@@ -35,6 +35,12 @@ static ENABLED: LazyLock<bool> = LazyLock::new(|| {
         && !properties.iter().any(|(name, _)| name.as_encoded_bytes().starts_with(lambda_metafactory::PROPERTY_PREFIX))
 });
 
+/// Whether a site may take a shortcut. Generated names and descriptors are a little longer than the site's own, and
+/// must still fit a class file.
+fn is_open_to(from: ClassRef, name: &[u8], descriptor: &[u8]) -> bool {
+    *ENABLED && from.name.len() + name.len() + descriptor.len() < usize::from(u16::MAX) / 2
+}
+
 /// An `invokedynamic`, and the static arguments that have yet to be read.
 struct Site<'a> {
     thread: &'a Thread,
@@ -94,7 +100,7 @@ pub fn link_call_site(
         return None;
     };
     // Only the JDK can define a class in a `java` package, so the name is enough to know the method by.
-    let member = Some(pool.member(member)).filter(|member| *ENABLED && !member.interface)?;
+    let member = Some(pool.member(member)).filter(|member| !member.interface && is_open_to(from, name, descriptor))?;
     let is = |known: &KnownMethod| {
         [member.name, pool.class_name(member.class), member.descriptor]
             == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
