@@ -1,8 +1,9 @@
 //! Which runs may share an image. A key is a hash, so it reveals nothing of what went into it.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,10 +11,11 @@ use sha2::{Digest, Sha256};
 use super::sources::Stamp;
 use crate::config::{Config, Entry, Program};
 use crate::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
+use crate::memory::pages::page_size;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Keys {
-    /// Covers this build of rvm, the CPU, the JDK, and the options that shape the module graph.
+    /// Covers this build of rvm, the CPU, the page size, the JDK, and the options that shape the module graph.
     pub boot: String,
     /// Covers the class path and the entry point too.
     pub program: String,
@@ -25,12 +27,14 @@ impl Keys {
         if let Some(reason) = objection(config) {
             return Err(reason.into());
         }
-        let files = [Path::new("/proc/self/exe"), &config.java_home.join("lib/modules")].map(Stamp::of);
+        // Under an emulator only opening this path leads to rvm; `stat` describes the emulator.
+        let own = File::open("/proc/self/exe").and_then(|file| file.metadata());
+        let files = [Stamp::from(own), Stamp::of(&config.java_home.join("lib/modules"))];
         if !files.iter().all(|stamp| matches!(stamp, Stamp::File { .. })) {
             return Err("rvm's own file cannot be identified".into());
         }
         let options = (config.verify, config.enable_preview, module_properties(config));
-        let boot = digest(&(files, rvm_jit::cpu_features(), config.java_home.as_os_str(), options));
+        let boot = digest(&(files, rvm_jit::cpu_features(), page_size(), config.java_home.as_os_str(), options));
 
         let class_path = class_path(config);
         let folder = class_path.iter().any(|entry| entry.is_relative()).then(std::env::current_dir).transpose();

@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -30,9 +32,9 @@ pub enum Stamp {
     },
 }
 
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        match path.metadata() {
+impl From<io::Result<Metadata>> for Stamp {
+    fn from(metadata: io::Result<Metadata>) -> Self {
+        match metadata {
             Err(_) => Self::Absent,
             Ok(file) if file.is_dir() => Self::Folder { device: file.dev(), inode: file.ino() },
             Ok(file) => Self::File {
@@ -42,6 +44,12 @@ impl Stamp {
                 changed: (file.ctime(), file.ctime_nsec()),
             },
         }
+    }
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        path.metadata().into()
     }
 
     /// Whether the file last changed so long before `time` that any later change has a later stamp.
