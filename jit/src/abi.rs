@@ -64,6 +64,8 @@ pub enum Helper {
     /// Finishes an inlined frame, which holds every live value, in the interpreter, and returns its result.
     /// `a` is the method whose code it was inlined into. As with `StepUnresolved`, the VM may take that frame over.
     Resume,
+    /// Finishes the outermost frame, which holds every live value, in the interpreter. Never returns to it.
+    Abandon,
     /// Locks the object in the frame's lock slot. Never throws.
     LockFrame,
     /// Unlocks the object in the frame's lock slot, without collecting garbage unless it throws. Returns `a`.
@@ -76,7 +78,7 @@ pub enum Helper {
 }
 
 impl Helper {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Invoke,
         Self::Poll,
         Self::Step,
@@ -86,6 +88,7 @@ impl Helper {
         Self::Trap,
         Self::FindHandler,
         Self::Resume,
+        Self::Abandon,
         Self::LockFrame,
         Self::UnlockFrame,
         Self::FloatRemainder,

@@ -77,10 +77,11 @@ pub enum TypeTest {
         class: ClassId,
         hash: u32,
     },
-    /// The class itself and `recent_supertype` are quick to find; the VM knows the rest.
+    /// The class itself and `recent_supertype` are quick to find; the VM knows the rest. For a class too deep for the
+    /// display, `ancestor` is the last entry of every subtype's. Otherwise it is an array class.
     Other {
         class: ClassId,
-        is_array: bool,
+        ancestor: Option<ClassId>,
     },
 }
 

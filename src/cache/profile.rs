@@ -48,6 +48,7 @@ pub struct CallUse {
     /// Positions in the profile.
     pub receivers: Vec<usize>,
     pub megamorphic: bool,
+    pub several_targets: bool,
 }
 
 /// The boot, platform and application loaders: each before those that delegate to it.
@@ -96,9 +97,10 @@ fn method_use(method: MethodRef, positions: &HashMap<ClassRef, usize>) -> Method
     let call_use = |bci: u16, link: Link| match link {
         Link::Virtual(site) => {
             let receivers = site.receivers().filter_map(|(class, _)| positions.get(&class).copied()).collect();
-            CallUse { bci, receivers, megamorphic: site.state() == State::Megamorphic }
+            let several_targets = site.has_several_targets.load(Relaxed);
+            CallUse { bci, receivers, megamorphic: site.state() == State::Megamorphic, several_targets }
         }
-        _ => CallUse { bci, receivers: Vec::new(), megamorphic: false },
+        _ => CallUse { bci, receivers: Vec::new(), megamorphic: false, several_targets: false },
     };
     MethodUse {
         index: method.index(),

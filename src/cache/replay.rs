@@ -125,6 +125,7 @@ fn link_calls(
                 for receiver in call.receivers.iter().filter_map(|&position| classes[position]) {
                     attempt(thread, site.select(thread, (method, call.bci), receiver));
                 }
+                site.has_several_targets.store(call.several_targets, Relaxed);
                 if call.megamorphic {
                     site.give_up();
                 }

@@ -67,6 +67,10 @@ fn function(helper: Helper) -> HelperFn {
             ))
         }
         Helper::Resume => helper!(|thread, [outermost, ..]| resume(thread, metadata(outermost))),
+        Helper::Abandon => helper!(|thread, _| {
+            super::count_miss(thread.top_frame().method);
+            finish_frame(thread)
+        }),
         Helper::LockFrame => helper!(|thread, _| {
             thread
                 .frame_pointer()

@@ -114,7 +114,8 @@ impl Host for Answers<'_> {
             () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
             () if target.is_in_display() => TypeTest::Display { class, offset: target.header.subtype_probe },
             () if target.is_interface() => TypeTest::Interface { class, hash: target.header.interface_hash },
-            () => TypeTest::Other { class, is_array: target.header.element != 0 },
+            () if target.header.element != 0 => TypeTest::Other { class, ancestor: None },
+            () => TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) },
         })
     }
 

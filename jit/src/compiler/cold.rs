@@ -1,9 +1,9 @@
 //! Code that seldom runs. It is queued with the state it starts from, and emitted after the method's body.
 
-use rvm_classfile::Instruction;
+use rvm_classfile::{Instruction, Kind};
 
 use super::Compilation;
-use super::model::State;
+use super::model::{State, Value};
 use super::scope::Site;
 use super::stops::Fault;
 use super::values::Flush;
@@ -33,6 +33,8 @@ pub enum Cold {
 pub enum Work {
     /// Has the VM perform the instruction.
     Step,
+    /// The same, for an instruction that is not resolved.
+    StepUnresolved,
     /// Makes the call that was inlined.
     Call,
     /// Has the interpreter finish the inlined method.
@@ -58,8 +60,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.deferred.push_back(Deferred { entry, site: self.site(), path });
     }
 
-    /// Begins a detour, while the instruction's operands are still on the stack.
+    /// Begins a detour, while the instruction's operands are still on the stack. Clobbers `SCRATCH`.
     pub fn detour(&mut self) -> Detour {
+        // Every detour stores the references that are still lazy, so if there are many, once here is shorter.
+        const MANY: usize = 8;
+        let is_owed = |value: &Value| value.kind == Kind::Reference && value.place.is_lazy() && !value.stored;
+        if self.model.values().len() > MANY && self.model.values().iter().filter(|value| is_owed(value)).count() > MANY
+        {
+            for position in 0..self.model.values().len() {
+                if is_owed(&self.model.values()[position]) {
+                    self.store_at(position);
+                }
+            }
+        }
         Detour { entry: self.masm.label(), before: self.model.save(), site: self.site() }
     }
 
@@ -90,6 +103,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                     self.model.restore(before);
                     match work {
                         Work::Step => self.step(Helper::Step, Flush::References),
+                        Work::StepUnresolved => self.step(Helper::StepUnresolved, Flush::Everything),
                         Work::Call => self.call_after_all(),
                         Work::Resume => self.resume_in_interpreter(),
                     }
@@ -126,7 +140,7 @@ impl Cold {
             Self::Edge { .. } => "edge",
             Self::Block(_) => "rare block",
             Self::Poll(_) => "safepoint and loop entry",
-            Self::Detour { work: Work::Step, .. } => "slow path",
+            Self::Detour { work: Work::Step | Work::StepUnresolved, .. } => "slow path",
             Self::Detour { work: Work::Call, .. } => "call instead of inlined code",
             Self::Detour { work: Work::Resume, .. } => "resume in the interpreter",
             Self::CacheMiss { .. } => "inline cache miss",

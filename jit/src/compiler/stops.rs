@@ -91,23 +91,30 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Compiles an instruction that has never run, and so is not resolved.
     pub fn unresolved(&mut self) {
-        if self.scope.caller.is_none() {
-            return self.step(Helper::StepUnresolved, Flush::Everything);
-        }
-        if self.cold {
-            // The block ends by throwing, and an inlined method has no handlers, so this never returns.
+        if self.is_bound_to_unwind() {
             self.resume_in_interpreter();
-        } else {
+        } else if self.scope.caller.is_some() {
             let detour = self.detour();
             self.masm.jump(detour.entry);
             self.resumptions.push(detour);
+        } else {
+            return self.step(Helper::StepUnresolved, Flush::Everything);
         }
         self.reachable = false;
     }
 
+    /// Whether the current block ends by throwing out of its method. Then the interpreter can finish the frame at
+    /// no great cost, and will not return.
+    pub fn is_bound_to_unwind(&self) -> bool {
+        self.cold && (self.scope.caller.is_some() || self.region == 0)
+    }
+
     pub fn resume_in_interpreter(&mut self) {
-        let caller = self.scope.caller.expect("only an inlined method resumes");
         self.flush(Flush::Everything);
+        let Some(caller) = self.scope.caller else {
+            self.record_position(Stop::Before);
+            return self.masm.call_stub(self.stubs.helper(Helper::Abandon));
+        };
         self.call_helper(Helper::Resume, self.scopes[0].method.0);
         self.model.truncate(caller.result);
         self.push_result(self.scope.result.map(|ty| ty.kind()));

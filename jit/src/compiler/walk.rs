@@ -62,7 +62,23 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.release_locals(join.dead);
         (self.block, self.reachable) = (index, true);
         self.enter_region(&block);
-        self.translate_instructions(&block);
+        match self.is_bound_to_unwind() && self.has_never_run(&block) {
+            true => self.unresolved(),
+            false => self.translate_instructions(&block),
+        }
+    }
+
+    /// Calls are linked one by one, when they are first made.
+    fn has_never_run(&self, block: &Block) -> bool {
+        let mut bci = block.start;
+        while bci < block.end {
+            let (instruction, next) = Instruction::decode(self.scope.body.code.bytecode, bci);
+            if let Instruction::Invoke(..) = instruction {
+                return self.host.call(self.scope.method, bci).is_none();
+            }
+            bci = next;
+        }
+        false
     }
 
     fn begin_block(&mut self, join: usize, block: &Block) {

@@ -55,7 +55,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn call_unresolved(&mut self, signature: Signature) {
-        if self.scope.caller.is_some() {
+        if self.scope.caller.is_some() || self.is_bound_to_unwind() {
             return self.unresolved();
         }
         self.flush(Flush::Everything);

@@ -11,7 +11,7 @@ use crate::compiler::stops::Fault;
 use crate::host::{ClassId, TypeTest};
 use crate::layout::ClassHeader;
 use crate::layout::object::CLASS;
-use crate::masm::Condition::Equal;
+use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::B32;
 use crate::masm::Width::{W32, W64};
@@ -39,7 +39,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.constant_in(self.top(Kind::Reference)) == Some(0) {
             return;
         }
-        let Some(test) = self.host.type_test(self.scope.method, index) else { return self.unresolved() };
+        let Some(test) = self.host.type_test(self.scope.method, index) else { return self.unresolved_test(false) };
         let (slot, class) = (self.top(Kind::Reference), class_of(test));
         let facts = self.model.facts(slot);
         if facts.class == Some(class) {
@@ -63,7 +63,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn instance_of(&mut self, index: u16) {
-        let Some(test) = self.host.type_test(self.scope.method, index) else { return self.unresolved() };
+        let Some(test) = self.host.type_test(self.scope.method, index) else { return self.unresolved_test(true) };
         let slot = self.top(Kind::Reference);
         let facts = self.model.facts(slot);
         if facts == Facts::instance_of(class_of(test)) {
@@ -86,10 +86,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let slow = is_other.then(|| self.detour());
         self.masm.constant(result, 0);
         self.masm.branch(Test::is_zero(W64, probe.object), done);
-        if let TypeTest::Other { is_array: true, .. } = test {
+        if let TypeTest::Other { ancestor, .. } = test {
             self.masm.load(B32, M::SCRATCH, Address::field(probe.object, CLASS));
-            let element = Address::field(M::SCRATCH, offset_of!(ClassHeader, element));
-            self.masm.branch(Test::Memory(Equal, W32, element, Imm(0)), done);
+            let (condition, offset, value) = match ancestor {
+                Some(ancestor) => {
+                    (NotEqual, offset_of!(ClassHeader, display) + 4 * (ClassHeader::DISPLAY_DEPTH - 1), ancestor.0)
+                }
+                None => (Equal, offset_of!(ClassHeader, element), 0),
+            };
+            let unrelated = Test::Memory(condition, W32, Address::field(M::SCRATCH, offset), Imm(value.into()));
+            self.masm.branch(unrelated, done);
         }
         self.branch_on_subtype(probe, false, slow.map_or(done, |slow| slow.entry));
         self.masm.constant(result, 1);
@@ -98,6 +104,25 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
         if let Some(slow) = slow {
             self.rejoin(slow, Work::Step);
+        }
+    }
+
+    /// Testing null never resolves the class, so a site that sees nothing else must not visit the VM.
+    fn unresolved_test(&mut self, gives_boolean: bool) {
+        if self.is_bound_to_unwind() {
+            return self.unresolved();
+        }
+        let object = self.fetch(self.top(Kind::Reference), Kind::Reference);
+        let (result, slow) = (gives_boolean.then(|| self.temporary(Kind::Int)), self.detour());
+        self.masm.branch(Test::is_zero(W64, object).negated(), slow.entry);
+        if let Some(result) = result {
+            self.masm.constant(result, 0);
+            self.discard(1);
+            self.push(Kind::Int, result);
+        }
+        match self.scope.caller {
+            Some(_) => self.resumptions.push(slow),
+            None => self.rejoin(slow, Work::StepUnresolved),
         }
     }
 

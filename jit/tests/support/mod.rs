@@ -130,7 +130,7 @@ impl Host for Library {
     fn type_test(&self, method: MethodId, index: u16) -> Option<TypeTest> {
         let name = self.pool(method).class_name(index);
         if name.starts_with(b"[") {
-            return Some(TypeTest::Other { class: ClassId(CLASSES + SPACING), is_array: true });
+            return Some(TypeTest::Other { class: ClassId(CLASSES + SPACING), ancestor: None });
         }
         let (class, file) = self.class(name)?;
         Some(match file.access {
