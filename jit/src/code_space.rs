@@ -52,6 +52,8 @@ pub struct Installed {
 /// The owner of [`CODE`]. A process has at most one at a time.
 pub struct CodeSpace {
     file: File,
+    /// The address that the start of the file stands for.
+    origin: usize,
     /// Everything from this address up is free.
     top: usize,
     /// The free ranges below `top`, as start and end. No two touch.
@@ -67,14 +69,28 @@ impl CodeSpace {
         }
         // SAFETY: the descriptor is open, and nothing else owns it.
         let file = unsafe { File::from_raw_fd(descriptor) };
-        let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, libc::MAP_SHARED | libc::MAP_FIXED_NOREPLACE);
+        Self::map(libc::MAP_SHARED, file, CODE.start)
+    }
+
+    /// A space that no file backs, which is the only kind whose names Linux `perf` looks up in a map. Code is written
+    /// as a debugger would write it.
+    pub fn anonymous() -> io::Result<Self> {
+        let memory = File::options().write(true).open("/proc/self/mem")?;
+        let space = Self::map(libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, memory, 0)?;
+        // A kernel can be built to refuse this.
+        space.file.write_all_at(&[0], CODE.start as u64).map(|()| space)
+    }
+
+    fn map(kind: libc::c_int, file: File, origin: usize) -> io::Result<Self> {
+        let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, kind | libc::MAP_FIXED_NOREPLACE);
+        let descriptor = if kind & libc::MAP_ANONYMOUS == 0 { file.as_raw_fd() } else { -1 };
         // SAFETY: the flags forbid replacing any other mapping.
-        let start = unsafe { libc::mmap(CODE.start as _, CODE.len(), protection, flags, file.as_raw_fd(), 0) };
+        let start = unsafe { libc::mmap(CODE.start as _, CODE.len(), protection, flags, descriptor, 0) };
         if start as usize != CODE.start {
             return Err(io::Error::last_os_error());
         }
         coherence::prepare();
-        Ok(Self { file, top: CODE.start, holes: BTreeMap::new() })
+        Ok(Self { file, origin, top: CODE.start, holes: BTreeMap::new() })
     }
 
     /// Makes the code executable, unless there is no room for it.
@@ -90,7 +106,9 @@ impl CodeSpace {
 
     /// Takes back installed code, which no thread may be running or about to run.
     pub fn free(&mut self, address: usize, len: usize) {
-        coherence::withdraw(&self.file, address..address + len);
+        if self.origin == CODE.start {
+            coherence::withdraw(&self.file, address..address + len);
+        }
         let mut end = address + len.next_multiple_of(CODE_ALIGNMENT);
         end = self.holes.remove(&end).unwrap_or(end);
         let start = match self.holes.range(..address).next_back() {
@@ -115,7 +133,7 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        self.file.write_all_at(code, offset as u64).inspect_err(|_| self.free(address, code.len()))?;
+        self.file.write_all_at(code, (address - self.origin) as u64).inspect_err(|_| self.free(address, code.len()))?;
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }

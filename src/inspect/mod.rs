@@ -75,8 +75,7 @@ pub fn code_space_opens() {
 pub fn program_starts() {
     PAST_BOOT.store(true, Relaxed);
     if !WATCHING.swap(true, Relaxed) && (views().report.is_some() || views().profile.is_some()) {
-        recording::start();
-        sampler::start();
+        sampler::start(recording::start());
     }
 }
 

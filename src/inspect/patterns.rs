@@ -11,6 +11,11 @@ use crate::metadata::{MethodRef, registry};
 pub static TRACED: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(&views().trace));
 pub static DISASSEMBLED: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(&views().disassemble));
 
+/// What patterns are matched against.
+pub fn name(method: MethodRef) -> String {
+    format!("{}.{}", method.class, text::display(method.name()))
+}
+
 pub struct Patterns(Vec<WildMatch>);
 
 impl Patterns {
@@ -19,7 +24,7 @@ impl Patterns {
     }
 
     pub fn include(&self, method: MethodRef) -> bool {
-        let name = std::cell::LazyCell::new(|| format!("{}.{}", method.class, text::display(method.name())));
+        let name = std::cell::LazyCell::new(|| name(method));
         self.0.iter().any(|glob| glob.matches(&name))
     }
 

@@ -93,8 +93,9 @@ pub struct Recording {
     pub overflows: HashMap<(MethodRef, u16), Value>,
 }
 
-pub fn start() {
-    RECORDING.get_or_init(|| Mutex::new(Recording::new()));
+/// Returns when the recording began.
+pub fn start() -> Instant {
+    RECORDING.get_or_init(|| Mutex::new(Recording::new())).lock().started
 }
 
 #[inline]
@@ -166,7 +167,7 @@ impl Recording {
     }
 
     /// `frames` come newest first.
-    pub fn add_sample(&mut self, frames: impl Iterator<Item = Frame>, work: Option<Activity>, micros: u32) {
+    pub fn add_sample(&mut self, frames: impl Iterator<Item = Frame>, work: Option<Activity>, end: u64, micros: u32) {
         let mut frames = Vec::from_iter(frames.map(|frame| (frame.method, Activity::of(frame))));
         // Direct recursion would only make the graph tall.
         frames.dedup();
@@ -186,7 +187,7 @@ impl Recording {
             parent = child;
         }
         self.nodes[parent as usize].1 += micros;
-        self.add_to_timeline(self.now(), activity, micros);
+        self.add_to_timeline(end, activity, micros);
     }
 
     fn node_id(&mut self, node: Node) -> Option<u32> {

@@ -3,6 +3,7 @@
 //! A clock thread charges each running thread for the time since its last tick, and has it stop at its next poll. The
 //! thread then records its own stack, so none waits for another. A thread that is blocked or in C code is not charged.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::output::note;
@@ -11,18 +12,20 @@ use crate::thread::{THREADS, Thread};
 
 const INTERVAL: Duration = Duration::from_millis(1);
 
-pub fn start() {
-    if let Err(error) = std::thread::Builder::new().name("rvm sampler".into()).spawn(tick) {
+/// Microseconds since the recording began.
+static LAST_TICK: AtomicU64 = AtomicU64::new(0);
+
+pub fn start(began: Instant) {
+    if let Err(error) = std::thread::Builder::new().name("rvm sampler".into()).spawn(move || tick(began)) {
         note!("cannot start the sampler: {error}");
     }
 }
 
-fn tick() {
-    let mut last = Instant::now();
+fn tick(began: Instant) {
     loop {
         std::thread::sleep(INTERVAL);
-        let previous = std::mem::replace(&mut last, Instant::now());
-        let micros = (last - previous).as_micros() as u32;
+        let now = began.elapsed().as_micros() as u64;
+        let micros = (now - LAST_TICK.swap(now, Relaxed)) as u32;
         let threads = THREADS.lock();
         threads.attached.iter().filter(|thread| !thread.is_safe()).for_each(|thread| thread.request_sample(micros));
     }
@@ -31,7 +34,8 @@ fn tick() {
 /// Records the thread's stack if it has been asked to, with the VM's own `work` on top.
 pub fn attend(thread: &Thread, work: Option<Activity>) {
     if let Some(micros) = thread.take_sample_request() {
-        recording::with(|recording| recording.add_sample(thread.frames(), work, micros));
+        let end = LAST_TICK.load(Relaxed);
+        recording::with(|recording| recording.add_sample(thread.frames(), work, end, micros));
     }
 }
 

@@ -114,7 +114,7 @@ fn history(method: MethodRef) -> &'static History {
 }
 
 pub fn initialize() -> io::Result<()> {
-    let mut space = CodeSpace::new()?;
+    let mut space = if crate::vm::config().views.perf_map { CodeSpace::anonymous() } else { CodeSpace::new() }?;
     let stubs = Stubs::generate(&mut space);
     JIT.get_or_init(|| Jit {
         stubs,

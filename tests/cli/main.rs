@@ -6,9 +6,12 @@ mod support;
 mod bad_input;
 mod compare;
 mod launching;
+mod listings;
 mod manual;
 mod options;
+mod report;
 mod signals;
+mod tour;
 mod views;
 
 use std::fs;

@@ -77,7 +77,7 @@ fn profile(recording: &Recording) -> Value {
 
 fn details(recording: &mut Recording, status: i32) -> Value {
     let command = vm::config().property("sun.java.command");
-    let (sites, listings) = (sites::describe(recording), listings(recording));
+    let ((caches, sites), listings) = (sites::describe(recording), listings(recording));
     let nodes =
         recording.nodes.iter().map(|(node, own)| [node.parent.into(), node.method.into(), node.activity as u64, *own]);
     let mut details = json!({
@@ -85,6 +85,7 @@ fn details(recording: &mut Recording, status: i32) -> Value {
         "status": status,
         "cpu": std::env::consts::ARCH,
         "threshold": vm::config().jit_threshold,
+        "caches": caches,
         "stats": stats::lines(),
         "cut_short": recording.cut_short,
     });

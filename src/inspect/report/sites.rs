@@ -12,8 +12,9 @@ use crate::runtime::inline_cache::State;
 
 const MOST_SITES: usize = 1000;
 
-/// Those of the hottest methods first. The JDK's appear only if their methods were sampled or compiled.
-pub fn describe(recording: &mut Recording) -> Value {
+/// Returns the number of sites in each state, and a list: those with several receivers first, then by their method's
+/// time. The JDK's count only if their methods were sampled or compiled.
+pub fn describe(recording: &mut Recording) -> (Value, Value) {
     let mut sites = Vec::new();
     for method in registry().classes().flat_map(|class| class.methods.pointers()) {
         let Some(prepared) = method.prepared.load() else { continue };
@@ -26,10 +27,12 @@ pub fn describe(recording: &mut Recording) -> Value {
                 && site.state() != State::Empty
             {
                 let (own, total) = times.unwrap_or_default();
-                sites.push((Reverse((own, site.state() as u8, total)), method, call.bci, site));
+                sites.push((Reverse((site.state() != State::Monomorphic, own, total)), method, call.bci, site));
             }
         }
     }
+    let count = |state| (state_name(state), sites.iter().filter(|(.., site)| site.state() == state).count());
+    let counts = [State::Monomorphic, State::Polymorphic, State::Megamorphic].into_iter().map(count).collect();
     sites.sort_by_key(|&(rank, ..)| rank);
     sites.truncate(MOST_SITES);
     let rows = sites.into_iter().map(|(_, method, bci, site)| {
@@ -38,5 +41,5 @@ pub fn describe(recording: &mut Recording) -> Value {
             recording.overflows.remove(&(method, bci)).unwrap_or_else(|| describe_receivers(site.receivers()));
         json!([recording.id(method), bci, line, site.resolved.to_string(), state_name(site.state()), receivers])
     });
-    rows.collect()
+    (counts, rows.collect())
 }

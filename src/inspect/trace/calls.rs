@@ -4,6 +4,7 @@ use rvm_jit::layout::FrameShape;
 
 use super::slots;
 use crate::heap::Ref;
+use crate::inspect::patterns;
 use crate::metadata::MethodRef;
 use crate::runtime::call_site::{Link, Linkage};
 use crate::thread::Frame;
@@ -34,10 +35,12 @@ pub fn outgoing_receiver(frame: Frame) -> impl Fn() -> Option<Ref> {
 
 /// `receiver` is used only if the call has one.
 pub fn describe(frame: Frame, receiver: impl Fn() -> Option<Ref>, target: MethodRef) -> String {
+    // The descriptor is in the symbolic reference, on the line above.
+    let target = patterns::name(target);
     match link(frame) {
         Some(Link::Virtual(site)) => {
             let class = receiver().map(|object| slots::type_name(object.class())).unwrap_or_default();
-            format!("resolves to {}; receiver {class} selects {target}", site.resolved)
+            format!("resolves to {}; receiver {class} selects {target}", patterns::name(site.resolved))
         }
         Some(Link::Dynamic(_)) => format!("is linked to {target}"),
         // A static call stays unlinked while its class is being initialised.

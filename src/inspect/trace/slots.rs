@@ -107,8 +107,8 @@ pub fn describe_exception(exception: Ref) -> String {
     format!("throws {}{}", exception.class(), message.map(|message| format!(" {message}")).unwrap_or_default())
 }
 
-/// As in Java source, without the package.
+/// As in Java source, without the package or a hidden class's suffix.
 pub fn type_name(class: ClassRef) -> String {
     let name = if class.is_array() { descriptor::java_type(class.name) } else { class.to_string() };
-    name.rsplit('.').next().unwrap_or_default().into()
+    name.rsplit('.').next().and_then(|simple| simple.split('/').next()).unwrap_or_default().into()
 }

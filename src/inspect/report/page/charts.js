@@ -1,6 +1,6 @@
 // Charts against time: the timeline of one run, and the warm-up curves of a comparison.
 
-const MARGIN = 84;
+const MARGIN = 96;
 
 /** A chart whose `x` maps microseconds to its own coordinates. */
 function chart(width, height, duration) {

@@ -49,10 +49,9 @@ function showTip(event) {
 }
 
 function addSummary({ profile, details, totals }) {
-  const { compilations, collections, sites } = details;
+  const { compilations, collections, caches } = details;
   const tile = (value, label, note) => div("tile", html("b", {}, value), label, div("soft", note));
   const column = (events, index) => events.map(event => event[index]);
-  const inState = state => count(sites.filter(site => site[4] === state).length);
   document.title = `rvm: ${details.command ?? "report"}`;
   document.querySelector("main").append(
     html("h1", { tip: details.command }, details.command ?? "An embedded VM"),
@@ -63,7 +62,8 @@ function addSummary({ profile, details, totals }) {
         `${size(sum(column(compilations, 5)))} in ${time(sum(column(compilations, 1)))}`),
       tile(count(collections.length), "collections",
         `${time(sum(column(collections, 1)))}, longest ${time(Math.max(0, ...column(collections, 1)))}`),
-      tile(inState("megamorphic"), "megamorphic sites listed", `${inState("polymorphic")} polymorphic`)),
+      tile(count(caches.megamorphic), "megamorphic call sites",
+        `${count(caches.polymorphic)} polymorphic, ${count(caches.monomorphic)} monomorphic`)),
     details.cut_short ? html("p", {}, "The run was long: only its first 20,000 events of each kind were kept.") : "");
 }
 

@@ -44,7 +44,7 @@ function addSites(run) {
     const wanted = site => [run.names[site[0]], ...site.slice(3)].join().toLowerCase().includes(query);
     list.replaceChildren(table({ Site: 36, Calls: 24, Cache: 11, Receivers: 29 }, sites.filter(wanted).slice(0, 200).map(row)));
   };
-  addSection("sites", "Call sites", "The inline caches of virtual and interface calls at exit, hottest methods first.",
+  addSection("sites", "Call sites", "Inline caches at exit: those with several receivers first, then by their method's time.",
     div("row", searchBox("Method, class or state", show)), list);
   show("");
 }
