@@ -26,7 +26,7 @@ fn debugging_information_names_and_narrows_slots() {
 
     let listing =
         desk.rvm("--jit-threshold=1 --disassemble=Watched.choose named/Watched.class choose").succeed().stderr;
-    for part in ["Watched.java:24  case 2: return 33;", ": bipush 33", "; local 0 key", "; stack limit", "; stub "] {
+    for part in ["Watched.java:25  case 2: return 33;", ": bipush 33", "; local 0 key", "; stack limit", "; stub "] {
         assert_has(&listing, part);
     }
     assert!(!listing.contains("(bad)") && !listing.contains(".word"), "a jump table is not code:\n{listing}");
@@ -44,8 +44,10 @@ fn a_listing_names_inlined_methods_and_their_guards() {
 fn tracing_everything_changes_nothing() {
     let output = Desk::new().rvm("--trace=* --gc-stress=100 out/Watched.class choose").succeed();
     assert_eq!(output.stdout, "33\n");
-    assert!(output.stderr.starts_with("┌ Watched.main("));
-    assert_eq!(output.stderr.matches("┌ ").count(), output.stderr.matches("└ ").count() + 3, "the frames of the exit");
+    let (_, main) = output.stderr.split_once("┌ Watched.main(").unwrap();
+    let (main, _) = main.split_once("\n└ returns\n").unwrap();
+    let lines_with = |mark| main.lines().filter(|line| line.trim_start_matches(['│', ' ']).starts_with(mark)).count();
+    assert!(lines_with('┌') > 50 && lines_with('┌') == lines_with('└'));
 }
 
 #[test]
@@ -89,7 +91,7 @@ fn an_empty_view_says_why() {
 #[test]
 fn the_perf_map_agrees_with_the_listing() {
     let desk = Desk::new();
-    let mut rvm = desk.rvm("--perf-map --disassemble=Watched.choose out/Watched.class many");
+    let mut rvm = desk.rvm("--perf-map --jit-threshold=1 --disassemble=Watched.choose out/Watched.class choose");
     let child = rvm.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let path = format!("/tmp/perf-{}.map", child.id());
     let listing = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();

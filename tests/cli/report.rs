@@ -37,7 +37,8 @@ fn the_report_holds_what_happened() {
     assert!(spin.unwrap()["own"][1].as_u64().unwrap() > 0);
 
     assert_eq!(rows_of(&details, "compilations", 2, "Watched.spin(J)V")[0][3], "a loop");
-    assert_eq!(rows_of(&details, "listings", 0, "Watched.spin(J)V").len(), 1);
+    let hottest = data(&desk, "listings")[0][0].as_u64().unwrap();
+    assert_eq!(details["names"][hottest as usize], "Watched.spin(J)V");
     let site = &rows_of(&details, "sites", 0, "Watched.spin(J)V")[0];
     assert_eq!((&site[3], &site[4]), (&json!("Watched$Step.next(I)I"), &json!("polymorphic")));
     assert_eq!(site[5], json!([["Watched$Doubler", "Watched$Doubler"], ["Watched$Negator", "Watched$Negator"]]));

@@ -25,8 +25,8 @@ const VALUE: Reg = Reg(17);
 /// Holds [`map::CARDS`].
 const CARDS: Reg = Reg(21);
 /// Holds [`ANCHOR_VALUE`]. Every stub is one addition away from it, and its low byte marks a card.
-const ANCHOR: Reg = Reg(22);
-const ANCHOR_VALUE: i32 = map::CODE.start as i32 + 1;
+pub const ANCHOR: Reg = Reg(22);
+pub const ANCHOR_VALUE: i32 = map::CODE.start as i32 + 1;
 /// Reads as zero in the instructions that are given it here.
 const ZERO: Reg = Reg(31);
 

@@ -11,7 +11,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rvm_classfile::spell;
 use rvm_jit::Annotation;
-use serde_json::{Value, json};
 
 use super::output::Style::{Accent, Faint, Strong};
 use super::output::{self, note, paint};
@@ -38,6 +37,9 @@ struct Decoded {
     constant: Option<u64>,
 }
 
+/// An instruction's address and text, and the names of its operands.
+type Line = (usize, String, String);
+
 /// The code for one bytecode, or for one of its rare paths.
 pub struct Stretch {
     /// How deeply the bytecode's method is inlined.
@@ -47,13 +49,13 @@ pub struct Stretch {
     title: String,
     /// Whether it is anything but a bytecode's main path.
     aside: bool,
-    /// Each instruction's address and text, and the names of its operands.
-    instructions: Vec<(usize, String, String)>,
+    instructions: Vec<Line>,
 }
 
 impl Stretch {
-    pub fn json(&self) -> Value {
-        json!([self.depth, self.source, self.title, self.aside, self.instructions])
+    /// As the report's script reads it.
+    pub fn row(&self) -> (usize, Option<&str>, &str, bool, &[Line]) {
+        (self.depth, self.source.as_deref(), &self.title, self.aside, &self.instructions)
     }
 }
 
@@ -145,7 +147,7 @@ pub fn finish() {
         Some(method) if !method.is_prepared() => format!("{method} was never called"),
         Some(method) if method.runs_natively() => format!("{method} runs as native code"),
         Some(method) if is_traced(method) => format!("{method} is traced, so it is not compiled"),
-        Some(method) => format!("{method} did not get hot; --jit-threshold=1 compiles it at once"),
+        Some(method) => format!("{method} was cold or always inlined; --jit-threshold=1 compiles it at once"),
     };
     note!("--disassemble showed nothing: {reason}");
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::disassembly::Disassembler;
+use super::disassembly::{Disassembler, Stretch};
 use super::output::note;
 use super::patterns::DISASSEMBLED;
 use super::recording::{self, Activity, Recording};
@@ -32,8 +32,11 @@ const PAGE: &str = concat!(
     "</script>\n",
 );
 
-/// Bytes of machine code to list, beyond what `--disassemble` names. Decoding it all would outlast a short program.
-const LISTING_BUDGET: usize = 48 << 10;
+/// Bytes of machine code to list, beyond what `--disassemble` names. Decoding it all would slow a short run, so a longer
+/// one is allowed more.
+fn listing_budget(micros: u64) -> usize {
+    (micros as usize / 32).clamp(12 << 10, 256 << 10)
+}
 
 pub fn write(status: i32) {
     let save = |path: &Path, text: String| {
@@ -49,14 +52,16 @@ pub fn write(status: i32) {
             save(path, format!("{profile}\n"));
         }
         if let Some(path) = &views().report {
-            let details = details(recording, status);
-            save(path, [PAGE, &data_element("profile", &profile), &data_element("details", &details)].concat());
+            // Listing a method may add its name to the details.
+            let listings = data_element("listings", listings(recording));
+            let details = data_element("details", details(recording, status));
+            save(path, [PAGE, &data_element("profile", profile), &details, &listings].concat());
         }
     });
 }
 
-/// Data for the page's script, to be appended to it.
-pub fn data_element(id: &str, data: &Value) -> String {
+/// JSON for the page's script, to be appended to it.
+pub fn data_element(id: &str, data: impl ToString) -> String {
     // Without `<`, no string can end the element.
     format!("<script type=\"application/json\" id=\"{id}\">{}</script>\n", data.to_string().replace('<', "\\u003c"))
 }
@@ -77,7 +82,7 @@ fn profile(recording: &Recording) -> Value {
 
 fn details(recording: &mut Recording, status: i32) -> Value {
     let command = vm::config().property("sun.java.command");
-    let ((caches, sites), listings) = (sites::describe(recording), listings(recording));
+    let (caches, sites) = sites::describe(recording);
     let nodes =
         recording.nodes.iter().map(|(node, own)| [node.parent.into(), node.method.into(), node.activity as u64, *own]);
     let mut details = json!({
@@ -97,18 +102,18 @@ fn details(recording: &mut Recording, status: i32) -> Value {
     details["steps"] = std::mem::take(&mut recording.steps).into();
     details["bytecode"] = recording.bytecode.drain().map(|(id, code)| (id.to_string(), code)).collect();
     details["sites"] = sites;
-    details["listings"] = listings;
     details
 }
 
 /// The methods that `--disassemble` names, then the hottest, then the program's own.
-fn listings(recording: &mut Recording) -> Value {
+fn listings(recording: &mut Recording) -> String {
     let own_time = |method: MethodRef| recording.find(method).map_or(0, |it| it.own.iter().sum::<u64>());
     let rank = |method| (!DISASSEMBLED.include(method), Reverse(own_time(method)), method.class.loader.is_boot());
     let mut methods = Vec::from_iter(recording.code.keys().map(|&method| (rank(method), method)));
     methods.sort_by_key(|&(rank, method)| (rank, method.address()));
 
-    let (mut disassembler, mut budget, mut listings) = (Disassembler::new(), LISTING_BUDGET, Vec::new());
+    let (mut disassembler, mut budget, mut listings) =
+        (Disassembler::new(), listing_budget(recording.now()), Vec::new());
     for ((is_optional, ..), method) in methods {
         let (id, compilation) = (recording.id(method), &recording.code[&method]);
         let size = compilation.compiled.code.len();
@@ -116,9 +121,10 @@ fn listings(recording: &mut Recording) -> Value {
             break;
         }
         budget = budget.saturating_sub(size);
-        let stretches = disassembler.list(compilation).iter().map(|stretch| stretch.json()).collect();
-        let (trigger, bytecode) = (compilation.trigger.into(), compilation.compiled.bytecode_bytes.into());
-        listings.push(Value::Array(vec![id.into(), trigger, bytecode, size.into(), stretches]));
+        let stretches = disassembler.list(compilation);
+        let rows = Vec::from_iter(stretches.iter().map(Stretch::row));
+        let listing = (id, compilation.trigger, compilation.compiled.bytecode_bytes, size, rows);
+        listings.push(serde_json::to_string(&listing).expect("strings and numbers"));
     }
-    listings.into()
+    format!("[{}]", listings.join(","))
 }

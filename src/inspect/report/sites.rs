@@ -10,7 +10,7 @@ use crate::metadata::registry;
 use crate::runtime::call_site::Link;
 use crate::runtime::inline_cache::State;
 
-const MOST_SITES: usize = 1000;
+const MOST_SITES: usize = 500;
 
 /// Returns the number of sites in each state, and a list: those with several receivers first, then by their method's
 /// time. The JDK's count only if their methods were sampled or compiled.
@@ -33,7 +33,7 @@ pub fn describe(recording: &mut Recording) -> (Value, Value) {
     }
     let count = |state| (state_name(state), sites.iter().filter(|(.., site)| site.state() == state).count());
     let counts = [State::Monomorphic, State::Polymorphic, State::Megamorphic].into_iter().map(count).collect();
-    sites.sort_by_key(|&(rank, ..)| rank);
+    sites.sort_unstable_by_key(|&(rank, method, bci, _)| (rank, method.address(), bci));
     sites.truncate(MOST_SITES);
     let rows = sites.into_iter().map(|(_, method, bci, site)| {
         let line = method.body().and_then(|body| body.code.line_number(body.pool, bci));

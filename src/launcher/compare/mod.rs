@@ -112,7 +112,7 @@ impl Comparison {
             file.write_all(format!("{:#}\n", report.json()).as_bytes()).map_err(|cause| unwritable(path, cause))?;
         }
         if let Some(path) = &self.page {
-            let data = inspect::data_element("comparison", &report.json());
+            let data = inspect::data_element("comparison", report.json());
             let page = File::options().append(true).open(path);
             page.and_then(|mut page| page.write_all(data.as_bytes())).map_err(|cause| unwritable(path, cause))?;
         }

@@ -69,9 +69,9 @@ function addSummary({ profile, details, totals }) {
 
 addEventListener("mousemove", showTip);
 addEventListener("DOMContentLoaded", () => {
-  const [profile, details, comparison] = ["profile", "details", "comparison"].map(data);
+  const [profile, details, listings, comparison] = ["profile", "details", "listings", "comparison"].map(data);
   const totals = profile.activities.map((_, activity) => sum(profile.timeline.map(slice => slice[activity])));
-  const run = { profile, details, totals, names: details.names };
+  const run = { profile, details, listings, totals, names: details.names };
   addSummary(run);
   if (comparison) addComparison(comparison);
   if (details.steps.length) addStepper(run);

@@ -8,8 +8,8 @@ function table(columns, rows) {
 }
 
 /** A method's name, which leads to its machine code if the page has that. */
-function methodLink({ details, names }, id, suffix = "") {
-  const index = details.listings.findIndex(listing => listing[0] === id);
+function methodLink({ listings, names }, id, suffix = "") {
+  const index = listings.findIndex(listing => listing[0] === id);
   const show = () => Object.assign(document.querySelector("#code select"), { selectedIndex: index }).onchange();
   const link = index < 0 ? {} : { href: "#code", onclick: show };
   return html(index < 0 ? "span" : "a", { ...link, tip: names[id] }, shortName(names[id]) + suffix);
@@ -49,7 +49,7 @@ function addSites(run) {
   show("");
 }
 
-function addListings({ details: { listings }, names }) {
+function addListings({ listings, names }) {
   if (!listings.length) return;
   const body = div("listing scroll"), facts = span("soft");
 
