@@ -20,7 +20,7 @@ use dynasmrt::aarch64::Aarch64Relocation;
 use crate::layout::map;
 use crate::masm::{Buffer, Condition, MacroAssembler, Reg};
 
-const ADDRESS: Reg = Reg(16);
+pub const ADDRESS: Reg = Reg(16);
 const VALUE: Reg = Reg(17);
 /// Holds [`map::CARDS`].
 const CARDS: Reg = Reg(21);

@@ -1,6 +1,6 @@
 //! Reading AArch64 code.
 
-use rvm_jit::aarch64::{ANCHOR, ANCHOR_VALUE, Aarch64};
+use rvm_jit::aarch64::{ADDRESS, ANCHOR, ANCHOR_VALUE, Aarch64};
 use rvm_jit::masm::{MacroAssembler, Reg};
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand};
@@ -29,18 +29,17 @@ pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
         };
         let is_anchor = |register: u16| register == ANCHOR.0.into();
         // An address is built 16 bits at a time, and has a name only once it is whole.
+        let mut so_far = || listing.last_mut().and_then(|partial| partial.constant.take());
         let constant = match (instruction.opcode, &instruction.operands[1..3]) {
             (Opcode::MOVZ, &[Operand::ImmShift(bits, shift), _]) => Some(u64::from(bits) << shift),
-            (Opcode::MOVK, &[Operand::ImmShift(bits, shift), _]) => {
-                listing.last_mut().and_then(|partial| partial.constant.take()).map(|low| low | u64::from(bits) << shift)
-            }
+            (Opcode::MOVK, &[Operand::ImmShift(bits, shift), _]) => so_far().map(|low| low | u64::from(bits) << shift),
             (Opcode::ADD | Opcode::SUB, &[Operand::RegisterOrSP(_, base), Operand::Immediate(distance)])
                 if is_anchor(base) =>
             {
                 let sign = if instruction.opcode == Opcode::ADD { 1 } else { -1 };
                 Some((ANCHOR_VALUE + sign * distance as i32) as u64)
             }
-            _ => None,
+            _ => from(ADDRESS).and_then(|offset| Some(so_far()? + offset as u64)),
         };
         let (in_frame, in_context) = (from(Aarch64::FRAME), from(Aarch64::CONTEXT));
         listing.push(Decoded { address, text: text(&instruction, address), in_frame, in_context, constant });
