@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_classfile::{FieldType, Instruction, access};
+use rvm_classfile::{FieldType, Instruction, InvokeKind, access};
 use rvm_jit::host::{
     Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
 };
@@ -39,6 +39,19 @@ impl Answers<'_> {
 
     fn is_ready(&self, class: ClassRef, method: MethodRef) -> bool {
         class.is_ready_for(method) || self.may_assume(Need::Initialized(class))
+    }
+
+    /// The target of a static call that linking would only confirm. Cached code makes such calls without linking them.
+    fn unlinked_static_call(&self, caller: MethodRef, bci: u16) -> Option<MethodRef> {
+        if let Some(&target) = self.assumptions.and_then(|assumptions| assumptions.static_calls.get(&(caller, bci))) {
+            return self.is_ready(target.class, caller).then_some(target);
+        }
+        let (Instruction::Invoke(InvokeKind::Static, index), _) = Instruction::decode(caller.code()?.bytecode, bci)
+        else {
+            return None;
+        };
+        Method::known(caller.class, index)
+            .filter(|target| target.is_static() && !target.is_polymorphic() && target.class.is_ready_for(caller))
     }
 
     /// Whether the value that a `static final` of this class has now is the one that the code would read.
@@ -166,9 +179,8 @@ impl Host for Answers<'_> {
             receiver,
         };
         let method = method_of(id);
-        let foreseen =
-            || self.assumptions?.static_calls.get(&(method, bci)).filter(|target| self.is_ready(target.class, method));
-        Some(match method.prepared.load()?.call_at(bci)?.link().or_else(|| foreseen().copied().map(Link::Static))? {
+        let link = method.prepared.load()?.call_at(bci)?.link();
+        Some(match link.or_else(|| self.unlinked_static_call(method, bci).map(Link::Static))? {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
                 cache: site.address(),

@@ -20,10 +20,12 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
+use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::inspect::{self, stats};
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
 use crate::thread::{FramePointer, Thread};
+use crate::vm;
 
 static JIT: OnceLock<Jit> = OnceLock::new();
 
@@ -69,8 +71,10 @@ impl History {
     /// Makes `code` what calls of the method run.
     fn adopt(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
         self.newest.store(Some(code));
-        // A visit costs about as much as compiling two bytes.
-        self.misses_left.store((code.bytecode_bytes / 4 + 8).unbounded_shl(self.versions().count() as u32), Relaxed);
+        // Compiling again costs about as much as two visits for each byte. A lower threshold asks for less patience.
+        let threshold = vm::config().jit_threshold.map_or(0, |threshold| threshold.min(DEFAULT_JIT_THRESHOLD));
+        let patience = code.bytecode_bytes * threshold / DEFAULT_JIT_THRESHOLD + 8;
+        self.misses_left.store(patience.unbounded_shl(self.versions().count() as u32), Relaxed);
         method.countdown.store(0, Relaxed);
         method.header.entry.store(code.entry as usize, Release);
     }
