@@ -21,22 +21,33 @@ const LEAST_METADATA_HEADROOM: usize = 16 << 20;
 /// Shares of the time spent in young collections, above which the eden grows and below which it shrinks.
 const GROW_ABOVE: f64 = 0.04;
 const SHRINK_BELOW: f64 = 0.002;
+/// The share is taken over this many, so that a short job, whose first objects mostly survive, keeps a small eden.
+const WINDOW: u32 = 8;
 /// A full collection that takes this long is worth more memory to put off.
 const COSTLY_PAUSE: Duration = Duration::from_millis(50);
 
-static POLICY: Mutex<Policy> = Mutex::new(Policy { eden: SMALL_EDEN, resumed: None, metadata_limit: 0 });
+static POLICY: Mutex<Policy> = Mutex::new(Policy {
+    eden: SMALL_EDEN,
+    window_start: None,
+    collections: 0,
+    paused: Duration::ZERO,
+    metadata_limit: 0,
+});
 
 struct Policy {
     /// The size that the eden should have, if the heap has room for it.
     eden: usize,
-    /// When the last collection ended.
-    resumed: Option<Instant>,
+    /// The young collections since the size was last considered.
+    window_start: Option<Instant>,
+    collections: u32,
+    paused: Duration,
     metadata_limit: usize,
 }
 
 pub fn initialize() {
     let (mut spaces, mut policy) = (SPACES.lock(), POLICY.lock());
     spaces.max_heap = vm::config().max_heap;
+    policy.window_start = Some(Instant::now());
     size_spaces(&mut spaces, &mut policy, 0, false);
     // A tiny program never gets this far into the eden, and so never pays for a huge page.
     pages::prefer_huge(EDEN + SMALL_EDEN..EDEN + LARGEST_EDEN);
@@ -44,16 +55,20 @@ pub fn initialize() {
 
 pub fn after_young(spaces: &mut Spaces, started: Instant) {
     let mut policy = POLICY.lock();
-    let share = policy.resumed.map_or(0.0, |resumed| started.elapsed().div_duration_f64(resumed.elapsed()));
-    if share > GROW_ABOVE {
-        policy.eden =
-            (policy.eden * 2).min((spaces.old.len() / 2).clamp(MODEST_EDEN, LARGEST_EDEN).next_multiple_of(SMALL_EDEN));
-    } else if share < SHRINK_BELOW {
-        policy.eden = (policy.eden / 2).max(SMALL_EDEN);
+    policy.paused += started.elapsed();
+    policy.collections += 1;
+    if policy.collections == WINDOW {
+        let share = policy.window_start.map_or(0.0, |start| policy.paused.div_duration_f64(start.elapsed()));
+        if share > GROW_ABOVE {
+            let largest = (spaces.old.len() / 2).clamp(MODEST_EDEN, LARGEST_EDEN).next_multiple_of(SMALL_EDEN);
+            policy.eden = (policy.eden * if share > 8.0 * GROW_ABOVE { 4 } else { 2 }).min(largest);
+        } else if share < SHRINK_BELOW {
+            policy.eden = (policy.eden / 2).max(SMALL_EDEN);
+        }
+        (policy.window_start, policy.paused, policy.collections) = (Some(Instant::now()), Duration::ZERO, 0);
     }
     let room = spaces.max_heap.saturating_sub(spaces.old_capacity.max(spaces.old.len()) + spaces.survivors.len());
     spaces.resize_eden(policy.eden.min(room) / 8 * 8);
-    policy.resumed = Some(Instant::now());
 }
 
 /// Returns whether `needed` more bytes fit, with enough left over for the program to make progress.
@@ -71,7 +86,6 @@ fn size_spaces(spaces: &mut Spaces, policy: &mut Policy, needed: usize, costly: 
         .max(vm::config().initial_heap.saturating_sub(live));
     spaces.old_capacity = live + headroom.min(free / 2);
     spaces.resize_eden(policy.eden.min(free / 3) / 8 * 8);
-    policy.resumed = Some(Instant::now());
     let metadata = registry().metadata_pool().bytes_in_use();
     policy.metadata_limit = metadata + (metadata / 2).max(LEAST_METADATA_HEADROOM);
 }

@@ -18,7 +18,7 @@ use crate::memory::{Ptr, Slice};
 use crate::metadata::{ClassRef, MethodRef};
 
 /// A method called this often in one run is worth having compiled for the next.
-const WARM_INVOCATIONS: u32 = 16;
+const WARM_INVOCATIONS: u32 = 40;
 /// How many calls may wait for the classes of cached code, in doubling steps, before the method is compiled instead.
 const PATIENCE: u32 = 64;
 

@@ -1,0 +1,313 @@
+//! The start-up cache: a cached run must be indistinguishable from an uncached one, whatever has happened meanwhile.
+
+use std::fs::{self, File, Permissions};
+use std::io::Read;
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::support::{self, Output, Run};
+use crate::{Desk, assert_has};
+
+const REUSED: &str = "reused the program's image";
+const PROBE: &str = "-cp out Surroundings";
+
+impl Desk {
+    fn cache(&self) -> PathBuf {
+        self.folder.join("the cache")
+    }
+
+    fn cached(&self, line: &str) -> Command {
+        let mut command = self.rvm(line);
+        command.env("RVM_CACHE_DIR", self.cache());
+        command
+    }
+
+    /// Runs the line until its image is there, which a builder makes in the background.
+    fn warm(&self, line: &str) -> Output {
+        let mut last = String::new();
+        for _ in 0..600 {
+            let output = self.cached(&format!("--stats {line}")).succeed();
+            if output.stderr.contains(REUSED) {
+                return output;
+            }
+            last = output.stderr;
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        panic!("no image was built for {line}:\n{last}");
+    }
+
+    fn images(&self) -> Vec<PathBuf> {
+        let is_image = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "rvm-image");
+        support::files_under(&self.cache()).into_iter().filter(is_image).collect()
+    }
+
+    /// Checks a run against `java`, and returns what `--stats` then says of the cache.
+    #[track_caller]
+    fn cached_as_java(&self, line: &str, variables: &[(&str, &str)]) -> String {
+        let expected = self.command(support::jdk_tool("java"), line).envs(variables.iter().copied()).run();
+        let actual = self.cached(&format!("--stats {line}")).envs(variables.iter().copied()).run();
+        let (stats, noise): (Vec<_>, Vec<_>) = actual.stderr.lines().partition(|line| line.starts_with("rvm: "));
+        assert_eq!(
+            (actual.status, actual.stdout, noise),
+            (expected.status, expected.stdout, expected.stderr.lines().collect()),
+            "{line}"
+        );
+        stats.into_iter().find(|line| line.contains("start-up cache")).unwrap().into()
+    }
+
+    /// Compiles `lib.Answer`, whose method returns `answer`, into `folder`.
+    fn compile_answer(&self, folder: &str, answer: u8) {
+        self.write(
+            "Answer.java",
+            format!("package lib; public class Answer {{ public static int get() {{ return {answer}; }} }}"),
+        );
+        self.tool("javac", &format!("-d {folder} Answer.java"));
+    }
+
+    fn with_asker() -> Desk {
+        let desk = Desk::new();
+        desk.compile_answer("one", 1);
+        desk.compile_answer("two", 2);
+        let main = "int sum = 0; for (int i = 0; i < 5000; i++) sum += lib.Answer.get(); \
+            System.out.println(sum / 5000 + \" \" + lib.Answer.class.getPackage().getImplementationVersion() \
+            + \" \" + lib.Answer.class.getProtectionDomain().getCodeSource().getLocation());";
+        desk.write("Asker.java", format!("public class Asker {{ public static void main(String[] a) {{ {main} }} }}"));
+        desk.tool("javac", "-cp one -d app Asker.java");
+        desk
+    }
+
+    /// Gives a file another's contents, keeping its inode, size and modification time.
+    fn overwrite_in_secret(&self, name: &str, with: &str) {
+        let file = File::options().write(true).open(self.folder.join(name)).unwrap();
+        let (before, contents) = (file.metadata().unwrap(), self.read(with));
+        assert_eq!(before.len(), contents.len() as u64);
+        file.write_all_at(&contents, 0).unwrap();
+        file.set_modified(before.modified().unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn a_cached_run_sees_todays_surroundings() {
+    let desk = Desk::new();
+    desk.warm(&format!("-Dmine=old {PROBE} old"));
+    let options =
+        "-Dmine=new -Duser.name=ada -Duser.home=/h -Djava.io.tmpdir=/t -Xmx64m -XX:ActiveProcessorCount=7 -ea";
+    assert_has(
+        &desk.cached_as_java(&format!("{options} {PROBE} new é"), &[("GREETING", "hi"), ("TZ", "Asia/Tokyo")]),
+        REUSED,
+    );
+    assert_has(&desk.cached_as_java(&format!("-Dfile.encoding=ISO-8859-15 -Duser.language=fr {PROBE}"), &[]), REUSED);
+    assert_has(
+        &desk.cached_as_java(&format!("-Djava.lang.Integer.IntegerCache.high=1000 {PROBE}"), &[]),
+        "IntegerCache.high",
+    );
+
+    let opened = format!("--add-opens java.base/java.lang=ALL-UNNAMED {PROBE}");
+    assert_has(&desk.cached_as_java(&opened, &[]), "reused nothing");
+    desk.warm(&opened);
+    assert_has(&desk.cached_as_java(&opened, &[]), REUSED);
+}
+
+#[test]
+fn one_image_serves_any_working_directory_and_locale() {
+    let (desk, elsewhere) = (Desk::new(), support::scratch_folder());
+    fs::rename(desk.folder.join("out"), elsewhere.path().join("out")).unwrap();
+    let line = format!("-cp {} Surroundings", elsewhere.path().join("out").display());
+    desk.warm(&line);
+    let run = |mut command: Command| command.current_dir(elsewhere.path()).env("LC_ALL", "C").succeed();
+    let actual = run(desk.cached(&format!("--stats {line}")));
+    assert_eq!(actual.stdout, run(desk.command(support::java(), &line)).stdout);
+    assert_has(&actual.stderr, REUSED);
+}
+
+#[test]
+fn seeds_and_salts_are_fresh() {
+    let desk = Desk::new();
+    desk.warm(&format!("{PROBE} seeds"));
+    let runs: Vec<String> = (0..12).map(|_| desk.cached(&format!("{PROBE} seeds")).succeed().stdout).collect();
+    for line in 0..2 {
+        assert!(runs.iter().any(|run| run.lines().nth(line) != runs[0].lines().nth(line)), "{runs:?}");
+    }
+}
+
+#[test]
+fn a_warning_from_the_boot_is_printed_every_time() {
+    let (desk, line) = (Desk::new(), format!("--add-opens absent/a=ALL-UNNAMED {PROBE}"));
+    let is_known = |_| {
+        std::thread::sleep(Duration::from_millis(200));
+        desk.cached_as_java(&line, &[]).contains("cannot be built")
+    };
+    assert!((0..300).any(is_known));
+}
+
+#[test]
+fn a_changed_or_shadowed_class_is_never_stale() {
+    let desk = Desk::with_asker();
+    fs::create_dir(desk.folder.join("first")).unwrap();
+    let line = "-cp app:first:one Asker";
+    assert!(desk.warm(line).stdout.starts_with("1 "));
+    desk.cached_as_java("-cp app:two:one Asker", &[]);
+
+    desk.write("first/lib/Answer.class", desk.read("two/lib/Answer.class"));
+    assert_has(&desk.cached_as_java(line, &[]), "has changed");
+    assert!(desk.warm(line).stdout.starts_with("2 "));
+    desk.overwrite_in_secret("first/lib/Answer.class", "one/lib/Answer.class");
+    assert!(desk.cached(line).succeed().stdout.starts_with("1 "));
+}
+
+#[test]
+fn a_changed_jar_is_never_stale_even_if_only_a_manifest_names_it() {
+    let desk = Desk::with_asker();
+    desk.write("version", "Implementation-Version: 7\n");
+    desk.write("path", "Main-Class: Asker\nClass-Path: later.jar one.jar\n");
+    desk.tool("jar", "c0fm one.jar version -C one lib");
+    desk.tool("jar", "c0fm two.jar version -C two lib");
+    desk.tool("jar", "cfm app.jar path -C app .");
+    let (line, original) = ("-jar app.jar", desk.read("one.jar"));
+    assert!(desk.warm(line).stdout.starts_with("1 7 "));
+    assert_has(&desk.cached_as_java(line, &[]), REUSED);
+
+    desk.overwrite_in_secret("one.jar", "two.jar");
+    assert_has(&desk.cached_as_java(line, &[]), "has changed");
+    assert!(desk.warm(line).stdout.starts_with("2 7 "));
+    desk.write("later.jar", original);
+    assert!(desk.cached(line).succeed().stdout.starts_with("1 7 "));
+}
+
+#[test]
+fn another_build_or_jdk_has_its_own_images() {
+    let desk = Desk::new();
+    desk.warm(PROBE);
+    desk.command(support::isolated("cp".into()), "").arg(support::rvm_path()).arg("other-rvm").succeed();
+    let mut other = desk.command(support::isolated(desk.folder.join("other-rvm")), &format!("--stats {PROBE}"));
+    assert_has(&other.env("RVM_CACHE_DIR", desk.cache()).succeed().stderr, "reused nothing");
+
+    desk.command(support::isolated("cp".into()), "-rs")
+        .arg(support::java_home().canonicalize().unwrap())
+        .arg("jdk")
+        .run();
+    assert_has(&desk.cached(&format!("--stats --java-home jdk {PROBE}")).succeed().stderr, "reused nothing");
+}
+
+#[test]
+fn a_damaged_image_is_passed_over_and_rebuilt() {
+    let desk = Desk::new();
+    let damages: [fn(&mut Vec<u8>); 6] = [
+        |bytes| bytes.clear(),
+        |bytes| bytes.truncate(100),
+        |bytes| bytes.truncate(bytes.len() - 1),
+        |bytes| bytes[5] ^= 0x40,
+        |bytes| bytes[60] ^= 1,
+        |bytes| bytes[1 << 20] ^= 1,
+    ];
+    for damage in damages {
+        desk.warm(PROBE);
+        for image in desk.images() {
+            let mut bytes = fs::read(&image).unwrap();
+            damage(&mut bytes);
+            fs::write(image, bytes).unwrap();
+        }
+        assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing");
+    }
+}
+
+#[test]
+fn a_builder_that_dies_while_writing_leaves_nothing_that_is_used() {
+    let desk = Desk::new();
+    // The builder inherits the limit, which fails its write as a full disk would.
+    let mut limited = desk.command(support::isolated("prlimit".into()), "--fsize=1500000");
+    let output = limited.arg(support::rvm_path()).args(PROBE.split(' ')).env("RVM_CACHE_DIR", desk.cache()).succeed();
+    assert_eq!((output.stdout, output.stderr), (desk.as_java(PROBE).stdout, String::new()));
+
+    // This is what `kill -9` leaves.
+    desk.warm(PROBE);
+    for image in desk.images() {
+        File::options().write(true).open(&image).unwrap().set_len(1 << 20).unwrap();
+        fs::rename(&image, image.with_extension("rvm-partial")).unwrap();
+    }
+    assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing");
+    desk.warm(PROBE);
+}
+
+#[test]
+fn a_home_that_is_missing_or_cannot_be_written_makes_no_noise() {
+    let desk = Desk::new();
+    let expected = desk.as_java(PROBE).stdout;
+    for home in [None, Some("/proc/absent"), Some("out/Surroundings.class")] {
+        let mut command = desk.rvm(PROBE);
+        command.env_remove("RVM_CACHE_DIR").env_remove("XDG_CACHE_HOME").env_remove("HOME");
+        let output = command.envs(home.map(|home| ("HOME", home))).succeed();
+        assert_eq!((&output.stdout, output.stderr.as_str()), (&expected, ""));
+    }
+}
+
+#[test]
+fn many_runs_at_once_agree() {
+    let desk = Desk::new();
+    let expected = desk.as_java(PROBE).stdout;
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                for output in (0..6).map(|_| desk.cached(PROBE).succeed()) {
+                    assert_eq!((&output.stdout, output.stderr.as_str()), (&expected, ""));
+                }
+            });
+        }
+    });
+    assert_eq!(desk.warm(PROBE).stdout, expected);
+}
+
+#[test]
+fn the_cache_is_private_and_holds_nothing_of_a_run() {
+    let desk = Desk::new();
+    let line = format!("-Dmine=secret-property {PROBE} secret-argument");
+    desk.cached(&line).env("GREETING", "secret-variable").succeed();
+    desk.warm(&line);
+    for image in desk.images() {
+        let bytes = fs::read(&image).unwrap();
+        for secret in [&b"secret-"[..], b"my caf"] {
+            assert!(memchr::memmem::find(&bytes, secret).is_none(), "{}", String::from_utf8_lossy(secret));
+        }
+        assert_eq!(image.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        fs::set_permissions(image, Permissions::from_mode(0o666)).unwrap();
+    }
+    assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing; the program's image cannot be read: another user");
+    fs::set_permissions(desk.cache(), Permissions::from_mode(0o777)).unwrap();
+    assert_has(&desk.cached_as_java(PROBE, &[]), "not used, as another user can write");
+}
+
+#[test]
+fn the_builder_holds_none_of_the_callers_pipes() {
+    let desk = Desk::new();
+    let mut shell = desk.command(support::isolated("sh".into()), "-c");
+    shell.arg(format!("exec \"$0\" {PROBE} 2>&1 7>&1")).arg(support::rvm_path()).env("RVM_CACHE_DIR", desk.cache());
+    let mut child = shell.stdout(Stdio::piped()).spawn().unwrap();
+    child.wait().unwrap();
+    // With every writer gone, a pipe that must not block still reads to its end.
+    let mut pipe = child.stdout.take().unwrap();
+    // SAFETY: the descriptor is open.
+    unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&pipe), libc::F_SETFL, libc::O_NONBLOCK) };
+    assert!(pipe.read_to_end(&mut Vec::new()).unwrap() > 0);
+}
+
+#[test]
+fn options_that_show_warming_up_or_switch_it_off_leave_the_cache_alone() {
+    let desk = Desk::new();
+    desk.warm(PROBE);
+    for option in ["--no-cache", "--no-jit", "--jit-threshold=10", "--log=jit"] {
+        assert_has(&desk.cached(&format!("--stats {option} {PROBE}")).succeed().stderr, "start-up cache: not used");
+    }
+}
+
+#[test]
+fn the_cache_is_listed_and_only_its_own_files_are_cleared() {
+    let desk = Desk::new();
+    assert_has(&desk.cached("--cache-info").succeed().stdout, "0 images");
+    desk.warm(PROBE);
+    desk.write("the cache/notes.txt", "mine");
+    assert_has(&desk.cached("--cache-info").succeed().stdout, " classes, ");
+    desk.cached("--clear-cache").succeed();
+    assert_eq!((desk.images(), desk.read("the cache/notes.txt")), (Vec::new(), b"mine".into()));
+}
