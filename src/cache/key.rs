@@ -59,7 +59,7 @@ fn objection(config: &Config) -> Option<&'static str> {
     let is_in_graph =
         |name: &OsString| GRAPH_PROPERTIES.iter().any(|known| name.as_bytes().starts_with(known.as_bytes()));
     if !config.cache {
-        Some("it is switched off")
+        Some("--no-cache or --jit-threshold switches it off")
     } else if config.observes() {
         Some("an option asks to see the VM at work from the start")
     } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {

@@ -296,7 +296,7 @@ fn the_builder_holds_none_of_the_callers_pipes() {
 fn options_that_show_warming_up_or_switch_it_off_leave_the_cache_alone() {
     let desk = Desk::new();
     desk.warm(PROBE);
-    for option in ["--no-cache", "--no-jit", "--jit-threshold=10", "--log=jit"] {
+    for option in ["--no-cache", "--no-jit", "--jit-threshold=1000", "--log=jit"] {
         assert_has(&desk.cached(&format!("--stats {option} {PROBE}")).succeed().stderr, "start-up cache: not used");
     }
 }

@@ -116,7 +116,8 @@ impl Options {
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
             stats: self.stats,
-            cache: !self.no_cache,
+            // Whoever names a threshold, even the default one, expects to see methods reach it.
+            cache: !self.no_cache && self.jit_threshold.is_none(),
             dump_classes: self.dump_classes,
             views: Views { logged: self.logging.is_on(), ..self.views },
         })
