@@ -108,7 +108,6 @@ known!(UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants", unsafe_constants 
     field PAGE_SIZE: i32 = "PAGE_SIZE";
     field UNALIGNED_ACCESS: bool = "UNALIGNED_ACCESS";
 });
-known!(REFLECT_METHOD_CLASS = "java/lang/reflect/Method");
 known!(LAUNCHER_HELPER = "sun/launcher/LauncherHelper", launcher_helper {
     method CHECK_AND_LOAD_MAIN = "checkAndLoadMain" "(ZILjava/lang/String;)Ljava/lang/Class;";
     method MAKE_PLATFORM_STRING = "makePlatformString" "(Z[B)Ljava/lang/String;";

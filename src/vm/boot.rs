@@ -75,7 +75,7 @@ pub fn boot_module_system(thread: &Thread) -> Throws<()> {
     constants.set(&jdk::unsafe_constants::ADDRESS_SIZE, size_of::<usize>() as i32);
     constants.set(&jdk::unsafe_constants::PAGE_SIZE, pages::page_size() as i32);
     constants.set(&jdk::unsafe_constants::UNALIGNED_ACCESS, true);
-    for class in [&jdk::MODULE, &jdk::REFLECT_METHOD_CLASS, &jdk::FINALIZER] {
+    for class in [&jdk::MODULE, &jdk::reflect::METHOD, &jdk::FINALIZER] {
         class.initialized(thread)?;
     }
     jdk::system::INIT_PHASE_1.call(thread, &[])?;
