@@ -31,6 +31,8 @@ pub struct Stubs {
     /// Makes a call through an inline cache, in any state. Takes the receiver's class in `SCRATCH` and the
     /// cache in `METHOD`.
     pub(crate) dispatch: u32,
+    /// Takes back a frame that failed its stack check, and makes the call through the VM.
+    pub(crate) no_room: u32,
     /// Makes a call whose target only the VM can select.
     pub(crate) select: u32,
 }
@@ -71,6 +73,11 @@ impl Stubs {
             address
         });
 
+        let no_room = here(masm);
+        masm.load(B32, M::SCRATCH, Address::field(M::METHOD, offset_of!(MethodHeader, frame_size)));
+        masm.binary(Binary::Subtract, W64, M::FRAME, M::FRAME, M::SCRATCH.into());
+        masm.jump(interpret);
+
         let select_address = here(masm);
         masm.bind(select);
         select_and_call(masm, helpers[Helper::Select as usize]);
@@ -81,17 +88,19 @@ impl Stubs {
         masm.enter_from_vm();
 
         let (interpret, native) = (INTERPRET_STUB, NATIVE_STUB);
-        let stubs = Self { enter, interpret, native, helpers, traps, dispatch, select: select_address };
+        let stubs = Self { enter, interpret, native, helpers, traps, dispatch, no_room, select: select_address };
         (stubs, masm.finish().expect("stubs are small"))
     }
 
     /// What the stub at `address` does, for a disassembler.
     pub fn name(&self, address: usize) -> Option<String> {
         let index = |table: &[u32]| table.iter().position(|&stub| stub as usize == address);
-        let others = [self.interpret as u32, self.native as u32, self.dispatch, self.select];
+        let others = [self.interpret as u32, self.native as u32, self.dispatch, self.no_room, self.select];
         (index(&self.helpers).map(|i| format!("{:?}", Helper::ALL[i])))
             .or_else(|| index(&self.traps).map(|i| format!("Throw{:?}", Trap::ALL[i])))
-            .or_else(|| index(&others).map(|i| ["Interpret", "Native", "Dispatch", "SelectAndCall"][i].to_owned()))
+            .or_else(|| {
+                index(&others).map(|i| ["Interpret", "Native", "Dispatch", "NoRoom", "SelectAndCall"][i].to_owned())
+            })
     }
 
     pub(crate) fn helper(&self, helper: Helper) -> u32 {

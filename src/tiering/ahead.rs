@@ -20,7 +20,7 @@ use crate::metadata::{ClassRef, MethodRef};
 /// A method called this often in one run is worth having compiled for the next.
 const WARM_INVOCATIONS: u32 = 40;
 /// How many calls may wait for the classes of cached code, in doubling steps, before the method is compiled instead.
-const PATIENCE: u32 = 64;
+const PATIENCE: u32 = DEFAULT_JIT_THRESHOLD;
 
 pub struct CachedCode {
     code: Ptr<CompiledMethod>,
@@ -60,7 +60,7 @@ pub(super) struct Assumptions<'a> {
 pub enum Heat {
     Cold,
     Warm,
-    /// A frame entered compiled code in the middle of a loop.
+    /// One of its first few calls entered compiled code in the middle of a loop.
     Looping,
 }
 

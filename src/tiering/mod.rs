@@ -47,7 +47,7 @@ pub struct History {
     /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
     misses_left: AtomicU32,
     cached: AtomicPtr<CachedCode>,
-    /// A frame has entered compiled code at a loop header.
+    /// An early call has entered compiled code at a loop header.
     looped: AtomicBool,
 }
 
@@ -161,7 +161,11 @@ pub fn compile_hot_method(method: MethodRef) {
 /// Where an interpreted frame at this loop header can carry on in compiled code.
 pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
     let history = history(method);
-    history.looped.store(true, Relaxed);
+    // A method that needed more calls than this to get hot has only short loops.
+    const FEW_CALLS: u32 = 4;
+    if method.countdown.load(Relaxed) >= DEFAULT_JIT_THRESHOLD - FEW_CALLS {
+        history.looped.store(true, Relaxed);
+    }
     let code = match history.take_cached(method) {
         Offer::Code(code) => code,
         _ => history.newest.load().or_else(|| compile(method, None, "a loop"))?,

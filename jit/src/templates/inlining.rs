@@ -27,8 +27,11 @@ const TRIVIAL: usize = 8;
 const SMALL: usize = 35;
 const SMALL_IN_LOOP: usize = 70;
 const FORCED: usize = 400;
-/// How much bytecode a method may take in, besides trivial callees; twice as much where the JDK insists.
-const BUDGET: usize = 1200;
+/// How much bytecode a method may have taken in before it stops inlining callees of each size.
+const BUDGET: usize = 300;
+const BUDGET_IN_LOOP: usize = 1000;
+const FORCED_BUDGET: usize = 2400;
+const TRIVIAL_BUDGET: usize = 4800;
 const MAX_DEPTH: u8 = 12;
 const MAX_PARAMETER_SLOTS: Slot = 16;
 /// Room above the innermost frame for the arguments of any call, with an appendix.
@@ -157,13 +160,14 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let callers =
             std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
         let recursions = callers.filter(|scope| scope.method == target).count();
-        if self.scope.depth >= MAX_DEPTH || recursions > 1 || spent > 4 * BUDGET {
+        let (small, budget) =
+            if self.open_loops.is_empty() { (SMALL, BUDGET) } else { (SMALL_IN_LOOP, BUDGET_IN_LOOP) };
+        if self.scope.depth >= MAX_DEPTH || recursions > 1 || spent > TRIVIAL_BUDGET {
             0
-        } else if info.force_inline && spent < 2 * BUDGET {
+        } else if info.force_inline && spent < FORCED_BUDGET {
             FORCED
-        } else if spent < BUDGET {
-            let limit = if self.open_loops.is_empty() { SMALL } else { SMALL_IN_LOOP };
-            (limit - limit * usize::from(self.scope.depth) / usize::from(MAX_DEPTH)).max(TRIVIAL)
+        } else if spent < budget {
+            (small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH)).max(TRIVIAL)
         } else {
             TRIVIAL
         }

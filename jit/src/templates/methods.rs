@@ -22,8 +22,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let no_room = self.masm.label();
         self.annotate("stack check failed");
         self.masm.bind(no_room);
-        self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, -self.frame_size));
-        self.masm.jump_to_stub(self.stubs.interpret as u32);
+        self.masm.jump_to_stub(self.stubs.no_room);
         self.emit_unwind();
         self.masm.align(CODE_ALIGNMENT);
 
