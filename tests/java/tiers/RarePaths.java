@@ -1,6 +1,6 @@
 // Paths that had not run when their method was compiled behave as the others do, and a cast of null needs no class.
 // @rvm-options --log=jit
-// @expect default compiled RarePaths\.castNull
+// @expect threshold1 compiled RarePaths\.castNull
 // @forbid all compiled RarePaths\.castNull.* for newly resolved sites
 import java.util.Arrays;
 
