@@ -155,7 +155,9 @@ pub fn method_compiled(compilation: Compilation) {
     }
     disassembly::print_if_asked(&compilation);
     sampler::finished(Activity::Compiling);
-    recording::with(|recording| recording.add_compilation(compilation));
+    if views().report.is_some() {
+        recording::with(|recording| recording.add_compilation(compilation));
+    }
 }
 
 /// `sizes` are the bytes in use before and after, and the heap's capacity.

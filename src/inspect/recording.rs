@@ -214,7 +214,8 @@ impl Recording {
         }
     }
 
-    pub fn add_compilation(&mut self, compilation: Compilation) {
+    pub fn add_compilation(&mut self, mut compilation: Compilation) {
+        compilation.compiled.annotations.shrink_to_fit();
         let Compilation { method, trigger, time, ref compiled, .. } = compilation;
         let (end, id, micros) = (self.now(), self.id(method), time.as_micros() as u64);
         let event =

@@ -146,7 +146,9 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
         let class =
             known.into_iter().find(|known| known.name == error.java_class()).unwrap_or(&exceptions::CLASS_FORMAT);
         let name = definition.name.map_or("<Unknown>".into(), text::display);
-        thread.throw(class, Some(&format!("{error} in class file {name}")))
+        let names_itself = class.name != exceptions::CLASS_FORMAT.name;
+        thread
+            .throw(class, Some(&if names_itself { error.to_string() } else { format!("{error} in class file {name}") }))
     };
     if definition.bytes.len() > MAX_SIZE {
         throw!(thread, CLASS_FORMAT, "the class file is larger than the limit of {} MB", MAX_SIZE >> 20);

@@ -4,7 +4,7 @@
 const data = id => JSON.parse(document.getElementById(id)?.textContent ?? "null");
 const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 const count = number => number.toLocaleString("en");
-const percent = share => `${(100 * (share || 0)).toFixed(share < 0.1 ? 1 : 0)}%`;
+const percent = share => isNaN(share) ? "–" : `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 const time = micros => micros >= 1e6 ? `${+(micros / 1e6).toFixed(2)} s`
   : micros >= 1e3 || !micros ? `${+(micros / 1e3).toFixed(micros < 1e5 ? 1 : 0)} ms` : `${Math.round(micros)} µs`;
 const size = bytes => bytes >= 2 ** 20 ? `${+(bytes / 2 ** 20).toFixed(1)} MB`
@@ -62,8 +62,7 @@ function addSummary({ profile, details, totals }) {
         `${size(sum(column(compilations, 5)))} in ${time(sum(column(compilations, 1)))}`),
       tile(count(collections.length), "collections",
         `${time(sum(column(collections, 1)))}, longest ${time(Math.max(0, ...column(collections, 1)))}`),
-      tile(count(caches.megamorphic), "megamorphic call sites",
-        `${count(caches.polymorphic)} polymorphic, ${count(caches.monomorphic)} monomorphic`)),
+      tile(count(caches.megamorphic), "megamorphic call sites", `of ${count(sum(Object.values(caches)))}; ${count(caches.polymorphic)} polymorphic`)),
     details.cut_short ? html("p", {}, "The run was long: only its first 20,000 events of each kind were kept.") : "");
 }
 
