@@ -1,4 +1,6 @@
 //! The template JIT, and the layouts that it shares with the rest of the VM.
+//!
+//! It knows none of the VM's types: it asks through [`host::Host`], and its code calls back through [`abi::Helper`].
 
 pub mod aarch64;
 pub mod abi;

@@ -55,18 +55,18 @@ macro_rules! memory {
 
 /// Emits the one of ten instructions, given in the order of `Condition`, that tests `$condition`.
 macro_rules! conditional {
-    ($masm:ident, $condition:expr; [$e:tt $ne:tt $l:tt $ge:tt $g:tt $le:tt $b:tt $ae:tt $a:tt $be:tt] $($operands:tt)*) => {
+    ($masm:ident, $condition:expr; [$e:tt $ne:tt $l:tt $ge:tt $g:tt $le:tt $b:tt $ae:tt $a:tt $be:tt] $($rest:tt)*) => {
         match $condition {
-            Condition::Equal => asm!($masm; $e $($operands)*),
-            Condition::NotEqual => asm!($masm; $ne $($operands)*),
-            Condition::Less => asm!($masm; $l $($operands)*),
-            Condition::GreaterOrEqual => asm!($masm; $ge $($operands)*),
-            Condition::Greater => asm!($masm; $g $($operands)*),
-            Condition::LessOrEqual => asm!($masm; $le $($operands)*),
-            Condition::Below => asm!($masm; $b $($operands)*),
-            Condition::AboveOrEqual => asm!($masm; $ae $($operands)*),
-            Condition::Above => asm!($masm; $a $($operands)*),
-            Condition::BelowOrEqual => asm!($masm; $be $($operands)*),
+            Condition::Equal => asm!($masm; $e $($rest)*),
+            Condition::NotEqual => asm!($masm; $ne $($rest)*),
+            Condition::Less => asm!($masm; $l $($rest)*),
+            Condition::GreaterOrEqual => asm!($masm; $ge $($rest)*),
+            Condition::Greater => asm!($masm; $g $($rest)*),
+            Condition::LessOrEqual => asm!($masm; $le $($rest)*),
+            Condition::Below => asm!($masm; $b $($rest)*),
+            Condition::AboveOrEqual => asm!($masm; $ae $($rest)*),
+            Condition::Above => asm!($masm; $a $($rest)*),
+            Condition::BelowOrEqual => asm!($masm; $be $($rest)*),
         }
     };
 }

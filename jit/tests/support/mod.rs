@@ -14,15 +14,16 @@ const STATICS: u32 = 0x3000_0000;
 const CACHES: u32 = 0x4000_0000;
 const SPACING: u32 = 0x40;
 
-type Key = (&'static [u8], &'static [u8], &'static [u8]);
+/// A member's class, name and descriptor.
+type Key<'a> = (&'a [u8], &'a [u8], &'a [u8]);
 
 #[derive(Default)]
 pub struct Library {
     classes: Vec<ClassFile<'static>>,
     class_indices: HashMap<&'static [u8], usize>,
     methods: Vec<(usize, Member)>,
-    method_ids: HashMap<Key, MethodId>,
-    fields: HashMap<Key, (u32, u16)>,
+    method_ids: HashMap<Key<'static>, MethodId>,
+    fields: HashMap<Key<'static>, (u32, u16)>,
 }
 
 impl Library {
@@ -86,8 +87,13 @@ impl Library {
     }
 
     /// Looks a member up in the class that the reference names, and in its superclasses.
-    fn resolve<'a, T>(&'a self, method: MethodId, index: u16, table: &'a HashMap<Key, T>) -> Option<(ClassId, &'a T)> {
-        let (pool, table): (_, &HashMap<(&[u8], &[u8], &[u8]), T>) = (self.pool(method), table);
+    fn resolve<'a, T>(
+        &'a self,
+        method: MethodId,
+        index: u16,
+        table: &'a HashMap<Key<'a>, T>,
+    ) -> Option<(ClassId, &'a T)> {
+        let pool = self.pool(method);
         let member = pool.member(index);
         let mut name = pool.class_name(member.class);
         loop {
