@@ -27,7 +27,7 @@ pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
                 _ => None,
             })
         };
-        let is_anchor = |register: u16| register == ANCHOR.0.into();
+        let is_anchor = |register: u16| register == u16::from(ANCHOR.0);
         // An address is built 16 bits at a time, and has a name only once it is whole.
         let mut so_far = || listing.last_mut().and_then(|partial| partial.constant.take());
         let constant = match (instruction.opcode, &instruction.operands[1..3]) {
