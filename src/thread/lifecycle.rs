@@ -7,7 +7,7 @@ use memmap2::MmapOptions;
 use parking_lot::{Condvar, Mutex};
 use rvm_jit::layout::FrameShape;
 
-use super::{CURRENT, Status, Thread, safepoint};
+use super::{CURRENT, Status, Thread, native, safepoint};
 use crate::heap::Ref;
 use crate::runtime::Throws;
 use crate::{cache, jdk, vm};
@@ -15,6 +15,8 @@ use crate::{cache, jdk, vm};
 /// Native stack kept for what the VM and C libraries do below the last Java frame.
 const NATIVE_RESERVE: usize = 256 << 10;
 const SMALLEST_STACK: usize = 64 << 10;
+/// What frames may use beyond the limit of the Java stack.
+const STACK_MARGIN: usize = 2 * FrameShape::HEADROOM;
 
 pub static THREADS: Mutex<ThreadList> =
     Mutex::new(ThreadList { attached: Vec::new(), spare: Vec::new(), started: 0, peak: 0 });
@@ -49,8 +51,11 @@ impl StackSizes {
 impl Thread {
     /// Lists a new thread, which is safe until it resumes.
     fn register(sizes: StackSizes, object: Option<Ref>, daemon: bool) -> io::Result<&'static Self> {
-        let stack =
-            MmapOptions::new().len(sizes.java + 2 * FrameShape::HEADROOM).no_reserve_swap().stack().map_anon()?;
+        let stack = MmapOptions::new()
+            .len(sizes.java + STACK_MARGIN + native::SIGNAL_STACK)
+            .no_reserve_swap()
+            .stack()
+            .map_anon()?;
         let mut list = THREADS.lock();
         let thread = list.spare.pop().unwrap_or_else(|| Box::leak(Box::default()));
         let base = stack.as_ptr() as usize;
@@ -84,11 +89,12 @@ impl Thread {
 
     fn spawn(&'static self, sizes: StackSizes, body: impl FnOnce(&'static Self) + Send + 'static) -> io::Result<()> {
         let run = move || {
-            let top = &raw const sizes as usize;
-            self.take_over(top - sizes.native + sizes.unchecked_native());
+            // SAFETY: `register` has mapped it, and unmapping it is the last thing that the thread does.
+            unsafe { native::use_signal_stack(self.stack_limit.get() + STACK_MARGIN) };
+            self.take_over(native::stack_bounds().0 + sizes.unchecked_native());
             body(self);
         };
-        std::thread::Builder::new().stack_size(sizes.native).spawn(run).map(drop)
+        native::spawn(sizes.native, run)
     }
 
     /// Ties a `java.lang.Thread` to this record, which makes it alive.
@@ -194,17 +200,10 @@ fn run(thread: &'static Thread) {
 
 /// Attaches the calling OS thread, which C code started. It is running, and has no `java.lang.Thread` yet.
 pub fn attach(daemon: bool) -> io::Result<&'static Thread> {
-    let (mut low, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are initialised by the first call and destroyed by the last.
-    unsafe {
-        let mut attributes = std::mem::zeroed();
-        libc::pthread_getattr_np(libc::pthread_self(), &raw mut attributes);
-        libc::pthread_attr_getstack(&raw const attributes, &raw mut low, &raw mut size);
-        libc::pthread_attr_destroy(&raw mut attributes);
-    }
+    let (low, size) = native::stack_bounds();
     let java = (size / 8).min(2 * vm::config().stack_size);
     let thread = Thread::register(StackSizes { java, native: size }, None, daemon)?;
-    thread.take_over(low as usize + 2 * java + NATIVE_RESERVE.min(size / 4));
+    thread.take_over(low + 2 * java + NATIVE_RESERVE.min(size / 4));
     Ok(thread)
 }
 

@@ -6,6 +6,7 @@
 mod frame;
 mod lifecycle;
 pub mod monitor;
+mod native;
 mod parker;
 mod safepoint;
 
