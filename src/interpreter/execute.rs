@@ -306,7 +306,7 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
             Opcode::StoreLong => store!(Long, element!(Long)),
             Opcode::StoreReference => stopped!(thread.store_element(fp.get(op.b), fp.get(op.c()), fp.get(op.a))),
             Opcode::ArrayLength => fp.set(op.a, object!(op.b).length() as i32),
-            Opcode::MonitorEnter => stopped!(thread.non_null(fp.get(op.a)).map(|object| thread.lock(object))),
+            Opcode::MonitorEnter => stopped!(thread.enter_monitor(fp.get(op.a))),
             Opcode::MonitorExit => stopped!(thread.non_null(fp.get(op.a)).and_then(|object| thread.unlock(object))),
 
             Opcode::Unresolved => {

@@ -51,6 +51,18 @@ impl Thread {
         self.push_lock(entry);
     }
 
+    /// `monitorenter`, which unlike a synchronized method is not bounded by the frames that the stack holds.
+    #[inline]
+    pub fn enter_monitor(&self, object: Option<Ref>) -> Throws<()> {
+        let object = self.non_null(object)?;
+        let is_full = self.context.lock_top.get() == self.context.lock_end.get();
+        if is_full && self.lock_entries().len() >= self.stack_limit.get() - self.stack_base.get() {
+            return Err(self.throw_stack_overflow());
+        }
+        self.lock(object);
+        Ok(())
+    }
+
     #[inline]
     pub fn unlock(&self, object: Ref) -> Throws<()> {
         let entries = self.lock_entries();
@@ -100,8 +112,9 @@ impl Thread {
         let (object, deadline) = (self.root(object), deadline(timeout));
         self.blocked_on.set(Some(*object));
         self.queue_of(*object).push_back(Sleeper { thread: Self::of(&self.context), waiting: true });
-        self.release(*object);
         let notified = self.with_status(if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting }, || {
+            // Only now, or this status could overwrite the one that a notifier sets.
+            self.release(*object);
             loop {
                 let mut queue = self.queue_of(*object);
                 let Some(index) = queue.iter().position(|sleeper| sleeper.thread == self) else { return true };
