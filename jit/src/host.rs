@@ -103,6 +103,8 @@ pub enum Allocation {
 pub enum Call {
     /// Always the same method. `appendix` is one more argument, after those in the descriptor.
     Direct { target: MethodId, appendix: Option<Constant> },
+    /// Always the same method, but a receiver that does not implement `interface` traps as a failed cast does.
+    Checked { target: MethodId, interface: ClassId, hash: u32 },
     /// Selected by the receiver, through the `InlineCache` at address `cache`.
     Cached {
         cache: u32,

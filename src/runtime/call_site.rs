@@ -6,7 +6,6 @@ use rvm_jit::layout::FrameShape;
 use super::inline_cache::{self, VirtualSite};
 use super::{Thrown, Throws, throw};
 use crate::heap::{Place, Ref};
-use crate::invoke;
 use crate::jdk::exceptions;
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::lookup;
@@ -14,6 +13,7 @@ use crate::loading::resolve::{self, Resolved};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, Method, MethodRef};
 use crate::thread::{Frame, FramePointer, Thread};
+use crate::{gc, invoke};
 
 #[derive(Clone, Copy)]
 pub enum Link {
@@ -25,7 +25,7 @@ pub enum Link {
     Dynamic(Ptr<DynamicSite>),
 }
 
-/// An `invokedynamic`, or a call of a signature-polymorphic method.
+/// An `invokedynamic`, a call of a signature-polymorphic method, or a direct call that must test its receiver.
 pub struct DynamicSite {
     pub linkage: Linkage,
     pub has_receiver: bool,
@@ -46,6 +46,9 @@ pub enum Linkage {
     LinkToSpecial,
     /// `linkToVirtual` and `linkToInterface`: the first argument selects the target.
     LinkToVirtual,
+    /// One target, for any receiver that implements `interface`, which the verifier leaves unchecked. It is an
+    /// `invokespecial` within that interface, or else an `invokeinterface` of a private or final method.
+    Checked { target: MethodRef, interface: ClassRef, special: bool },
     /// Linking threw the error in this cell.
     Failed(Place),
 }
@@ -84,11 +87,8 @@ fn link(
     receiver: Option<Ref>,
 ) -> Throws<Link> {
     let (from, receiver) = (caller.class, thread.root(receiver));
-    let dynamic = |linkage: Linkage| {
-        let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
-        let slots = descriptor::parameter_slots(from.pool().descriptor_of(index)) + u16::from(has_receiver);
-        Link::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots }))
-    };
+    gc::require_room_for_metadata(thread, from.storage, 0)?;
+    let dynamic = |linkage| Link::dynamic(from, kind, from.pool().descriptor_of(index), linkage);
     if kind == InvokeKind::Dynamic {
         return match invoke::link_call_site(thread, from, index) {
             Err(Thrown) if thread.exception_is(&exceptions::LINKAGE) => {
@@ -121,10 +121,17 @@ fn link_instance_call(
     named: ClassRef,
     resolved: MethodRef,
 ) -> Throws<Link> {
-    Ok(match kind {
-        InvokeKind::Special => Link::Direct(lookup::select_special(thread, from, named, resolved)?),
-        _ if resolved.binds_directly() => Link::Direct(resolved),
-        _ => Link::Virtual(from.storage.arena.put(VirtualSite::new(named, resolved))),
+    let special = kind == InvokeKind::Special;
+    if !special && !resolved.binds_directly() {
+        return Ok(Link::Virtual(from.storage.arena.put(VirtualSite::new(named, resolved))));
+    }
+    let (target, interface) =
+        if special { (lookup::select_special(thread, from, named, resolved)?, from) } else { (resolved, named) };
+    // The boot loader's code is trusted here, as it is not verified either.
+    Ok(if interface.is_interface() && !target.is_constructor() && !from.loader.is_boot() {
+        Link::dynamic(from, kind, target.descriptor(), Linkage::Checked { target, interface, special })
+    } else {
+        Link::Direct(target)
     })
 }
 
@@ -150,7 +157,22 @@ pub fn link_ahead(thread: &Thread, caller: MethodRef, bci: u16) -> Throws<Option
     })
 }
 
+/// Throws the error for a receiver that has failed the test of [`Linkage::Checked`].
+pub fn refuse_receiver(thread: &Thread, class: ClassRef, interface: ClassRef, special: bool) -> Thrown {
+    if !special {
+        return lookup::require_interface(thread, class, interface).expect_err("the receiver has failed");
+    }
+    let message = format!("Receiver class {class} must be the current class or a subtype of interface {interface}");
+    thread.throw(&exceptions::ILLEGAL_ACCESS, Some(&message))
+}
+
 impl Link {
+    fn dynamic(from: ClassRef, kind: InvokeKind, descriptor: &[u8], linkage: Linkage) -> Self {
+        let has_receiver = kind.has_receiver();
+        let slots = descriptor::parameter_slots(descriptor) + u16::from(has_receiver);
+        Self::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots }))
+    }
+
     /// The method to run for the arguments above `frame`. Collects garbage only if it fails.
     pub fn select(self, thread: &Thread, frame: Frame) -> Throws<MethodRef> {
         let receiver = || thread.non_null(frame.pointer.get(FrameShape::argument(0)));
@@ -164,6 +186,9 @@ impl Link {
                 (None, Linkage::LinkToVirtual) => {
                     let member = thread.non_null(frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
                     inline_cache::select_by_table(thread, receiver()?.class(), target_of(member))
+                }
+                (None, Linkage::Checked { interface, special, .. }) => {
+                    Err(refuse_receiver(thread, receiver()?.class(), interface, special))
                 }
                 (None, _) => Err(thread.throw_null_pointer()),
             },
@@ -196,6 +221,7 @@ impl DynamicSite {
                 let (class, method) = (argument(0)?.class(), target_of(argument(self.slots - 1)?));
                 (method.vtable_index < class.vtable_len).then(|| class.vtable(method.vtable_index))
             }
+            Linkage::Checked { target, interface, .. } => argument(0)?.is_instance_of(interface).then_some(target),
             Linkage::Failed(_) => None,
         }
     }

@@ -1,6 +1,6 @@
 //! The VM's side of each [`Helper`] that compiled code calls.
 
-use rvm_classfile::{FieldType, Flow, Instruction};
+use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
 use rvm_jit::abi::{Helper, HelperFn, Outcome, Status, Trap};
 use rvm_jit::layout::{Context, FrameShape, Position, Stop, map};
 
@@ -59,7 +59,12 @@ fn function(helper: Helper) -> HelperFn {
             Trap::NullPointer => thread.throw_null_pointer(),
             Trap::IndexOutOfBounds => thread.throw_out_of_bounds(b as i32, c as u32 as usize),
             Trap::DivisionByZero => thread.throw_division_by_zero(),
-            Trap::ClassCast => thread.throw_class_cast(metadata(b), metadata(c)),
+            Trap::ClassCast => match current_instruction(thread.top_frame()) {
+                Instruction::Invoke(kind @ (InvokeKind::Special | InvokeKind::Interface), _) => {
+                    call_site::refuse_receiver(thread, metadata(b), metadata(c), kind == InvokeKind::Special)
+                }
+                _ => thread.throw_class_cast(metadata(b), metadata(c)),
+            },
         }))),
         Helper::FindHandler => {
             helper!(|thread, _| outcome(
@@ -194,7 +199,7 @@ fn step(thread: &Thread, depth: u16) -> Throws<()> {
         Instruction::ArrayStore(FieldType::Reference) => {
             return thread.store_element(object(), operand(1).get(), operand(2).get());
         }
-        Instruction::MonitorEnter => return thread.non_null(object()).map(|object| thread.lock(object)),
+        Instruction::MonitorEnter => return thread.enter_monitor(object()),
         Instruction::MonitorExit => return thread.unlock(thread.non_null(object())?),
         _ => unreachable!("compiled code has no slow path for the instruction at {method}@{}", frame.bci()),
     };

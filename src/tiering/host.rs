@@ -209,6 +209,11 @@ impl Host for Answers<'_> {
                     Vec::new(),
                     Receiver::Selects { index: std::mem::offset_of!(Method, vtable_index) as u32 },
                 ),
+                Linkage::Checked { target, interface, .. } => Call::Checked {
+                    target: MethodId(target.address()),
+                    interface: class_id(interface),
+                    hash: interface.header.interface_hash,
+                },
                 Linkage::Failed(_) => Call::Selected,
             },
         })

@@ -34,6 +34,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if kind.has_receiver() {
             self.check_non_null(signature.first);
         }
+        if let Call::Checked { interface, hash, .. } = call {
+            self.check_implements(signature.first, interface, hash);
+        }
         if !self.expand(&call, signature) {
             self.call(&call, signature);
         }
@@ -74,7 +77,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         self.flush(Flush::References);
         self.stop_for(Stop::Calling, |cx| match *call {
-            Call::Direct { target, .. } => {
+            Call::Direct { target, .. } | Call::Checked { target, .. } => {
                 cx.masm.constant(M::METHOD, target.0.into());
                 cx.masm.call_method();
             }

@@ -60,6 +60,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let (receivers, megamorphic, one_target, table) = match *call {
             _ if self.cold => return false,
             Call::Direct { target, appendix } => return self.expand_direct(target, appendix, signature),
+            Call::Checked { target, .. } => return self.expand_direct(target, None, signature),
             Call::Cached { ref receivers, megamorphic, one_target, table, .. } => {
                 (&receivers[..], megamorphic, one_target, table)
             }

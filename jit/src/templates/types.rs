@@ -6,7 +6,7 @@ use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::{Facts, Place};
+use crate::compiler::model::{Facts, Place, Slot};
 use crate::compiler::stops::Fault;
 use crate::host::{ClassId, TypeTest};
 use crate::layout::ClassHeader;
@@ -60,6 +60,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         } else if let TypeTest::Exact(class) = test {
             self.model.learn(slot, Facts { class: Some(class), ..facts });
         }
+    }
+
+    /// For a receiver that is not null.
+    pub fn check_implements(&mut self, receiver: Slot, class: ClassId, hash: u32) {
+        let (object, temporary) = (self.fetch(receiver, Kind::Reference), self.temporary(Kind::Int));
+        let failed = self.trap(Fault::ClassCast { object, class });
+        self.branch_on_subtype(Probe { test: TypeTest::Interface { class, hash }, object, temporary }, false, failed);
     }
 
     pub fn instance_of(&mut self, index: u16) {

@@ -21,6 +21,7 @@ pub fn describe_if_linked(frame: Frame, receiver: impl Fn() -> Option<Ref>) -> O
         Link::Virtual(site) => site.probe(receiver()?.class())?,
         Link::Dynamic(site) => match site.linkage {
             Linkage::Adapter { target, .. } => target,
+            Linkage::Checked { target, interface, .. } => receiver()?.is_instance_of(interface).then_some(target)?,
             Linkage::Failed(_) => return None,
             _ => return Some("calls the target of a method handle".into()),
         },
