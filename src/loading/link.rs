@@ -38,7 +38,7 @@ impl ClassRef {
         Ok(())
     }
 
-    fn verify(self, thread: &Thread) -> Throws<()> {
+    pub fn verify(self, thread: &Thread) -> Throws<()> {
         rvm_classfile::verify(self.source.bytes, &mut Loaded { thread, class: self })
             .map_err(|error| refuse(thread, error))
     }

@@ -9,6 +9,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use hashbrown::HashMap;
+use rvm_jit::host::MethodId;
+use rvm_jit::{Compiled, Compiler};
 
 use super::host::Answers;
 use super::{CompiledMethod, History, history, jit};
@@ -55,6 +57,12 @@ pub(super) struct Assumptions<'a> {
     pub missed_constant: Cell<bool>,
 }
 
+impl<'a> Assumptions<'a> {
+    fn new(static_calls: &'a StaticCalls) -> Self {
+        Self { static_calls, needs: RefCell::default(), missed_constant: Cell::new(false) }
+    }
+}
+
 /// How a run used a method.
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Heat {
@@ -77,10 +85,19 @@ pub fn heat(method: MethodRef) -> Heat {
     }
 }
 
+/// The code that any back end makes of a prepared method, as if every class were initialised. It is not installed.
+pub fn translate(compiler: &mut Compiler, method: MethodRef, static_calls: &StaticCalls) -> Compiled {
+    let assumptions = Assumptions::new(static_calls);
+    compiler.compile(
+        &Answers { storage: method.class.storage, assumptions: Some(&assumptions) },
+        MethodId(method.address()),
+    )
+}
+
 /// Returns whether the method now has cached code.
 pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> bool {
     let (history, storage) = (history(method), method.class.storage);
-    let assumptions = Assumptions { static_calls, needs: RefCell::default(), missed_constant: Cell::new(false) };
+    let assumptions = Assumptions::new(static_calls);
     let mut workshop = jit().workshop.lock();
     let compiled = workshop.compile(method, &Answers { storage, assumptions: Some(&assumptions) });
     let provisional = assumptions.missed_constant.get();

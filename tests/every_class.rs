@@ -1,0 +1,126 @@
+//! Every class of the JDK, or of some jars, passes the verifier, and each of its methods compiles for both CPUs.
+//!
+//! By default it takes `java.base`'s `java.lang` and `java.util`. `RVM_TEST_WHOLE_JDK` asks for every module, and
+//! `RVM_TEST_JARS` for the jars of a class path instead. Nothing is initialised or run.
+
+use std::collections::BTreeSet;
+use std::env::{split_paths, var_os};
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::sync::mpsc;
+
+use rvm::jdk::{self, exceptions};
+use rvm::loading::{self, resolve};
+use rvm::metadata::{ClassRef, MethodRef};
+use rvm::runtime::Throws;
+use rvm::runtime::call_site::{self, Link};
+use rvm::thread::Thread;
+use rvm::tiering::ahead::{self, StaticCalls};
+use rvm_classfile::{Constant, access};
+use rvm_jit::aarch64::{Aarch64, Atomics};
+use rvm_jit::masm::MacroAssembler;
+use rvm_jit::x64::X64;
+use rvm_jit::{Compiler, Stubs};
+
+fn main() -> ExitCode {
+    let jars = var_os("RVM_TEST_JARS");
+    let options = ["--add-modules=ALL-SYSTEM".into(), "-cp".into(), jars.clone().unwrap_or("none".into())];
+    let config = rvm::launcher::configure(options).unwrap();
+    let list = |tool: &str, verb: &str, file: &Path| {
+        let output = Command::new(config.java_home.join("bin").join(tool)).arg(verb).arg(file).output().unwrap();
+        assert!(output.status.success(), "cannot list {}", file.display());
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let listing = match &jars {
+        Some(jars) => split_paths(jars).map(|jar| list("jar", "tf", &jar)).collect(),
+        None => list("jimage", "list", &config.java_home.join("lib/modules")),
+    };
+    let is_whole = jars.is_some() || var_os("RVM_TEST_WHOLE_JDK").is_some();
+    let names: BTreeSet<String> = (listing.lines().filter_map(|line| line.trim().strip_suffix(".class")))
+        .filter(|name| !name.ends_with("module-info") && !name.starts_with("META-INF/"))
+        .filter(|name| is_whole || name.starts_with("java/lang/") || name.starts_with("java/util/"))
+        .map(String::from)
+        .collect();
+
+    let (report, verdict) = mpsc::channel();
+    let body = move |thread: &'static Thread, boot: Throws<()>| {
+        boot.unwrap();
+        report.send(check(thread, &names, jars.is_some())).unwrap();
+        thread.become_safe();
+    };
+    rvm::vm::start_as_guest(config, body).unwrap();
+    if verdict.recv().unwrap() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// A jar may name classes of optional libraries, without which HotSpot cannot verify it either.
+fn check(thread: &Thread, names: &BTreeSet<String>, may_lack_classes: bool) -> bool {
+    let loader = loading::loader_of(jdk::jni::class_loader::GET_SYSTEM.call(thread, &[]).unwrap().get());
+    let (mut methods, mut verified, mut lacking, mut refused) = (Vec::new(), 0, 0, 0);
+    for name in names {
+        match loading::load(thread, loader, name.as_bytes()).and_then(|class| verify_and_prepare(thread, class)) {
+            Ok(prepared) => {
+                verified += 1;
+                methods.extend(prepared);
+            }
+            Err(_) if may_lack_classes && thread.exception_is(&exceptions::NO_CLASS_DEF_FOUND) => lacking += 1,
+            Err(_) => {
+                let error = thread.exception().unwrap();
+                let message = error.get(&jdk::throwable::MESSAGE).map(|message| message.to_text());
+                println!("{name}: {}: {}", error.class(), message.unwrap_or_default());
+                refused += 1;
+            }
+        }
+        thread.take_exception();
+    }
+    println!("{verified} classes verified, {refused} refused, {lacking} need a class that is missing");
+
+    let mut static_calls = StaticCalls::new();
+    methods.iter().for_each(|&method| link_calls(thread, method, &mut static_calls));
+    for (cpu, mut compiler) in
+        [("x86-64", compiler(X64::new(|| true))), ("AArch64", compiler(Aarch64::new(Atomics::Lse)))]
+    {
+        let sizes = methods.iter().map(|&method| ahead::translate(&mut compiler, method, &static_calls).code.len());
+        let bytes: usize = sizes.inspect(|&size| assert!(size > 0)).sum();
+        println!("{} methods compiled to {bytes} bytes for {cpu}", methods.len());
+    }
+    refused == 0 && verified > lacking
+}
+
+/// Also resolves what it can, so that the compiler has more to do than to call the VM at each site.
+fn verify_and_prepare(thread: &Thread, class: ClassRef) -> Throws<Vec<MethodRef>> {
+    class.link(thread)?;
+    if class.loader.is_boot() {
+        class.verify(thread)?;
+    }
+    for index in 1..class.pool().len() as u16 {
+        _ = match class.pool().get(index) {
+            Some(Constant::String(_)) => resolve::constant(thread, class, index).map(drop),
+            Some(Constant::Class(_)) => resolve::class(thread, class, index).map(drop),
+            Some(Constant::Field(_)) => resolve::field(thread, class, index).map(drop),
+            Some(Constant::Method(_)) => resolve::method(thread, class, index).map(drop),
+            _ => Ok(()),
+        };
+        thread.take_exception();
+    }
+    let with_code = || class.methods.pointers().filter(|method| !method.is(access::ABSTRACT | access::NATIVE));
+    with_code().filter(|method| !method.is_prepared()).try_for_each(|method| method.prepare(thread))?;
+    Ok(with_code().filter(|method| !method.runs_natively()).collect())
+}
+
+/// Each virtual call is shown the class that declares its method, which gives the compiler something to inline.
+fn link_calls(thread: &Thread, method: MethodRef, static_calls: &mut StaticCalls) {
+    for call in method.prepared.load().unwrap().calls() {
+        match call_site::link_ahead(thread, method, call.bci) {
+            Ok(Some(Link::Static(target))) => _ = static_calls.insert((method, call.bci), target),
+            Ok(Some(Link::Virtual(site))) if site.resolved.class.is_interface() => site.give_up(),
+            Ok(Some(Link::Virtual(site))) => _ = site.select(thread, (method, call.bci), site.resolved.class),
+            _ => {}
+        }
+        thread.take_exception();
+    }
+}
+
+fn compiler(mut masm: impl MacroAssembler + Send + 'static) -> Compiler {
+    let (stubs, _) = Stubs::assemble(&mut masm);
+    Compiler::with_assembler(masm, &stubs)
+}
