@@ -21,6 +21,7 @@ pub struct Config {
     pub boot_class_path: Vec<PathBuf>,
     pub initial_heap: usize,
     pub max_heap: usize,
+    pub exit_on_out_of_memory: bool,
     /// What `-Xss` means to `java`: threads hold at least as many frames as they do there.
     pub stack_size: usize,
     pub processors: usize,
@@ -70,6 +71,7 @@ impl Config {
             boot_class_path: Vec::new(),
             initial_heap: MIN_HEAP,
             max_heap: 256 << 20,
+            exit_on_out_of_memory: false,
             stack_size: 1 << 20,
             processors: 1,
             enable_preview: false,

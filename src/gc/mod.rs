@@ -5,6 +5,7 @@
 mod check;
 pub mod frame_maps;
 mod full;
+mod metadata;
 mod policy;
 pub mod references;
 mod roots;
@@ -17,7 +18,8 @@ use crate::heap::spaces::{SPACES, Spaces};
 use crate::inspect::{self, collections, stats};
 use crate::thread::{Thread, World};
 pub use check::{start_stress, stress};
-pub use policy::{initialize, make_room_for_metadata};
+pub use metadata::{has_room_for_metadata, require_room_for_metadata, unload_if_due};
+pub use policy::initialize;
 
 static EPOCH: AtomicU64 = AtomicU64::new(0);
 
@@ -31,8 +33,10 @@ pub enum Cause {
     },
     /// `System.gc`.
     Requested,
-    /// Classes that could be unloaded have grown.
-    Metadata,
+    /// Classes that could be unloaded have grown, or have `exhausted` their address range.
+    Metadata {
+        exhausted: bool,
+    },
     Stress {
         full: bool,
     },
@@ -70,7 +74,9 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
                 return true;
             }
         }
-        [false, true].into_iter().any(|clear_soft| {
+        // Soft references go only as the last step before an `OutOfMemoryError`.
+        let is_last_step = cause == Cause::Metadata { exhausted: true };
+        [is_last_step, true].into_iter().any(|clear_soft| {
             timed(world, spaces, cause, Kind::Full, |spaces, started| {
                 young::collect(world, spaces, true);
                 full::collect(world, spaces, clear_soft);
@@ -106,7 +112,7 @@ fn timed<R>(
     let reason = match cause {
         Cause::Allocation { .. } => "allocation",
         Cause::Requested => "System.gc()",
-        Cause::Metadata => "metadata",
+        Cause::Metadata { .. } => "metadata",
         Cause::Stress { .. } => "stress",
     };
     let (after, capacity, pause_ms) = (spaces.used(), spaces.capacity(), pause.as_secs_f64() * 1e3);

@@ -5,11 +5,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Cause;
 use crate::heap::spaces::{EDEN, SPACES, Spaces};
 use crate::memory::pages;
 use crate::metadata::registry;
-use crate::thread::Thread;
 use crate::vm;
 
 const SMALL_EDEN: usize = 2 << 20;
@@ -90,10 +88,6 @@ fn size_spaces(spaces: &mut Spaces, policy: &mut Policy, needed: usize, costly: 
     policy.metadata_limit = metadata + (metadata / 2).max(LEAST_METADATA_HEADROOM);
 }
 
-/// Before defining a class that could be unloaded: only a full collection frees those that have died.
-pub fn make_room_for_metadata(thread: &Thread) {
-    let limit = POLICY.lock().metadata_limit;
-    if registry().metadata_pool().bytes_in_use() > limit {
-        super::collect(thread, Cause::Metadata);
-    }
+pub fn metadata_has_grown() -> bool {
+    registry().metadata_pool().bytes_in_use() > POLICY.lock().metadata_limit
 }

@@ -51,7 +51,7 @@ impl Thread {
         if length < 0 {
             throw!(self, NEGATIVE_ARRAY_SIZE, "{length}");
         }
-        Err(self.throw_out_of_memory("Requested array size exceeds VM limit"))
+        Err(self.run_out_of_memory("Requested array size exceeds VM limit"))
     }
 
     /// An array whose elements are of class `element`.
@@ -186,7 +186,7 @@ impl Thread {
             }
             drop(spaces);
             if !gc::collect(self, Cause::Allocation { size, large, epoch }) {
-                return Err(self.throw_out_of_memory("Java heap space"));
+                return Err(self.run_out_of_memory("Java heap space"));
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::metadata::MethodRef;
 use crate::natives::binding;
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
-use crate::{inspect, jni, loading, tiering, vm};
+use crate::{gc, inspect, jni, loading, tiering, vm};
 
 /// The last class-file version that may use `jsr`.
 const LAST_WITH_SUBROUTINES: u16 = 50;
@@ -112,6 +112,7 @@ impl MethodRef {
             let Some(mut code) = self.attributes().get(b"Code") else {
                 throw!(thread, ABSTRACT_METHOD, "{}", self.in_java())
             };
+            gc::require_room_for_metadata(thread, self.class.storage, 0)?;
             let arena = &self.class.storage.get().arena;
             if self.class.source.major_version <= LAST_WITH_SUBROUTINES {
                 let inlined = inline_subroutines(&self.body_with(Code::parse(code)));

@@ -7,11 +7,11 @@ use rvm_jit::layout::object::ARRAY_ELEMENTS;
 
 use super::layout::{blank_class, create_mirror};
 use super::tables;
-use crate::jdk;
 use crate::memory::Ptr;
 use crate::metadata::{Class, ClassRef, InitState, Shape, registry};
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
+use crate::{gc, jdk};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -41,6 +41,9 @@ impl ClassRef {
         let Some(element_type) = self.field_type().filter(|_| rank < MAX_DIMENSIONS) else {
             throw!(thread, ILLEGAL_ARGUMENT);
         };
+        if !gc::has_room_for_metadata(self.storage, 0) {
+            return Err(thread.run_out_of_memory("Metaspace"));
+        }
         // `S[]` is below `T[]` just where `S` is below `T`, so the display is the element's, one level down.
         let object = jdk::OBJECT.get();
         let mut display = [0; ClassHeader::DISPLAY_DEPTH];

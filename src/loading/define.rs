@@ -78,11 +78,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     }
     let (superclass, interfaces) = load_supertypes(thread, loader, &file, name)?;
     if !loader.storage.permanent || hidden.is_some() {
-        gc::make_room_for_metadata(thread);
+        gc::unload_if_due(thread);
     }
-    if registry().metadata_pool().bytes_available() < 4 * MAX_SIZE {
-        return Err(thread.throw_out_of_memory("Metaspace"));
-    }
+    gc::require_room_for_metadata(thread, loader.storage, bytes.len())?;
 
     let storage = match hidden {
         Some(Hidden { strong: false, .. }) => Storage::create(false),
@@ -130,6 +128,7 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     storage.add_class(class);
     inspect::class_defined(class, origin);
     if origin == Origin::Vm {
+        let _keep_loaded = thread.root(class.mirror());
         supertypes(class).try_for_each(|supertype| supertype.link(thread))?;
         class.set_state(InitState::Linked);
     }

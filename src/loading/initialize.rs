@@ -85,6 +85,7 @@ impl ClassRef {
 
     /// Initialises the superinterfaces that have default methods, each after its own.
     fn initialize_interfaces(self, thread: &Thread, seen: &mut Vec<Self>) -> Throws<()> {
+        thread.check_native_stack()?;
         for &interface in self.interfaces.iter() {
             if !seen.contains(&interface) {
                 seen.push(interface);

@@ -4,13 +4,13 @@ use parking_lot::Mutex;
 use rvm_classfile::{FieldType, descriptor, text};
 
 use super::{Definition, Origin, boot_path, constraints, define};
-use crate::cache;
 use crate::heap::Ref;
 use crate::jdk::{self, exceptions};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, Loader, LoaderRef, Storage, registry};
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
+use crate::{cache, gc};
 
 /// The name space of a `java.lang.ClassLoader`, made on first use. Null is the boot loader.
 pub fn loader_of(object: Option<Ref>) -> LoaderRef {
@@ -123,7 +123,8 @@ fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Op
 }
 
 fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<ClassRef>> {
-    let object = thread.root(object);
+    let (storage, object) = (loader_of(Some(object)).storage, thread.root(object));
+    gc::require_room_for_metadata(thread, storage, 0)?;
     let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
     let call = || {
         let name = thread.new_string_from_utf8(&dotted)?;

@@ -15,7 +15,9 @@ const SIZE_CLASSES: usize = 22;
 pub struct ChunkPool(Mutex<Pool>);
 
 struct Pool {
+    /// Where a chunk comes from if none of its size is free.
     unused: Range<usize>,
+    high_water: usize,
     free: [u32; SIZE_CLASSES],
     in_use: usize,
 }
@@ -37,38 +39,55 @@ impl ChunkPool {
     /// # Safety
     /// `region` must be reserved, zeroed, below 4 GB, and used for nothing else.
     pub unsafe fn new(region: Range<usize>) -> Self {
-        Self(Mutex::new(Pool { unused: region, free: [0; SIZE_CLASSES], in_use: 0 }))
+        Self(Mutex::new(Pool { high_water: region.start, unused: region, free: [0; SIZE_CLASSES], in_use: 0 }))
     }
 
     /// The end of the part of the region that has ever been used.
     pub fn high_water(&self) -> usize {
-        self.0.lock().unused.start
+        self.0.lock().high_water
     }
 
     pub fn bytes_in_use(&self) -> usize {
         self.0.lock().in_use
     }
 
+    /// What chunks of any sizes are sure to find.
     pub fn bytes_available(&self) -> usize {
         self.0.lock().unused.len()
+    }
+
+    /// Joins free chunks that touch, and makes the longest stretch available to chunks of any size.
+    pub fn defragment(&self) {
+        let mut pool = self.0.lock();
+        let mut stretches = vec![pool.unused.clone()];
+        for class in 0..SIZE_CLASSES {
+            while let Some(chunk) = pool.pop_free(class) {
+                stretches.push(chunk as usize..chunk as usize + (SMALLEST_CHUNK << class));
+            }
+        }
+        stretches.sort_unstable_by_key(|stretch| (stretch.start, stretch.end));
+        stretches.dedup_by(|next, joined| (joined.end == next.start).then(|| joined.end = next.end).is_some());
+        stretches.sort_unstable_by_key(Range::len);
+        pool.unused = stretches.pop().expect("there is at least the old one");
+        for mut rest in stretches {
+            while !rest.is_empty() {
+                let class = size_class(rest.len());
+                // SAFETY: the stretch is free, and so zeroed.
+                unsafe { pool.push_free(class, rest.start as u32) };
+                rest.start += SMALLEST_CHUNK << class;
+            }
+        }
     }
 
     fn take(&self, size: usize, next: u32) -> u32 {
         let mut pool = self.0.lock();
         pool.in_use += size;
-        let class = size_class(size);
-        let chunk = match pool.free[class] {
-            0 => {
-                assert!(size <= pool.unused.len(), "class metadata has filled its address range");
-                pool.unused.start += size;
-                (pool.unused.start - size) as u32
-            }
-            chunk => {
-                // SAFETY: a free chunk's header links it to the next.
-                pool.free[class] = unsafe { (*ChunkHeader::of(chunk)).next };
-                chunk
-            }
-        };
+        let chunk = pool.pop_free(size_class(size)).unwrap_or_else(|| {
+            assert!(size <= pool.unused.len(), "class metadata has used up even its reserve");
+            pool.unused.start += size;
+            (pool.unused.start - size) as u32
+        });
+        pool.high_water = pool.high_water.max(chunk as usize + size);
         // SAFETY: the chunk is now ours alone.
         unsafe { ChunkHeader::of(chunk).write(ChunkHeader { next, size: size as u32 }) };
         chunk
@@ -79,12 +98,28 @@ impl ChunkPool {
     unsafe fn give_back(&self, chunk: Range<usize>) {
         let mut pool = self.0.lock();
         pool.in_use -= chunk.len();
-        let next = std::mem::replace(&mut pool.free[size_class(chunk.len())], chunk.start as u32);
         // SAFETY: the caller has finished with the chunk.
         unsafe {
             pages::release(chunk.clone());
-            (*ChunkHeader::of(chunk.start as u32)).next = next;
+            pool.push_free(size_class(chunk.len()), chunk.start as u32);
         }
+    }
+}
+
+impl Pool {
+    /// The chunk comes wholly zeroed.
+    fn pop_free(&mut self, class: usize) -> Option<u32> {
+        let chunk = Some(self.free[class]).filter(|&chunk| chunk != 0)?;
+        // SAFETY: a free chunk's header links it to the next.
+        self.free[class] = unsafe { std::mem::take(&mut (*ChunkHeader::of(chunk)).next) };
+        Some(chunk)
+    }
+
+    /// # Safety
+    /// The chunk must be of that size class, zeroed and out of use.
+    unsafe fn push_free(&mut self, class: usize, chunk: u32) {
+        // SAFETY: the caller gives the chunk up.
+        unsafe { (*ChunkHeader::of(chunk)).next = std::mem::replace(&mut self.free[class], chunk) };
     }
 }
 

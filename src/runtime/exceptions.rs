@@ -1,6 +1,7 @@
 //! Raising Java exceptions from Rust. The exception waits in the thread; Rust passes on only the fact.
 
-use std::sync::OnceLock;
+use std::io::{Write, stdout};
+use std::sync::{Once, OnceLock};
 
 use super::backtrace;
 use crate::heap::spaces::SPACES;
@@ -9,6 +10,7 @@ use crate::jdk::{self, KnownClass, exceptions};
 use crate::loading::resolve;
 use crate::metadata::{ClassRef, Signature};
 use crate::thread::{Frame, Thread};
+use crate::vm;
 
 /// The current thread has an exception pending.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,7 @@ pub(crate) use throw;
 
 /// How far past its limit the heap may go, to give `OutOfMemoryError`s their stack traces.
 const EMERGENCY_RESERVE: usize = 1 << 20;
+const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 impl Thread {
     #[inline]
@@ -110,6 +113,17 @@ impl Thread {
         let exception = self.new_tenured(class, None);
         exception.set(&jdk::throwable::MESSAGE, message.map(|text| self.new_tenured_string(text)));
         exception
+    }
+
+    /// For the VM's own limits, which `-XX:+ExitOnOutOfMemoryError` watches.
+    #[cold]
+    pub fn run_out_of_memory(&self, message: &str) -> Thrown {
+        if vm::config().exit_on_out_of_memory {
+            static ONCE: Once = Once::new();
+            ONCE.call_once(|| _ = writeln!(stdout(), "Terminating due to java.lang.OutOfMemoryError: {message}"));
+            vm::exit(self, OUT_OF_MEMORY_STATUS);
+        }
+        self.throw_out_of_memory(message)
     }
 
     #[cold]

@@ -179,7 +179,8 @@ impl Ptr<VirtualSite> {
         let receivers = self.get().receivers();
         match self.entries().find(|entry| entry.load(Relaxed) == 0).filter(|_| before != State::Megamorphic) {
             Some(vacant) => {
-                if !class.storage.outlives(storage) {
+                let is_mortal = |class: ClassRef| !class.storage.outlives(storage);
+                if is_mortal(class) && !self.receivers().any(|(listed, _)| is_mortal(listed)) {
                     mortal_sites.push((storage, self));
                 }
                 vacant.store(u64::from(target.address()) << 32 | u64::from(class.address()), Release);

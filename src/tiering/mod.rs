@@ -21,6 +21,7 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
 use crate::config::DEFAULT_JIT_THRESHOLD;
+use crate::gc;
 use crate::inspect::{self, stats};
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
@@ -86,13 +87,14 @@ impl Workshop {
         compile(self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)), answers, MethodId(method.address()))
     }
 
-    /// `None` if the code space is full.
+    /// `None` if there is no room for the code or its description.
     fn install(
         &mut self,
         method: MethodRef,
         compiled: &Compiled,
         older: Option<Ptr<CompiledMethod>>,
     ) -> Option<Ptr<CompiledMethod>> {
+        gc::has_room_for_metadata(method.class.storage, 0).then_some(())?;
         let (installed, arena) = (self.space.install(compiled)?, &method.class.storage.get().arena);
         Some(arena.put(CompiledMethod {
             address: installed.address as u32,

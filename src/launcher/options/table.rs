@@ -182,6 +182,10 @@ const RESOURCES: &[Definition] = &[
             Ok(())
         },
     ),
+    option(&["-XX:+ExitOnOutOfMemoryError"], "Exit with status 3 when the heap or the class metadata is full.")
+        .sets(|options, _| options.exit_on_out_of_memory = true),
+    option(&["-XX:-ExitOnOutOfMemoryError"], "Throw an error instead (the default).")
+        .sets(|options, _| options.exit_on_out_of_memory = false),
     option(&["-XX:ActiveProcessorCount="], "Assume this many processors.").taking(Joined, "N").parses(store!(
         processors = |value| Some(number(value, -1..=i32::MAX)?).filter(|&n| n > 0).map(|n| n as usize)
     )),
@@ -347,12 +351,9 @@ const REFUSED: &[Definition] = &[
     )
     .taking(Joined, "")
     .refused(),
-    option(
-        &["-XX:+ExitOnOutOfMemoryError", "-XX:+CrashOnOutOfMemoryError", "-XX:OnOutOfMemoryError"],
-        "actions on a full heap",
-    )
-    .taking(Joined, "")
-    .refused(),
+    option(&["-XX:+CrashOnOutOfMemoryError", "-XX:OnOutOfMemoryError"], "crashing or running a command on a full heap")
+        .taking(Joined, "")
+        .refused(),
     option(
         &["-XX:-StackTraceInThrowable", "-XX:-ShowCodeDetailsInExceptionMessages", "-XX:+ShowHiddenFrames"],
         "other forms of exception",

@@ -1,0 +1,40 @@
+//! Keeping class metadata within its address range.
+//!
+//! An arena cannot fail, so whatever may add to one without bound first asks for room here. The answer keeps a reserve
+//! back, which covers what is added between two requests.
+
+use super::{Cause, collect, policy};
+use crate::memory::{ChunkPool, Ptr};
+use crate::metadata::{StorageRef, registry};
+use crate::runtime::Throws;
+use crate::thread::Thread;
+
+/// Each pool, and its reserve.
+fn pools() -> [(Ptr<ChunkPool>, usize); 2] {
+    [(registry().metadata_pool(), 32 << 20), (registry().pinned_pool(), 8 << 20)]
+}
+
+/// Loaders that can be dropped are refused sooner, which leaves the rest of the program room to handle the error.
+pub fn has_room_for_metadata(storage: StorageRef, bytes: usize) -> bool {
+    let (shares, needs) = (if storage.permanent { 1 } else { 2 }, [2 * bytes, 0]);
+    pools().into_iter().zip(needs).all(|((pool, reserve), needed)| pool.bytes_available() >= shares * reserve + needed)
+}
+
+/// Before `storage` gains a class, a method or a call site. `bytes` is any part that may be many megabytes long.
+pub fn require_room_for_metadata(thread: &Thread, storage: StorageRef, bytes: usize) -> Throws<()> {
+    if has_room_for_metadata(storage, bytes) { Ok(()) } else { recover_room(thread, storage, bytes) }
+}
+
+#[cold]
+fn recover_room(thread: &Thread, storage: StorageRef, bytes: usize) -> Throws<()> {
+    collect(thread, Cause::Metadata { exhausted: true });
+    pools().iter().for_each(|(pool, _)| pool.defragment());
+    if has_room_for_metadata(storage, bytes) { Ok(()) } else { Err(thread.run_out_of_memory("Metaspace")) }
+}
+
+/// Before defining a class that could be unloaded: only a full collection frees those that have died.
+pub fn unload_if_due(thread: &Thread) {
+    if policy::metadata_has_grown() {
+        collect(thread, Cause::Metadata { exhausted: false });
+    }
+}
