@@ -164,7 +164,8 @@ fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
             Figure::speed_up("JIT over C1", c1 / jit),
         ]
     };
-    let rvm_options = &[rvm_options, &["--stats".into()]].concat();
+    // What the cache holds depends on earlier runs, and counters must not.
+    let rvm_options = &[rvm_options, &["--stats".into(), "--no-cache".into()]].concat();
     let stats = benchmark.run(Vm::Jit, &Setting { rvm_options, ..setting(4) }).stderr;
     figures.extend(COUNTERS.iter().map(|&(name, pattern, more_is_better)| {
         let found = Regex::new(pattern).unwrap().captures(&stats).unwrap_or_else(|| panic!("no {name} in:\n{stats}"));
