@@ -17,4 +17,13 @@ impl Interrupted {
             [machine.pc, machine.regs[usize::from(<crate::HostAssembler as crate::masm::MacroAssembler>::FRAME.0)]];
         Self { address: address as usize, frame: frame as usize }
     }
+
+    /// Makes the thread carry on from `address` when the handler returns.
+    pub fn resume_at(context: &mut libc::ucontext_t, address: usize) {
+        #[cfg(target_arch = "x86_64")]
+        let counter = &mut context.uc_mcontext.gregs[libc::REG_RIP as usize];
+        #[cfg(target_arch = "aarch64")]
+        let counter = &mut context.uc_mcontext.pc;
+        *counter = address as _;
+    }
 }

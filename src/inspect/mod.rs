@@ -15,6 +15,8 @@ mod sampler;
 pub mod stats;
 mod trace;
 
+pub use disassembly::instruction_length;
+
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;

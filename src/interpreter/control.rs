@@ -15,7 +15,7 @@ use crate::gc::frame_maps;
 use crate::heap::{Ref, Slot};
 use crate::metadata::MethodRef;
 use crate::natives::binding;
-use crate::runtime::{Thrown, Throws, call_site};
+use crate::runtime::{Thrown, Throws, call_site, throw};
 use crate::thread::{Frame, FramePointer, Thread};
 use crate::{inspect, tiering};
 
@@ -116,6 +116,9 @@ pub(super) fn call(thread: &Thread, base: FramePointer, caller: FramePointer, me
 /// Prepares the method, stops for a safepoint, and checks that its frame fits.
 #[cold]
 fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -> Throws<()> {
+    if thread.take_memory_fault() {
+        throw!(thread, INTERNAL, "a fault occurred in a recent unsafe memory access operation");
+    }
     // A lambda form or an adapter may have no other anchor until its frame is pushed.
     let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.mirror()));
     thread.preserving_arguments(method.descriptor(), !method.is_static(), || {

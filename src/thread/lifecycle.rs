@@ -67,6 +67,7 @@ impl Thread {
         thread.context.thread_object.set(object.map_or(0, Ref::address));
         thread.resize_lock_stack(0);
         thread.daemon.store(daemon, Relaxed);
+        thread.memory_fault.store(false, Relaxed);
         thread.times_blocked.store(0, Relaxed);
         thread.times_waited.store(0, Relaxed);
         thread.os_thread.store(0, Relaxed);

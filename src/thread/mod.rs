@@ -52,6 +52,8 @@ pub struct Thread {
     pub os_thread: AtomicUsize,
     pub daemon: AtomicBool,
     safe: AtomicBool,
+    /// An access to a mapped file has failed, and the error is still to be thrown.
+    memory_fault: AtomicBool,
     /// Microseconds of running that the sampler has counted, and that no stack has been charged with yet.
     unsampled: AtomicU32,
     /// The object whose monitor the thread is entering or waiting on.
@@ -155,6 +157,22 @@ impl Thread {
     #[inline(always)]
     pub fn may_run_at(&self, frame: FramePointer) -> bool {
         frame.address() <= self.context.stack_limit.load(Ordering::Relaxed)
+    }
+
+    /// Sends the thread's next call through the VM. A signal handler may do this.
+    pub fn note_memory_fault(&self) {
+        self.memory_fault.store(true, Ordering::Relaxed);
+        self.context.stack_limit.store(0, Ordering::Relaxed);
+    }
+
+    /// Whether there has been one since this was last asked.
+    pub fn take_memory_fault(&self) -> bool {
+        let faulted = self.memory_fault.swap(false, Ordering::Relaxed);
+        if faulted {
+            // A thread that wants a safepoint keeps asking.
+            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+        }
+        faulted
     }
 
     /// Whether a frame may end at `frame`.

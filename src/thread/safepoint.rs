@@ -90,7 +90,7 @@ impl Thread {
         REQUESTED.store(true, Ordering::SeqCst);
         let world = self.await_others();
         let result = operation(&world);
-        for thread in &world.threads {
+        for thread in world.threads.iter().filter(|thread| !thread.memory_fault.load(Ordering::Relaxed)) {
             thread.context.stack_limit.store(thread.stack_limit.get(), Ordering::Relaxed);
         }
         let progress = PROGRESS.lock();

@@ -9,6 +9,12 @@ use super::Decoded;
 
 const NOP: [u8; 4] = 0xd503_201f_u32.to_le_bytes();
 
+/// # Safety
+/// `address` must be that of an instruction.
+pub unsafe fn instruction_length(_address: usize) -> usize {
+    size_of::<u32>()
+}
+
 pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
     let mut listing = Vec::<Decoded>::new();
     for (word, address) in code.as_chunks::<4>().0.iter().zip((address..).step_by(4)).filter(|(word, _)| **word != NOP)

@@ -19,6 +19,7 @@ use super::{Compilation, is_traced, is_watching, views};
 use crate::memory::Ptr;
 use crate::metadata::MethodRef;
 use crate::vm;
+pub use decoder::instruction_length;
 use names::Names;
 use source::Sources;
 

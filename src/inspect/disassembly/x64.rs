@@ -6,6 +6,16 @@ use rvm_jit::masm::{MacroAssembler, Reg};
 
 use super::Decoded;
 
+/// # Safety
+/// `address` must be that of an instruction.
+pub unsafe fn instruction_length(address: usize) -> usize {
+    const LONGEST: usize = 15;
+    // SAFETY: the decoder reads no further than the instruction goes.
+    Decoder::new(64, unsafe { std::slice::from_raw_parts(address as *const u8, LONGEST) }, DecoderOptions::NONE)
+        .decode()
+        .len()
+}
+
 pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
     let mut decoder = Decoder::with_ip(64, code, address as u64, DecoderOptions::NONE);
     let (mut formatter, mut listing) = (formatter(), Vec::new());

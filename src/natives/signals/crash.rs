@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rvm_jit::Interrupted;
 use rvm_jit::layout::map;
 
-use super::{NAMES, swap_handler};
+use super::{NAMES, mapped_files, swap_handler};
 use crate::heap::Ref;
 use crate::runtime::backtrace::Location;
 use crate::thread::Thread;
@@ -25,7 +25,9 @@ macro_rules! say {
 
 pub fn report_crashes() {
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
-        let (sa_sigaction, sa_flags) = (fault as *const () as usize, libc::SA_SIGINFO | libc::SA_ONSTACK);
+        // Recovering from a bus error takes more stack than the one kept for overflows has.
+        let stack = if signal == libc::SIGBUS { 0 } else { libc::SA_ONSTACK };
+        let (sa_sigaction, sa_flags) = (fault as *const () as usize, libc::SA_SIGINFO | stack);
         // SAFETY: all zeroes is a valid action, and the handler has the signature that `SA_SIGINFO` calls for.
         unsafe {
             let action = libc::sigaction { sa_sigaction, sa_flags, ..std::mem::zeroed() };
@@ -39,7 +41,10 @@ pub fn report_crashes() {
     }));
 }
 
-extern "C" fn fault(signal: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+extern "C" fn fault(signal: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
+    if mapped_files::recover(info, context) {
+        return;
+    }
     set_deadline();
     // SAFETY: these signals carry an address.
     say!("\nrvm: fatal SIG{} at address {:p}", NAMES[signal as usize - 1], unsafe { info.si_addr() });

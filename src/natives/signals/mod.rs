@@ -5,6 +5,7 @@
 
 mod crash;
 mod dump;
+mod mapped_files;
 
 use std::cell::UnsafeCell;
 use std::ffi::c_int;
