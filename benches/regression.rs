@@ -47,15 +47,15 @@ const ATTEMPTS: usize = 3;
 const SPEED_TOLERANCE: f64 = 0.3;
 /// Counters repeat on one JDK build, but move a little from one update to the next.
 const COUNTER_TOLERANCE: f64 = 0.05;
-const COUNTER_SLACK: f64 = 5.0;
 
-/// Each counter's name, its place in `--stats`, and whether more is better.
-const COUNTERS: &[(&str, &str, bool)] = &[
-    ("classes loaded", r"classes loaded: (\d+)", false),
-    ("methods compiled", r"methods compiled: (\d+)", false),
-    ("machine code bytes", r"machine code: (\d+)", false),
-    ("inline cache misses", r"inline cache misses: (\d+)", false),
-    ("monomorphic caches", r"inline caches: (\d+) monomorphic", true),
+/// Each counter's name, its place in `--stats`, whether more is better, and its slack. The lengths of paths decide
+/// whether a few of the JDK's methods reach the threshold, so the slack is five methods' worth.
+const COUNTERS: &[(&str, &str, bool, f64)] = &[
+    ("classes loaded", r"classes loaded: (\d+)", false, 5.0),
+    ("methods compiled", r"methods compiled: (\d+)", false, 5.0),
+    ("machine code bytes", r"machine code: (\d+)", false, 2000.0),
+    ("inline cache misses", r"inline cache misses: (\d+)", false, 5.0),
+    ("monomorphic caches", r"inline caches: (\d+) monomorphic", true, 5.0),
 ];
 
 /// By architecture, benchmark and figure.
@@ -167,15 +167,9 @@ fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
     // What the cache holds depends on earlier runs, and counters must not.
     let rvm_options = &[rvm_options, &["--stats".into(), "--no-cache".into()]].concat();
     let stats = benchmark.run(Vm::Jit, &Setting { rvm_options, ..setting(4) }).stderr;
-    figures.extend(COUNTERS.iter().map(|&(name, pattern, more_is_better)| {
+    figures.extend(COUNTERS.iter().map(|&(name, pattern, more_is_better, slack)| {
         let found = Regex::new(pattern).unwrap().captures(&stats).unwrap_or_else(|| panic!("no {name} in:\n{stats}"));
-        Figure {
-            name,
-            value: found[1].parse().unwrap(),
-            more_is_better,
-            tolerance: COUNTER_TOLERANCE,
-            slack: COUNTER_SLACK,
-        }
+        Figure { name, value: found[1].parse().unwrap(), more_is_better, tolerance: COUNTER_TOLERANCE, slack }
     }));
     figures
 }
