@@ -2,12 +2,16 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use rvm_classfile::Constant;
 use serde::{Deserialize, Serialize};
 
 use super::admission::UNCACHEABLE;
+use crate::heap::Ref;
+use crate::heap::interned::INTERNED;
 use crate::jdk::{self, boot_state::class_loaders};
-use crate::loading::{self, image::image, resolve};
+use crate::loading::resolve::{self, Loadable};
+use crate::loading::{self, image::image};
 use crate::metadata::{ClassRef, InitState, LoaderRef, MethodRef};
 use crate::runtime::call_site::Link;
 use crate::runtime::inline_cache::State;
@@ -69,6 +73,15 @@ pub fn capture() -> Profile<'static> {
     let positions: HashMap<ClassRef, usize> =
         classes.iter().enumerate().map(|(position, &(_, class))| (class, position)).collect();
 
+    // A literal that turned out to be a string which the program had interned must not get there first.
+    let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
+    let is_repeatable = |class: ClassRef, index: u16| {
+        resolve::is_resolved(class, index)
+            && match (class.pool().get(index), || Loadable::known(class, index)?.value().get::<Option<Ref>>()) {
+                (Some(Constant::String(_)), string) => string().is_some_and(|string| !interned.contains(&string)),
+                _ => true,
+            }
+    };
     let describe = |&(loader, class): &(usize, ClassRef)| {
         let bytes = class.source.bytes;
         let in_image =
@@ -80,7 +93,7 @@ pub fn capture() -> Profile<'static> {
             in_image,
             bytes: if in_image.is_some() { &[] } else { bytes },
             verified: class.state() > InitState::Loaded,
-            resolved: (1..class.resolved.len() as u16).filter(|&index| resolve::is_resolved(class, index)).collect(),
+            resolved: (1..class.resolved.len() as u16).filter(|&index| is_repeatable(class, index)).collect(),
             methods: class
                 .methods
                 .pointers()

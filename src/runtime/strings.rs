@@ -52,7 +52,7 @@ impl<'a> Encoded<'a> {
         string
     }
 
-    fn intern(&self, make: impl FnOnce() -> Ref) -> Ref {
+    fn intern(&self, is_programs: bool, make: impl FnOnce() -> Ref) -> Ref {
         let hash = hash(&self.bytes);
         let mut table = INTERNED.lock();
         let found = table.find(hash, |other| {
@@ -61,7 +61,7 @@ impl<'a> Encoded<'a> {
         });
         found.unwrap_or_else(|| {
             let string = make();
-            table.insert(hash, string);
+            table.insert(hash, string, is_programs);
             string
         })
     }
@@ -88,7 +88,7 @@ impl Thread {
     /// The interned string for some modified UTF-8. Never collects garbage.
     pub fn intern_literal(&self, bytes: &[u8]) -> Ref {
         let encoded = Encoded::from_modified_utf8(bytes);
-        encoded.intern(|| self.tenure(&encoded))
+        encoded.intern(false, || self.tenure(&encoded))
     }
 
     pub(super) fn new_tenured_string(&self, text: &str) -> Ref {
@@ -110,7 +110,7 @@ impl Thread {
 /// These take a `java.lang.String`.
 impl Ref {
     pub fn intern(self) -> Self {
-        Encoded::of(self).intern(|| self)
+        Encoded::of(self).intern(true, || self)
     }
 
     pub fn to_utf16(self) -> Vec<u16> {

@@ -123,6 +123,17 @@ fn one_image_serves_any_working_directory_and_locale() {
 }
 
 #[test]
+fn a_cached_run_finds_a_terminal_that_earlier_runs_lacked() {
+    let desk = Desk::new();
+    assert_has(&desk.warm(PROBE).stdout, "true true false");
+    let line = format!("'{}' --stats {PROBE}", support::rvm_path().display());
+    let mut script = desk.command(support::isolated("script".into()), "-qec");
+    let screen = script.args([&line, "/dev/null"]).env("RVM_CACHE_DIR", desk.cache()).succeed().stdout;
+    assert_has(&screen, "true true true");
+    assert_has(&screen, REUSED);
+}
+
+#[test]
 fn seeds_and_salts_are_fresh() {
     let desk = Desk::new();
     desk.warm(&format!("{PROBE} seeds"));

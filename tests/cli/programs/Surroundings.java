@@ -22,6 +22,8 @@ public class Surroundings {
         System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath());
         System.out.println(Charset.defaultCharset() + " " + Locale.getDefault() + " " + TimeZone.getDefault().getID());
         System.out.println(Runtime.getRuntime().availableProcessors() + " " + (Runtime.getRuntime().maxMemory() < 100 << 20));
+        String built = new StringBuilder("interned ").append("first").toString();
+        System.out.println((built.intern() == built) + " " + (built == "interned first") + " " + (System.console() != null));
         System.out.println(Integer.valueOf(500) == Integer.valueOf(500));
         System.out.println(String.class.getModule().isOpen("java.lang", Surroundings.class.getModule()));
         System.out.println(Surroundings.class.getProtectionDomain().getCodeSource().getLocation());
