@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::heap::Ref;
+use crate::inspect::stats;
 use crate::jdk::{self, boot_state};
 use crate::loading::Origin;
 use crate::metadata::{ClassRef, PackageRef, registry};
@@ -95,7 +96,8 @@ impl ClassRef {
                 FIRST_ADMITTED.lock().insert(source, self);
             }
         }
-        self.awaits_admission.store(false, Release);
+        // This is when an uncached run would have loaded it.
+        stats::CLASSES_LOADED.add(u64::from(self.awaits_admission.swap(false, Release) && !self.is_array()));
         Ok(self)
     }
 }

@@ -136,8 +136,10 @@ impl Order<'_> {
         let save = |key: &str, contents: Contents| {
             gc::collect(thread, Cause::Requested);
             let methods = registry().classes().flat_map(|class| class.methods.pointers());
+            let classes = || registry().classes().filter(|class| !class.is_array() && !class.is_primitive());
             let contents = Contents {
-                classes: registry().classes().filter(|class| !class.is_array() && !class.is_primitive()).count() as u64,
+                classes: classes().count() as u64,
+                boot_classes: classes().filter(|class| class.loader.is_boot()).count() as u64,
                 methods: methods.filter(|method| method.is_prepared()).count() as u64,
                 boot_literals: boot_literals.clone(),
                 threads,

@@ -31,6 +31,8 @@ const LARGEST: usize = 256 << 20;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Contents {
     pub classes: u64,
+    /// Those of the boot loader, which need no admission.
+    pub boot_classes: u64,
     pub methods: u64,
     pub compiled: u64,
     /// Those that the run asked for but that could not be put in the image.

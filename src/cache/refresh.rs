@@ -42,7 +42,7 @@ pub fn covers_this_boot() -> bool {
 
 /// Takes the JDK from an image to the end of its second phase.
 pub fn resume_boot(thread: &Thread, image: &Contents) -> Throws<()> {
-    stats::CLASSES_LOADED.add(image.classes);
+    stats::CLASSES_LOADED.add(image.boot_classes);
     let main = thread.non_null(image.threads().reference_at(0))?;
     thread.adopt(main);
     vm::set_main_thread_group(thread.non_null(main.get(&jdk::thread::GROUP))?);

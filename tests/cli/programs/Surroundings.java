@@ -8,6 +8,8 @@ public class Surroundings {
     static int initialisations;
     static { initialisations++; }
 
+    static class Late {}
+
     public static void main(String[] args) throws Exception {
         if (List.of(args).equals(List.of("seeds"))) {
             System.out.println(Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12));
@@ -22,6 +24,10 @@ public class Surroundings {
         System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath());
         System.out.println(Charset.defaultCharset() + " " + Locale.getDefault() + " " + TimeZone.getDefault().getID());
         System.out.println(Runtime.getRuntime().availableProcessors() + " " + (Runtime.getRuntime().maxMemory() < 100 << 20));
+        var loading = java.lang.management.ManagementFactory.getClassLoadingMXBean();
+        long loaded = loading.getTotalLoadedClassCount();
+        new Late();
+        System.out.println(loading.getTotalLoadedClassCount() > loaded);
         String built = new StringBuilder("interned ").append("first").toString();
         System.out.println((built.intern() == built) + " " + (built == "interned first") + " " + (System.console() != null));
         System.out.println(Integer.valueOf(500) == Integer.valueOf(500));
