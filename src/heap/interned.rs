@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 use rvm_jit::layout::object::REFERENCE_SHIFT;
 
 use super::{Ref, spaces};
+use crate::memory::spread;
 
 pub static INTERNED: Mutex<Interned> = Mutex::new(Interned { old: HashTable::new(), young: HashTable::new() });
 
@@ -31,11 +32,6 @@ impl Entry {
         // SAFETY: the collector keeps every entry up to date.
         unsafe { Ref::at((self.string as usize) << REFERENCE_SHIFT) }
     }
-}
-
-/// The table takes bits from both ends of a 64-bit hash.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Interned {

@@ -14,8 +14,6 @@ pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
 /// Of the classes that the start-up cache could hold.
 pub static METHODS_PREPARED: Counter = Counter::new();
-/// Those whose cached code had to wait for classes to be initialised, and was then installed.
-pub static CACHED_METHODS: Counter = Counter::new();
 pub static METHODS_COMPILED: Counter = Counter::new();
 pub static BYTECODE_COMPILED: Counter = Counter::new();
 pub static MACHINE_CODE: Counter = Counter::new();

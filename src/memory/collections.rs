@@ -13,6 +13,12 @@ pub fn hash(bytes: &[u8]) -> u32 {
     FixedState::default().hash_one(bytes) as u32
 }
 
+/// Widens such a hash for hashbrown, which takes bits from both ends of a 64-bit one.
+#[inline]
+pub fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 pub trait Keyed {
     fn key(&self) -> &[u8];
 }

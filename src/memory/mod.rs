@@ -9,5 +9,5 @@ pub mod pages;
 mod pointer;
 
 pub use arena::{Arena, ChunkPool};
-pub use collections::{Keyed, List, Table, hash};
+pub use collections::{Keyed, List, Table, hash, spread};
 pub use pointer::{AtomicPtr, Ptr, Slice};

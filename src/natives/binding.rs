@@ -10,6 +10,7 @@ use rvm_jit::abi::NativeFn;
 use rvm_jit::layout::{FrameShape, map};
 
 use crate::heap::{Handle, Ref, RootSlot, Slot};
+use crate::memory::spread;
 use crate::metadata::{ClassRef, MethodRef, Signature};
 use crate::runtime::Throws;
 use crate::thread::Thread;
@@ -57,9 +58,6 @@ pub fn find(method: MethodRef) -> Option<u32> {
         }
         table
     });
-    fn spread(key: u32) -> u64 {
-        u64::from(key) << 32 | u64::from(key)
-    }
     let binds = |&(key, index): &(u32, u16)| {
         let native = &NATIVES[usize::from(index)];
         key == method.key

@@ -15,7 +15,6 @@ use rvm_jit::{Compiled, Compiler};
 use super::host::Answers;
 use super::{CompiledMethod, History, history, jit};
 use crate::config::DEFAULT_JIT_THRESHOLD;
-use crate::inspect::stats;
 use crate::memory::{Ptr, Slice};
 use crate::metadata::{ClassRef, MethodRef};
 
@@ -132,7 +131,6 @@ impl History {
             let _one_at_a_time = jit().workshop.lock();
             if self.newest.load().is_none() {
                 self.adopt(method, cached.code);
-                stats::CACHED_METHODS.add(1);
             }
             return self.newest.load().map_or(Offer::Nothing, Offer::Code);
         }
