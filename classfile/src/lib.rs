@@ -20,6 +20,6 @@ pub use file::{
     Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
     descriptor, text,
 };
-pub use flow::{Block, Flow, FrameState, Label, Outline};
+pub use flow::{Access, Block, Flow, FrameState, Graph, Label, Liveness, Outline, Touch};
 pub use verify::{Hierarchy, Unloadable, VerifyError, inline_subroutines, verify};
 pub use writer::{Branch, ClassWriter};

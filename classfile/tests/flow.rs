@@ -29,13 +29,13 @@ fn a_loop_entered_from_below_has_its_depth_and_extent() {
                 [(4, Label { depth: 2, loop_header: true }), (7, Label { depth: 2, loop_header: false })]
             );
             let blocks: Vec<_> =
-                flow.blocks().iter().map(|it| (it.start, it.reachable, it.predecessors, it.loop_end)).collect();
+                flow.graph().blocks().iter().map(|it| (it.start, it.reachable, it.predecessors, it.loop_end)).collect();
             assert_eq!(
                 blocks,
                 [(0, true, 1, 0), (4, true, 1, 11), (7, true, 2, 0), (11, true, 1, 0), (13, false, 0, 0)]
             );
-            assert_eq!(flow.stack_kinds(body, 1), [Some(Long), None]);
-            assert_eq!([1, 2, 3].map(|block| flow.is_live(block, 0)), [true, true, false]);
+            assert_eq!(flow.frame_at(body, 4).stack, [Some(Long), None]);
+            assert_eq!([4, 7, 11].map(|bci| flow.frame_at(body, bci).live[0]), [true, true, false]);
         },
     );
 }
@@ -63,7 +63,7 @@ fn a_handler_sees_locals_as_they_are_before_each_covered_instruction() {
             assert_eq!(flow.frame_at(body, 6).locals, [Some(Int), None, None, None]);
             assert_eq!(flow.frame_at(body, 6).stack, [Some(Reference)]);
             assert_eq!(flow.frame_at(body, 3).live, [true, false, false, false]);
-            assert_eq!([3, 4].map(|bci| flow.is_live_in_handlers(bci, 0)), [true, false]);
+            assert_eq!([3, 4].map(|bci| flow.frame_at(body, bci).live_in_handlers[0]), [true, false]);
         },
     );
 }
@@ -76,7 +76,7 @@ fn a_handler_is_reachable_only_through_the_code_it_covers() {
         |body, flow| {
             assert_eq!([1, 2, 3, 4].map(|bci| Outline::of(body).label(bci).is_some()), [true, true, false, false]);
             assert_eq!(
-                [1, 2, 3, 4].map(|bci| flow.blocks()[flow.block_at(bci)].handler_entry),
+                [1, 2, 3, 4].map(|bci| flow.graph().blocks()[flow.graph().block_at(bci)].handler_entry),
                 [true, true, false, false]
             );
         },

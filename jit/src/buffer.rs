@@ -4,11 +4,23 @@ use dynasmrt::components::PatchLoc;
 use dynasmrt::relocations::Relocation;
 use dynasmrt::{AssemblyOffset, DynasmApi};
 
+/// An index, doubled, and one more if the label is near.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Label {
-    index: u32,
-    /// Every branch to the label is expected to be within a few instructions of it.
-    pub near: bool,
+pub struct Label(u32);
+
+impl Label {
+    fn index(self) -> usize {
+        self.0 as usize / 2
+    }
+
+    /// The same label, if every branch to it is expected to be within a few instructions of it.
+    pub fn near(self) -> Self {
+        Self(self.0 | 1)
+    }
+
+    pub fn is_near(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// Whether branches may assume the distances of ordinary methods.
@@ -22,7 +34,7 @@ pub enum Reach {
 /// A use of a label, in dynasm's terms: the offsets count back from `end`.
 struct Reference {
     end: u32,
-    label: u32,
+    label: Label,
     field_offset: u8,
     ref_offset: u8,
     encoding: u8,
@@ -51,7 +63,7 @@ impl Buffer {
     /// The code with its labels resolved, unless one is out of reach.
     pub fn finish<R: Relocation>(&mut self) -> Option<Vec<u8>> {
         for &Reference { end, label, field_offset, ref_offset, encoding } in &self.references {
-            let (end, target) = (AssemblyOffset(end as usize), self.labels[label as usize]);
+            let (end, target) = (AssemblyOffset(end as usize), self.labels[label.index()]);
             assert_ne!(target, Self::UNBOUND, "a branch to a label that was never bound");
             let location = PatchLoc::new(end, 0, field_offset, ref_offset, R::from_encoding(encoding));
             location.patch(&mut self.bytes[location.range(0)], 0, target as usize).ok()?;
@@ -59,15 +71,33 @@ impl Buffer {
         Some(self.bytes.clone())
     }
 
+    /// Appends the lowest `len` bytes. Writing them all and taking back the rest needs no branch.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, bytes: u64, len: usize) {
+        let (bytes, end) = (bytes.to_le_bytes(), self.bytes.len() + len);
+        if self.bytes.capacity() - self.bytes.len() < bytes.len() {
+            return self.grow_and_put(bytes, len);
+        }
+        self.bytes.extend_from_slice(&bytes);
+        self.bytes.truncate(end);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_put(&mut self, bytes: [u8; 8], len: usize) {
+        self.bytes.reserve(bytes.len());
+        self.bytes.extend_from_slice(&bytes[..len]);
+    }
+
     #[inline]
     pub fn label(&mut self) -> Label {
         self.labels.push(Self::UNBOUND);
-        Label { index: self.labels.len() as u32 - 1, near: false }
+        Label(2 * (self.labels.len() as u32 - 1))
     }
 
     #[inline]
     pub fn offset_of(&self, label: Label) -> Option<usize> {
-        Some(self.labels[label.index as usize]).filter(|&offset| offset != Self::UNBOUND).map(|offset| offset as usize)
+        Some(self.labels[label.index()]).filter(|&offset| offset != Self::UNBOUND).map(|offset| offset as usize)
     }
 
     /// Takes back the code after `offset`, which uses no label, unless a label is bound in it or at its end.
@@ -83,14 +113,14 @@ impl Buffer {
     #[inline]
     pub fn dynamic_label(&mut self, label: Label) {
         self.last_bound = self.bytes.len();
-        self.labels[label.index as usize] = self.last_bound as u32;
+        self.labels[label.index()] = self.last_bound as u32;
     }
 
     /// `dynasm!` calls this for `=>label` as an operand.
     #[inline]
     pub fn dynamic_reloc(&mut self, label: Label, _: isize, field_offset: u8, ref_offset: u8, encoding: u8) {
         let end = self.bytes.len() as u32;
-        self.references.push(Reference { end, label: label.index, field_offset, ref_offset, encoding });
+        self.references.push(Reference { end, label, field_offset, ref_offset, encoding });
     }
 }
 

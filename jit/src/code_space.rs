@@ -1,7 +1,7 @@
 //! Executable memory.
 //!
-//! The space is an anonymous file, mapped once, to be read and executed. Code is written through the file,
-//! so no mapping of it is ever writable.
+//! The space is an anonymous file, mapped at a fixed address to be read and executed. That mapping is never
+//! writable: code is written through the file, or through a [`Window`] on it.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -13,6 +13,7 @@ use crate::coherence;
 use crate::host::MethodId;
 use crate::layout::map::CODE;
 use crate::masm::CODE_ALIGNMENT;
+use crate::window::Window;
 
 /// A method's machine code, not yet at any address.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,7 @@ pub struct CodeSpace {
     file: File,
     /// The address that the start of the file stands for.
     origin: usize,
+    window: Window,
     /// Everything from this address up is free.
     top: usize,
     /// The free ranges below `top`, as start and end. No two touch.
@@ -90,7 +92,7 @@ impl CodeSpace {
             return Err(io::Error::last_os_error());
         }
         coherence::prepare();
-        Ok(Self { file, origin, top: CODE.start, holes: BTreeMap::new() })
+        Ok(Self { file, origin, window: Window::default(), top: CODE.start, holes: BTreeMap::new() })
     }
 
     /// Makes the code executable, unless there is no room for it.
@@ -133,7 +135,11 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        self.file.write_all_at(code, (address - self.origin) as u64).inspect_err(|_| self.free(address, code.len()))?;
+        let is_newest = self.origin == CODE.start && offset > 0 && address + code.len() + CODE_ALIGNMENT > self.top;
+        if !(is_newest && self.window.write(&self.file, offset, code)) {
+            let written = self.file.write_all_at(code, (address - self.origin) as u64);
+            written.inspect_err(|_| self.free(address, code.len()))?;
+        }
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }

@@ -1,9 +1,11 @@
 //! What the compiler asks of the VM. No answer loads or initialises a class, or collects garbage; `None`
 //! means that the site has yet to be resolved, or its class initialised.
 
-use rvm_classfile::{Body, FieldType, Instruction};
+use arrayvec::ArrayVec;
+use rvm_classfile::descriptor::Summary;
+use rvm_classfile::{Body, Code, FieldType, Instruction};
 
-use crate::layout::FrameShape;
+use crate::layout::InlineCache;
 
 /// The address of a `MethodHeader`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +16,16 @@ pub struct MethodId(pub u32);
 pub struct ClassId(pub u32);
 
 pub trait Host {
+    /// Asked of every callee, so it should not need the class file.
     fn method(&self, method: MethodId) -> MethodInfo<'_>;
+    /// For a method whose `bytecode_len` is known.
+    fn code(&self, method: MethodId) -> Code<'_>;
+    fn body(&self, method: MethodId) -> Body<'_>;
+    fn name_and_descriptor(&self, method: MethodId) -> (&[u8], &[u8]);
+    /// Whether the JDK asks for the method to be inlined.
+    fn forces_inlining(&self, method: MethodId) -> bool;
+    /// The address of the class's mirror, which a static synchronized method locks.
+    fn mirror(&self, method: MethodId) -> u32;
     /// The field that a `getfield`, `putfield`, `getstatic` or `putstatic` in `method` names.
     fn field(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Field>;
     /// The class that a `checkcast` or `instanceof` tests for.
@@ -23,22 +34,20 @@ pub trait Host {
     fn allocation(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Allocation>;
     /// The value of an `ldc` of anything but a number literal.
     fn constant(&self, method: MethodId, index: u16) -> Option<Constant>;
-    fn call(&self, method: MethodId, bci: u16) -> Option<Call>;
+    /// How a call is linked, and what its descriptor says.
+    fn call(&self, method: MethodId, bci: u16) -> Option<(Call, Summary)>;
     /// The class `boolean[]`, into which `bastore` stores only the lowest bit.
     fn boolean_array(&self) -> ClassId;
 }
 
 pub struct MethodInfo<'a> {
     /// `None` for a method that is native or abstract, that the VM replaces, or that must not be inlined.
-    pub body: Option<Body<'a>>,
-    pub shape: FrameShape,
-    /// The address of the class's mirror, which a static synchronized method locks.
-    pub mirror: u32,
-    /// The class and method name, for a method of the JDK: the key of an intrinsic.
-    pub jdk_name: Option<(&'a [u8], &'a [u8])>,
-    pub descriptor: &'a [u8],
-    /// The JDK asks for the method to be inlined.
-    pub force_inline: bool,
+    pub bytecode_len: Option<u16>,
+    pub is_static: bool,
+    pub synchronized: bool,
+    pub result: Option<FieldType>,
+    /// The name of the class, for a method of the JDK, which may be an intrinsic.
+    pub jdk_class: Option<&'a [u8]>,
     /// A constructor of a class with final fields, which it publishes when it returns.
     pub freezes_fields: bool,
 }
@@ -109,7 +118,7 @@ pub enum Call {
     Cached {
         cache: u32,
         /// The receivers seen so far that outlive this code, so that it may name them.
-        receivers: Vec<(ClassId, MethodId)>,
+        receivers: ArrayVec<(ClassId, MethodId), { 1 + InlineCache::OTHERS }>,
         megamorphic: bool,
         /// Whether every receiver that the cache has seen selected the same method.
         one_target: bool,
@@ -117,7 +126,7 @@ pub enum Call {
     },
     /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the
     /// offsets in `path`, then read the target's address from the 32-bit field at offset `target`.
-    Linked { argument: u16, path: Vec<u32>, target: u32, receiver: Receiver },
+    Linked { argument: u16, path: ArrayVec<u32, 2>, target: u32, receiver: Receiver },
     /// `Helper::Select` finds the target every time.
     Selected,
 }

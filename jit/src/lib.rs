@@ -16,6 +16,7 @@ mod compiler;
 mod interrupted;
 mod stubs;
 mod templates;
+mod window;
 
 pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
 pub use compiler::Compiler;

@@ -355,9 +355,7 @@ pub trait MacroAssembler: Memory + Integers + Floats + Control {
     }
 
     fn near_label(&mut self) -> Label {
-        let mut label = self.label();
-        label.near = true;
-        label
+        self.label().near()
     }
 }
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use rvm_jit::layout::map::{CARD_SHIFT, CARDS, CODE, HEAP, METADATA};
+use rvm_jit::layout::map::{CARD_SHIFT, CARDS, HEAP};
 use rvm_jit::layout::object::REFERENCE_SHIFT;
 
 use super::Ref;
@@ -13,8 +13,8 @@ use crate::memory::pages;
 pub const SIZE: usize = 1 << CARD_SHIFT;
 const COUNT: usize = HEAP.end / SIZE;
 pub const TABLE: Range<usize> = CARDS..CARDS + COUNT;
-pub const FIRST_OBJECTS: Range<usize> = METADATA.end..METADATA.end + COUNT * size_of::<u32>();
-const _: () = assert!(FIRST_OBJECTS.end <= CODE.start && TABLE.end <= HEAP.start);
+pub const FIRST_OBJECTS: Range<usize> = HEAP.end..HEAP.end + COUNT * size_of::<u32>();
+const _: () = assert!(TABLE.end <= HEAP.start);
 
 #[inline]
 fn card(address: usize) -> &'static AtomicU8 {

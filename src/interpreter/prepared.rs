@@ -24,6 +24,7 @@ pub struct Prepared {
     /// Made when a compiled frame first comes back to the interpreter.
     literal: AtomicPtr<Translation>,
     pub tiers: tiering::History,
+    pub bytecode_len: u16,
     /// The data of the `Code` attribute.
     code: &'static [u8],
 }
@@ -128,6 +129,7 @@ impl MethodRef {
                 usual,
                 literal: AtomicPtr::empty(),
                 tiers: tiering::History::default(),
+                bytecode_len: Code::parse(code).bytecode.len() as u16,
                 code,
             }));
         }

@@ -6,8 +6,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rvm_jit::layout::map::HEAP;
-
+use crate::heap::cards::FIRST_OBJECTS;
 use crate::memory::pages;
 
 const MAGIC: u32 = 0xcafe_dada;
@@ -40,7 +39,7 @@ enum Attribute {
 /// Maps the image at a fixed address, so that metadata may point into it.
 pub fn open(path: &Path) -> io::Result<()> {
     let file = File::open(path)?;
-    let bytes = pages::map_file(file.as_fd(), HEAP.end, file.metadata()?.len() as usize)?;
+    let bytes = pages::map_file(file.as_fd(), FIRST_OBJECTS.end, file.metadata()?.len() as usize)?;
     let image = Image::index(bytes).ok_or_else(|| io::Error::other("it is not a module image, or is cut short"))?;
     if image
         .locate(b"/java.base/java/lang/Object.class")

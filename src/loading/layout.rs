@@ -62,6 +62,7 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         trusted: false,
         magic: false,
         has_finalizer: false,
+        has_final_fields: false,
         provenance: AtomicU16::new(0),
         awaits_admission: AtomicBool::new(false),
         array_class: AtomicPtr::empty(),
@@ -103,6 +104,8 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     class.magic = superclass.is_some_and(|parent| parent.magic)
         || loader.is_boot() && name == jdk::MAGIC_ACCESSOR.name.as_bytes();
     class.shape = jdk::special_shape(name).or(superclass.map(|parent| parent.shape)).unwrap_or(Shape::Plain);
+    class.has_final_fields =
+        file.fields.iter().any(|field| field.access & (access::FINAL | access::STATIC) == access::FINAL);
     // An empty `finalize`, like `Object`'s, needs no call.
     let finalize = jdk::object::FINALIZE.signature();
     let own_finalizer = file.methods.iter().zip(&signatures).find(|(method, own)| {
@@ -132,6 +135,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
                     name_index: method.name,
                     descriptor_index: method.descriptor,
                     access: method.access,
+                    packed_summary: AtomicU16::new(0),
                     traits: AtomicU8::new(0),
                 }
             }));

@@ -1,9 +1,10 @@
 //! A method of a loaded class. Its code is not looked at until it is first called.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Acquire, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, Ordering::Acquire, Ordering::Relaxed};
 
-use rvm_classfile::{Attributes, Body, Code, access, attribute, descriptor, text};
+use rvm_classfile::descriptor::{self, Summary};
+use rvm_classfile::{Attributes, Body, Code, FieldType, access, attribute, text};
 use rvm_jit::layout::{FrameShape, MethodHeader};
 
 use super::ClassRef;
@@ -21,14 +22,16 @@ pub struct Method {
     /// no use for that, keeps the index of its C function here.
     pub countdown: AtomicU32,
     pub class: ClassRef,
-    /// [`Signature::key`].
-    pub key: u32,
     pub attributes_offset: u32,
     /// [`Method::NOT_VIRTUAL`] for a method that nothing can override, and for an interface's.
     pub vtable_index: u32,
+    /// [`Signature::key`].
+    pub key: u16,
     pub name_index: u16,
     pub descriptor_index: u16,
     pub access: u16,
+    /// [`Method::summary`], once it has been asked for.
+    pub packed_summary: AtomicU16,
     pub traits: AtomicU8,
 }
 
@@ -49,13 +52,13 @@ pub mod traits {
 pub struct Signature<'a> {
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
-    pub key: u32,
+    pub key: u16,
 }
 
 impl<'a> Signature<'a> {
     #[inline]
     pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
-        Self { name, descriptor, key: hash(name) ^ hash(descriptor).rotate_left(7) }
+        Self { name, descriptor, key: (hash(name) ^ hash(descriptor).rotate_left(7)) as u16 }
     }
 
     /// As HotSpot's messages spell it: `int com.acme.Main.add(int, int)`.
@@ -107,7 +110,7 @@ impl Method {
 
     /// Whether a thread that gets the new object through a race must see what this method stored (JLS §17.5).
     pub fn freezes_fields(&self) -> bool {
-        self.is_constructor() && self.class.fields.iter().any(|field| field.is(access::FINAL) && !field.is_static())
+        self.class.has_final_fields && self.summary().result.is_none() && self.is_constructor()
     }
 
     /// Whether a call runs this very method, whatever the receiver.
@@ -123,9 +126,26 @@ impl Method {
         self.header.native.load(Acquire) != 0
     }
 
+    /// What its descriptor says, without reading that more than once.
+    #[inline]
+    pub fn summary(&self) -> Summary {
+        let [slots, result] = self.packed_summary.load(Relaxed).to_le_bytes();
+        match usize::from(result).checked_sub(1) {
+            Some(result) => Summary { parameter_slots: slots.into(), result: FieldType::ALL.get(result).copied() },
+            None => self.summarize(),
+        }
+    }
+
+    fn summarize(&self) -> Summary {
+        let summary = descriptor::summary(self.descriptor());
+        let result = summary.result.map_or(FieldType::ALL.len() as u8, |ty| ty as u8);
+        self.packed_summary.store(u16::from_le_bytes([summary.parameter_slots as u8, result + 1]), Relaxed);
+        summary
+    }
+
     /// The slots that its arguments fill, the receiver included.
     pub fn argument_slots(&self) -> u16 {
-        descriptor::parameter_slots(self.descriptor()) + u16::from(!self.is_static())
+        self.summary().parameter_slots + u16::from(!self.is_static())
     }
 
     /// The code as it runs: once prepared, without subroutines.
@@ -177,7 +197,9 @@ impl Method {
 
     fn read_traits(&self) -> u8 {
         let mut found = traits::KNOWN | if self.class.hidden { traits::HIDDEN } else { 0 };
-        if let Some(data) = self.attributes().get(b"RuntimeVisibleAnnotations").filter(|_| self.class.trusted) {
+        if self.class.trusted
+            && let Some(data) = self.attributes().get(b"RuntimeVisibleAnnotations")
+        {
             found |=
                 attribute::annotation_types(self.class.pool(), data).fold(0, |all, ty| all | jdk::method_trait(ty));
         }

@@ -50,21 +50,21 @@ pub fn entry(index: u32) -> NativeFn {
 
 /// The index of the Rust function that implements or replaces a method.
 pub fn find(method: MethodRef) -> Option<u32> {
-    static BY_KEY: LazyLock<HashTable<(u32, u16)>> = LazyLock::new(|| {
+    static BY_KEY: LazyLock<HashTable<(u16, u16)>> = LazyLock::new(|| {
         let mut table = HashTable::with_capacity(NATIVES.len());
         for (index, native) in (0..).zip(NATIVES) {
             let key = Signature::new(native.name.as_bytes(), native.descriptor.as_bytes()).key;
-            table.insert_unique(spread(key), (key, index), |&(key, _)| spread(key));
+            table.insert_unique(spread(key.into()), (key, index), |&(key, _)| spread(key.into()));
         }
         table
     });
-    let binds = |&(key, index): &(u32, u16)| {
+    let binds = |&(key, index): &(u16, u16)| {
         let native = &NATIVES[usize::from(index)];
         key == method.key
             && [native.class, native.name, native.descriptor].map(str::as_bytes)
                 == [method.class.name, method.name(), method.descriptor()]
     };
-    let &(_, index) = method.class.trusted.then(|| BY_KEY.find(spread(method.key), binds))??;
+    let &(_, index) = method.class.trusted.then(|| BY_KEY.find(spread(method.key.into()), binds))??;
     assert_ne!(NATIVES[usize::from(index)].has_receiver, method.is_static(), "the receiver of {method}");
     Some(FIRST_INDEX + u32::from(index))
 }

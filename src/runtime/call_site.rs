@@ -1,6 +1,7 @@
 //! Linking a call instruction, and finding the method that a linked one runs. Both tiers share each site.
 
-use rvm_classfile::{Instruction, InvokeKind, descriptor};
+use rvm_classfile::descriptor::{self, Summary};
+use rvm_classfile::{FieldType, Instruction, InvokeKind};
 use rvm_jit::layout::FrameShape;
 
 use super::inline_cache::{self, VirtualSite};
@@ -31,6 +32,7 @@ pub struct DynamicSite {
     pub has_receiver: bool,
     /// The slots that the site's own arguments fill.
     pub slots: u16,
+    result: Option<FieldType>,
 }
 
 #[derive(Clone, Copy)]
@@ -169,8 +171,21 @@ pub fn refuse_receiver(thread: &Thread, class: ClassRef, interface: ClassRef, sp
 impl Link {
     fn dynamic(from: ClassRef, kind: InvokeKind, descriptor: &[u8], linkage: Linkage) -> Self {
         let has_receiver = kind.has_receiver();
-        let slots = descriptor::parameter_slots(descriptor) + u16::from(has_receiver);
-        Self::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots }))
+        let Summary { parameter_slots, result } = descriptor::summary(descriptor);
+        let slots = parameter_slots + u16::from(has_receiver);
+        Self::Dynamic(from.storage.arena.put(DynamicSite { linkage, has_receiver, slots, result }))
+    }
+
+    /// What the call's descriptor says.
+    pub fn summary(self) -> Summary {
+        match self {
+            Self::Static(target) | Self::Direct(target) => target.summary(),
+            // A target has run, and so has been summarised already.
+            Self::Virtual(site) => site.receivers().next().map_or(site.resolved, |(_, target)| target).summary(),
+            Self::Dynamic(site) => {
+                Summary { parameter_slots: site.slots - u16::from(site.has_receiver), result: site.result }
+            }
+        }
     }
 
     /// The method to run for the arguments above `frame`. Collects garbage only if it fails.

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_classfile::{FieldType, Instruction, InvokeKind, access};
+use rvm_classfile::descriptor::Summary;
+use rvm_classfile::{Body, Code, FieldType, Instruction, InvokeKind, access};
 use rvm_jit::host::{
     Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
 };
@@ -84,16 +85,35 @@ fn constant_in(cell: Place) -> Constant {
 impl Host for Answers<'_> {
     fn method(&self, id: MethodId) -> MethodInfo<'_> {
         let method = method_of(id);
-        let is_plain = method.prepared.load().is_some() && !inspect::is_traced(method);
+        let prepared = method.prepared.load().filter(|_| !inspect::is_traced(method));
         MethodInfo {
-            body: is_plain.then(|| method.body()).flatten(),
-            shape: method.frame_shape(),
-            mirror: method.class.mirror().address() as u32,
-            jdk_name: method.class.loader.is_boot().then(|| (method.class.name, method.name())),
-            descriptor: method.descriptor(),
-            force_inline: method.has(traits::FORCE_INLINE),
+            bytecode_len: prepared.map(|prepared| prepared.bytecode_len),
+            synchronized: method.is(access::SYNCHRONIZED),
+            result: method.summary().result,
+            jdk_class: method.class.loader.is_boot().then_some(method.class.name),
+            is_static: method.is_static(),
             freezes_fields: method.freezes_fields(),
         }
+    }
+
+    fn code(&self, id: MethodId) -> Code<'_> {
+        method_of(id).code().expect("a prepared method")
+    }
+
+    fn forces_inlining(&self, id: MethodId) -> bool {
+        method_of(id).has(traits::FORCE_INLINE)
+    }
+
+    fn body(&self, id: MethodId) -> Body<'_> {
+        method_of(id).body().expect("a prepared method")
+    }
+
+    fn name_and_descriptor(&self, id: MethodId) -> (&[u8], &[u8]) {
+        (method_of(id).name(), method_of(id).descriptor())
+    }
+
+    fn mirror(&self, id: MethodId) -> u32 {
+        method_of(id).class.mirror().address() as u32
     }
 
     fn boolean_array(&self) -> ClassId {
@@ -167,20 +187,21 @@ impl Host for Answers<'_> {
         })
     }
 
-    fn call(&self, id: MethodId, bci: u16) -> Option<Call> {
+    fn call(&self, id: MethodId, bci: u16) -> Option<(Call, Summary)> {
         let direct = |target: MethodRef, appendix: Option<Constant>| Call::Direct {
             target: MethodId(target.address()),
             appendix,
         };
-        let linked = |argument: u16, path: Vec<u32>, receiver| Call::Linked {
+        let linked = |argument: u16, path: &[u32], receiver| Call::Linked {
             argument,
-            path,
+            path: path.iter().copied().collect(),
             target: member_name::TARGET.offset(),
             receiver,
         };
         let method = method_of(id);
         let link = method.prepared.load()?.call_at(bci)?.link();
-        Some(match link.or_else(|| self.unlinked_static_call(method, bci).map(Link::Static))? {
+        let link = link.or_else(|| self.unlinked_static_call(method, bci).map(Link::Static))?;
+        let call = match link {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
                 cache: site.address(),
@@ -200,13 +221,13 @@ impl Host for Answers<'_> {
             Link::Dynamic(site) => match site.linkage {
                 Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
                 Linkage::InvokeBasic => {
-                    linked(0, vec![method_handle::FORM.offset(), lambda_form::ENTRY.offset()], Receiver::Ignored)
+                    linked(0, &[method_handle::FORM.offset(), lambda_form::ENTRY.offset()], Receiver::Ignored)
                 }
-                Linkage::LinkToStatic => linked(site.slots - 1, Vec::new(), Receiver::Ignored),
-                Linkage::LinkToSpecial => linked(site.slots - 1, Vec::new(), Receiver::Required),
+                Linkage::LinkToStatic => linked(site.slots - 1, &[], Receiver::Ignored),
+                Linkage::LinkToSpecial => linked(site.slots - 1, &[], Receiver::Required),
                 Linkage::LinkToVirtual => linked(
                     site.slots - 1,
-                    Vec::new(),
+                    &[],
                     Receiver::Selects { index: std::mem::offset_of!(Method, vtable_index) as u32 },
                 ),
                 Linkage::Checked { target, interface, .. } => Call::Checked {
@@ -216,6 +237,7 @@ impl Host for Answers<'_> {
                 },
                 Linkage::Failed(_) => Call::Selected,
             },
-        })
+        };
+        Some((call, link.summary()))
     }
 }

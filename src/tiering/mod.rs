@@ -236,7 +236,9 @@ pub fn method_at(address: usize) -> Option<MethodRef> {
 
 /// Frees the code of a method that is being unloaded.
 pub fn discard(method: MethodRef) {
-    for code in method.prepared.load().into_iter().flat_map(|prepared| prepared.tiers.versions()) {
-        jit().workshop.lock().space.free(code.address as usize, code.len as usize);
+    if let Some(prepared) = method.prepared.load() {
+        let mut workshop = jit().workshop.lock();
+        workshop.compiler.iter_mut().for_each(Compiler::forget_methods);
+        prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
     }
 }

@@ -11,11 +11,14 @@ use crate::config::Program;
 use crate::heap::{GLOBALS, Ref, RootSlot, cards};
 use crate::jdk::{self, exceptions};
 use crate::memory::pages;
-use crate::metadata::{Registry, registry};
+use crate::metadata::{PINNED, Registry, registry};
 use crate::natives::{binding, signals};
 use crate::runtime::{Thrown, Throws};
 use crate::thread::Thread;
 use crate::{gc, inspect, jni, loading, tiering};
+
+/// A program that needs more metadata than this is worth huge pages.
+const SMALL_METADATA: usize = 4 << 20;
 
 static MAIN_GROUP: OnceLock<RootSlot> = OnceLock::new();
 
@@ -35,7 +38,7 @@ pub fn system_thread_group() -> Ref {
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
     signals::install();
     inspect::vm_starts();
-    let regions = [map::HELPERS..cards::FIRST_OBJECTS.end, cards::TABLE, map::HEAP];
+    let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
     reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
     let image = config().java_home.join("lib/modules");
@@ -47,6 +50,7 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     if restored.is_none() {
         // SAFETY: the region is reserved, and the cache has left it untouched.
         unsafe { Registry::create() };
+        pages::prefer_huge(map::METADATA.start + SMALL_METADATA..PINNED.start);
     }
     gc::initialize();
     Ok(restored)

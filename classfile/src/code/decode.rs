@@ -27,7 +27,7 @@ impl From<Truncated> for DecodeError {
 }
 
 // Each family of opcodes lists its members in one of these orders.
-const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
+const KINDS: [Kind; 5] = Kind::ALL;
 const ELEMENTS: [FieldType; 8] = {
     use FieldType::*;
     [Int, Long, Float, Double, Reference, Byte, Char, Short]

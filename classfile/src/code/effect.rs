@@ -2,7 +2,7 @@
 
 use super::Instruction;
 use crate::file::pool::tag;
-use crate::{ConstantPool, Kind, descriptor};
+use crate::{ConstantPool, FieldType, Kind, descriptor};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Effect {
@@ -88,8 +88,8 @@ impl Instruction<'_> {
             GetField(index) => push(1, field(index)),
             PutField(index) => pop(1 + field(index).slots()),
             Invoke(kind, index) => {
-                let (slots, result) = descriptor::summary(pool.descriptor_of(index));
-                Effect::Compute(slots.saturating_add(kind.has_receiver().into()), Kind::of(result))
+                let descriptor::Summary { parameter_slots, result } = descriptor::summary(pool.descriptor_of(index));
+                Effect::Compute(parameter_slots.saturating_add(kind.has_receiver().into()), result.map(FieldType::kind))
             }
             NewArray(_) | NewReferenceArray(_) | CheckCast(_) => push(1, Kind::Reference),
             NewMultiArray(_, dimensions) => push(dimensions.into(), Kind::Reference),

@@ -14,18 +14,31 @@ pub fn parameters(descriptor: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 /// The result type of a method descriptor: a field descriptor or `V`.
 #[inline]
 pub fn result(descriptor: &[u8]) -> &[u8] {
-    summary(descriptor).1
+    walk(descriptor).1
 }
 
 /// The slots that the parameters take, without the receiver.
 #[inline]
 pub fn parameter_slots(descriptor: &[u8]) -> u16 {
-    summary(descriptor).0
+    walk(descriptor).0
+}
+
+/// What a call does to the operand stack, apart from any receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub parameter_slots: u16,
+    pub result: Option<FieldType>,
+}
+
+#[inline]
+pub fn summary(descriptor: &[u8]) -> Summary {
+    let (parameter_slots, result) = walk(descriptor);
+    Summary { parameter_slots, result: FieldType::of(result) }
 }
 
 /// Parameter slots and result in one pass. A class name may hold a `)`, so the parameters must be walked.
 #[inline]
-pub fn summary(descriptor: &[u8]) -> (u16, &[u8]) {
+fn walk(descriptor: &[u8]) -> (u16, &[u8]) {
     let mut rest = descriptor.get(1..).unwrap_or_default();
     let mut slots = 0u16;
     while let Some(parameter) = take_parameter(&mut rest) {

@@ -16,6 +16,11 @@ pub enum FieldType {
 }
 
 impl FieldType {
+    pub const ALL: [FieldType; 9] = {
+        use FieldType::*;
+        [Boolean, Byte, Char, Short, Int, Long, Float, Double, Reference]
+    };
+
     /// The type that `descriptor` begins with; `None` for `V`.
     #[inline]
     pub fn of(descriptor: &[u8]) -> Option<FieldType> {
@@ -73,6 +78,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Kind; 5] = [Self::Int, Self::Long, Self::Float, Self::Double, Self::Reference];
+
     /// The kind that `descriptor` begins with; `None` for `V`.
     #[inline]
     pub fn of(descriptor: &[u8]) -> Option<Kind> {

@@ -25,8 +25,8 @@ struct Entry {
 impl Kinds {
     pub fn of(body: &Body, graph: &Graph, locals: &Locals) -> Kinds {
         let mut kinds = Kinds {
-            entries: vec![Entry::default(); graph.nodes.len()],
-            slots: Vec::with_capacity(graph.order.len() * (locals.count + 1)),
+            entries: vec![Entry::default(); graph.node_count()],
+            slots: Vec::with_capacity(graph.post_order().len() * (locals.count + 1)),
         };
         let mut frame = Frame::with_capacity(locals.count + usize::from(body.code.max_stack));
         body.arguments().for_each(|kind| push(&mut frame, kind));
@@ -34,24 +34,24 @@ impl Kinds {
         kinds.merge(0, &frame);
         let mut thrown = Frame::new();
         while kinds.entries.iter().any(|entry| entry.changed) {
-            for node in graph.order.iter().rev().map(|&node| node as usize) {
-                let (successors, region) = (graph.successors(node), graph.nodes[node].region);
-                if !std::mem::take(&mut kinds.entries[node].changed) || successors.is_empty() && region.is_none() {
+            for node in graph.post_order().rev() {
+                let (successors, region) = (graph.successors(node), graph.region(node));
+                if !std::mem::take(&mut kinds.entries[node].changed) || successors.len() == 0 && region.is_none() {
                     continue;
                 }
                 frame.clear();
                 frame.extend(kinds.entry(node));
-                if let Some(block) = graph.blocks.get(node) {
+                if let Some(block) = graph.blocks().get(node) {
                     if let Some(region) = region {
                         thrown.clear();
                         thrown.extend(&frame[..locals.count]);
                         weaken_by_stores(body, graph, locals, node, &mut thrown);
                         thrown.push(Some(Kind::Reference));
-                        kinds.merge(region as usize, &thrown);
+                        kinds.merge(region, &thrown);
                     }
                     run(body, locals, block.start..block.end, &mut frame);
                 }
-                successors.iter().for_each(|&successor| kinds.merge(successor as usize, &frame));
+                successors.for_each(|successor| kinds.merge(successor, &frame));
             }
         }
         kinds
@@ -83,9 +83,9 @@ impl Kinds {
 
 /// Leaves in `frame` the locals that keep their kind before every instruction of `block`, as a handler sees them.
 fn weaken_by_stores(body: &Body, graph: &Graph, locals: &Locals, block: usize, frame: &mut Frame) {
-    for access in graph.accesses(block).iter().filter(|access| access.is_store) {
+    for access in graph.accesses(block).iter().filter(|access| !access.reads) {
         let span = locals.span(access);
-        let is_last = || Instruction::decode(body.code.bytecode, access.bci).1 == graph.blocks[block].end;
+        let is_last = || Instruction::decode(body.code.bytecode, access.bci).1 == graph.blocks()[block].end;
         if frame[span.start] != Some(access.kind) && !is_last() {
             clear(frame, span);
         }

@@ -1,70 +1,72 @@
-//! Which locals may still be read on entry to each node: a backward analysis over one bit matrix.
+//! Which locals may still be read on entry to each node: a backward analysis of up to 64 of them at a time.
 
-use super::graph::Graph;
-use super::locals::Locals;
+use super::{Access, Graph};
 
-#[derive(Clone)]
-pub(super) struct Liveness {
-    /// Words in each node's row.
-    width: usize,
-    rows: Vec<u64>,
+/// What an access does to the locals being followed, each of which the caller has given a bit.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub reads: u64,
+    pub writes: u64,
+}
+
+impl Touch {
+    /// For locals whose bits are in the order of their slots. `bit` is that of the slot that `access` names, and
+    /// counts modulo 2³², so a `long` may begin just below the first.
+    #[inline]
+    pub fn of(access: &Access, bit: u32) -> Self {
+        let span = 1u64.unbounded_shl(bit) | 1u64.unbounded_shl(bit.wrapping_add(u32::from(access.kind.slots()) - 1));
+        Self { reads: span * u64::from(access.reads), writes: span * u64::from(access.writes) }
+    }
+
+    /// The locals that are live before the access, given those that are live after it.
+    #[inline]
+    pub fn before(self, live: u64) -> u64 {
+        live & !self.writes | self.reads
+    }
+}
+
+/// It keeps its buffer from one method to the next.
+#[derive(Clone, Default)]
+pub struct Liveness {
+    entries: Vec<u64>,
 }
 
 impl Liveness {
-    pub fn of(graph: &Graph, locals: &Locals) -> Liveness {
-        let width = locals.count.div_ceil(64);
-        let mut liveness = Liveness { width, rows: vec![0; width * graph.nodes.len()] };
-        let mut live = liveness.empty_row();
+    pub fn analyse(&mut self, graph: &Graph, touch: impl Fn(&Access) -> Touch) {
+        self.entries.clear();
+        self.entries.resize(graph.node_count(), 0);
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for node in graph.order.iter().map(|&node| node as usize) {
-                liveness.before(graph, locals, node, 0, &mut live);
-                changed |= unite(&mut liveness.rows[node * width..], &live);
+            for node in graph.post_order() {
+                let live = self.before(graph, node, graph.accesses(node), &touch);
+                changed |= std::mem::replace(&mut self.entries[node], live) != live;
             }
+            changed &= !graph.runs_forwards();
         }
-        liveness
     }
 
-    pub fn empty_row(&self) -> Vec<u64> {
-        vec![0; self.width]
-    }
-
+    /// The locals that are live on entry to a block, for its code or its handlers.
     #[inline]
-    pub fn entry(&self, node: usize) -> &[u64] {
-        &self.rows[node * self.width..][..self.width]
+    pub fn on_entry(&self, node: usize) -> u64 {
+        self.entries[node]
     }
 
-    /// Sets `live` to the locals that are live before the instruction at `bci` of `node`.
+    /// The locals that a block's successors may read.
     #[inline]
-    pub fn before(&self, graph: &Graph, locals: &Locals, node: usize, bci: u16, live: &mut [u64]) {
-        live.fill(0);
-        for &successor in graph.successors(node) {
-            unite(live, self.entry(successor as usize));
-        }
-        for access in graph.accesses(node).iter().rev().take_while(|access| access.bci >= bci) {
-            for number in locals.span(access) {
-                let (word, bit) = (&mut live[number / 64], 1 << (number % 64));
-                *word = if access.is_store { *word & !bit } else { *word | bit };
-            }
-        }
-        if let Some(region) = graph.nodes[node].region {
-            unite(live, self.entry(region as usize));
-        }
+    pub fn on_exit(&self, graph: &Graph, node: usize) -> u64 {
+        graph.successors(node).fold(0, |live, successor| live | self.entries[successor])
     }
-}
 
-#[inline]
-pub(super) fn contains(row: &[u64], number: usize) -> bool {
-    row[number / 64] >> (number % 64) & 1 == 1
-}
-
-/// Adds `other` to `row`, and tells whether that changed it.
-#[inline]
-fn unite(row: &mut [u64], other: &[u64]) -> bool {
-    let mut added = 0;
-    for (word, other) in row.iter_mut().zip(other) {
-        added |= other & !*word;
-        *word |= other;
+    /// The locals that are live on entry to any handler that covers a block.
+    #[inline]
+    pub fn in_handlers(&self, graph: &Graph, node: usize) -> u64 {
+        graph.region(node).map_or(0, |region| self.entries[region])
     }
-    added != 0
+
+    /// The locals that are live before `rest`, which are the last accesses of `node`.
+    #[inline]
+    pub(super) fn before(&self, graph: &Graph, node: usize, rest: &[Access], touch: impl Fn(&Access) -> Touch) -> u64 {
+        let live = rest.iter().rfold(self.on_exit(graph, node), |live, access| touch(access).before(live));
+        live | self.in_handlers(graph, node)
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! The numbering keeps the order of slots and includes second halves, so a `long` still takes two adjacent numbers.
 
-use super::graph::Access;
+use super::{Access, Touch};
 use crate::{Body, Kind};
 
 #[derive(Clone)]
@@ -36,6 +36,12 @@ impl Locals {
     pub(super) fn span(&self, access: &Access) -> std::ops::Range<usize> {
         let first = self.number(access.slot).expect("every accessed slot is numbered");
         first..first + usize::from(access.kind.slots())
+    }
+
+    /// What `access` does to the numbers from 64 times `word`.
+    #[inline]
+    pub(super) fn touch(&self, access: &Access, word: usize) -> Touch {
+        Touch::of(access, self.span(access).start.wrapping_sub(word * 64) as u32)
     }
 
     /// Spreads a value for each number over all `max_locals` slots.

@@ -45,18 +45,21 @@ fn read_attributes(pool: ConstantPool, attributes: Attributes, of_class: bool) {
 
 fn check_method(body: &Body) {
     let (outline, flow) = (Outline::of(body), Flow::of(body));
-    for (index, block) in flow.blocks().iter().enumerate() {
+    for block in flow.graph().blocks() {
         match outline.label(block.start) {
             Some(label) => {
                 assert!(block.reachable);
                 assert_eq!(label.loop_header, block.loop_header);
-                assert_eq!(usize::from(label.depth), flow.stack_kinds(body, index).len());
+                assert_eq!(usize::from(label.depth), flow.frame_at(body, block.start).stack.len());
             }
             None => assert!(block.predecessors <= 1 && !block.handler_entry && !block.loop_header),
         }
     }
-    let reachable: Vec<_> =
-        body.code.instructions().filter(|&(bci, _)| flow.blocks()[flow.block_at(bci)].reachable).collect();
+    let reachable: Vec<_> = body
+        .code
+        .instructions()
+        .filter(|&(bci, _)| flow.graph().blocks()[flow.graph().block_at(bci)].reachable)
+        .collect();
     for &(bci, instruction) in reachable.iter().step_by(reachable.len().div_ceil(SAMPLES)) {
         let frame = flow.frame_at(body, bci);
         assert!(frame.stack.len() >= instruction.stack_effect(body.pool).0.into());

@@ -3,7 +3,7 @@
 use rvm_classfile::{Instruction, Kind};
 
 use super::Compilation;
-use super::model::{State, Value};
+use super::model::State;
 use super::scope::Site;
 use super::stops::Fault;
 use super::values::Flush;
@@ -64,13 +64,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn detour(&mut self) -> Detour {
         // Every detour stores the references that are still lazy, so if there are many, once here is shorter.
         const MANY: usize = 8;
-        let is_owed = |value: &Value| value.kind == Kind::Reference && value.place.is_lazy() && !value.stored;
-        if self.model.values().len() > MANY && self.model.values().iter().filter(|value| is_owed(value)).count() > MANY
-        {
-            for position in 0..self.model.values().len() {
-                if is_owed(&self.model.values()[position]) {
-                    self.store_at(position);
-                }
+        if self.model.values().len() > MANY {
+            let owed =
+                self.model.positions(|value| (value.kind() == Kind::Reference) & value.is_lazy() & !value.is_stored());
+            if owed.count() > MANY {
+                owed.for_each(|position| self.store_at(position));
             }
         }
         Detour { entry: self.masm.label(), before: self.model.save(), site: self.site() }
@@ -129,7 +127,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     pub fn current_instruction(&self) -> Instruction<'a> {
-        Instruction::decode(self.scope.body.code.bytecode, self.bci).0
+        Instruction::decode(&self.scope.plan.bytecode, self.bci).0
     }
 }
 

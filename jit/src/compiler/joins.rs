@@ -5,7 +5,8 @@
 
 use super::Compilation;
 use super::cold::Cold;
-use super::model::{Facts, Locals, Place, Slot, State, Value};
+use super::model::{Locals, Positions, State};
+use super::value::{Facts, Place, Slot, Value};
 use super::values::slots;
 use crate::masm::{Label, MacroAssembler, Reg, Width};
 use crate::templates::calls::Signature;
@@ -26,18 +27,25 @@ pub struct Join {
     pub after_call: bool,
 }
 
+struct Differences {
+    /// The values of the model that a state expects to find in memory, and would not.
+    stores: Positions,
+    /// The values of the state that it expects to find in a register, and would not.
+    loads: Positions,
+}
+
 impl<M: MacroAssembler> Compilation<'_, M> {
     /// Whether every edge to `join` must agree with this lazy value, so that it may stay lazy there.
-    pub fn is_settled(&self, value: &Value, join: &Join) -> bool {
-        if value.slot < join.settled_below {
+    pub fn is_settled(&self, value: Value, join: &Join) -> bool {
+        if value.slot() < join.settled_below {
             return true;
         }
         if join.after_call {
             return false;
         }
         let unwritten = self.scope.locals(!self.scope.plan.written);
-        self.scope.locals(!self.scope.plan.rewritten).contains(value.slot)
-            && match value.place {
+        self.scope.locals(!self.scope.plan.rewritten).contains(value.slot())
+            && match value.place() {
                 Place::Alias(root) => root < self.scope.base || unwritten.contains(root) && !join.dead.contains(root),
                 _ => true,
             }
@@ -49,14 +57,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if !join.shared || join.entry.is_some() || join.header.is_some() {
             return;
         }
-        for position in 0..self.model.values().len() {
-            let value = self.model.values()[position];
-            if value.place.is_lazy()
-                && !value.stored
-                && !join.dead.contains(value.slot)
-                && !self.is_settled(&value, &join)
-            {
-                match self.free_register(value.kind) {
+        let is_owed = |value: Value| value.is_lazy() & !value.is_stored() & !join.dead.contains(value.slot());
+        for position in self.model.positions(|value| is_owed(value) & (value.slot() >= join.settled_below)) {
+            let value = self.model.at(position);
+            if !self.is_settled(value, &join) {
+                match self.free_register(value.kind()) {
                     Some(_) => self.materialize(value),
                     None => self.store_at(position),
                 }
@@ -77,31 +82,23 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn save_shared(&mut self, join: &Join) -> State {
         let start = self.model.saved.len();
-        for position in 0..self.model.values().len() {
-            let mut value = self.model.values()[position];
-            if !join.dead.contains(value.slot) {
-                if value.place.is_lazy() && !self.is_settled(&value, join) {
-                    value.place = Place::Memory;
-                }
-                self.model.saved.push(value);
-            }
+        for position in self.model.positions(|value| !join.dead.contains(value.slot())) {
+            let value = self.model.at(position);
+            let varies = value.is_lazy() && !self.is_settled(value, join);
+            self.model.saved.push(if varies { value.with_place(Place::Memory) } else { value });
         }
         self.model.saved_since(start, join.dead)
     }
 
     fn weaken(&mut self, state: State) {
         for index in state.range() {
-            let mut wanted = self.model.saved[index];
-            let actual = self.model.value(wanted.slot, wanted.kind);
-            wanted.facts = wanted.facts.meet(actual.facts);
-            if wanted.stored && actual.place == Place::Memory && !wanted.place.is_lazy() {
-                if !self.loop_locals.contains(wanted.slot) {
-                    wanted.place = Place::Memory;
-                }
-            } else if wanted.place != Place::Memory {
-                wanted.stored &= actual.stored;
-            }
-            self.model.saved[index] = wanted;
+            let wanted = self.model.saved[index];
+            let actual = self.model.value(wanted.slot(), wanted.kind());
+            let is_in_both_slots = wanted.is_stored() & actual.is_in_memory() & !wanted.is_lazy();
+            let leaves_register = is_in_both_slots & !self.loop_locals.contains(wanted.slot());
+            let stored = wanted.is_stored() & (is_in_both_slots | wanted.is_in_memory() | actual.is_stored());
+            let wanted = wanted.with_facts(wanted.facts().meet(actual.facts())).with_stored(stored);
+            self.model.saved[index] = if leaves_register { wanted.with_place(Place::Memory) } else { wanted };
         }
     }
 
@@ -150,57 +147,64 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         true
     }
 
-    /// The positions in the model of the values that `state` expects to find in memory, and would not.
-    fn missing_stores(&self, state: State) -> u128 {
-        let mut missing = 0;
-        for (position, value) in self.model.values().iter().enumerate() {
-            missing |= u128::from(!value.stored && !state.dead.contains(value.slot)) << position;
+    /// What must be done for the values to be where `state` has them.
+    fn differences(&self, state: State) -> Differences {
+        let mut stores = self.model.positions(|value| !value.is_stored() & !state.dead.contains(value.slot()));
+        let mut loads = Positions(0);
+        for (index, &wanted) in self.model.saved[state.range()].iter().enumerate() {
+            if wanted.is_in_memory() {
+                continue;
+            }
+            let position = self.model.position(wanted.slot());
+            if let Some(position) = position.filter(|_| !wanted.is_stored()) {
+                stores.0 &= !(1 << position);
+            }
+            if let Some(reg) = wanted.register()
+                && position.is_none_or(|position| self.model.source_at(position).register() != Some(reg))
+            {
+                loads.0 |= 1 << index;
+            }
         }
-        for wanted in self.model.saved[state.range()].iter().filter(|wanted| !wanted.stored) {
-            missing &= self.model.position(wanted.slot).map_or(!0, |position| !(1 << position));
-        }
-        missing
-    }
-
-    /// The register that `wanted` must be brought to, unless it is there, and where it is now.
-    fn missing_load(&self, wanted: &Value) -> Option<(Reg, Value)> {
-        let Place::Register(reg) = wanted.place else { return None };
-        Some((reg, self.source(wanted.slot, wanted.kind))).filter(|(_, source)| source.place != wanted.place)
+        Differences { stores, loads }
     }
 
     fn conforms(&self, state: State) -> bool {
-        self.missing_stores(state) == 0
-            && self.model.saved[state.range()].iter().all(|wanted| self.missing_load(wanted).is_none())
+        let Differences { stores, loads } = self.differences(state);
+        stores.0 | loads.0 == 0
     }
 
     /// Moves values to where `state` has them, without changing the model. What `state` has as lazy must be
     /// true here already.
     pub fn conform(&mut self, state: State) {
-        let mut missing = self.missing_stores(state);
-        while missing != 0 {
-            let value = self.model.values()[missing.trailing_zeros() as usize];
-            self.write(self.slot_address(value.slot), value);
-            missing &= missing - 1;
+        let Differences { stores, loads } = self.differences(state);
+        for position in stores {
+            let value = self.model.at(position);
+            self.write(self.slot_address(value.slot()), value);
         }
-
-        let (mut sources, mut pending, mut loads) = ([M::SCRATCH; Reg::COUNT], 0, false);
-        for wanted in &self.model.saved[state.range()] {
-            match self.missing_load(wanted) {
-                Some((dst, Value { place: Place::Register(src), .. })) => {
-                    sources[usize::from(dst.0)] = src;
-                    pending |= dst.bit();
-                }
-                other => loads |= other.is_some(),
+        if loads.0 == 0 {
+            return;
+        }
+        let (mut sources, mut pending, mut rest) = ([M::SCRATCH; Reg::COUNT], 0, loads);
+        for index in loads.filter(|_| self.model.occupied() != 0) {
+            let (dst, source) = self.move_for(state, index);
+            if let Some(src) = source.register() {
+                sources[usize::from(dst.0)] = src;
+                pending |= dst.bit();
+                rest.0 ^= 1 << index;
             }
         }
         self.copy_in_parallel(pending, &mut sources);
-        for index in state.range().filter(|_| loads) {
-            if let Some((dst, source)) = self.missing_load(&self.model.saved[index])
-                && !matches!(source.place, Place::Register(_))
-            {
-                self.load_into(dst, source);
-            }
+        for index in rest {
+            let (dst, source) = self.move_for(state, index);
+            self.load_into(dst, source);
         }
+    }
+
+    /// The register in which `state` has one of its values, and where that is now.
+    #[inline(always)]
+    fn move_for(&self, state: State, index: usize) -> (Reg, Value) {
+        let wanted = self.model.saved[state.range().start + index];
+        (wanted.register().expect("only registers are loaded"), self.source(wanted.slot(), wanted.kind()))
     }
 
     /// Sets each of the `pending` registers to what its source held at the start.
@@ -226,8 +230,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         self.model.weaken_facts(before);
         if let Some(value) = self.model.get(first) {
-            let value = Value { facts: Facts::NONE, ..value };
-            if value.place.is_lazy() { self.materialize(value) } else { self.model.set(value) }
+            let value = value.with_facts(Facts::NONE);
+            if value.is_lazy() { self.materialize(value) } else { self.model.set(value) }
         }
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! A header fixes its state before any back edge is seen, so it may assume only what the loop cannot change.
 
-use rvm_classfile::Kind;
+use rvm_classfile::{Kind, Outline};
 
 use super::Compilation;
 use super::cold::Cold;
-use super::model::{Facts, Locals, Model, Place, State, Value};
-use super::plan::{Block, Loop};
+use super::loop_plan::Loop;
+use super::model::{Locals, Model, State};
+use super::plan::Block;
+use super::value::{Facts, Place, Value};
 use super::values::{Flush, is_float};
 use crate::abi::Helper;
 use crate::layout::Stop;
@@ -30,20 +32,23 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn open_loop(&mut self, join: usize, block: &Block, found: &Loop, reachable: bool) {
         if !reachable {
             self.model.clear();
-            self.model.top = self.scope.stack_base() + u32::from(found.stack_depth);
+            let outline = self.outline.get_or_insert_with(|| Outline::of(&self.host.body(self.scope.method)));
+            let depth = outline.label(block.start).expect("a branch leads to the header").depth;
+            self.model.top = self.scope.stack_base() + u32::from(depth);
         }
+        self.make_room();
         let start = self.model.saved.len();
         let kept = self.choose_registers(block, found);
         let invariant = self.scope.locals(!found.varying);
         for position in 0..self.model.values().len() {
-            let value = self.model.values()[position];
-            if kept.contains(value.slot) {
+            let value = self.model.at(position);
+            if kept.contains(value.slot()) {
                 continue;
             }
-            let facts = if invariant.contains(value.slot) { value.facts } else { Facts::NONE };
-            let is_constant = matches!(value.place, Place::Bits(_)) && self.is_settled(&value, &self.joins[join]);
-            let value = if is_constant { value } else { Value::new(value.slot, value.kind, Place::Memory) };
-            self.model.saved.push(Value { facts, ..value });
+            let facts = if invariant.contains(value.slot()) { value.facts() } else { Facts::NONE };
+            let is_constant = matches!(value.place(), Place::Bits(_)) && self.is_settled(value, &self.joins[join]);
+            let value = if is_constant { value } else { Value::new(value.slot(), value.kind(), Place::Memory) };
+            self.model.saved.push(value.with_facts(facts));
         }
         let state = self.model.saved_since(start, self.joins[join].dead);
         self.conform(state);
@@ -78,36 +83,34 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         };
         let mut room = [share(M::GENERAL), share(M::FLOAT)];
         let (start, mut kept, mut taken) = (self.model.saved.len(), self.scope.locals(0), 0);
-        let mut keep = |model: &mut Model, mut value: Value| {
-            let (room, bit) = (&mut room[usize::from(is_float(value.kind))], Locals::bit(value.slot));
-            let is_immediate = value.kind == Kind::Int && matches!(value.place, Place::Bits(_));
-            if *room == 0 || kept.mask & bit != 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
+        let mut keep = |model: &mut Model, value: Value| {
+            let (room, bit) = (&mut room[usize::from(is_float(value.kind()))], Locals::bit(value.slot()));
+            let is_immediate = value.kind() == Kind::Int && matches!(value.place(), Place::Bits(_));
+            let is_full = *room == 0 || kept.mask.count_ones() as usize == Model::SPARE;
+            if is_full || kept.mask & bit != 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
                 return;
             }
             *room -= 1;
             kept.mask |= bit;
-            if let Place::Register(reg) = value.place {
-                taken |= reg.bit();
-            }
+            taken |= value.registers();
             let varies = found.varying & bit != 0;
-            value.stored = !varies && (value.stored || found.has_calls) || block.handler_live & bit != 0;
-            value.facts = if varies { Facts::NONE } else { value.facts };
-            model.saved.push(value);
+            let stored = !varies && (value.is_stored() || found.has_calls) || block.handler_live & bit != 0;
+            model.saved.push(value.with_stored(stored).with_facts(if varies { Facts::NONE } else { value.facts() }));
         };
-        for &(index, kind) in &self.plans.favourites[found.favourites.clone()] {
+        for &(index, kind) in &self.planner.loops.favourites[found.favourites.clone()] {
             let value = self.model.value(index.into(), kind);
             keep(self.model, value);
         }
         for position in (0..self.model.values().len()).filter(|_| !found.has_calls) {
-            let value = self.model.values()[position];
-            if matches!(value.place, Place::Register(_)) && self.loop_locals.contains(value.slot) {
+            let value = self.model.at(position);
+            if value.register().is_some() && self.loop_locals.contains(value.slot()) {
                 keep(self.model, value);
             }
         }
-        for value in self.model.saved[start..].iter_mut().filter(|value| !matches!(value.place, Place::Register(_))) {
-            let reg = Reg::all(Self::bank(value.kind) & !taken).last().expect("a loop leaves registers over");
+        for value in self.model.saved[start..].iter_mut().filter(|value| value.register().is_none()) {
+            let reg = Reg::all(Self::bank(value.kind()) & !taken).last().expect("a loop leaves registers over");
             taken |= reg.bit();
-            value.place = Place::Register(reg);
+            *value = value.with_place(Place::Register(reg));
         }
         kept
     }

@@ -5,11 +5,13 @@
 
 pub(crate) mod cold;
 pub(crate) mod joins;
+mod loop_plan;
 pub(crate) mod loops;
 pub(crate) mod model;
 pub(crate) mod plan;
 pub(crate) mod scope;
 pub(crate) mod stops;
+pub(crate) mod value;
 pub(crate) mod values;
 mod walk;
 
@@ -19,18 +21,20 @@ use cold::{Deferred, Detour};
 use joins::Join;
 use loops::Header;
 use model::{Locals, Model};
-use plan::Plans;
+use plan::{CalleePlans, Plan, Planner};
+use rvm_classfile::{Body, Outline};
 use scope::{Scope, Site};
 use stops::Thrower;
 
 use crate::host::{Host, MethodId};
-use crate::layout::FrameShape;
 use crate::masm::{Label, MacroAssembler, Reach, Reg};
 use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 
-/// Turns methods into machine code. It keeps its buffers from one to the next.
+const REMEMBERED_CALLEES: usize = 4096;
+
+/// Turns methods into machine code. It keeps its buffers, and what it has learnt of small methods, from one to the next.
 pub struct Compiler(Box<dyn Backend + Send>);
 
 impl Compiler {
@@ -52,10 +56,16 @@ impl Compiler {
     pub fn compile_annotated(&mut self, host: &dyn Host, method: MethodId) -> Compiled {
         self.0.compile(host, method, true)
     }
+
+    /// Must come before a [`MethodId`] stands for another method.
+    pub fn forget_methods(&mut self) {
+        self.0.forget_methods();
+    }
 }
 
 trait Backend {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled;
+    fn forget_methods(&mut self);
 }
 
 struct Target<M> {
@@ -67,7 +77,9 @@ struct Target<M> {
 #[derive(Default)]
 struct Buffers {
     model: Model,
-    plans: Plans,
+    planner: Planner,
+    outermost: Plan,
+    callees: CalleePlans,
     joins: Vec<Join>,
     deferred: VecDeque<Deferred>,
     throwers: Vec<Thrower>,
@@ -84,6 +96,10 @@ impl<M: MacroAssembler> Backend for Target<M> {
         };
         [Reach::Usual, Reach::Unlimited].into_iter().find_map(attempt).expect("every branch reaches its label")
     }
+
+    fn forget_methods(&mut self) {
+        self.buffers.callees.as_mut().clear();
+    }
 }
 
 /// The compilation of one method. Templates are its methods.
@@ -91,7 +107,8 @@ pub(crate) struct Compilation<'a, M> {
     pub masm: &'a mut M,
     pub host: &'a dyn Host,
     pub stubs: &'a Stubs,
-    pub plans: &'a mut Plans,
+    pub planner: &'a mut Planner,
+    pub callees: &'a CalleePlans,
     pub output: Compiled,
     annotated: bool,
     /// The size of the outermost frame, whose end the frame pointer marks.
@@ -126,6 +143,8 @@ pub(crate) struct Compilation<'a, M> {
     /// The end of each loop around the current block, and the locals that it keeps in registers.
     pub open_loops: Vec<(u16, Locals)>,
     pub loop_locals: Locals,
+    /// Found only if a loop is entered from below.
+    pub outline: Option<Outline>,
 
     pub deferred: &'a mut VecDeque<Deferred>,
     /// Exits to the interpreter that are waiting for their inlined method to end.
@@ -138,22 +157,24 @@ pub(crate) struct Compilation<'a, M> {
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
-        let Target { masm, stubs, buffers: Buffers { model, plans, joins, deferred, throwers } } = target;
-        let info = host.method(method);
-        let frame_size = info.shape.size();
-        model.reset((frame_size as usize + FrameShape::HEADROOM) / FrameShape::SLOT as usize);
-        plans.clear();
+        let Target { masm, stubs, buffers: Buffers { model, planner, outermost, callees, joins, deferred, throwers } } =
+            target;
+        if callees.as_mut().len() > REMEMBERED_CALLEES {
+            callees.as_mut().clear();
+        }
+        planner.plan_outermost(&host.code(method), outermost);
+        let scope = Scope::new(method, &host.method(method), outermost);
+        let frame_size = scope.shape.size();
+        model.reset();
         joins.clear();
         throwers.clear();
-        let body = info.body.expect("the method has bytecode");
-        let plan = plans.add(&body);
-        let scope = Scope::new(method, &info, body, plan);
         Self {
             handlers: Handlers::new(masm),
             masm,
             host,
             stubs,
-            plans,
+            planner,
+            callees,
             output: Compiled::default(),
             annotated,
             frame_size,
@@ -175,6 +196,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             headers: Vec::new(),
             open_loops: Vec::new(),
             loop_locals: Locals::default(),
+            outline: None,
             deferred,
             resumptions: Vec::new(),
             throwers,
@@ -188,6 +210,11 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.translate_blocks();
         self.emit_cold_paths();
         self.emit_catchers();
+    }
+
+    /// The current scope's method. Few instructions need more of it than the scope has.
+    pub fn body(&self) -> Body<'a> {
+        self.host.body(self.scope.method)
     }
 
     pub fn site(&self) -> Site {

@@ -8,85 +8,10 @@
 
 use std::ops::Range;
 
-use rvm_classfile::{FieldType, Kind};
+use rvm_classfile::Kind;
 
-use crate::host::ClassId;
+use super::value::{Facts, Place, SLOTS, Slot, Value};
 use crate::masm::Reg;
-
-/// Slots are numbered from the outermost frame's first local, on through the frames inlined above it.
-pub type Slot = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    Memory,
-    Register(Reg),
-    /// A constant. An `int` is extended by its sign.
-    Bits(i64),
-    /// The constant reference in the field at this address.
-    Cell(u32),
-    Alias(Slot),
-}
-
-impl Place {
-    /// Whether the value has yet to be put anywhere of its own.
-    pub fn is_lazy(self) -> bool {
-        !matches!(self, Self::Memory | Self::Register(_))
-    }
-}
-
-/// What is known of a value. All of its copies carry the same facts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Facts {
-    pub non_null: bool,
-    /// The exact class, if the reference is not null.
-    pub class: Option<ClassId>,
-    /// A type that the `int` is known to fit.
-    pub fits: Option<FieldType>,
-}
-
-impl Facts {
-    pub const NONE: Self = Self { non_null: false, class: None, fits: None };
-    pub const NON_NULL: Self = Self { non_null: true, ..Self::NONE };
-    pub const BOOLEAN: Self = Self::fitting(FieldType::Boolean);
-
-    pub const fn instance_of(class: ClassId) -> Self {
-        Self { class: Some(class), ..Self::NON_NULL }
-    }
-
-    pub const fn fitting(ty: FieldType) -> Self {
-        Self { fits: Some(ty), ..Self::NONE }
-    }
-
-    /// What holds whichever of the two applies.
-    pub fn meet(self, other: Self) -> Self {
-        Self {
-            non_null: self.non_null & other.non_null,
-            class: self.class.filter(|_| self.class == other.class),
-            fits: self.fits.filter(|_| self.fits == other.fits),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Value {
-    pub slot: Slot,
-    pub kind: Kind,
-    pub place: Place,
-    /// Whether the slot's own memory holds the value.
-    pub stored: bool,
-    pub facts: Facts,
-}
-
-impl Value {
-    pub fn new(slot: Slot, kind: Kind, place: Place) -> Self {
-        Self { slot, kind, place, stored: place == Place::Memory, facts: Facts::NONE }
-    }
-
-    /// The slot that really holds the value.
-    pub fn root(&self) -> Slot {
-        if let Place::Alias(root) = self.place { root } else { self.slot }
-    }
-}
 
 /// A set of locals of one frame. Only the first [`TRACKED`](Self::TRACKED) can be members; later ones always
 /// stay in memory.
@@ -100,12 +25,20 @@ impl Locals {
     pub const TRACKED: u16 = 64;
 
     /// The mask of one local.
+    #[inline]
     pub fn bit(index: impl Into<u32>) -> u64 {
-        1u64.checked_shl(index.into()).unwrap_or(0)
+        1u64.unbounded_shl(index.into())
     }
 
+    /// The mask of `slot`, if it is a member.
+    #[inline]
+    pub fn bit_of(self, slot: Slot) -> u64 {
+        self.mask & Self::bit(slot.wrapping_sub(self.base))
+    }
+
+    #[inline]
     pub fn contains(self, slot: Slot) -> bool {
-        self.mask & Self::bit(slot.wrapping_sub(self.base)) != 0
+        self.bit_of(slot) != 0
     }
 }
 
@@ -126,13 +59,33 @@ impl State {
     }
 }
 
+/// A set of positions in [`Model::values`], which yields them lowest first.
+#[derive(Clone, Copy)]
+pub struct Positions(pub u64);
+
+impl Iterator for Positions {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let position = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(position)
+    }
+}
+
+const MOST_VALUES: usize = u64::BITS as usize;
+const UNLISTED: u8 = 0;
+
 pub struct Model {
     /// The first free slot of the innermost operand stack.
     pub top: Slot,
-    values: Vec<Value>,
-    /// By slot, a position in `values` that is right only if the value there agrees.
-    positions: Vec<u8>,
-    owners: [Slot; Reg::COUNT],
+    values: [Value; MOST_VALUES],
+    len: usize,
+    /// By slot, one more than its position in `values`, or [`UNLISTED`].
+    positions: Box<[u8; SLOTS]>,
+    /// The positions of the aliases.
+    aliases: u64,
     occupied: u64,
     /// The values of every [`State`].
     pub saved: Vec<Value>,
@@ -140,30 +93,47 @@ pub struct Model {
 
 impl Default for Model {
     fn default() -> Self {
-        Self { top: 0, values: vec![], positions: vec![], owners: [0; Reg::COUNT], occupied: 0, saved: vec![] }
+        let positions = vec![0; SLOTS].try_into().expect("the length is right");
+        Self { top: 0, values: [Value::default(); _], len: 0, positions, aliases: 0, occupied: 0, saved: vec![] }
     }
 }
 
 impl Model {
-    /// An instruction begins with at most this many values listed, and leaves fewer than 128.
-    pub const CAPACITY: usize = 48;
+    /// An instruction or a loop header begins with at most this many values listed, and adds at most `SPARE`.
+    pub const CAPACITY: usize = MOST_VALUES - Self::SPARE;
+    pub const SPARE: usize = 24;
 
-    pub fn reset(&mut self, slots: usize) {
+    pub fn reset(&mut self) {
         self.clear();
         self.saved.clear();
-        if self.positions.len() < slots {
-            self.positions.resize(slots, 0);
-        }
     }
 
     /// Says that every slot is in memory.
     pub fn clear(&mut self) {
-        self.values.clear();
-        self.occupied = 0;
+        self.values[..self.len].iter().for_each(|value| self.positions[value.slot() as usize] = UNLISTED);
+        (self.len, self.aliases, self.occupied) = (0, 0, 0);
     }
 
+    #[inline]
     pub fn values(&self) -> &[Value] {
-        &self.values
+        &self.values[..self.len]
+    }
+
+    #[inline]
+    pub fn at(&self, position: usize) -> Value {
+        self.values[position % MOST_VALUES]
+    }
+
+    #[inline]
+    pub fn positions(&self, is_wanted: impl Fn(Value) -> bool) -> Positions {
+        Positions(self.values().iter().rfold(0, |set, &value| set << 1 | u64::from(is_wanted(value))))
+    }
+
+    /// The value that the one at `position` is, or is an alias of.
+    #[inline]
+    pub fn source_at(&self, position: usize) -> Value {
+        let value = self.at(position);
+        if value.is_alias() { self.value(value.root(), value.kind()) } else { value }
     }
 
     /// The registers that have an owner.
@@ -171,109 +141,161 @@ impl Model {
         self.occupied
     }
 
+    #[inline]
     pub fn owner(&self, reg: Reg) -> Option<Slot> {
-        (self.occupied & reg.bit() != 0).then(|| self.owners[usize::from(reg.0)])
+        let search = || self.values().iter().find(|value| value.register() == Some(reg)).map(|value| value.slot());
+        (self.occupied & reg.bit() != 0).then(search)?
     }
 
+    #[inline]
     pub fn position(&self, slot: Slot) -> Option<usize> {
-        let position = usize::from(self.positions[slot as usize]);
-        self.values.get(position).is_some_and(|value| value.slot == slot).then_some(position)
+        let position = usize::from(self.positions[slot as usize % SLOTS]).wrapping_sub(1);
+        (position < MOST_VALUES).then_some(position)
     }
 
+    #[inline]
     pub fn get(&self, slot: Slot) -> Option<Value> {
-        self.position(slot).map(|position| self.values[position])
+        self.position(slot).map(|position| self.at(position))
     }
 
     /// The value of a live slot, listed or not.
+    #[inline]
     pub fn value(&self, slot: Slot, kind: Kind) -> Value {
         self.get(slot).unwrap_or(Value::new(slot, kind, Place::Memory))
     }
 
+    #[inline]
     pub fn facts(&self, slot: Slot) -> Facts {
-        self.get(slot).map_or(Facts::NONE, |value| value.facts)
+        self.get(slot).map_or(Facts::NONE, Value::facts)
     }
 
+    #[inline]
     pub fn set(&mut self, value: Value) {
-        match self.position(value.slot) {
-            Some(position) => {
-                self.vacate(self.values[position].place);
-                self.values[position] = value;
-            }
-            None => {
-                self.positions[value.slot as usize] = self.values.len() as u8;
-                self.values.push(value);
-            }
-        }
-        if let Place::Register(reg) = value.place {
-            debug_assert_eq!(self.owner(reg), None);
-            self.occupied |= reg.bit();
-            self.owners[usize::from(reg.0)] = value.slot;
-        }
+        let Some(position) = self.position(value.slot()) else { return self.add(value) };
+        self.occupied &= !self.at(position).registers();
+        self.aliases &= !(1 << position);
+        self.put(position, value);
+    }
+
+    /// As `set`, for a slot that is not listed.
+    #[inline]
+    pub fn add(&mut self, value: Value) {
+        debug_assert_eq!(self.position(value.slot()), None);
+        self.len += 1;
+        self.positions[value.slot() as usize] = self.len as u8;
+        self.put(self.len - 1, value);
+    }
+
+    #[inline]
+    fn put(&mut self, position: usize, value: Value) {
+        debug_assert_eq!(self.occupied & value.registers(), 0);
+        self.values[position] = value;
+        self.occupied |= value.registers();
+        self.aliases |= u64::from(value.is_alias()) << position;
+    }
+
+    /// Lists a live slot, and returns its value.
+    #[inline]
+    pub fn list(&mut self, slot: Slot, kind: Kind) -> Value {
+        self.get(slot).unwrap_or_else(|| {
+            let value = Value::new(slot, kind, Place::Memory);
+            self.add(value);
+            value
+        })
     }
 
     /// Unlists a slot, moving the last value into its position.
+    #[inline]
     pub fn remove(&mut self, slot: Slot) -> Option<Value> {
-        let position = self.position(slot)?;
-        let value = self.values.swap_remove(position);
-        if let Some(moved) = self.values.get(position) {
-            self.positions[moved.slot as usize] = position as u8;
+        self.position(slot).map(|position| self.remove_at(position))
+    }
+
+    #[inline]
+    fn remove_at(&mut self, position: usize) -> Value {
+        self.len -= 1;
+        let value = self.at(position);
+        self.aliases &= !(1 << position);
+        self.positions[value.slot() as usize] = UNLISTED;
+        if position != self.len {
+            let last = self.at(self.len);
+            self.values[position % MOST_VALUES] = last;
+            self.positions[last.slot() as usize] = position as u8 + 1;
+            self.aliases = self.aliases & !(1 << self.len) | u64::from(last.is_alias()) << position;
         }
-        self.vacate(value.place);
-        Some(value)
+        self.occupied &= !value.registers();
+        value
     }
 
     /// Unlists every slot from `top` up.
     pub fn truncate(&mut self, top: Slot) {
-        for position in (0..self.values.len()).rev() {
-            if self.values[position].slot >= top {
-                self.remove(self.values[position].slot);
-            }
+        let mut doomed = self.positions(|value| value.slot() >= top).0;
+        while let Some(position) = doomed.checked_ilog2() {
+            doomed ^= 1 << position;
+            self.remove_at(position as usize);
         }
         self.top = top;
     }
 
+    #[inline]
     pub fn mark_stored(&mut self, position: usize) {
-        self.values[position].stored = true;
+        self.values[position % MOST_VALUES] = self.at(position).with_stored(true);
+    }
+
+    /// The positions of the aliases of `root`.
+    #[inline]
+    fn aliases_of(&self, root: Slot) -> Positions {
+        let is_alias = |position: usize| u64::from(self.at(position).is_alias_of(root)) << position;
+        Positions(Positions(self.aliases).fold(0, |set, position| set | is_alias(position)))
+    }
+
+    #[inline]
+    fn change(&mut self, positions: Positions, change: impl Fn(Value) -> Value) {
+        positions.for_each(|position| self.values[position % MOST_VALUES] = change(self.at(position)));
     }
 
     /// Records the facts of a reference, for all of its copies.
     pub fn learn(&mut self, slot: Slot, facts: Facts) {
-        let value = self.value(slot, Kind::Reference);
-        self.set(value);
-        self.values.iter_mut().filter(|copy| copy.root() == value.root()).for_each(|copy| copy.facts = facts);
+        let root = self.list(slot, Kind::Reference).root();
+        let copies = self.aliases_of(root).0 | self.position(root).map_or(0, |position| 1 << position);
+        self.change(Positions(copies), |copy| copy.with_facts(facts));
     }
 
     /// Keeps only the facts that `other` shares.
     pub fn weaken_facts(&mut self, other: State) {
-        let others = &self.saved[other.range()];
-        for value in self.values.iter_mut().filter(|value| value.facts != Facts::NONE) {
-            let other = others.iter().find(|other| other.slot == value.slot);
-            value.facts = other.map_or(Facts::NONE, |other| value.facts.meet(other.facts));
+        let mut unmatched = self.positions(|_| true);
+        for index in other.range() {
+            let other = self.saved[index];
+            if let Some(position) = self.position(other.slot()) {
+                let value = self.values[position];
+                self.values[position] = value.with_facts(value.facts().meet(other.facts()));
+                unmatched.0 &= !(1 << position);
+            }
         }
+        self.change(unmatched, |value| value.with_facts(Facts::NONE));
     }
 
+    #[inline]
     pub fn lowest_alias(&self, root: Slot) -> Option<Slot> {
-        self.values.iter().filter(|value| value.place == Place::Alias(root)).map(|value| value.slot).min()
+        self.aliases_of(root).map(|position| self.at(position).slot()).min()
     }
 
+    #[inline]
     pub fn redirect_aliases(&mut self, from: Slot, to: Slot) {
-        for value in self.values.iter_mut().filter(|value| value.place == Place::Alias(from)) {
-            value.place = Place::Alias(to);
-        }
+        self.change(self.aliases_of(from), |value| value.with_place(Place::Alias(to)));
     }
 
     /// What a call does to registers, whose values have been stored.
     pub fn lose_registers(&mut self) {
-        for value in self.values.iter_mut().filter(|value| !value.place.is_lazy()) {
-            debug_assert!(value.stored);
-            value.place = Place::Memory;
+        debug_assert!(self.values().iter().all(|value| value.is_lazy() || value.is_stored()));
+        if self.occupied != 0 {
+            self.change(self.positions(|value| value.register().is_some()), |value| value.with_place(Place::Memory));
         }
         self.occupied = 0;
     }
 
     pub fn save(&mut self) -> State {
         let start = self.saved.len();
-        self.saved.extend_from_slice(&self.values);
+        self.saved.extend_from_slice(&self.values[..self.len]);
         self.saved_since(start, Locals::default())
     }
 
@@ -284,15 +306,13 @@ impl Model {
 
     pub fn restore(&mut self, state: State) {
         self.clear();
-        self.top = state.top;
-        for index in state.range() {
-            self.set(self.saved[index]);
+        let (values, mut occupied, mut aliases) = (&self.saved[state.range()], 0, 0);
+        for (position, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
+            *target = value;
+            self.positions[value.slot() as usize] = position as u8 + 1;
+            occupied |= value.registers();
+            aliases |= u64::from(value.is_alias()) << position;
         }
-    }
-
-    fn vacate(&mut self, place: Place) {
-        if let Place::Register(reg) = place {
-            self.occupied &= !reg.bit();
-        }
+        (self.top, self.len, self.occupied, self.aliases) = (state.top, values.len(), occupied, aliases);
     }
 }

@@ -3,10 +3,11 @@
 //! An inlined method's slots lie exactly where its frame would, so templates work in it unchanged, and a
 //! stop turns it into a real frame by writing its header.
 
-use rvm_classfile::{Body, FieldType, descriptor};
+use rvm_classfile::FieldType;
 
-use super::model::{Locals, Slot};
+use super::model::Locals;
 use super::plan::Plan;
+use super::value::Slot;
 use crate::host::{MethodId, MethodInfo};
 use crate::layout::FrameShape;
 
@@ -15,11 +16,11 @@ pub struct Scope<'a> {
     /// The position in the compilation's list of scopes.
     pub index: u32,
     pub method: MethodId,
-    pub body: Body<'a>,
     pub shape: FrameShape,
     pub result: Option<FieldType>,
+    pub is_static: bool,
     pub freezes_fields: bool,
-    pub plan: Plan,
+    pub plan: &'a Plan,
     /// The slot of the first local.
     pub base: Slot,
     /// The join of the first block. The others follow, and then the one that returns lead to.
@@ -48,13 +49,13 @@ pub struct Site {
 
 impl<'a> Scope<'a> {
     /// An outermost scope.
-    pub fn new(method: MethodId, info: &MethodInfo, body: Body<'a>, plan: Plan) -> Self {
-        let (shape, freezes_fields) = (info.shape, info.freezes_fields);
-        let result = FieldType::of(descriptor::result(body.descriptor));
+    pub fn new(method: MethodId, info: &MethodInfo, plan: &'a Plan) -> Self {
+        let MethodInfo { synchronized, is_static, result, freezes_fields, .. } = *info;
+        let shape = FrameShape { max_locals: plan.max_locals, max_stack: plan.max_stack, synchronized };
         Self {
             index: 0,
             method,
-            body,
+            is_static,
             shape,
             result,
             freezes_fields,
@@ -80,6 +81,6 @@ impl<'a> Scope<'a> {
     }
 
     pub fn exit_join(&self) -> usize {
-        self.first_join + self.plan.block_count
+        self.first_join + self.plan.blocks.len()
     }
 }

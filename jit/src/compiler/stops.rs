@@ -4,7 +4,7 @@ use rvm_classfile::Kind;
 
 use super::Compilation;
 use super::cold::Cold;
-use super::model::Slot;
+use super::value::Slot;
 use super::values::{Flush, slots, width};
 use crate::abi::{Helper, Trap};
 use crate::host::ClassId;
@@ -71,7 +71,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Has the VM perform the current instruction.
     pub fn step(&mut self, helper: Helper, flush: Flush) {
-        let (popped, pushed) = self.current_instruction().stack_effect(self.scope.body.pool);
+        let (popped, pushed) = self.current_instruction().stack_effect(self.body().pool);
         (self.model.top - Slot::from(popped)..self.model.top).for_each(|operand| self.store(operand));
         self.flush(flush);
         self.call_helper(helper, self.stack_depth());
@@ -133,16 +133,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn check_non_null(&mut self, slot: Slot) {
-        if !self.model.facts(slot).non_null {
+        if !self.model.facts(slot).non_null() {
             self.fetch_non_null(slot);
         }
     }
 
     pub fn fetch_non_null(&mut self, slot: Slot) -> Reg {
-        let (reg, mut facts) = (self.fetch(slot, Kind::Reference), self.model.facts(slot));
-        if !std::mem::replace(&mut facts.non_null, true) {
+        let (reg, facts) = (self.fetch(slot, Kind::Reference), self.model.facts(slot));
+        if !facts.non_null() {
             self.trap_if(Test::is_zero(Width::W64, reg), Fault::NullPointer);
-            self.model.learn(slot, facts);
+            self.model.learn(slot, facts.with_non_null(true));
         }
         reg
     }

@@ -6,7 +6,8 @@
 use rvm_classfile::{FieldType, Kind};
 
 use super::Compilation;
-use super::model::{Facts, Locals, Place, Slot, Value};
+use super::model::Locals;
+use super::value::{Facts, Place, Slot, Value};
 use crate::host::Constant;
 use crate::layout::FrameShape;
 use crate::layout::object::REFERENCE_SHIFT;
@@ -73,7 +74,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let reg = candidates.min_by_key(|reg| self.last_use[usize::from(reg.0)]).expect("an unreserved register");
             let owner = self.model.owner(reg).expect("the register is not free");
             self.store(owner);
-            self.model.set(Value { place: Place::Memory, ..self.model.value(owner, kind) });
+            self.model.set(self.model.value(owner, kind).with_place(Place::Memory));
             reg
         });
         self.reserve(reg)
@@ -90,15 +91,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// The value that `slot` is, or is an alias of.
+    #[inline]
     pub fn source(&self, slot: Slot, kind: Kind) -> Value {
         let value = self.model.value(slot, kind);
-        if let Place::Alias(root) = value.place { self.model.value(root, kind) } else { value }
+        if value.is_alias() { self.model.value(value.root(), kind) } else { value }
     }
 
     /// Copies a value that is not an alias into `dst`.
     pub fn load_into(&mut self, dst: Reg, source: Value) {
-        let width = width(source.kind);
-        match source.place {
+        let width = width(source.kind());
+        match source.place() {
             Place::Memory | Place::Alias(_) => self.masm.load(width.into(), dst, self.slot_address(source.root())),
             Place::Register(src) => self.masm.copy(width, dst, src),
             Place::Bits(bits) if width == Width::W32 => self.masm.constant(dst, (bits as u32).into()),
@@ -117,19 +119,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// The slot's value in a register, which the caller must not change.
     pub fn fetch(&mut self, slot: Slot, kind: Kind) -> Reg {
         let source = self.source(slot, kind);
-        if let Place::Register(reg) = source.place {
+        if let Some(reg) = source.register() {
             return self.reserve(reg);
         }
         let reg = self.temporary(kind);
         self.load_into(reg, source);
-        if source.place == Place::Memory {
-            self.model.set(Value { place: Place::Register(reg), ..source });
+        if source.is_in_memory() {
+            self.model.set(source.with_place(Place::Register(reg)));
         }
         reg
     }
 
     pub fn constant_in(&self, slot: Slot) -> Option<i64> {
-        if let Place::Bits(bits) = self.model.get(slot)?.place { Some(bits) } else { None }
+        if let Place::Bits(bits) = self.model.get(slot)?.place() { Some(bits) } else { None }
     }
 
     pub fn operand(&mut self, slot: Slot, kind: Kind) -> Operand {
@@ -141,6 +143,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.model.top - slots(kind)
     }
 
+    #[inline]
     pub fn discard(&mut self, count: Slot) {
         for _ in 0..count {
             self.model.top -= 1;
@@ -161,12 +164,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Pushes a value. If it is in a register that has an owner, it becomes an alias.
+    #[inline]
     pub fn push_value(&mut self, kind: Kind, place: Place, facts: Facts) {
         let place = match place {
             Place::Register(reg) => self.model.owner(reg).map_or(place, Place::Alias),
             _ => place,
         };
-        self.model.set(Value { facts, ..Value::new(self.model.top, kind, place) });
+        self.model.add(Value::new(self.model.top, kind, place).with_facts(facts));
         self.model.top += slots(kind);
     }
 
@@ -182,9 +186,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn push_constant(&mut self, kind: Kind, constant: Constant) {
         let value = Self::constant_value(kind, constant);
-        match value.place {
+        match value.place() {
             Place::Bits(bits) if kind != Kind::Reference => self.push_bits(kind, bits),
-            place => self.push_value(kind, place, value.facts),
+            place => self.push_value(kind, place, value.facts()),
         }
     }
 
@@ -196,23 +200,21 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             Constant::Pinned(address) => (Place::Bits(address.into()), Facts::NON_NULL),
             Constant::Cell(address) => (Place::Cell(address), Facts::NON_NULL),
         };
-        Value { facts, ..Value::new(0, kind, place) }
+        Value::new(0, kind, place).with_facts(facts)
     }
 
     /// Pushes another copy of a slot, without emitting code.
     pub fn push_copy(&mut self, slot: Slot, kind: Kind) {
-        let value = self.model.value(slot, kind);
-        if value.place == Place::Memory {
-            self.model.set(value);
-        }
-        let place = if value.place.is_lazy() { value.place } else { Place::Alias(slot) };
-        self.push_value(kind, place, value.facts);
+        let value = self.model.list(slot, kind);
+        let copy = if value.is_lazy() { value } else { value.with_place(Place::Alias(slot)) };
+        self.model.add(copy.with_slot(self.model.top).with_stored(false));
+        self.model.top += slots(kind);
     }
 
     /// Writes a value anywhere in the frame. Clobbers `SCRATCH`, unless the value is in a register.
     pub fn write(&mut self, address: Address, value: Value) {
-        let source = if let Place::Alias(root) = value.place { self.model.value(root, value.kind) } else { value };
-        let operand = match source.place {
+        let source = if value.is_alias() { self.model.value(value.root(), value.kind()) } else { value };
+        let operand = match source.place() {
             Place::Register(reg) => reg.into(),
             Place::Bits(bits) => Operand::Imm(bits),
             _ => {
@@ -220,7 +222,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 M::SCRATCH.into()
             }
         };
-        self.masm.store(width(value.kind).into(), address, operand);
+        self.masm.store(width(value.kind()).into(), address, operand);
     }
 
     /// Makes the slot's own memory hold its value.
@@ -231,52 +233,45 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn store_at(&mut self, position: usize) {
-        let value = self.model.values()[position];
-        if !value.stored {
-            self.write(self.slot_address(value.slot), value);
+        let value = self.model.at(position);
+        if !value.is_stored() {
+            self.write(self.slot_address(value.slot()), value);
             self.model.mark_stored(position);
         }
     }
 
     pub fn store_locals(&mut self, locals: Locals) {
-        for position in 0..self.model.values().len() {
-            if locals.contains(self.model.values()[position].slot) {
-                self.store_at(position);
-            }
-        }
+        let owed = self.model.positions(|value| !value.is_stored() & locals.contains(value.slot()));
+        owed.for_each(|position| self.store_at(position));
     }
 
     /// Prepares for a call. The registers keep their contents, but no longer belong to any slot.
     pub fn flush(&mut self, what: Flush) {
-        for position in 0..self.model.values().len() {
-            let value = &self.model.values()[position];
-            if !value.place.is_lazy() || value.kind == Kind::Reference || what == Flush::Everything {
-                self.store_at(position);
-            }
-        }
+        let is_needed =
+            |value: Value| !value.is_lazy() | (value.kind() == Kind::Reference) | (what == Flush::Everything);
+        let owed = self.model.positions(|value| !value.is_stored() & is_needed(value));
+        owed.for_each(|position| self.store_at(position));
         self.model.lose_registers();
     }
 
     /// Ends the life of a slot's value. Its lowest alias, if it has any, takes its place.
     pub fn release(&mut self, slot: Slot) {
         let Some(value) = self.model.remove(slot) else { return };
-        if value.place.is_lazy() {
+        if value.is_lazy() {
             return;
         }
         let Some(heir) = self.model.lowest_alias(slot) else { return };
         self.model.redirect_aliases(slot, heir);
-        let mut heir = self.model.value(heir, value.kind);
-        heir.place = value.place;
-        if value.place == Place::Memory && !heir.stored {
-            heir.place = Place::Register(self.load_briefly(value));
+        let mut heir = self.model.value(heir, value.kind()).with_place_of(value);
+        if value.is_in_memory() && !heir.is_stored() {
+            heir = heir.with_place(Place::Register(self.load_briefly(value)));
         }
         self.model.set(heir);
     }
 
     pub fn release_locals(&mut self, dead: Locals) {
         // From the top down, so that no dead local inherits from another.
-        let listed = self.model.values().iter().filter(|value| dead.contains(value.slot));
-        let mut mask = listed.fold(0, |mask, value| mask | Locals::bit(value.slot - dead.base));
+        let mut mask = self.model.values().iter().fold(0, |mask, value| mask | dead.bit_of(value.slot()));
         while let Some(index) = mask.checked_ilog2() {
             mask ^= Locals::bit(index);
             self.release(dead.base + index);
@@ -286,16 +281,18 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Gives the value in `from` to `to`, an empty slot that will outlive it. `from` is unlisted.
     pub fn transfer(&mut self, to: Slot, from: Slot, kind: Kind) {
         let value = self.model.value(from, kind);
-        let root = value.root();
-        let mut moved = Value { slot: to, stored: false, ..value };
-        if !value.place.is_lazy() || root != from && root > to {
+        let (root, mut moved) = (value.root(), value.with_slot(to).with_stored(false));
+        if !value.is_lazy() || root != from && root > to {
             let source = self.model.remove(root).unwrap_or(value);
-            moved.place =
-                if source.place == Place::Memory { Place::Register(self.load_briefly(source)) } else { source.place };
+            moved = match source.is_in_memory() {
+                true => moved.with_place(Place::Register(self.load_briefly(source))),
+                false => moved.with_place_of(source),
+            };
             self.model.redirect_aliases(root, to);
-            if root != from {
-                self.model.set(Value { place: Place::Alias(to), ..source });
+            if root == from {
+                return self.model.set(moved);
             }
+            self.model.add(source.with_place(Place::Alias(to)));
         }
         self.model.remove(from);
         self.model.set(moved);
@@ -303,7 +300,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Loads a value into a register that is about to get an owner, and so needs no reserving.
     pub fn load_briefly(&mut self, source: Value) -> Reg {
-        let reg = self.temporary(source.kind);
+        let reg = self.temporary(source.kind());
         self.reserved &= !reg.bit();
         self.load_into(reg, source);
         reg
@@ -311,9 +308,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Gives a lazy value a register of its own.
     pub fn materialize(&mut self, value: Value) {
-        let reg = self.temporary(value.kind);
+        let reg = self.temporary(value.kind());
         self.reserved &= !reg.bit();
-        self.load_into(reg, self.source(value.slot, value.kind));
-        self.model.set(Value { place: Place::Register(reg), ..value });
+        self.load_into(reg, self.source(value.slot(), value.kind()));
+        self.model.set(value.with_place(Place::Register(reg)));
     }
 }

@@ -15,8 +15,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     /// Makes `scope` current, with a join for each block and one for its returns.
     pub fn open_scope(&mut self, scope: Scope<'a>) {
         let scope = Scope { index: self.scopes.len() as u32, first_join: self.joins.len(), ..scope };
-        let blocks = &self.plans.blocks[scope.plan.first_block..][..scope.plan.block_count];
-        self.joins.extend(blocks.iter().map(|block| Join {
+        self.joins.extend(scope.plan.blocks.iter().map(|block| Join {
             shared: block.joins,
             dead: scope.locals(!block.live),
             settled_below: scope.base,
@@ -27,22 +26,22 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.scopes.push(scope);
         self.scope = scope;
         self.model.top = scope.stack_base();
-        self.output.bytecode_bytes += scope.body.code.bytecode.len() as u32;
+        self.output.bytecode_bytes += scope.plan.bytecode.len() as u32;
     }
 
-    pub fn block_plan(&self, index: usize) -> &Block {
-        &self.plans.blocks[self.scope.plan.first_block + index]
+    pub fn block_plan(&self, index: usize) -> &'a Block {
+        &self.scope.plan.blocks[index]
     }
 
     pub fn block_starting_at(&self, bci: u16) -> usize {
-        self.plans.block_starting_at(&self.scope.plan, bci)
+        self.scope.plan.block_starting_at(bci)
     }
 
     /// Translates the current scope. An inlined one is left falling into its exit, if `reachable`.
     pub fn translate_blocks(&mut self) {
         self.block = 0;
-        while self.block < self.scope.plan.block_count {
-            let (index, block) = (self.block, *self.block_plan(self.block));
+        while self.block < self.scope.plan.blocks.len() {
+            let (index, block) = (self.block, self.block_plan(self.block));
             let join = self.scope.first_join + index;
             self.bci = block.start;
             if block.rare && !self.reachable {
@@ -50,21 +49,21 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
                     self.defer(label, Cold::Block(index));
                 }
             } else {
-                self.begin_block(join, &block);
+                self.begin_block(join, block);
             }
-            self.translate_instructions(&block);
+            self.translate_instructions(block);
         }
     }
 
     pub fn translate_rare_block(&mut self, index: usize) {
-        let (block, join) = (*self.block_plan(index), self.joins[self.scope.first_join + index]);
+        let (block, join) = (self.block_plan(index), self.joins[self.scope.first_join + index]);
         self.model.restore(join.entry.expect("a branch leads to the block").1);
         self.release_locals(join.dead);
         (self.block, self.reachable) = (index, true);
-        self.enter_region(&block);
-        match self.is_bound_to_unwind() && self.has_never_run(&block) {
+        self.enter_region(block);
+        match self.is_bound_to_unwind() && self.has_never_run(block) {
             true => self.unresolved(),
-            false => self.translate_instructions(&block),
+            false => self.translate_instructions(block),
         }
     }
 
@@ -72,7 +71,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn has_never_run(&self, block: &Block) -> bool {
         let mut bci = block.start;
         while bci < block.end {
-            let (instruction, next) = Instruction::decode(self.scope.body.code.bytecode, bci);
+            let (instruction, next) = Instruction::decode(&self.scope.plan.bytecode, bci);
             if let Instruction::Invoke(..) = instruction {
                 return self.host.call(self.scope.method, bci).is_none();
             }
@@ -99,7 +98,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         }
         if let Some(index) = block.heads {
             self.annotate("loop header");
-            self.open_loop(join, block, &self.plans.loops[usize::from(index)].clone(), self.reachable);
+            self.open_loop(join, block, &self.planner.loops.all[usize::from(index)].clone(), self.reachable);
             self.reachable = true;
         }
         if self.reachable {
@@ -123,22 +122,27 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         while self.next_bci < block.end && self.reachable && self.block == index {
             self.bci = self.next_bci;
             let instruction;
-            (instruction, self.next_bci) = Instruction::decode(self.scope.body.code.bytecode, self.bci);
+            (instruction, self.next_bci) = Instruction::decode(&self.scope.plan.bytecode, self.bci);
             self.reserved = 0;
             self.annotate("");
-            if self.model.values().len() > Model::CAPACITY {
-                self.flush(Flush::Everything);
-                self.model.clear();
-            }
+            self.make_room();
             self.template(instruction);
         }
         self.block = self.block.max(index + 1);
     }
 
+    #[inline]
+    pub fn make_room(&mut self) {
+        if self.model.values().len() > Model::CAPACITY {
+            self.flush(Flush::Everything);
+            self.model.clear();
+        }
+    }
+
     /// The instruction after the current one, if only the current one leads to it.
     pub fn following(&self) -> Option<(Instruction<'a>, u16)> {
         (self.next_bci < self.block_plan(self.block).end)
-            .then(|| Instruction::decode(self.scope.body.code.bytecode, self.next_bci))
+            .then(|| Instruction::decode(&self.scope.plan.bytecode, self.next_bci))
     }
 
     /// Ends the block by going to `target`: a block, or one past the last for an inlined method's exit. No jump

@@ -7,7 +7,7 @@ use rvm_classfile::{FieldType, Instruction, Kind};
 use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::{Facts, Place};
+use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{Flush, scalar};
 use crate::host::{Allocation, ClassId};
 use crate::layout::Context;

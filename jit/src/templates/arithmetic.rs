@@ -4,7 +4,7 @@ use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
 use crate::abi::Helper;
 use crate::compiler::Compilation;
-use crate::compiler::model::{Facts, Place};
+use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{Flush, is_float, scalar, slots, width};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
 
@@ -125,7 +125,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             return self.push_bits(Kind::Int, fold(value));
         }
-        if self.model.facts(self.top(Kind::Int)).fits == Some(ty) {
+        if self.model.facts(self.top(Kind::Int)) == Facts::fitting(ty) {
             return;
         }
         let src = self.pop(Kind::Int);

@@ -7,8 +7,8 @@ use rvm_classfile::{FieldType, Kind};
 use super::fields::Ordering;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::{Facts, Slot};
 use crate::compiler::stops::Fault;
+use crate::compiler::value::{Facts, Slot};
 use crate::compiler::values::{scalar, slots};
 use crate::layout::ClassHeader;
 use crate::layout::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
@@ -76,7 +76,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (value, wanted, probe) =
             (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.temporary(Kind::Int));
         let (slow, fits, class) = (self.detour(), self.masm.near_label(), M::SCRATCH);
-        if !self.model.facts(slot).non_null {
+        if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, value), fits);
         }
         self.masm.load(B32, wanted, Address::field(array, CLASS));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::model::{Facts, Place, Slot};
+use crate::compiler::value::{Facts, Place, Slot};
 use crate::compiler::values::{slots, width};
 use crate::masm::{Condition, Label, MacroAssembler, Operand, Reg, Test, Width};
 
@@ -77,7 +77,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn branch_on_null(&mut self, relation: Relation, target: u16) {
         let slot = self.top(Kind::Reference);
-        let non_null = self.model.facts(slot).non_null;
+        let non_null = self.model.facts(slot).non_null();
         if non_null || self.constant_in(slot) == Some(0) {
             self.discard(slots(Kind::Reference));
             return self.branch_known(non_null == (relation == Relation::Ne), target);
@@ -90,12 +90,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// The copy of the reference in `slot` that will outlive it, if that may be null so far.
     pub fn learnable(&self, slot: Slot, when_taken: bool) -> Option<NonNull> {
         let value = self.model.get(slot)?;
-        (value.root() != slot && !value.facts.non_null).then_some(NonNull { slot: value.root(), when_taken })
+        (value.root() != slot && !value.facts().non_null()).then_some(NonNull { slot: value.root(), when_taken })
     }
 
     /// A jump to a return returns, which spares the two paths from agreeing on anything.
     pub fn goto(&mut self, target: u16) {
-        match Instruction::decode(self.scope.body.code.bytecode, target).0 {
+        match Instruction::decode(&self.scope.plan.bytecode, target).0 {
             Instruction::Return(kind) => self.return_value(kind),
             _ => self.go_to(self.block_starting_at(target)),
         }
@@ -107,7 +107,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// The block after `cond ? 1 : 0` or its opposite, and the value that falling through gives.
     fn boolean_ahead(&self, target: u16) -> Option<(u16, bool)> {
-        let decode = |bci| Instruction::decode(self.scope.body.code.bytecode, bci);
+        let decode = |bci| Instruction::decode(&self.scope.plan.bytecode, bci);
         let (Instruction::Int(first @ (0 | 1)), goto) = decode(self.next_bci) else { return None };
         let (Instruction::Goto(end), other) = decode(goto) else { return None };
         (other == target && decode(other) == (Instruction::Int(1 - first), end)).then_some((end, first == 1))
@@ -156,7 +156,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn assume(&mut self, learnt: Option<NonNull>, taken: bool) {
         if let Some(NonNull { slot, when_taken }) = learnt {
-            self.model.learn(slot, Facts { non_null: taken == when_taken, ..self.model.facts(slot) });
+            self.model.learn(slot, self.model.facts(slot).with_non_null(taken == when_taken));
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::mem::offset_of;
 
-use rvm_classfile::{Instruction, InvokeKind, Kind, descriptor};
+use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 
 use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
-use crate::compiler::model::Slot;
+use crate::compiler::value::Slot;
 use crate::compiler::values::{Flush, slots};
 use crate::host::{Call, ClassId, MethodId, Receiver, Table};
 use crate::layout::object::{CLASS, REFERENCE_SHIFT};
@@ -29,8 +29,10 @@ pub struct Signature {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn invoke(&mut self, kind: InvokeKind, index: u16) {
-        let signature = self.signature(kind, index);
-        let Some(call) = self.host.call(self.scope.method, self.bci) else { return self.call_unresolved(signature) };
+        let Some((call, summary)) = self.host.call(self.scope.method, self.bci) else {
+            return self.call_unresolved(kind, index);
+        };
+        let signature = self.signature(kind, summary);
         if kind.has_receiver() {
             self.check_non_null(signature.first);
         }
@@ -44,23 +46,23 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Makes the current call, when the code that stood in for it does not apply.
     pub fn call_after_all(&mut self) {
-        let Instruction::Invoke(kind, index) = self.current_instruction() else { unreachable!("the site is a call") };
-        let call = self.host.call(self.scope.method, self.bci).expect("a site stays resolved");
-        self.call(&call, self.signature(kind, index));
+        let Instruction::Invoke(kind, _) = self.current_instruction() else { unreachable!("the site is a call") };
+        let (call, summary) = self.host.call(self.scope.method, self.bci).expect("a site stays resolved");
+        self.call(&call, self.signature(kind, summary));
     }
 
-    fn signature(&self, kind: InvokeKind, index: u16) -> Signature {
-        let (parameters, result) = descriptor::summary(self.scope.body.pool.descriptor_of(index));
+    fn signature(&self, kind: InvokeKind, summary: descriptor::Summary) -> Signature {
         Signature {
-            first: self.model.top - Slot::from(parameters) - Slot::from(kind.has_receiver()),
-            result: Kind::of(result),
+            first: self.model.top - Slot::from(summary.parameter_slots) - Slot::from(kind.has_receiver()),
+            result: summary.result.map(FieldType::kind),
         }
     }
 
-    fn call_unresolved(&mut self, signature: Signature) {
+    fn call_unresolved(&mut self, kind: InvokeKind, index: u16) {
         if self.scope.caller.is_some() || self.is_bound_to_unwind() {
             return self.unresolved();
         }
+        let signature = self.signature(kind, descriptor::summary(self.body().pool.descriptor_of(index)));
         self.flush(Flush::Everything);
         self.call_helper(Helper::SelectUnresolved, self.stack_depth());
         self.masm.copy(W32, M::METHOD, M::SCRATCH);
@@ -102,7 +104,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             // A slot of forgotten kind is copied whole, as a reference would be.
             let value = self.model.value(slot, Kind::Reference);
             self.write(self.slot_address(slot + distance), value);
-            slot += slots(value.kind);
+            slot += slots(value.kind());
         }
         self.discard(slot - first);
         slot + distance

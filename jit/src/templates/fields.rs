@@ -3,7 +3,7 @@
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::model::{Facts, Place};
+use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::scalar;
 use crate::layout::object::REFERENCE_SHIFT;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Width};

@@ -3,6 +3,8 @@
 //! A virtual call is replaced behind a test of the receiver, and made after all if that fails. Nothing is
 //! assumed of classes to come, so compiled code never has to be thrown away.
 
+use std::mem::replace;
+
 use rvm_classfile::Kind;
 
 use super::calls::Signature;
@@ -10,10 +12,11 @@ use super::intrinsics::Intrinsic;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
 use crate::compiler::joins::Join;
-use crate::compiler::model::{Facts, Locals, Slot, Value};
+use crate::compiler::model::Locals;
 use crate::compiler::scope::{Caller, Scope};
+use crate::compiler::value::{Facts, Slot, Value};
 use crate::compiler::values::slots;
-use crate::host::{Call, ClassId, Constant, MethodId, MethodInfo, Table};
+use crate::host::{Call, ClassId, Constant, MethodId, Table};
 use crate::layout::object::CLASS;
 use crate::layout::{ClassHeader, FrameShape};
 use crate::masm::Condition::NotEqual;
@@ -66,7 +69,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             }
             Call::Linked { .. } | Call::Selected => return false,
         };
-        let known = self.model.facts(signature.first).class;
+        let known = self.model.facts(signature.first).class();
         if let Some(&(_, target)) = receivers.iter().find(|(class, _)| Some(*class) == known) {
             return self.expand_direct(target, None, signature);
         }
@@ -105,7 +108,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             }
             self.emit_expansion(expansion, None, signature);
             if !is_last {
-                if std::mem::replace(&mut self.reachable, true) {
+                if replace(&mut self.reachable, true) {
                     self.jump_to(exit);
                 }
                 self.masm.bind(failed);
@@ -131,47 +134,41 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
 
     fn expansion(&mut self, target: MethodId, signature: Signature) -> Option<Expansion<'a>> {
         let info = self.host.method(target);
-        if let Some(intrinsic) = Intrinsic::of(&info, self.masm) {
+        if let Some(intrinsic) = info.jdk_class.and_then(|class| Intrinsic::of(self.host, target, class, self.masm)) {
             return Some(Expansion::Intrinsic(intrinsic));
         }
-        let (body, parameter_slots) = (info.body?, self.model.top - signature.first);
-        let end = (self.scope.end() + ARGUMENT_SLOTS) as i32 * FrameShape::SLOT + info.shape.size();
-        let fits = end - self.frame_size <= FrameShape::HEADROOM as i32
-            && parameter_slots <= MAX_PARAMETER_SLOTS
-            && info.shape.max_locals <= Locals::TRACKED;
-        if !fits || info.shape.synchronized || body.code.bytecode.len() > self.size_limit(target, &info) {
+        if info.synchronized
+            || self.model.top - signature.first > MAX_PARAMETER_SLOTS
+            || !self.has_room_for(target, info.bytecode_len?.into())
+        {
             return None;
         }
-        let plan = match self.scopes[1..].iter().find(|scope| scope.method == target) {
-            Some(earlier) => earlier.plan,
-            None => self.plans.add_if_simple(&body)?,
-        };
-        let caller = Some(Caller { scope: self.scope.index, bci: self.bci, result: signature.first });
-        let scope = Scope {
-            base: self.scope.end(),
-            caller,
-            depth: self.scope.depth + 1,
-            ..Scope::new(target, &info, body, plan)
-        };
+        let plan = self.callees.get(&target).unwrap_or_else(|| {
+            self.callees.insert(target, Box::new(self.planner.plan_if_simple(&self.host.code(target))))
+        });
+        let mut scope = Scope::new(target, &info, plan.as_ref()?);
+        let end = (self.scope.end() + ARGUMENT_SLOTS) as i32 * FrameShape::SLOT + scope.shape.size();
+        if end - self.frame_size > FrameShape::HEADROOM as i32 || scope.shape.max_locals > Locals::TRACKED {
+            return None;
+        }
+        scope.caller = Some(Caller { scope: self.scope.index, bci: self.bci, result: signature.first });
+        (scope.base, scope.depth) = (self.scope.end(), self.scope.depth + 1);
         Some(Expansion::Body(scope))
     }
 
-    fn size_limit(&self, target: MethodId, info: &MethodInfo) -> usize {
-        let spent = self.output.bytecode_bytes as usize - self.scopes[0].body.code.bytecode.len();
+    fn has_room_for(&self, target: MethodId, size: usize) -> bool {
+        let spent = self.output.bytecode_bytes as usize - self.scopes[0].plan.bytecode.len();
         let callers =
             std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
-        let recursions = callers.filter(|scope| scope.method == target).count();
         let (small, budget) =
             if self.open_loops.is_empty() { (SMALL, BUDGET) } else { (SMALL_IN_LOOP, BUDGET_IN_LOOP) };
-        if self.scope.depth >= MAX_DEPTH || recursions > 1 || spent > TRIVIAL_BUDGET {
-            0
-        } else if info.force_inline && spent < FORCED_BUDGET {
-            FORCED
-        } else if spent < budget {
-            (small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH)).max(TRIVIAL)
-        } else {
-            TRIVIAL
-        }
+        let usual =
+            if spent < budget { small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH) } else { 0 };
+        let is_forced = || size <= FORCED && spent < FORCED_BUDGET && self.host.forces_inlining(target);
+        self.scope.depth < MAX_DEPTH
+            && spent <= TRIVIAL_BUDGET
+            && (size <= usual.max(TRIVIAL) || is_forced())
+            && callers.filter(|scope| scope.method == target).count() <= 1
     }
 
     fn emit_expansion(&mut self, expansion: Expansion<'a>, appendix: Option<Constant>, signature: Signature) {
@@ -201,20 +198,27 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.resumptions.truncate(earlier);
     }
 
-    /// Hands the arguments to the callee's locals. The last goes first, so aliases stay above what they name.
+    /// Hands the live arguments to the callee's locals. The last goes first, so aliases stay above what they name.
     fn bind_parameters(&mut self, callee: &Scope, appendix: Option<Constant>, first: Slot) {
-        let (mut kinds, count) = ([None; MAX_PARAMETER_SLOTS as usize + 1], self.model.top - first);
-        callee.body.arguments().fold(0, |index, kind| {
-            kinds.get_mut(index).into_iter().for_each(|entry| *entry = Some(kind));
-            index + usize::from(kind.slots())
-        });
+        let (live, count) = (callee.plan.blocks[0].live, self.model.top - first);
         for index in (0..count).rev() {
-            if let Some(kind) = kinds[index as usize] {
+            // The model seldom forgets an argument, and reading the descriptor is slow.
+            let declared = || {
+                let mut starts = self
+                    .host
+                    .body(callee.method)
+                    .arguments()
+                    .scan(0, |end, kind| Some((replace(end, *end + slots(kind)), kind)));
+                starts.find(|&(start, _)| start == index).map(|(_, kind)| kind)
+            };
+            if live & Locals::bit(index) == 0 {
+                self.release(first + index);
+            } else if let Some(kind) = self.model.get(first + index).map(Value::kind).or_else(declared) {
                 self.transfer(callee.base + index, first + index, kind);
             }
         }
-        if let Some(appendix) = appendix.filter(|_| kinds[count as usize].is_some()) {
-            self.model.set(Value { slot: callee.base + count, ..Self::constant_value(Kind::Reference, appendix) });
+        if let Some(appendix) = appendix.filter(|_| live & Locals::bit(count) != 0) {
+            self.model.set(Self::constant_value(Kind::Reference, appendix).with_slot(callee.base + count));
         }
     }
 
@@ -223,6 +227,6 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             self.transfer(caller.result, self.top(kind), kind);
         }
         self.model.truncate(caller.result + kind.map_or(0, slots));
-        self.go_to(self.scope.plan.block_count);
+        self.go_to(self.scope.plan.blocks.len());
     }
 }

@@ -10,9 +10,9 @@ use super::fields::Ordering;
 use super::unsafe_access::UnsafeAccess;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::{Facts, Place};
+use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{is_float, width};
-use crate::host::MethodInfo;
+use crate::host::{Host, MethodId};
 use crate::layout::object::{CLASS, HASH_SHIFT, STATUS};
 use crate::layout::{ClassHeader, Context};
 use crate::masm::Operand::Imm;
@@ -41,21 +41,31 @@ pub enum Intrinsic {
 }
 
 impl Intrinsic {
-    pub fn of(info: &MethodInfo, masm: &impl MacroAssembler) -> Option<Self> {
-        let (class, name) = info.jdk_name?;
-        let first = || descriptor::parameters(info.descriptor).next().and_then(Kind::of);
-        match (class, name) {
-            (b"java/lang/Math" | b"java/lang/StrictMath", _) => Self::of_math(name, first()?, masm),
-            (b"java/lang/Integer" | b"java/lang/Long", _) => Self::of_bits(name, first()?, masm),
-            (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat")
-            | (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => first().map(Self::Reinterpret),
-            (b"java/lang/Object", b"getClass") => Some(Self::GetClass),
-            (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => Some(Self::IdentityHash),
-            (b"java/lang/Thread", b"currentThread") => Some(Self::CurrentThread),
-            (b"java/lang/StringUTF16", b"getChar") => Some(Self::GetChar),
-            (b"java/lang/StringUTF16", b"putChar") => Some(Self::PutChar),
-            (b"jdk/internal/util/Preconditions", b"checkIndex") if first()? == Kind::Int => Some(Self::CheckIndex),
-            (b"jdk/internal/misc/Unsafe", _) => UnsafeAccess::of(name, info.descriptor).map(Self::Unsafe),
+    /// The class decides first, since the name of a method is slow to find.
+    pub fn of(host: &dyn Host, method: MethodId, class: &[u8], masm: &impl MacroAssembler) -> Option<Self> {
+        let name = || host.name_and_descriptor(method).0;
+        let first = || descriptor::parameters(host.name_and_descriptor(method).1).next().and_then(Kind::of);
+        match class {
+            b"java/lang/Math" | b"java/lang/StrictMath" => Self::of_math(name(), first()?, masm),
+            b"java/lang/Integer" | b"java/lang/Long" => Self::of_bits(name(), first()?, masm),
+            b"java/lang/Float" | b"java/lang/Double" => match name() {
+                b"floatToRawIntBits" | b"intBitsToFloat" | b"doubleToRawLongBits" | b"longBitsToDouble" => {
+                    first().map(Self::Reinterpret)
+                }
+                _ => None,
+            },
+            b"java/lang/Object" if name() == b"getClass" => Some(Self::GetClass),
+            b"java/lang/Object" if name() == b"hashCode" => Some(Self::IdentityHash),
+            b"java/lang/System" if name() == b"identityHashCode" => Some(Self::IdentityHash),
+            b"java/lang/Thread" if name() == b"currentThread" => Some(Self::CurrentThread),
+            b"java/lang/StringUTF16" if name() == b"getChar" => Some(Self::GetChar),
+            b"java/lang/StringUTF16" if name() == b"putChar" => Some(Self::PutChar),
+            b"jdk/internal/util/Preconditions" if name() == b"checkIndex" && first()? == Kind::Int => {
+                Some(Self::CheckIndex)
+            }
+            b"jdk/internal/misc/Unsafe" => {
+                UnsafeAccess::of(name(), host.name_and_descriptor(method).1).map(Self::Unsafe)
+            }
             _ => None,
         }
     }
@@ -138,7 +148,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     fn identity_hash(&mut self) {
         let slot = self.top(Kind::Reference);
         let (object, hash, slow) = (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.detour());
-        if !self.model.facts(slot).non_null {
+        if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, object), slow.entry);
         }
         self.masm.load(B32, hash, Address::field(object, STATUS));

@@ -5,7 +5,7 @@ use rvm_classfile::Kind;
 use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
-use crate::compiler::model::Facts;
+use crate::compiler::value::Facts;
 use crate::layout::{FrameShape, Stop};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
@@ -35,7 +35,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.scope.shape.synchronized {
             self.lock_frame();
         }
-        if !self.scope.body.is_static {
+        if !self.scope.is_static {
             self.model.learn(self.scope.base, Facts::NON_NULL);
         }
     }
@@ -52,8 +52,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn lock_frame(&mut self) {
         let [object, temporaries @ ..] = spare_registers::<M, 4>();
-        match self.scope.body.is_static {
-            true => self.masm.constant(object, self.host.method(self.scope.method).mirror.into()),
+        match self.scope.is_static {
+            true => self.masm.constant(object, self.host.mirror(self.scope.method).into()),
             false => self.masm.load(B64, object, self.slot_address(self.scope.base)),
         }
         self.masm.store(B64, Self::LOCK, object.into());

@@ -3,7 +3,8 @@
 use rvm_classfile::{Constant, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::model::{Locals, Place, Slot, Value};
+use crate::compiler::model::Locals;
+use crate::compiler::value::{Place, Slot, Value};
 use crate::compiler::values::slots;
 use crate::masm::{Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
@@ -18,7 +19,7 @@ enum Item {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn load_constant(&mut self, index: u16) {
-        let kind = match self.scope.body.pool.get(index) {
+        let kind = match self.body().pool.get(index) {
             Some(Constant::Integer(value)) => return self.push_bits(Kind::Int, value.into()),
             Some(Constant::Long(value)) => return self.push_bits(Kind::Long, value),
             Some(Constant::Float(value)) => return self.push_bits(Kind::Float, value.to_bits().into()),
@@ -37,7 +38,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn local_dies(&self) -> bool {
-        self.plans.dies_at(&self.scope.plan, self.bci)
+        self.scope.plan.dies_at(self.bci)
     }
 
     /// The last read of a local hands its register to the stack, so `x = x + y` works in place.
@@ -56,7 +57,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.model.lowest_alias(from).is_none() {
             return self.transfer(to, from, kind);
         }
-        self.model.set(Value { facts: self.model.facts(from), ..Value::new(to, kind, Place::Alias(from)) });
+        self.model.set(Value::new(to, kind, Place::Alias(from)).with_facts(self.model.facts(from)));
         self.release(from);
     }
 
@@ -105,7 +106,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let first = self.model.top - count;
         let mut slot = first;
         while slot < first + count {
-            let kind = self.model.get(slot).map(|value| value.kind);
+            let kind = self.model.get(slot).map(|value| value.kind());
             match kind {
                 Some(kind) => self.push_copy(slot, kind),
                 None => {
@@ -125,22 +126,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         while slot < self.model.top {
             let value = self.model.get(slot);
             items[(slot - first) as usize] = match value {
-                Some(value) if value.place.is_lazy() && (value.root() == slot || value.root() < first) => {
-                    Item::Known(value)
-                }
-                Some(value) => Item::Known(Value { place: Place::Register(self.fetch(slot, value.kind)), ..value }),
+                Some(value) if value.is_lazy() && (value.root() == slot || value.root() < first) => Item::Known(value),
+                Some(value) => Item::Known(value.with_place(Place::Register(self.fetch(slot, value.kind())))),
                 None => {
                     let bits = self.temporary(Kind::Long);
                     self.masm.load(Scalar::B64, bits, self.slot_address(slot));
                     Item::Unknown(bits)
                 }
             };
-            slot += value.map_or(1, |value| slots(value.kind));
+            slot += value.map_or(1, |value| slots(value.kind()));
         }
         self.discard(count);
         for &index in order {
             match items[usize::from(index)] {
-                Item::Known(value) => self.push_value(value.kind, value.place, value.facts),
+                Item::Known(value) => self.push_value(value.kind(), value.place(), value.facts()),
                 Item::Unknown(bits) => {
                     self.masm.store(Scalar::B64, self.slot_address(self.model.top), bits.into());
                     self.model.top += 1;

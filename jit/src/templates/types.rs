@@ -6,8 +6,8 @@ use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::compiler::model::{Facts, Place, Slot};
 use crate::compiler::stops::Fault;
+use crate::compiler::value::{Facts, Place, Slot};
 use crate::host::{ClassId, TypeTest};
 use crate::layout::ClassHeader;
 use crate::layout::object::CLASS;
@@ -42,7 +42,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let Some(test) = self.host.type_test(self.scope.method, index) else { return self.unresolved_test(false) };
         let (slot, class) = (self.top(Kind::Reference), class_of(test));
         let facts = self.model.facts(slot);
-        if facts.class == Some(class) {
+        if facts.class() == Some(class) {
             return;
         }
         let probe = self.probe_top(test);
@@ -50,7 +50,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let failed =
             slow.map_or_else(|| self.trap(Fault::ClassCast { object: probe.object, class }), |slow| slow.entry);
         let passed = self.masm.near_label();
-        if !facts.non_null {
+        if !facts.non_null() {
             self.masm.branch(Test::is_zero(W64, probe.object), passed);
         }
         self.branch_on_subtype(probe, false, failed);
@@ -58,7 +58,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if let Some(slow) = slow {
             self.rejoin(slow, Work::Step);
         } else if let TypeTest::Exact(class) = test {
-            self.model.learn(slot, Facts { class: Some(class), ..facts });
+            self.model.learn(slot, facts.with_class(class));
         }
     }
 
@@ -86,7 +86,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             self.next_bci = next;
             return self.branch_by(learnt, target, |cx, when, label| {
-                cx.branch_on_instance(probe, facts.non_null, when == taken_if_instance, label);
+                cx.branch_on_instance(probe, facts.non_null(), when == taken_if_instance, label);
             });
         }
         let (result, done) = (self.temporary(Kind::Int), self.masm.near_label());

@@ -19,16 +19,20 @@ impl X64 {
         const SHORT_JUMP: usize = 2;
         match self.ops.offset_of(target) {
             Some(bound) => self.ops.bytes.len() + SHORT_JUMP - bound <= 128,
-            None => target.near && self.ops.reach == Reach::Usual,
+            None => target.is_near() && self.ops.reach == Reach::Usual,
         }
     }
 
     fn jump_if(&mut self, condition: Condition, target: Label) {
-        if self.within_a_byte(target) {
-            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] BYTE =>target);
+        let start = self.offset();
+        let opcode = if self.within_a_byte(target) {
+            asm!(self; jo BYTE =>target);
+            start
         } else {
-            conditional!(self, condition; [je jne jl jge jg jle jb jae ja jbe] =>target);
-        }
+            asm!(self; jo =>target);
+            start + 1
+        };
+        self.set_condition(opcode, condition);
     }
 
     fn compare_memory(&mut self, width: Width, lhs: Address, rhs: Operand) {

@@ -1,10 +1,11 @@
-//! Shortening the instruction just emitted.
+//! Assembling an instruction in a register, where it can be shortened before it reaches the buffer.
 //!
 //! `dynasm!` must allow for any register that is chosen at run time, so it always spends a REX prefix, and an
 //! index byte and a displacement on an address. Dropping those that are not needed saves a seventh of the code.
+//! All of this is inlined, so whatever is constant in an instruction is worked out when rvm is built.
 
 use super::X64;
-use crate::masm::{Address, Reg};
+use crate::masm::{Address, Condition, Reg};
 
 const REX: u8 = 0x40;
 const TWO_BYTE_OPCODE: u8 = 0x0f;
@@ -15,56 +16,140 @@ const ESCAPE: u8 = 4;
 /// As a base without a displacement, this means no base.
 const NO_BASE: u8 = 5;
 
+/// Up to 16 bytes of code, the first in the lowest bits. `dynasm!` can write into it, except for labels.
+#[derive(Clone, Copy, Default)]
+pub struct Snippet {
+    bytes: u128,
+    len: usize,
+}
+
+impl Snippet {
+    #[inline(always)]
+    fn append(&mut self, bytes: u128, len: usize) {
+        debug_assert!(self.len + len <= size_of::<u128>());
+        self.bytes |= bytes << (8 * self.len);
+        self.len += len;
+    }
+
+    #[inline(always)]
+    pub fn extend<const N: usize>(&mut self, bytes: &[u8; N]) {
+        bytes.iter().for_each(|&byte| self.push(byte));
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        self.append(byte.into(), 1);
+    }
+
+    #[inline(always)]
+    pub fn push_i8(&mut self, value: i8) {
+        self.push(value as u8);
+    }
+
+    #[inline(always)]
+    pub fn push_i16(&mut self, value: i16) {
+        self.append((value as u16).into(), 2);
+    }
+
+    #[inline(always)]
+    pub fn push_i32(&mut self, value: i32) {
+        self.append((value as u32).into(), 4);
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> u8 {
+        let first = self.bytes as u8;
+        (self.bytes, self.len) = (self.bytes >> 8, self.len - 1);
+        first
+    }
+}
+
 impl X64 {
-    /// The position of the REX prefix of the instruction at `start`.
-    fn rex_position(&self, start: usize) -> usize {
-        start + usize::from(matches!(self.ops.bytes[start], 0x66 | 0xf2 | 0xf3))
+    /// Emits whatever comes before the REX prefix.
+    #[inline(always)]
+    fn emit_size_prefix(&mut self, code: &mut Snippet) {
+        if matches!(code.bytes as u8, 0x66 | 0xf2 | 0xf3) {
+            self.ops.put(code.take().into(), 1);
+        }
     }
 
-    /// For code that uses no label and no byte register.
+    /// For code that uses no byte register.
+    #[inline(always)]
+    pub(super) fn emit_without_empty_rex(&mut self, mut code: Snippet) {
+        self.emit_size_prefix(&mut code);
+        let dropped = usize::from(code.bytes as u8 == REX);
+        let (low, high) = (code.bytes as u64, (code.bytes >> 64) as u64);
+        self.ops.put(low >> (8 * dropped), code.len.min(8) - dropped);
+        if code.len > 8 {
+            self.ops.put(high, code.len - 8);
+        }
+    }
+
+    /// Puts `address` in place of the `[r8]` of the instruction.
+    #[inline(always)]
+    pub(super) fn emit_with_address(&mut self, mut code: Snippet, address: Address) {
+        self.emit_size_prefix(&mut code);
+        let (rex, mut opcode) = (code.take() & !1, Snippet::default());
+        if code.bytes as u8 == TWO_BYTE_OPCODE {
+            opcode.push(code.take());
+        }
+        opcode.push(code.take());
+        let modrm = code.take();
+        let opcode = (opcode.bytes as u16, opcode.len);
+        match address {
+            Address::Offset(base, offset) if base.0 & 7 != ESCAPE && opcode.1 == 1 => {
+                self.emit_with_offset(rex, opcode.0 as u8, modrm, base, offset)
+            }
+            _ => self.emit_with_any_address(rex, opcode.0, opcode.1, modrm, address),
+        }
+        if code.len > 0 {
+            self.ops.put(code.bytes as u64, code.len);
+        }
+    }
+
+    /// The form that half of all instructions have.
+    #[inline(never)]
+    fn emit_with_offset(&mut self, rex: u8, opcode: u8, modrm: u8, Reg(base): Reg, offset: i32) {
+        let (mode, displacement_len) = displacement(base, offset);
+        let rex = rex | base >> 3;
+        let code = u32::from_le_bytes([rex, opcode, mode << 6 | modrm | base & 7, 0]);
+        let code = u64::from(code) | u64::from(offset as u32) << 24;
+        let dropped = usize::from(can_drop(rex, opcode.into()));
+        self.ops.put(code >> (8 * dropped), 3 + displacement_len - dropped);
+    }
+
+    /// Makes the instruction whose opcode is at this offset, and tests for overflow, test `condition` instead.
     #[inline]
-    pub(super) fn drop_empty_rex(&mut self, start: usize) {
-        let position = self.rex_position(start);
-        if self.ops.bytes[position] == REX {
-            self.ops.bytes.remove(position);
-        }
+    pub(super) fn set_condition(&mut self, opcode: usize, condition: Condition) {
+        const CODES: [u8; 10] = [0x4, 0x5, 0xc, 0xd, 0xf, 0xe, 0x2, 0x3, 0x7, 0x6];
+        self.ops.bytes[opcode] |= CODES[condition as usize];
     }
 
-    /// Puts `address` in place of the `[r8]` of the instruction at `start`.
-    pub(super) fn set_address(&mut self, start: usize, address: Address) {
-        let rex_at = self.rex_position(start);
-        let mut placeholder = [0; 8];
-        let placeholder = &mut placeholder[..self.ops.bytes.len() - rex_at];
-        placeholder.copy_from_slice(&self.ops.bytes[rex_at..]);
-        let modrm_at = 2 + usize::from(placeholder[1] == TWO_BYTE_OPCODE);
-        let (opcode, modrm, immediate) =
-            (&placeholder[1..modrm_at], placeholder[modrm_at], &placeholder[modrm_at + 1..]);
-
-        let (Reg(base), index, offset) = match address {
-            Address::Absolute(at) => (Reg(NO_BASE), Some((ESCAPE, 0)), at as i32),
-            Address::Offset(base, offset) => (base, (base.0 & 7 == ESCAPE).then_some((ESCAPE, 0)), offset),
-            Address::Indexed { base, index, shift, offset } => (base, Some((index.0, shift)), offset.into()),
+    #[inline(never)]
+    fn emit_with_any_address(&mut self, rex: u8, opcode: u16, opcode_len: usize, modrm: u8, address: Address) {
+        let (Reg(base), index, shift, offset, has_index_byte) = match address {
+            Address::Offset(base, offset) => (base, ESCAPE, 0, offset, base.0 & 7 == ESCAPE),
+            Address::Absolute(at) => (Reg(NO_BASE), ESCAPE, 0, at as i32, true),
+            Address::Indexed { base, index, shift, offset } => (base, index.0, shift, offset.into(), true),
         };
-        let (mode, displacement) = match offset {
-            _ if matches!(address, Address::Absolute(_)) => (0, 4),
-            0 if base & 7 != NO_BASE => (0, 0),
-            -128..128 => (1, 1),
-            _ => (2, 4),
-        };
-        let rex = placeholder[0] & !1 | base >> 3 | index.map_or(0, |(index, _)| index >> 3 << 1);
-
-        let code = &mut self.ops.bytes;
-        code.truncate(rex_at);
-        if rex != REX || opcode == [STORE_BYTE] {
-            code.push(rex);
-        }
-        opcode.iter().for_each(|&byte| code.push(byte));
-        code.push(mode << 6 | modrm | index.map_or(base & 7, |_| ESCAPE));
-        if let Some((index, shift)) = index {
-            code.push(shift << 6 | (index & 7) << 3 | base & 7);
-        }
-        code.extend(offset.to_le_bytes());
-        code.truncate(code.len() - 4 + displacement);
-        immediate.iter().for_each(|&byte| code.push(byte));
+        let (mode, displacement_len) =
+            if matches!(address, Address::Absolute(_)) { (0, 4) } else { displacement(base, offset) };
+        let rex = rex | base >> 3 | index >> 3 << 1;
+        let modrm = mode << 6 | modrm | if has_index_byte { ESCAPE } else { base & 7 };
+        let operand = u64::from(modrm) | u64::from(shift << 6 | (index & 7) << 3 | base & 7) << 8;
+        let head = u64::from(rex) | u64::from(opcode) << 8 | operand << (8 + 8 * opcode_len);
+        let dropped = usize::from(can_drop(rex, opcode));
+        self.ops.put(head >> (8 * dropped), 2 + opcode_len + usize::from(has_index_byte) - dropped);
+        self.ops.put((offset as u32).into(), displacement_len);
     }
+}
+
+fn can_drop(rex: u8, opcode: u16) -> bool {
+    (rex == REX) & (opcode != STORE_BYTE.into())
+}
+
+/// The addressing mode for an offset from `base`, and how many bytes of it are written.
+fn displacement(base: u8, offset: i32) -> (u8, usize) {
+    let (is_needed, is_far) = ((offset != 0) | (base & 7 == NO_BASE), i8::try_from(offset).is_err());
+    (u8::from(is_needed) + u8::from(is_far), usize::from(is_needed) + 3 * usize::from(is_far))
 }

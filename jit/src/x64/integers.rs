@@ -2,6 +2,7 @@
 
 use dynasmrt::DynasmApi;
 
+use super::encoding::Snippet;
 use super::{RAX, RCX, RDX, X64};
 use crate::masm::{Address, Binary, Condition, Integers, MacroAssembler, Memory, Operand, Reg, Scalar, Unary, Width};
 
@@ -53,7 +54,9 @@ impl X64 {
             // Spelt out, because `dynasm!` never picks the short form of `cmp`.
             Source::Byte(value) => {
                 let rex = 0x40 | u8::from(width == Width::W64) << 3 | lhs.0 >> 3;
-                self.ops.extend(&[rex, 0x83, 0xf8 | lhs.0 & 7, value as u8][usize::from(rex == 0x40)..]);
+                let mut code = Snippet::default();
+                code.extend(&[rex, 0x83, 0xf8 | lhs.0 & 7, value as u8]);
+                self.emit_without_empty_rex(code);
             }
             Source::Dword(value) => sized!(self, width; cmp R(lhs), value),
             Source::Reg(rhs) => sized!(self, width; cmp R(lhs), R(rhs)),
@@ -163,10 +166,8 @@ impl X64 {
             asm!(self; mov rdx, [rsp - 8]);
         }
     }
-}
 
-impl Integers for X64 {
-    fn binary(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
+    fn any_binary(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         use Binary::*;
         match op {
             Add if dst != lhs && rhs != dst.into() => self.add_elsewhere(width, dst, lhs, rhs),
@@ -196,6 +197,19 @@ impl Integers for X64 {
                 self.shift(op, width, dst, lhs, rhs)
             }
             MultiplyHigh | Divide | Remainder => self.double_width(op, width, dst, lhs, rhs),
+        }
+    }
+}
+
+impl Integers for X64 {
+    /// Decoding a reference is by far the commonest operation, and is spared the choice among the rest.
+    #[inline(always)]
+    fn binary(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
+        match (op, width, rhs) {
+            (Binary::ShiftLeft, Width::W64, Operand::Imm(distance @ 0..64)) if dst == lhs => {
+                short!(self; shl Rq(dst), distance as i8)
+            }
+            _ => self.any_binary(op, width, dst, lhs, rhs),
         }
     }
 
@@ -232,7 +246,9 @@ impl Integers for X64 {
 
     fn set_if(&mut self, condition: Condition, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         self.compare(width, lhs, rhs);
-        conditional!(self, condition; [sete setne setl setge setg setle setb setae seta setbe] cl);
+        let opcode = self.offset() + 1;
+        asm!(self; seto cl);
+        self.set_condition(opcode, condition);
         self.extend(Scalar::U8, dst, RCX);
     }
 

@@ -6,13 +6,18 @@ macro_rules! asm {
     }};
 }
 
+/// Code that uses no label, as a `Snippet`.
+macro_rules! snippet {
+    ($($code:tt)*) => {{
+        let mut code = super::encoding::Snippet::default();
+        dynasmrt::dynasm!(code; .arch x64; $($code)*);
+        code
+    }};
+}
+
 /// As `asm!`, for code that uses no label and no byte register, and so may lose its first REX prefix.
 macro_rules! short {
-    ($masm:ident; $($code:tt)*) => {{
-        let start = $masm.ops.bytes.len();
-        asm!($masm; $($code)*);
-        $masm.drop_empty_rex(start);
-    }};
+    ($masm:ident; $($code:tt)*) => { $masm.emit_without_empty_rex(snippet!($($code)*)) };
 }
 
 /// Replaces each `R`, one token at a time.
@@ -29,7 +34,7 @@ macro_rules! sized {
     ($masm:ident, $width:expr; $($code:tt)*) => {
         match $width {
             Width::W32 => fill!(short $masm Rd [] $($code)*),
-            Width::W64 => fill!(asm $masm Rq [] $($code)*),
+            Width::W64 => fill!(short $masm Rq [] $($code)*),
         }
     };
 }
@@ -46,27 +51,5 @@ macro_rules! scalar {
 
 /// One instruction, in which `[r8]` stands for the given address.
 macro_rules! memory {
-    ($masm:ident, $address:expr; $($code:tt)*) => {{
-        let start = $masm.ops.bytes.len();
-        asm!($masm; $($code)*);
-        $masm.set_address(start, $address);
-    }};
-}
-
-/// Emits the one of ten instructions, given in the order of `Condition`, that tests `$condition`.
-macro_rules! conditional {
-    ($masm:ident, $condition:expr; [$e:tt $ne:tt $l:tt $ge:tt $g:tt $le:tt $b:tt $ae:tt $a:tt $be:tt] $($rest:tt)*) => {
-        match $condition {
-            Condition::Equal => asm!($masm; $e $($rest)*),
-            Condition::NotEqual => asm!($masm; $ne $($rest)*),
-            Condition::Less => asm!($masm; $l $($rest)*),
-            Condition::GreaterOrEqual => asm!($masm; $ge $($rest)*),
-            Condition::Greater => asm!($masm; $g $($rest)*),
-            Condition::LessOrEqual => asm!($masm; $le $($rest)*),
-            Condition::Below => asm!($masm; $b $($rest)*),
-            Condition::AboveOrEqual => asm!($masm; $ae $($rest)*),
-            Condition::Above => asm!($masm; $a $($rest)*),
-            Condition::BelowOrEqual => asm!($masm; $be $($rest)*),
-        }
-    };
+    ($masm:ident, $address:expr; $($code:tt)*) => { $masm.emit_with_address(snippet!($($code)*), $address) };
 }

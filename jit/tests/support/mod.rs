@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
-use rvm_classfile::{ClassFile, ConstantPool, FieldType, Instruction, InvokeKind, Member, access};
+use rvm_classfile::{
+    Body, ClassFile, Code, ConstantPool, FieldType, Instruction, InvokeKind, Member, access, descriptor,
+};
 use rvm_jit::host::*;
-use rvm_jit::layout::{FrameShape, map, object};
+use rvm_jit::layout::{map, object};
 
 const METHODS: u32 = map::METADATA.start as u32;
 const CLASSES: u32 = 0x2000_0000;
@@ -64,7 +66,7 @@ impl Library {
     /// The methods that have code.
     pub fn methods(&self) -> impl Iterator<Item = MethodId> {
         let ids = (0..self.methods.len() as u32).map(|index| MethodId(METHODS + SPACING * index));
-        ids.filter(|&id| self.method(id).body.is_some())
+        ids.filter(|&id| self.method(id).bytecode_len.is_some())
     }
 
     pub fn name(&self, method: MethodId) -> &str {
@@ -109,17 +111,37 @@ impl Library {
 impl Host for Library {
     fn method(&self, method: MethodId) -> MethodInfo<'_> {
         let (class, member) = self.member(method);
-        let (body, name) = (class.body(member), class.pool().utf8(member.name));
-        let (max_locals, max_stack) = body.map_or((0, 0), |body| (body.code.max_locals, body.code.max_stack));
+        let (name, descriptor) = self.name_and_descriptor(method);
         MethodInfo {
-            body,
-            shape: FrameShape { max_locals, max_stack, synchronized: member.access & access::SYNCHRONIZED != 0 },
-            mirror: STATICS,
-            jdk_name: Some((class.name().unwrap(), name)),
-            descriptor: class.pool().utf8(member.descriptor),
-            force_inline: false,
+            bytecode_len: class.body(member).map(|body| body.code.bytecode.len() as u16),
+            synchronized: member.access & access::SYNCHRONIZED != 0,
+            result: descriptor::summary(descriptor).result,
+            jdk_class: class.name().ok(),
+            is_static: member.access & access::STATIC != 0,
             freezes_fields: name == b"<init>" && class.fields.iter().any(|field| field.access & access::FINAL != 0),
         }
+    }
+
+    fn code(&self, method: MethodId) -> Code<'_> {
+        self.body(method).code
+    }
+
+    fn forces_inlining(&self, _: MethodId) -> bool {
+        false
+    }
+
+    fn body(&self, method: MethodId) -> Body<'_> {
+        let (class, member) = self.member(method);
+        class.body(member).unwrap()
+    }
+
+    fn name_and_descriptor(&self, method: MethodId) -> (&[u8], &[u8]) {
+        let (class, member) = self.member(method);
+        (class.pool().utf8(member.name), class.pool().utf8(member.descriptor))
+    }
+
+    fn mirror(&self, _: MethodId) -> u32 {
+        STATICS
     }
 
     fn field(&self, method: MethodId, instruction: &Instruction<'_>) -> Option<Field> {
@@ -163,25 +185,27 @@ impl Host for Library {
     }
 
     /// A virtual call has seen the class that declares its target; an interface call is megamorphic.
-    fn call(&self, method: MethodId, bci: u16) -> Option<Call> {
-        let instruction = Instruction::decode(self.method(method).body?.code.bytecode, bci).0;
+    fn call(&self, method: MethodId, bci: u16) -> Option<(Call, descriptor::Summary)> {
+        let instruction = Instruction::decode(self.body(method).code.bytecode, bci).0;
         let Instruction::Invoke(kind, index) = instruction else { unreachable!("not a call") };
+        let summary = descriptor::summary(self.pool(method).descriptor_of(index));
         if kind == InvokeKind::Dynamic {
-            return Some(Call::Selected);
+            return Some((Call::Selected, summary));
         }
         let (class, &target) = self.resolve(method, index, &self.method_ids)?;
-        let cached = |receivers, megamorphic, table| Call::Cached {
+        let cached = |receiver: Option<_>, megamorphic, table| Call::Cached {
             cache: CACHES,
-            receivers,
+            receivers: receiver.into_iter().collect(),
             megamorphic,
             one_target: !megamorphic,
             table,
         };
-        Some(match kind {
-            InvokeKind::Interface => cached(vec![], true, Table::Interface { interface: class, hash: 8, index: 1 }),
-            InvokeKind::Virtual => cached(vec![(class, target)], false, Table::Virtual { index: 5 }),
+        let call = match kind {
+            InvokeKind::Interface => cached(None, true, Table::Interface { interface: class, hash: 8, index: 1 }),
+            InvokeKind::Virtual => cached(Some((class, target)), false, Table::Virtual { index: 5 }),
             _ => Call::Direct { target, appendix: None },
-        })
+        };
+        Some((call, summary))
     }
 
     fn boolean_array(&self) -> ClassId {

@@ -204,7 +204,7 @@ impl Translator<'_> {
 
     fn leave(&mut self, kind: Option<Kind>) {
         // `ireturn` narrows to the declared type, which code from `javac`, as the JDK's is, has already done.
-        let result = FieldType::of(descriptor::result(self.body.descriptor));
+        let result = self.method.summary().result;
         if let Some(ty) = result.filter(|ty| ty.size() < size_of::<i32>() && !self.method.class.loader.is_boot()) {
             self.narrow(ty);
         }
