@@ -46,6 +46,8 @@ pub struct Buffer {
     pub(crate) reach: Reach,
     labels: Vec<u32>,
     references: Vec<Reference>,
+    /// The ends of the 32-bit fields that hold the distance from there to a label, which is the commonest reference.
+    distances: Vec<(u32, Label)>,
     /// The offset of the newest label.
     last_bound: usize,
 }
@@ -57,18 +59,27 @@ impl Buffer {
         self.bytes.clear();
         self.labels.clear();
         self.references.clear();
+        self.distances.clear();
         (self.reach, self.last_bound) = (reach, 0);
     }
 
     /// The code with its labels resolved, unless one is out of reach.
     pub fn finish<R: Relocation>(&mut self) -> Option<Vec<u8>> {
         for &Reference { end, label, field_offset, ref_offset, encoding } in &self.references {
-            let (end, target) = (AssemblyOffset(end as usize), self.labels[label.index()]);
-            assert_ne!(target, Self::UNBOUND, "a branch to a label that was never bound");
-            let location = PatchLoc::new(end, 0, field_offset, ref_offset, R::from_encoding(encoding));
+            let (end, target) = (end as usize, self.bound(label));
+            let location = PatchLoc::new(AssemblyOffset(end), 0, field_offset, ref_offset, R::from_encoding(encoding));
             location.patch(&mut self.bytes[location.range(0)], 0, target as usize).ok()?;
         }
+        for &(end, label) in &self.distances {
+            let (end, target) = (end as usize, self.bound(label));
+            self.bytes[end - 4..end].copy_from_slice(&target.wrapping_sub(end as u32).to_le_bytes());
+        }
         Some(self.bytes.clone())
+    }
+
+    #[inline]
+    fn bound(&self, label: Label) -> u32 {
+        self.offset_of(label).expect("a label that is used is bound") as u32
     }
 
     /// Appends the lowest `len` bytes. Writing them all and taking back the rest needs no branch.
@@ -80,6 +91,12 @@ impl Buffer {
         }
         self.bytes.extend_from_slice(&bytes);
         self.bytes.truncate(end);
+    }
+
+    /// Makes the last four bytes the distance from their end to `label`.
+    #[inline]
+    pub(crate) fn end_with_distance_to(&mut self, label: Label) {
+        self.distances.push((self.bytes.len() as u32, label));
     }
 
     #[cold]

@@ -16,9 +16,12 @@ pub struct MethodId(pub u32);
 pub struct ClassId(pub u32);
 
 pub trait Host {
-    /// Asked of every callee, so it should not need the class file.
-    fn method(&self, method: MethodId) -> MethodInfo<'_>;
-    /// For a method whose `bytecode_len` is known.
+    fn method(&self, method: MethodId) -> MethodInfo;
+    /// `None` for a method that is native or abstract, that the VM replaces, or that must not be inlined yet.
+    fn bytecode_len(&self, method: MethodId) -> Option<u16>;
+    /// The name of the class, for a method of the JDK, which may be an intrinsic.
+    fn jdk_class(&self, method: MethodId) -> Option<&[u8]>;
+    /// This and `body` are for a method that has bytecode.
     fn code(&self, method: MethodId) -> Code<'_>;
     fn body(&self, method: MethodId) -> Body<'_>;
     fn name_and_descriptor(&self, method: MethodId) -> (&[u8], &[u8]);
@@ -40,14 +43,11 @@ pub trait Host {
     fn boolean_array(&self) -> ClassId;
 }
 
-pub struct MethodInfo<'a> {
-    /// `None` for a method that is native or abstract, that the VM replaces, or that must not be inlined.
-    pub bytecode_len: Option<u16>,
+#[derive(Clone, Copy)]
+pub struct MethodInfo {
     pub is_static: bool,
     pub synchronized: bool,
     pub result: Option<FieldType>,
-    /// The name of the class, for a method of the JDK, which may be an intrinsic.
-    pub jdk_class: Option<&'a [u8]>,
     /// A constructor of a class with final fields, which it publishes when it returns.
     pub freezes_fields: bool,
 }

@@ -83,17 +83,24 @@ fn constant_in(cell: Place) -> Constant {
 }
 
 impl Host for Answers<'_> {
-    fn method(&self, id: MethodId) -> MethodInfo<'_> {
+    fn method(&self, id: MethodId) -> MethodInfo {
         let method = method_of(id);
-        let prepared = method.prepared.load().filter(|_| !inspect::is_traced(method));
         MethodInfo {
-            bytecode_len: prepared.map(|prepared| prepared.bytecode_len),
             synchronized: method.is(access::SYNCHRONIZED),
             result: method.summary().result,
-            jdk_class: method.class.loader.is_boot().then_some(method.class.name),
             is_static: method.is_static(),
             freezes_fields: method.freezes_fields(),
         }
+    }
+
+    fn bytecode_len(&self, id: MethodId) -> Option<u16> {
+        let method = method_of(id);
+        method.prepared.load().filter(|_| !inspect::is_traced(method)).map(|prepared| prepared.bytecode_len)
+    }
+
+    fn jdk_class(&self, id: MethodId) -> Option<&[u8]> {
+        let class = method_of(id).class;
+        class.loader.is_boot().then_some(class.name)
     }
 
     fn code(&self, id: MethodId) -> Code<'_> {

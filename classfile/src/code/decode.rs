@@ -77,6 +77,10 @@ fn read<const CHECKED: bool>(bytecode: &[u8], bci: u16) -> Result<(Instruction<'
     let nth = |first: u8| usize::from(opcode - first);
     let near = |reader: &mut Reader| target::<CHECKED>(bytecode, bci, (reader.u16()? as i16).into());
     let far = |reader: &mut Reader| target::<CHECKED>(bytecode, bci, reader.u32()? as i32);
+    // A quarter of all instructions are these, and a plain test is easier to predict than the jump below.
+    if let index @ 0..4 = opcode.wrapping_sub(opcode::ALOAD_0) {
+        return Ok((Load(Kind::Reference, index.into()), bci.wrapping_add(1)));
+    }
     let instruction = match opcode {
         0x00 => Nop,
         opcode::ACONST_NULL => Null,

@@ -1,6 +1,7 @@
 //! The opcodes (JVMS §6.5) that matter outside the decoder, where an encoding is written or checked.
 
 pub const ACONST_NULL: u8 = 0x01;
+pub const ALOAD_0: u8 = 0x2A;
 pub const GOTO: u8 = 0xA7;
 pub const JSR: u8 = 0xA8;
 pub const RET: u8 = 0xA9;

@@ -5,51 +5,49 @@
 use std::sync::LazyLock;
 
 use super::Access;
+use crate::Instruction;
 use crate::code::opcode;
-use crate::{Instruction, Kind};
 
 pub(super) static FORMS: LazyLock<[Form; 256]> = LazyLock::new(|| std::array::from_fn(|opcode| Form::of(opcode as u8)));
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(8))]
+#[derive(Clone, Copy)]
 pub(super) struct Form {
     /// Zero for an instruction that must be decoded: it may not fall through, is wide, or uses a monitor.
     pub length: u8,
     pub calls: bool,
-    pub reads: bool,
-    pub writes: bool,
-    kind: Option<Kind>,
-    /// The local is the byte after the opcode, masked, and then joined with `slot`.
+    pub accesses: bool,
+    /// The local is the byte after the opcode, masked, and then joined with the slot in `access`.
     operand_mask: u8,
-    slot: u8,
+    access: Access,
 }
 
 impl Form {
+    const DECODED: Self = Self { length: 0, calls: false, accesses: false, operand_mask: 0, access: Access::NONE };
+
     fn of(opcode: u8) -> Self {
         // This operand is valid for every instruction that has a form.
         let bytes = [opcode, 4, 0, 0, 0];
         let Some((instruction, length)) = Instruction::try_decode(&bytes, 0).ok().filter(|_| opcode != opcode::WIDE)
         else {
-            return Self::default();
+            return Self::DECODED;
         };
         let mut is_plain = instruction.falls_through();
         instruction.for_each_target(|_| is_plain = false);
-        let plain = Self { length: length as u8, ..Self::default() };
+        let plain = Self { length: length as u8, ..Self::DECODED };
         match (instruction, Access::of(0, &instruction)) {
-            _ if !is_plain => Self::default(),
-            (Instruction::MonitorEnter | Instruction::MonitorExit, _) => Self::default(),
+            _ if !is_plain => Self::DECODED,
+            (Instruction::MonitorEnter | Instruction::MonitorExit, _) => Self::DECODED,
             (_, None) => Self { calls: matches!(instruction, Instruction::Invoke(..)), ..plain },
-            (_, Some(Access { slot, kind, reads, writes, .. })) => {
-                let (operand_mask, slot) = if length == 1 { (0, slot as u8) } else { (u8::MAX, 0) };
-                Self { reads, writes, kind: Some(kind), operand_mask, slot, ..plain }
+            (_, Some(access)) if length == 1 => Self { accesses: true, access, ..plain },
+            (_, Some(access)) => {
+                Self { accesses: true, operand_mask: u8::MAX, access: Access { slot: 0, ..access }, ..plain }
             }
         }
     }
 
-    /// Meaningful only if the form reads or writes.
+    /// Meaningful only if the form `accesses`.
     #[inline]
-    pub fn access(self, bci: u16, operand: u8) -> Access {
-        let (slot, kind) = ((operand & self.operand_mask | self.slot).into(), self.kind.unwrap_or(Kind::Int));
-        Access { bci, slot, kind, reads: self.reads, writes: self.writes }
+    pub fn access(&self, bci: u16, operand: u8) -> Access {
+        Access { bci, slot: u16::from(operand & self.operand_mask) | self.access.slot, ..self.access }
     }
 }

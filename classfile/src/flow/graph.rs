@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
+
 use super::forms::FORMS;
 use crate::{Code, Instruction, Kind};
 
@@ -37,7 +39,7 @@ pub struct Access {
 }
 
 impl Access {
-    const NONE: Self = Self { bci: 0, slot: 0, kind: Kind::Int, reads: false, writes: false };
+    pub(super) const NONE: Self = Self { bci: 0, slot: 0, kind: Kind::Int, reads: false, writes: false };
 
     pub(super) fn of(bci: u16, instruction: &Instruction) -> Option<Self> {
         let (kind, slot, reads, writes) = match *instruction {
@@ -56,16 +58,6 @@ struct Node {
     accesses: Range<u16>,
     region: Option<u32>,
     seen: bool,
-}
-
-/// What the scan leaves at an offset.
-#[derive(Clone, Copy, Default)]
-struct Spot {
-    /// At first 1 if a block starts here; then the block that holds the offset.
-    block: u16,
-    /// How many accesses and calls come before the instruction here.
-    accesses: u16,
-    calls: u16,
 }
 
 /// A way out of the block that ends at `end`.
@@ -91,7 +83,12 @@ pub struct Graph {
     order: Vec<u32>,
     accesses: Vec<Access>,
     successors: Vec<u32>,
-    spots: Vec<Spot>,
+    /// By offset, the block that holds it.
+    owners: Vec<u16>,
+    /// The offsets at which blocks end.
+    bounds: FixedBitSet,
+    /// The offsets of the calls.
+    calls: Vec<u16>,
     exits: Vec<Exit>,
     /// The nodes that the search is inside, each with the position of its next successor.
     path: Vec<(u32, u32)>,
@@ -103,7 +100,7 @@ impl Graph {
     pub fn analyse(&mut self, code: &Code) {
         (self.has_loops, self.has_monitors) = (false, false);
         self.scan(code);
-        self.add_blocks();
+        self.add_blocks(code.bytecode.len());
         if code.handlers().len() > 0 {
             self.add_regions(code);
         }
@@ -119,7 +116,7 @@ impl Graph {
     /// The index of the block that holds `bci`.
     #[inline]
     pub fn block_at(&self, bci: u16) -> usize {
-        self.spots[usize::from(bci)].block.into()
+        self.owners[usize::from(bci)].into()
     }
 
     #[inline]
@@ -159,7 +156,7 @@ impl Graph {
     #[inline]
     pub fn makes_calls(&self, block: usize) -> bool {
         let Block { start, end, .. } = self.blocks[block];
-        self.spots[usize::from(start)].calls != self.spots[usize::from(end)].calls
+        self.calls.get(self.calls.partition_point(|&bci| bci < start)).is_some_and(|&bci| bci < end)
     }
 
     /// Whether control can only move forwards: there is no loop and no handler.
@@ -178,97 +175,87 @@ impl Graph {
         self.has_monitors
     }
 
-    /// Lists the accesses and exits, and marks where blocks start.
+    /// Lists the accesses, calls and exits, and marks where blocks end.
     fn scan(&mut self, code: &Code) {
         let (bytecode, forms) = (code.bytecode, &*FORMS);
-        self.exits.clear();
-        self.spots.clear();
-        self.spots.resize(bytecode.len() + 1, Spot::default());
-        self.accesses.resize(bytecode.len(), Access::NONE);
-        let (mut bci, mut accesses, mut calls) = (0, 0, 0);
-        loop {
-            let spot = &mut self.spots[usize::from(bci)];
-            (spot.accesses, spot.calls) = (accesses, calls);
-            let Some(form) = bytecode.get(usize::from(bci)).map(|&opcode| forms[usize::from(opcode)]) else { break };
+        let Self { accesses, calls, exits, bounds, .. } = self;
+        exits.clear();
+        accesses.resize(bytecode.len(), Access::NONE);
+        calls.resize(bytecode.len(), 0);
+        let (mut bci, mut access_count, mut call_count) = (0, 0, 0);
+        while bci < bytecode.len() {
+            let form = &forms[usize::from(bytecode[bci])];
             if form.length == 0 {
-                let access;
-                (access, bci) = self.scan_closely(bytecode, bci);
-                self.accesses[usize::from(accesses)] = access;
-                accesses += u16::from(access.reads | access.writes);
+                let (instruction, end) = Instruction::decode(bytecode, bci as u16);
+                add_exits(exits, &instruction, end);
+                self.has_monitors |= matches!(instruction, Instruction::MonitorEnter | Instruction::MonitorExit);
+                if let Some(access) = Access::of(bci as u16, &instruction) {
+                    accesses[access_count] = access;
+                    access_count += 1;
+                }
+                bci = end.into();
                 continue;
             }
-            // Writing one for every instruction, and keeping only the real ones, needs no branch.
-            let operand = bytecode[(usize::from(bci) + 1).min(bytecode.len() - 1)];
-            self.accesses[usize::from(accesses)] = form.access(bci, operand);
-            accesses += u16::from(form.reads | form.writes);
-            calls += u16::from(form.calls);
-            bci += u16::from(form.length);
+            // Writing an entry for every instruction, and keeping only the real ones, needs no branch.
+            accesses[access_count] = form.access(bci as u16, bytecode.get(bci + 1).copied().unwrap_or(0));
+            calls[call_count] = bci as u16;
+            access_count += usize::from(form.accesses);
+            call_count += usize::from(form.calls);
+            bci += usize::from(form.length);
         }
-        self.accesses.truncate(accesses.into());
-        for bound in code.handlers().flat_map(|row| [row.start, row.end, row.handler]) {
-            self.spots[usize::from(bound)].block = 1;
+        accesses.truncate(access_count);
+        calls.truncate(call_count);
+
+        bounds.grow(bytecode.len() + 1);
+        for exit in exits.iter() {
+            bounds.insert(exit.end.into());
+            if let Way::To(target) = exit.way {
+                bounds.insert(target.into());
+            }
         }
+        code.handlers().flat_map(|row| [row.start, row.end, row.handler]).for_each(|bci| bounds.insert(bci.into()));
+        bounds.insert(bytecode.len());
+        bounds.remove(0);
     }
 
-    /// Returns the instruction's access and its end.
-    #[inline]
-    fn scan_closely(&mut self, bytecode: &[u8], bci: u16) -> (Access, u16) {
-        let (instruction, end) = Instruction::decode(bytecode, bci);
-        let (spots, exits) = (&mut self.spots, &mut self.exits);
-        let before = exits.len();
-        match instruction {
-            Instruction::Return(_) => exits.push(Exit { end, way: Way::Return }),
-            Instruction::Throw => exits.push(Exit { end, way: Way::Throw }),
-            Instruction::MonitorEnter | Instruction::MonitorExit => self.has_monitors = true,
-            _ => instruction.for_each_target(|target| {
-                spots[usize::from(target)].block = 1;
-                exits.push(Exit { end, way: Way::To(target) });
-            }),
-        }
-        if exits.len() > before {
-            spots[usize::from(end)].block = 1;
-            exits.extend(instruction.falls_through().then_some(Exit { end, way: Way::To(end) }));
-        }
-        (Access::of(bci, &instruction).unwrap_or(Access::NONE), end)
-    }
-
-    fn add_blocks(&mut self) {
-        let length = self.spots.len() - 1;
-        // Until the search needs it, `order` lists the starts of the blocks, and then the end of the code.
-        self.order.clear();
-        self.order.resize(length + 2, 0);
-        (self.spots[0].block, self.spots[length].block) = (1, 1);
-        let mut count = 0;
-        for (bci, spot) in self.spots.iter_mut().enumerate() {
-            self.order[count] = bci as u32;
-            count += usize::from(spot.block);
-            spot.block = (count - 1) as u16;
-        }
-
+    /// Leaves `bounds` empty.
+    fn add_blocks(&mut self, length: usize) {
         self.blocks.clear();
+        self.owners.clear();
+        for end in self.bounds.ones() {
+            let start = self.owners.len() as u16;
+            self.owners.resize(end, self.blocks.len() as u16);
+            self.blocks.push(Block { start, end: end as u16, ..Block::default() });
+            if end == length {
+                break;
+            }
+        }
+
         self.nodes.clear();
         self.successors.clear();
-        let mut exits = self.exits.iter().peekable();
-        for bounds in self.order[..count].windows(2) {
-            let (start, end, first) = (bounds[0] as u16, bounds[1] as u16, self.successors.len() as u32);
-            let (mut ends_by_throwing, mut falls) = (false, true);
-            // Unreachable code may run off the end.
+        let (mut exits, mut accesses) = (self.exits.iter().peekable(), 0..0);
+        for block in &mut self.blocks {
+            self.bounds.remove(block.end.into());
+            let (first, mut falls) = (self.successors.len() as u32, true);
             let mut lead_to = |bci: u16| {
-                let successor = self.spots[..length].get(usize::from(bci));
-                self.successors.extend(successor.map(|spot| u32::from(spot.block)));
+                // Unreachable code may run off the end.
+                if let Some(&successor) = self.owners.get(usize::from(bci)) {
+                    self.successors.push(successor.into());
+                }
             };
-            while let Some(exit) = exits.next_if(|exit| exit.end == end) {
-                (ends_by_throwing, falls) = (matches!(exit.way, Way::Throw), false);
+            while let Some(exit) = exits.next_if(|exit| exit.end == block.end) {
+                (block.ends_by_throwing, falls) = (matches!(exit.way, Way::Throw), false);
                 if let Way::To(target) = exit.way {
                     lead_to(target);
                 }
             }
             if falls {
-                lead_to(end);
+                lead_to(block.end);
             }
-            let accesses = self.spots[usize::from(start)].accesses..self.spots[usize::from(end)].accesses;
-            self.blocks.push(Block { start, end, ends_by_throwing, ..Block::default() });
-            self.nodes.push(Node { successors: first..self.successors.len() as u32, accesses, ..Node::default() });
+            let own = self.accesses[accesses.end.into()..].iter().take_while(|access| access.bci < block.end);
+            accesses = accesses.end..accesses.end + own.count() as u16;
+            let successors = first..self.successors.len() as u32;
+            self.nodes.push(Node { successors, accesses: accesses.clone(), ..Node::default() });
         }
     }
 
@@ -331,5 +318,18 @@ impl Graph {
         {
             self.path.push((region as u32, self.nodes[region].successors.start));
         }
+    }
+}
+
+#[inline]
+fn add_exits(exits: &mut Vec<Exit>, instruction: &Instruction, end: u16) {
+    let before = exits.len();
+    match instruction {
+        Instruction::Return(_) => exits.push(Exit { end, way: Way::Return }),
+        Instruction::Throw => exits.push(Exit { end, way: Way::Throw }),
+        _ => instruction.for_each_target(|target| exits.push(Exit { end, way: Way::To(target) })),
+    }
+    if exits.len() > before && instruction.falls_through() {
+        exits.push(Exit { end, way: Way::To(end) });
     }
 }

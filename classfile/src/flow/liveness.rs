@@ -10,11 +10,9 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// For locals whose bits are in the order of their slots. `bit` is that of the slot that `access` names, and
-    /// counts modulo 2³², so a `long` may begin just below the first.
+    /// `span` has the bits of the one or two slots that `access` names.
     #[inline]
-    pub fn of(access: &Access, bit: u32) -> Self {
-        let span = 1u64.unbounded_shl(bit) | 1u64.unbounded_shl(bit.wrapping_add(u32::from(access.kind.slots()) - 1));
+    pub fn of(access: &Access, span: u64) -> Self {
         Self { reads: span * u64::from(access.reads), writes: span * u64::from(access.writes) }
     }
 

@@ -41,7 +41,8 @@ impl Locals {
     /// What `access` does to the numbers from 64 times `word`.
     #[inline]
     pub(super) fn touch(&self, access: &Access, word: usize) -> Touch {
-        Touch::of(access, self.span(access).start.wrapping_sub(word * 64) as u32)
+        let bit = |number: usize| u64::from(number / 64 == word) << (number % 64);
+        Touch::of(access, self.span(access).map(bit).sum())
     }
 
     /// Spreads a value for each number over all `max_locals` slots.

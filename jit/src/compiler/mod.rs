@@ -3,6 +3,7 @@
 //! Blocks are translated in bytecode order, against a [`Model`] of where each slot's value is. The frame in
 //! memory is brought up to date only at stops, and rare paths are emitted last.
 
+pub(crate) mod callees;
 pub(crate) mod cold;
 pub(crate) mod joins;
 mod loop_plan;
@@ -17,11 +18,12 @@ mod walk;
 
 use std::collections::VecDeque;
 
+use callees::Callees;
 use cold::{Deferred, Detour};
 use joins::Join;
 use loops::Header;
 use model::{Locals, Model};
-use plan::{CalleePlans, Plan, Planner};
+use plan::{Plan, Planner};
 use rvm_classfile::{Body, Outline};
 use scope::{Scope, Site};
 use stops::Thrower;
@@ -31,8 +33,6 @@ use crate::masm::{Label, MacroAssembler, Reach, Reg};
 use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
-
-const REMEMBERED_CALLEES: usize = 4096;
 
 /// Turns methods into machine code. It keeps its buffers, and what it has learnt of small methods, from one to the next.
 pub struct Compiler(Box<dyn Backend + Send>);
@@ -79,7 +79,7 @@ struct Buffers {
     model: Model,
     planner: Planner,
     outermost: Plan,
-    callees: CalleePlans,
+    callees: Callees,
     joins: Vec<Join>,
     deferred: VecDeque<Deferred>,
     throwers: Vec<Thrower>,
@@ -98,7 +98,7 @@ impl<M: MacroAssembler> Backend for Target<M> {
     }
 
     fn forget_methods(&mut self) {
-        self.buffers.callees.as_mut().clear();
+        self.buffers.callees.clear();
     }
 }
 
@@ -108,7 +108,7 @@ pub(crate) struct Compilation<'a, M> {
     pub host: &'a dyn Host,
     pub stubs: &'a Stubs,
     pub planner: &'a mut Planner,
-    pub callees: &'a CalleePlans,
+    pub callees: &'a Callees,
     pub output: Compiled,
     annotated: bool,
     /// The size of the outermost frame, whose end the frame pointer marks.
@@ -159,9 +159,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
         let Target { masm, stubs, buffers: Buffers { model, planner, outermost, callees, joins, deferred, throwers } } =
             target;
-        if callees.as_mut().len() > REMEMBERED_CALLEES {
-            callees.as_mut().clear();
-        }
+        callees.trim();
         planner.plan_outermost(&host.code(method), outermost);
         let scope = Scope::new(method, &host.method(method), outermost);
         let frame_size = scope.shape.size();

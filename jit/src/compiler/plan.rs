@@ -3,12 +3,9 @@
 //! Liveness here is the same [`Liveness`] from which the collector derives its maps. A local that the model holds
 //! across a stop is therefore one that the collector keeps up to date.
 
-use elsa::FrozenMap;
-use foldhash::fast::FixedState;
 use rvm_classfile::{Access, Code, Graph, Liveness, Touch};
 
 use super::loop_plan::Loops;
-use crate::host::MethodId;
 
 #[derive(Clone, Copy, Default)]
 pub struct Block {
@@ -52,9 +49,6 @@ struct Mark {
     dies: bool,
 }
 
-/// The plans of the methods that have been considered for inlining: `None` for those that are too complex.
-pub type CalleePlans = FrozenMap<MethodId, Box<Option<Plan>>, FixedState>;
-
 /// The analyses, which keep their buffers from one method to the next.
 #[derive(Default)]
 pub struct Planner {
@@ -67,7 +61,7 @@ pub struct Planner {
 /// What an access does to the locals that the compiler tracks.
 #[inline]
 pub fn touch(access: &Access) -> Touch {
-    Touch::of(access, access.slot.into())
+    Touch::of(access, (u64::from(access.kind.slots()) | 1).unbounded_shl(access.slot.into()))
 }
 
 impl Plan {
@@ -90,10 +84,10 @@ impl Planner {
     }
 
     /// The plan of a method that can be inlined: one with no loop, handler or monitor.
-    pub fn plan_if_simple(&mut self, code: &Code) -> Option<Plan> {
+    pub fn plan_if_simple(&mut self, code: &Code) -> Option<Box<Plan>> {
         self.graph.analyse(code);
         (self.graph.runs_forwards() && !self.graph.has_monitors()).then(|| {
-            let mut plan = Plan::default();
+            let mut plan = Box::default();
             self.fill(code, &mut plan);
             plan
         })

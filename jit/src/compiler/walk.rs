@@ -12,9 +12,30 @@ use super::values::Flush;
 use crate::masm::MacroAssembler;
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
-    /// Makes `scope` current, with a join for each block and one for its returns.
+    /// Makes `scope` current.
+    #[inline]
     pub fn open_scope(&mut self, scope: Scope<'a>) {
-        let scope = Scope { index: self.scopes.len() as u32, first_join: self.joins.len(), ..scope };
+        self.scope = Scope { index: self.scopes.len() as u32, first_join: self.joins.len(), ..scope };
+        self.scopes.push(self.scope);
+        self.model.top = scope.stack_base();
+        self.output.bytecode_bytes += scope.plan.bytecode.len() as u32;
+    }
+
+    /// Translates an inlined method, and carries on after its returns, if it has any.
+    #[inline]
+    pub fn translate_callee(&mut self, callee: Scope<'a>) {
+        self.open_scope(callee);
+        if let [only] = &callee.plan.blocks[..] {
+            self.block = 0;
+            return self.translate_instructions(only);
+        }
+        self.translate_blocks();
+        self.reachable = self.arrive(self.scope.exit_join(), self.reachable);
+    }
+
+    /// One for each block of the current scope, and one for its returns.
+    fn add_joins(&mut self) {
+        let scope = &self.scope;
         self.joins.extend(scope.plan.blocks.iter().map(|block| Join {
             shared: block.joins,
             dead: scope.locals(!block.live),
@@ -23,10 +44,6 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         }));
         let settled_below = scope.caller.map_or(0, |caller| caller.result);
         self.joins.push(Join { shared: true, settled_below, after_call: true, ..Join::default() });
-        self.scopes.push(scope);
-        self.scope = scope;
-        self.model.top = scope.stack_base();
-        self.output.bytecode_bytes += scope.plan.bytecode.len() as u32;
     }
 
     pub fn block_plan(&self, index: usize) -> &'a Block {
@@ -39,6 +56,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
 
     /// Translates the current scope. An inlined one is left falling into its exit, if `reachable`.
     pub fn translate_blocks(&mut self) {
+        self.add_joins();
         self.block = 0;
         while self.block < self.scope.plan.blocks.len() {
             let (index, block) = (self.block, self.block_plan(self.block));

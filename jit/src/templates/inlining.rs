@@ -10,6 +10,7 @@ use rvm_classfile::Kind;
 use super::calls::Signature;
 use super::intrinsics::Intrinsic;
 use crate::compiler::Compilation;
+use crate::compiler::callees::Callee;
 use crate::compiler::cold::Work;
 use crate::compiler::joins::Join;
 use crate::compiler::model::Locals;
@@ -133,20 +134,21 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     }
 
     fn expansion(&mut self, target: MethodId, signature: Signature) -> Option<Expansion<'a>> {
-        let info = self.host.method(target);
-        if let Some(intrinsic) = info.jdk_class.and_then(|class| Intrinsic::of(self.host, target, class, self.masm)) {
-            return Some(Expansion::Intrinsic(intrinsic));
-        }
+        let (info, size, is_forced, plan) = match self.callees.get(self.host, target, self.masm)? {
+            Callee::Intrinsic(intrinsic) => return Some(Expansion::Intrinsic(*intrinsic)),
+            Callee::Method { info, bytecode_len, is_forced, plan } => {
+                (info, usize::from(*bytecode_len), is_forced, plan)
+            }
+        };
+        let is_forced = || *is_forced.get_or_init(|| self.host.forces_inlining(target));
         if info.synchronized
             || self.model.top - signature.first > MAX_PARAMETER_SLOTS
-            || !self.has_room_for(target, info.bytecode_len?.into())
+            || !self.has_room_for(target, size, is_forced)
         {
             return None;
         }
-        let plan = self.callees.get(&target).unwrap_or_else(|| {
-            self.callees.insert(target, Box::new(self.planner.plan_if_simple(&self.host.code(target))))
-        });
-        let mut scope = Scope::new(target, &info, plan.as_ref()?);
+        let plan = plan.get_or_init(|| self.planner.plan_if_simple(&self.host.code(target)));
+        let mut scope = Scope::new(target, info, plan.as_ref()?);
         let end = (self.scope.end() + ARGUMENT_SLOTS) as i32 * FrameShape::SLOT + scope.shape.size();
         if end - self.frame_size > FrameShape::HEADROOM as i32 || scope.shape.max_locals > Locals::TRACKED {
             return None;
@@ -156,7 +158,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         Some(Expansion::Body(scope))
     }
 
-    fn has_room_for(&self, target: MethodId, size: usize) -> bool {
+    fn has_room_for(&self, target: MethodId, size: usize, is_forced: impl Fn() -> bool) -> bool {
         let spent = self.output.bytecode_bytes as usize - self.scopes[0].plan.bytecode.len();
         let callers =
             std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
@@ -164,10 +166,9 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             if self.open_loops.is_empty() { (SMALL, BUDGET) } else { (SMALL_IN_LOOP, BUDGET_IN_LOOP) };
         let usual =
             if spent < budget { small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH) } else { 0 };
-        let is_forced = || size <= FORCED && spent < FORCED_BUDGET && self.host.forces_inlining(target);
         self.scope.depth < MAX_DEPTH
             && spent <= TRIVIAL_BUDGET
-            && (size <= usual.max(TRIVIAL) || is_forced())
+            && (size <= usual.max(TRIVIAL) || size <= FORCED && spent < FORCED_BUDGET && is_forced())
             && callers.filter(|scope| scope.method == target).count() <= 1
     }
 
@@ -183,9 +184,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let (site, block, next_bci, earlier) = (self.site(), self.block, self.next_bci, self.resumptions.len());
         self.reserved = 0;
         self.bind_parameters(&callee, appendix, signature.first);
-        self.open_scope(callee);
-        self.translate_blocks();
-        self.reachable = self.arrive(self.scope.exit_join(), self.reachable);
+        self.translate_callee(callee);
         self.go_to_site(site);
         (self.block, self.next_bci, self.reserved) = (block, next_bci, 0);
 

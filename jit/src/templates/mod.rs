@@ -9,7 +9,7 @@ mod division;
 pub(crate) mod exceptions;
 mod fields;
 mod inlining;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod methods;
 mod monitors;
 mod stack;

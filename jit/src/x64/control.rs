@@ -29,7 +29,8 @@ impl X64 {
             asm!(self; jo BYTE =>target);
             start
         } else {
-            asm!(self; jo =>target);
+            short!(self; jo DWORD 0);
+            self.ops.end_with_distance_to(target);
             start + 1
         };
         self.set_condition(opcode, condition);
@@ -79,7 +80,8 @@ impl Control for X64 {
         if self.within_a_byte(target) {
             asm!(self; jmp BYTE =>target);
         } else {
-            asm!(self; jmp =>target);
+            short!(self; jmp DWORD 0);
+            self.ops.end_with_distance_to(target);
         }
     }
 
@@ -141,7 +143,7 @@ impl Control for X64 {
     }
 
     fn call_method(&mut self) {
-        asm!(self; call QWORD [BYTE rbx + ENTRY]);
+        short!(self; call QWORD [BYTE rbx + ENTRY]);
     }
 
     fn jump_to_method(&mut self) {
@@ -149,7 +151,7 @@ impl Control for X64 {
     }
 
     fn call_stub(&mut self, stub: u32) {
-        asm!(self; mov ecx, stub as i32; call rcx);
+        short!(self; mov ecx, stub as i32; call rcx);
     }
 
     fn jump_to_stub(&mut self, stub: u32) {

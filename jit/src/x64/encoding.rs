@@ -57,6 +57,11 @@ impl Snippet {
     }
 
     #[inline(always)]
+    pub fn push_i64(&mut self, value: i64) {
+        self.append((value as u64).into(), 8);
+    }
+
+    #[inline(always)]
     fn take(&mut self) -> u8 {
         let first = self.bytes as u8;
         (self.bytes, self.len) = (self.bytes >> 8, self.len - 1);
@@ -98,7 +103,8 @@ impl X64 {
         let opcode = (opcode.bytes as u16, opcode.len);
         match address {
             Address::Offset(base, offset) if base.0 & 7 != ESCAPE && opcode.1 == 1 => {
-                self.emit_with_offset(rex, opcode.0 as u8, modrm, base, offset)
+                let head = u32::from_le_bytes([rex | base.0 >> 3, opcode.0 as u8, modrm | base.0 & 7, 0]);
+                self.emit_with_offset(head, can_drop(head as u8, opcode.0), offset)
             }
             _ => self.emit_with_any_address(rex, opcode.0, opcode.1, modrm, address),
         }
@@ -107,15 +113,12 @@ impl X64 {
         }
     }
 
-    /// The form that half of all instructions have.
+    /// The form that half of all instructions have: a REX prefix, one byte of opcode, a base and an offset.
     #[inline(never)]
-    fn emit_with_offset(&mut self, rex: u8, opcode: u8, modrm: u8, Reg(base): Reg, offset: i32) {
-        let (mode, displacement_len) = displacement(base, offset);
-        let rex = rex | base >> 3;
-        let code = u32::from_le_bytes([rex, opcode, mode << 6 | modrm | base & 7, 0]);
-        let code = u64::from(code) | u64::from(offset as u32) << 24;
-        let dropped = usize::from(can_drop(rex, opcode.into()));
-        self.ops.put(code >> (8 * dropped), 3 + displacement_len - dropped);
+    fn emit_with_offset(&mut self, head: u32, drops_rex: bool, offset: i32) {
+        let (mode, displacement_len) = displacement((head >> 16) as u8, offset);
+        let code = u64::from(head | u32::from(mode) << 22) | u64::from(offset as u32) << 24;
+        self.ops.put(if drops_rex { code >> 8 } else { code }, 3 + displacement_len - usize::from(drops_rex));
     }
 
     /// Makes the instruction whose opcode is at this offset, and tests for overflow, test `condition` instead.

@@ -48,7 +48,7 @@ impl Memory for X64 {
             (_, 0) => short!(self; xor Rd(dst), Rd(dst)),
             (_, 1..=0xffff_ffff) => short!(self; mov Rd(dst), bits as i32),
             (_, -0x8000_0000..0) => asm!(self; mov Rq(dst), DWORD bits as i32),
-            _ => asm!(self; mov Rq(dst), QWORD bits),
+            _ => short!(self; mov Rq(dst), QWORD bits),
         }
     }
 

@@ -66,7 +66,7 @@ impl Library {
     /// The methods that have code.
     pub fn methods(&self) -> impl Iterator<Item = MethodId> {
         let ids = (0..self.methods.len() as u32).map(|index| MethodId(METHODS + SPACING * index));
-        ids.filter(|&id| self.method(id).bytecode_len.is_some())
+        ids.filter(|&id| self.bytecode_len(id).is_some())
     }
 
     pub fn name(&self, method: MethodId) -> &str {
@@ -109,17 +109,24 @@ impl Library {
 }
 
 impl Host for Library {
-    fn method(&self, method: MethodId) -> MethodInfo<'_> {
+    fn method(&self, method: MethodId) -> MethodInfo {
         let (class, member) = self.member(method);
         let (name, descriptor) = self.name_and_descriptor(method);
         MethodInfo {
-            bytecode_len: class.body(member).map(|body| body.code.bytecode.len() as u16),
             synchronized: member.access & access::SYNCHRONIZED != 0,
             result: descriptor::summary(descriptor).result,
-            jdk_class: class.name().ok(),
             is_static: member.access & access::STATIC != 0,
             freezes_fields: name == b"<init>" && class.fields.iter().any(|field| field.access & access::FINAL != 0),
         }
+    }
+
+    fn bytecode_len(&self, method: MethodId) -> Option<u16> {
+        let (class, member) = self.member(method);
+        class.body(member).map(|body| body.code.bytecode.len() as u16)
+    }
+
+    fn jdk_class(&self, method: MethodId) -> Option<&[u8]> {
+        self.member(method).0.name().ok()
     }
 
     fn code(&self, method: MethodId) -> Code<'_> {

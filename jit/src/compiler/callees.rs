@@ -1,0 +1,69 @@
+//! What the compiler has learnt of the methods that it has seen called. Most are met again and again, and their class
+//! files are slow to reach.
+
+use std::cell::{OnceCell, RefCell};
+
+use foldhash::HashMap;
+
+use super::plan::Plan;
+use crate::host::{Host, MethodId, MethodInfo};
+use crate::masm::MacroAssembler;
+use crate::templates::intrinsics::Intrinsic;
+
+/// Past this many, all are forgotten.
+const CAPACITY: usize = 8192;
+
+pub enum Callee {
+    Intrinsic(Intrinsic),
+    Method {
+        info: MethodInfo,
+        bytecode_len: u16,
+        /// Whether the JDK asks for it to be inlined.
+        is_forced: OnceCell<bool>,
+        /// `None` if it is too complex to inline.
+        plan: OnceCell<Option<Box<Plan>>>,
+    },
+}
+
+#[derive(Default)]
+pub struct Callees {
+    indices: RefCell<HashMap<MethodId, u32>>,
+    all: boxcar::Vec<Callee>,
+}
+
+impl Callees {
+    pub fn clear(&mut self) {
+        if !self.all.is_empty() {
+            *self = Self::default();
+        }
+    }
+
+    pub fn trim(&mut self) {
+        if self.all.count() > CAPACITY {
+            self.clear();
+        }
+    }
+
+    /// `None` for a method that, so far, can only be called.
+    #[inline]
+    pub fn get(&self, host: &dyn Host, method: MethodId, masm: &impl MacroAssembler) -> Option<&Callee> {
+        let known = self.indices.borrow().get(&method).copied();
+        self.all.get(known.or_else(|| self.add(host, method, masm))? as usize)
+    }
+
+    #[inline(never)]
+    fn add(&self, host: &dyn Host, method: MethodId, masm: &impl MacroAssembler) -> Option<u32> {
+        let callee = match host.jdk_class(method).and_then(|class| Intrinsic::of(host, method, class, masm)) {
+            Some(intrinsic) => Callee::Intrinsic(intrinsic),
+            None => Callee::Method {
+                bytecode_len: host.bytecode_len(method)?,
+                info: host.method(method),
+                is_forced: OnceCell::new(),
+                plan: OnceCell::new(),
+            },
+        };
+        let index = self.all.push(callee) as u32;
+        self.indices.borrow_mut().insert(method, index);
+        Some(index)
+    }
+}
