@@ -33,6 +33,8 @@ pub struct Config {
     pub jit_threshold: Option<u32>,
     /// Off, every virtual and interface call looks its target up afresh.
     pub inline_caches: bool,
+    /// Off, compiled code uses only the instructions that every CPU of this kind has.
+    pub cpu_extensions: bool,
     /// Once `main` has started, collect and check the heap after this many allocations.
     pub gc_stress: Option<u64>,
     pub stats: bool,
@@ -79,6 +81,7 @@ impl Config {
             assertions: Assertions::default(),
             jit_threshold: Some(DEFAULT_JIT_THRESHOLD),
             inline_caches: true,
+            cpu_extensions: true,
             gc_stress: None,
             stats: false,
             cache: false,

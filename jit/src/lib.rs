@@ -18,6 +18,8 @@ mod stubs;
 mod templates;
 mod window;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
 pub use compiler::Compiler;
 pub use interrupted::Interrupted;
@@ -29,10 +31,18 @@ pub type HostAssembler = x64::X64;
 #[cfg(target_arch = "aarch64")]
 pub type HostAssembler = aarch64::Aarch64;
 
-/// Differs between two CPUs if code compiled on one might not run on the other.
-pub fn cpu_features() -> u32 {
+static EXTENSIONS_ALLOWED: AtomicBool = AtomicBool::new(true);
+
+/// Unless they are allowed, code is made as for the oldest CPU of this one's kind. Must come before any is made.
+pub fn allow_cpu_extensions(allowed: bool) {
+    EXTENSIONS_ALLOWED.store(allowed, Relaxed);
+}
+
+/// Whether code may use the instructions that only newer CPUs have. Code made with them runs nowhere else.
+pub fn has_cpu_extensions() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return x64::has_extensions().into();
+    let detect = x64::has_extensions;
     #[cfg(target_arch = "aarch64")]
-    return std::arch::is_aarch64_feature_detected!("lse").into();
+    let detect = || std::arch::is_aarch64_feature_detected!("lse");
+    EXTENSIONS_ALLOWED.load(Relaxed) && detect()
 }

@@ -1,65 +1,55 @@
-//! Where classes came from, and completing those that came from an image.
+//! Completing the classes that an image has put in the JDK's own loaders.
 //!
-//! When the JDK's loaders define a class, they also define its package and protection domain, which name the class
+//! When those loaders define a class, they also define its package and protection domain, which name the class
 //! path and so are not in an image. Before Java code can see a cached class it is *admitted*: the first from each
-//! package and source is fetched by its loader in the ordinary way, and the rest share the domain that it gets.
+//! package and source is fetched by its loader, and the rest share the domain that it gets.
 
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
+use rvm_classfile::access;
 
+use super::{jar_index, provenance};
 use crate::heap::Ref;
 use crate::inspect::stats;
-use crate::jdk::{self, boot_state};
+use crate::jdk::{self, exceptions};
 use crate::loading::Origin;
-use crate::metadata::{ClassRef, PackageRef, registry};
+use crate::metadata::{ClassRef, InitState, PackageRef};
 use crate::runtime::Throws;
 use crate::thread::Thread;
 
-/// Values of `Class::provenance`. Each higher one stands for a jar, a folder or a module.
-pub const UNCACHEABLE: u16 = 0;
-pub const BOOT_IMAGE: u16 = 1;
-
-/// How many frames lie between a built-in loader's own `defineClass` and the VM.
-const DEFINING_FRAMES: usize = 4;
-
-static LOCATIONS: LazyLock<Mutex<HashMap<String, u16>>> = LazyLock::new(Mutex::default);
 static FIRST_ADMITTED: LazyLock<Mutex<HashMap<(PackageRef, u16), ClassRef>>> = LazyLock::new(Mutex::default);
 
-/// Whether one of the JDK's loaders is defining a class that it has read itself. Programs can borrow its other methods.
-fn is_loader_defining(thread: &Thread) -> bool {
-    let built_in = boot_state::BUILTIN_LOADER.find();
-    thread.frames().take(DEFINING_FRAMES).any(|frame| {
-        Some(frame.method.class) == built_in && frame.method.name() == boot_state::builtin_loader::DEFINE_CLASS
-    })
-}
-
-/// The provenance of a class that is being defined.
-pub fn provenance(thread: &Thread, class: ClassRef, origin: Origin<'_>) -> u16 {
-    match origin {
-        Origin::BootPath => BOOT_IMAGE,
-        Origin::Location(location) if class.loader.storage.permanent && is_loader_defining(thread) => {
-            *LOCATIONS.lock().entry_ref(location).or_insert_with(|| next_provenance(&registry().last_provenance))
-        }
-        _ => UNCACHEABLE,
-    }
-}
-
-fn next_provenance(last: &AtomicU16) -> u16 {
-    let next = |last: u16| last.max(BOOT_IMAGE).checked_add(1);
-    last.fetch_update(Relaxed, Relaxed, next).ok().and_then(next).unwrap_or(UNCACHEABLE)
-}
-
 /// Takes a second definition of the class that this thread is admitting as the answer, if it is its loader's own.
-pub fn accept_definition(thread: &Thread, class: ClassRef, domain: Option<Ref>) -> bool {
-    let is_admission = is_loader_defining(thread);
+pub fn accept_definition(thread: &Thread, class: ClassRef, origin: Origin<'_>, domain: Option<Ref>) -> bool {
+    let is_admission = provenance::is_loader_defining(thread);
     if is_admission {
         class.mirror().set(&jdk::class::PROTECTION_DOMAIN, domain);
+        if let Origin::Location(location) = origin {
+            provenance::locate(class.provenance.load(Relaxed), location);
+        }
     }
     is_admission
+}
+
+/// In the builder: makes a class that was written for a site in `host` ready to run, as soon as `host` is admitted.
+/// Fails if initialising it would run anything.
+pub fn entrust(thread: &Thread, host: ClassRef, class: ClassRef) -> Throws<()> {
+    let has_code_to_run = |interface: ClassRef| {
+        !interface.is_initialized()
+            && interface.static_initializer().is_some()
+            && interface.methods.iter().any(|method| !method.is(access::ABSTRACT | access::STATIC))
+    };
+    if class.all_interfaces().any(has_code_to_run) {
+        return Err(thread.throw(&exceptions::INTERNAL, None));
+    }
+    class.set_state(InitState::Initialized);
+    class.awaits_admission.store(!host.is_admitted(), Relaxed);
+    class.next_generated.store(host.next_generated.load());
+    host.next_generated.store(Some(class));
+    Ok(())
 }
 
 impl ClassRef {
@@ -76,28 +66,44 @@ impl ClassRef {
 
     #[cold]
     fn admit_slowly(self, thread: &Thread) -> Throws<Self> {
-        thread.check_native_stack()?;
-        let mut related = self.element().into_iter().chain(self.superclass).chain(self.interfaces.iter().copied());
-        related.try_for_each(|class| class.admit(thread).map(drop))?;
-        let source = (self.package, self.provenance.load(Relaxed));
-        let first = FIRST_ADMITTED.lock().get(&source).copied();
-        match first {
-            _ if self.is_array() => {}
-            Some(first) => {
-                self.mirror().set(&jdk::class::PROTECTION_DOMAIN, first.mirror().get(&jdk::class::PROTECTION_DOMAIN))
-            }
-            None => {
-                let name = thread.new_string_from_utf8(&self.binary_name())?;
-                let outer = thread.admitting.replace(Some(self));
-                let fetched =
-                    boot_state::builtin_loader::FIND_CLASS.call(thread, &[self.loader.object().into(), name.into()]);
-                thread.admitting.set(outer);
-                fetched?;
-                FIRST_ADMITTED.lock().insert(source, self);
-            }
+        let mut company = Vec::new();
+        self.gather(thread, &mut company)?;
+        for class in company.iter().filter(|class| !class.is_array() && !class.hidden) {
+            class.find_domain(thread)?;
+            let domain = class.mirror().get(&jdk::class::PROTECTION_DOMAIN);
+            class.generated().for_each(|generated| generated.mirror().set(&jdk::class::PROTECTION_DOMAIN, domain));
         }
-        // This is when an uncached run would have loaded it.
-        stats::CLASSES_LOADED.add(u64::from(self.awaits_admission.swap(false, Release) && !self.is_array()));
+        for class in company {
+            // This is when an uncached run would have loaded it.
+            stats::CLASSES_LOADED.add(u64::from(class.awaits_admission.swap(false, Release) && !class.is_array()));
+        }
         Ok(self)
+    }
+
+    fn generated(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.next_generated.load().filter(|_| !self.hidden), |class| class.next_generated.load())
+    }
+
+    /// Lists the class, and all that Java code could reach from it with no further check.
+    fn gather(self, thread: &Thread, company: &mut Vec<Self>) -> Throws<()> {
+        if self.is_admitted() || company.contains(&self) {
+            return Ok(());
+        }
+        thread.check_native_stack()?;
+        company.push(self);
+        let supertypes = self.superclass.into_iter().chain(self.interfaces.iter().copied());
+        supertypes.chain(self.element()).chain(self.generated()).try_for_each(|class| class.gather(thread, company))
+    }
+
+    fn find_domain(self, thread: &Thread) -> Throws<()> {
+        let source = (self.package, self.provenance.load(Relaxed));
+        if let Some(first) = FIRST_ADMITTED.lock().get(&source) {
+            self.mirror().set(&jdk::class::PROTECTION_DOMAIN, first.mirror().get(&jdk::class::PROTECTION_DOMAIN));
+            return Ok(());
+        }
+        let outer = thread.admitting.replace(Some(self));
+        let fetched = jar_index::fetch(thread, self);
+        thread.admitting.set(outer);
+        fetched.map(|()| _ = FIRST_ADMITTED.lock().insert(source, self))
     }
 }

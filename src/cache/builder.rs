@@ -1,98 +1,47 @@
-//! The process that builds images, and how a run starts it.
+//! The process that builds an image.
 
-use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::os::fd::{AsFd, FromRawFd};
-use std::os::unix::process::CommandExt;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::image::{self, Contents};
-use super::key::{self, Keys};
-use super::profile::{self, Profile};
-use super::sources::{self, Stamp, Unfit};
+use super::jar_index::JarIndex;
+use super::key::Stage;
+use super::order::{BUILD_COMMAND, Initializes, Order, start_builder};
+use super::profile::built_in_loaders;
+use super::sources::{self, Source, Stamp, Unfit};
 use super::store::Store;
-use super::{Session, refresh, replay};
+use super::{adoption, refresh, replay};
 use crate::config::Config;
 use crate::gc::{self, Cause};
 use crate::heap::interned::INTERNED;
 use crate::heap::{GLOBALS, Ref, RootSlot};
 use crate::jdk::{self, boot_state};
-use crate::metadata::registry;
-use crate::runtime::Throws;
+use crate::metadata::{InitState, registry};
+use crate::runtime::{Throws, inline_cache};
 use crate::thread::Thread;
 use crate::vm;
 
-/// The argument that makes rvm a builder. It reads its order from standard input.
-pub const BUILD_COMMAND: &str = "--build-cache";
-
 static BUILDING: AtomicBool = AtomicBool::new(false);
+static REPLAYING: AtomicBool = AtomicBool::new(false);
 static POSTPONED: Mutex<Vec<RootSlot>> = Mutex::new(Vec::new());
-
-#[derive(Serialize, Deserialize)]
-struct Order<'a> {
-    folder: OsString,
-    keys: Keys,
-    needs_boot_image: bool,
-    java_home: OsString,
-    module_properties: Vec<(OsString, OsString)>,
-    verify: bool,
-    enable_preview: bool,
-    started: SystemTime,
-    class_path: Vec<(OsString, Stamp)>,
-    #[serde(borrow)]
-    profile: Profile<'a>,
-}
 
 pub fn is_building() -> bool {
     BUILDING.load(Relaxed)
 }
 
+/// Whether the builder has finished running the JDK's code, and is working ahead for runs to come.
+pub fn is_replaying() -> bool {
+    REPLAYING.load(Relaxed)
+}
+
 /// A thread that the JDK starts while it boots is left for each run to start.
 pub fn postpone_thread(object: Ref) {
     POSTPONED.lock().push(GLOBALS.lock().add(Some(object)));
-}
-
-fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a descriptor that is returned is new.
-    match unsafe { libc::memfd_create(c"rvm-cache".as_ptr(), libc::MFD_CLOEXEC) } {
-        ..0 => Err(io::Error::last_os_error()),
-        // SAFETY: as above.
-        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
-    }
-}
-
-/// The builder outlives this process, and shares no pipe or terminal with it.
-pub(super) fn start(session: &Session) -> io::Result<()> {
-    let config = vm::config();
-    session.store.create()?;
-    let class_path = key::class_path(config).into_iter().map(std::path::absolute).collect::<io::Result<Vec<_>>>()?;
-    let order = Order {
-        folder: session.store.folder.clone().into(),
-        keys: session.keys.clone(),
-        needs_boot_image: session.restored.is_none(),
-        java_home: config.java_home.clone().into(),
-        module_properties: key::module_properties(config),
-        verify: config.verify,
-        enable_preview: config.enable_preview,
-        started: session.started,
-        class_path: class_path.into_iter().map(Into::into).zip(session.class_path.iter().copied()).collect(),
-        profile: profile::capture(),
-    };
-    let (mut input, output) = (memory_file()?, memory_file()?);
-    input.write_all(&postcard::to_stdvec(&order).map_err(io::Error::other)?)?;
-    input.rewind()?;
-    // SAFETY: this only marks descriptors, which the caller may have given us, as not for children.
-    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-    let mut command = Command::new("/proc/self/exe");
-    command.arg0("rvm").arg(BUILD_COMMAND).env_clear().current_dir("/").process_group(0);
-    command.stdin(input).stdout(output.try_clone()?).stderr(output).spawn().map(drop)
 }
 
 /// The builder's `main`.
@@ -107,7 +56,10 @@ pub fn build() -> ! {
     unsafe { libc::nice(19) };
     BUILDING.store(true, Relaxed);
     let store = Store { folder: order.folder.clone().into() };
-    let Some(claim) = store.claim(&order.keys.program) else { std::process::exit(0) };
+    let Some(claim) = store.claim(&order.key) else { std::process::exit(0) };
+    if !order.first.is_empty() {
+        _ = start_builder(order.first).and_then(|mut builder| builder.wait());
+    }
     let config = Config {
         properties: boot_state::STAND_IN_PROPERTIES
             .iter()
@@ -116,64 +68,97 @@ pub fn build() -> ! {
             .collect(),
         verify: order.verify,
         enable_preview: order.enable_preview,
+        cpu_extensions: order.cpu_extensions,
         jit_threshold: None,
         ..Config::minimal(order.java_home.clone().into())
     };
     vm::start(config, None, move |thread, _| {
-        let status = i32::from(order.fulfil(thread, &store).is_err());
-        drop(claim);
-        vm::exit(thread, status)
+        let written = match order.boot(thread) {
+            Some(contents) => order.fill(thread, &store, contents),
+            // On this JDK, one of the classes may not be as pure as it is listed.
+            None if order.initializes != Initializes::None => {
+                drop(claim);
+                start_builder(&Order { initializes: Initializes::None, first: &[], ..order }.to_bytes()).map(drop)
+            }
+            None => image::write(&store, &order.key, None),
+        };
+        vm::exit(thread, written.is_err().into())
     })
 }
 
 impl Order<'_> {
-    fn fulfil(&self, thread: &Thread, store: &Store) -> io::Result<()> {
-        let Some(threads) = boot(thread).ok().filter(|_| is_silent() && refresh::covers_this_boot()) else {
-            return image::write(store, &self.keys.program, None);
+    /// Runs all of the JDK's code that will be run. `None` if the outcome is not fit for other runs.
+    fn boot(&self, thread: &Thread) -> Option<Contents> {
+        let boot_classes = || registry().boot_loader().storage.classes().count();
+        vm::boot_core(thread).ok()?;
+        if self.stage == Stage::WithModules {
+            vm::boot_modules(thread).ok()?;
+        }
+        let first_spare = boot_classes();
+        let was_initialized = |name: &str| {
+            let mut used = self.profile.classes.iter().filter(|class| class.state == InitState::Initialized);
+            used.any(|class| class.file().is_some_and(|file| file.name == name.as_bytes()))
         };
+        let is_wanted = |name: &str| self.initializes == Initializes::All || was_initialized(name);
+        if self.stage == Stage::WithModules && self.initializes != Initializes::None {
+            refresh::initialize_pure_classes(thread, is_wanted).ok()?;
+        }
+        let spare_classes =
+            first_spare..if self.initializes == Initializes::All { boot_classes() } else { first_spare };
+        refresh::suspend_boot(thread).ok()?;
+        let threads = list_threads(thread).ok().filter(|_| is_silent() && refresh::covers_this_boot())?;
         let mut boot_literals: Vec<u32> = INTERNED.lock().entries().map(|(hash, _)| hash).collect();
         boot_literals.sort_unstable();
-        let save = |key: &str, contents: Contents| {
-            gc::collect(thread, Cause::Requested);
-            let methods = registry().classes().flat_map(|class| class.methods.pointers());
-            let classes = || registry().classes().filter(|class| !class.is_array() && !class.is_primitive());
-            let contents = Contents {
-                classes: classes().count() as u64,
-                boot_classes: classes().filter(|class| class.loader.is_boot()).count() as u64,
-                methods: methods.filter(|method| method.is_prepared()).count() as u64,
-                boot_literals: boot_literals.clone(),
-                threads,
-                ..contents
-            };
-            image::write(store, key, Some(contents))
-        };
-        if let Some(_claim) = self.needs_boot_image.then(|| store.claim(&self.keys.boot)).flatten() {
-            replay::arm_counters();
-            save(&self.keys.boot, Contents::default())?;
-        }
+        Some(Contents { boot_literals, threads, spare_classes, ..Contents::default() })
+    }
 
+    fn fill(&self, thread: &Thread, store: &Store, booted: Contents) -> io::Result<()> {
         let (class_path, entries): (Vec<PathBuf>, Vec<Stamp>) =
             self.class_path.iter().map(|(path, stamp)| (path.into(), *stamp)).unzip();
-        let names: Vec<&[u8]> =
-            self.profile.0.iter().filter(|class| class.in_image.is_none()).map(|class| class.name).collect();
-        let sources = match sources::survey(&class_path, &entries, self.started, &names) {
-            _ if names.is_empty() => None,
+        let sources = match self.survey(&class_path, &entries) {
             Ok(sources) => Some(sources),
             Err(Unfit::Opaque) => None,
             Err(Unfit::Unsettled) => return Ok(()),
         };
-        let (compiled, methods_left_out) = replay::replay(thread, &self.profile, sources.is_some());
-        save(
-            &self.keys.program,
-            Contents { sources: sources.unwrap_or_default(), compiled, methods_left_out, ..Contents::default() },
-        )
+        REPLAYING.store(true, Relaxed);
+        let outcome = replay::replay(thread, &self.profile, self.stage, sources.is_some());
+        if !refresh::covers_this_boot() {
+            return image::write(store, &self.key, None);
+        }
+        // An image has no list of the inline caches that must be cleared when a class is unloaded.
+        inline_cache::forget(|storage| !storage.permanent);
+        let stand_ins = adoption::stand_ins();
+        stand_ins.iter().for_each(|stand_in| stand_in.storage.held.store(true, Relaxed));
+        gc::collect(thread, Cause::Requested);
+        stand_ins.iter().for_each(|stand_in| stand_in.storage.held.store(false, Relaxed));
+
+        let methods = registry().classes().flat_map(|class| class.methods.pointers());
+        let classes = || registry().classes().filter(|class| !class.is_array() && !class.is_primitive());
+        let contents = Contents {
+            classes: classes().count() as u64 + outcome.adoptable.0,
+            boot_classes: classes().filter(|class| class.loader.is_boot()).count() as u64,
+            methods: methods.filter(|method| method.is_prepared()).count() as u64 + outcome.adoptable.1,
+            compiled: outcome.compiled,
+            methods_left_out: outcome.left_out,
+            sources: sources.unwrap_or_default(),
+            jar_index: JarIndex::of(&self.profile.locations, &class_path),
+            ..booted
+        };
+        image::write(store, &self.key, Some(contents))
+    }
+
+    /// The files on which the classes from the class path depend.
+    fn survey(&self, class_path: &[PathBuf], entries: &[Stamp]) -> Result<Vec<Source>, Unfit> {
+        let (files, built_in) =
+            (self.profile.classes.iter().filter_map(|class| class.file()), built_in_loaders(self.stage).len());
+        let names: Vec<&[u8]> =
+            files.filter(|file| file.in_image.is_none() && file.loader < built_in).map(|file| file.name).collect();
+        if names.is_empty() { Ok(Vec::new()) } else { sources::survey(class_path, entries, self.started, &names) }
     }
 }
 
-/// Boots as far as the module system, and returns the address of `Contents::threads`.
-fn boot(thread: &Thread) -> Throws<u32> {
-    vm::boot_module_system(thread)?;
-    refresh::suspend_boot(thread)?;
+/// Returns the address of `Contents::threads`.
+fn list_threads(thread: &Thread) -> Throws<u32> {
     let postponed = POSTPONED.lock().clone();
     let threads = thread.new_array_with(jdk::THREAD.get(), 0..postponed.len() + 1, |index| {
         Ok(index.checked_sub(1).map_or(thread.object(), |index| postponed[index].get()))

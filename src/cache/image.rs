@@ -11,9 +11,10 @@ use std::path::Path;
 use rvm_jit::layout::map::METADATA;
 use serde::{Deserialize, Serialize};
 
-use super::key;
+use super::jar_index::JarIndex;
 use super::sources::{self, Source};
 use super::store::Store;
+use super::{adoption, key};
 use crate::config::Config;
 use crate::heap::interned::INTERNED;
 use crate::heap::spaces::{OLD, SPACES};
@@ -21,7 +22,7 @@ use crate::heap::{Place, Ref, cards};
 use crate::jdk::boot_state::REREAD_PROPERTIES;
 use crate::loading::constraints;
 use crate::memory::{hash, pages};
-use crate::metadata::{PINNED, registry};
+use crate::metadata::{LoaderRef, PINNED, registry};
 use crate::tiering::ahead;
 
 /// The checksum of all that follows, and the size of the description.
@@ -38,6 +39,9 @@ pub struct Contents {
     /// Those that the run asked for but that could not be put in the image.
     pub methods_left_out: u64,
     pub sources: Vec<Source>,
+    pub jar_index: JarIndex,
+    /// The part of the boot loader's classes that is here only in case a program wants it.
+    pub spare_classes: Range<usize>,
     /// The hash of every string that the boot used, sorted. Any of them may have named a property that it read.
     pub boot_literals: Vec<u32>,
     /// A cell holding an array of the threads that the boot made: the main one, then those still to be started.
@@ -58,6 +62,7 @@ struct Layout {
     /// The hash of each interned string, and its offset in the old space.
     interned: Vec<(u32, u32)>,
     constraints: Vec<(Vec<u8>, Vec<u32>)>,
+    stand_ins: Vec<u32>,
     #[serde(with = "serde_bytes")]
     code: Vec<u8>,
 }
@@ -139,6 +144,7 @@ fn current_layout() -> Layout {
         lengths: [ends[0], ends[1], SPACES.lock().old.len()],
         interned: interned.entries().map(|(hash, string)| (hash, (string.address() - OLD) as u32)).collect(),
         constraints: constraints::export(),
+        stand_ins: adoption::stand_ins().into_iter().map(LoaderRef::address).collect(),
         code: ahead::export_code(),
     }
 }
@@ -189,6 +195,7 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
         let strings = layout.interned.iter().map(|&(hash, offset)| (hash, Ref::at(OLD + offset as usize)));
         INTERNED.lock().extend(strings);
         constraints::import(layout.constraints);
+        layout.stand_ins.iter().for_each(|&address| adoption::add_stand_in(LoaderRef::at(address)));
     }
     Ok(contents)
 }

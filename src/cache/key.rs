@@ -10,14 +10,33 @@ use sha2::{Digest, Sha256};
 
 use super::sources::Stamp;
 use crate::config::{Config, Entry, Program};
+use crate::invoke::shortcuts;
 use crate::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
 use crate::memory::pages::page_size;
 
-#[derive(Clone, Serialize, Deserialize)]
+/// How far an image takes the JDK's boot.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Stage {
+    /// Only `java.base` is there. The boot layer will hold paths and open files, so each run makes its own.
+    BeforeModules,
+    WithModules,
+}
+
+impl Stage {
+    pub fn of(config: &Config) -> Self {
+        let is_in_graph =
+            |name: &OsString| GRAPH_PROPERTIES.iter().any(|known| name.as_bytes().starts_with(known.as_bytes()));
+        let is_jdk_alone =
+            config.boot_class_path.is_empty() && module_properties(config).iter().all(|(name, _)| is_in_graph(name));
+        if is_jdk_alone { Self::WithModules } else { Self::BeforeModules }
+    }
+}
+
 pub struct Keys {
+    pub stage: Stage,
     /// Covers this build of rvm, the CPU, the page size, the JDK, and the options that shape the module graph.
     pub boot: String,
-    /// Covers the class path and the entry point too.
+    /// Covers the class path, the module path and the entry point too.
     pub program: String,
 }
 
@@ -33,18 +52,21 @@ impl Keys {
         if !files.iter().all(|stamp| matches!(stamp, Stamp::File { .. })) {
             return Err("rvm's own file cannot be identified".into());
         }
-        let options = (config.verify, config.enable_preview, module_properties(config));
-        let boot = digest(&(files, rvm_jit::cpu_features(), page_size(), config.java_home.as_os_str(), options));
+        let options = (Stage::of(config), config.verify, config.enable_preview, booted_module_properties(config));
+        let boot = digest(&(files, rvm_jit::has_cpu_extensions(), page_size(), config.java_home.as_os_str(), options));
 
         let class_path = class_path(config);
-        let folder = class_path.iter().any(|entry| entry.is_relative()).then(std::env::current_dir).transpose();
+        let may_be_relative =
+            Stage::of(config) == Stage::BeforeModules || class_path.iter().any(|entry| entry.is_relative());
+        let folder = may_be_relative.then(std::env::current_dir).transpose();
         let folder = folder.map_err(|_| "the working directory is gone")?.map(PathBuf::into_os_string);
         let entry = match &program.entry {
             Entry::Class(name) | Entry::Jar(name) | Entry::Module(name) => Some(name),
             Entry::Source => None,
         };
         let class_path: Vec<&OsStr> = class_path.iter().map(|entry| entry.as_os_str()).collect();
-        Ok(Self { program: digest(&(&boot, class_path, folder, entry)), boot })
+        let program = digest(&(&boot, class_path, module_properties(config), folder, entry));
+        Ok(Self { stage: Stage::of(config), boot, program })
     }
 }
 
@@ -56,17 +78,14 @@ fn digest(value: &impl Serialize) -> String {
 fn objection(config: &Config) -> Option<&'static str> {
     let is_in_jdk = |(name, _): &(String, bool)| PACKAGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let assertions = &config.assertions;
-    let is_in_graph =
-        |name: &OsString| GRAPH_PROPERTIES.iter().any(|known| name.as_bytes().starts_with(known.as_bytes()));
     if !config.cache {
         Some("--no-cache or --jit-threshold switches it off")
     } else if config.observes() {
         Some("an option asks to see the VM at work from the start")
     } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {
         Some("the JDK's assertions are on")
-    } else if !config.boot_class_path.is_empty() || !module_properties(config).iter().all(|(name, _)| is_in_graph(name))
-    {
-        Some("the boot layer is not made of the JDK alone")
+    } else if !shortcuts::are_enabled(config) {
+        Some("a property changes how lambdas are linked")
     } else {
         None
     }
@@ -79,6 +98,11 @@ pub fn module_properties(config: &Config) -> Vec<(OsString, OsString)> {
         .filter(|(name, _)| name.as_bytes().starts_with(MODULE_PROPERTIES.as_bytes()))
         .cloned()
         .collect()
+}
+
+/// Those that an image has acted on already.
+pub fn booted_module_properties(config: &Config) -> Vec<(OsString, OsString)> {
+    if Stage::of(config) == Stage::WithModules { module_properties(config) } else { Vec::new() }
 }
 
 /// The class path, unless a main module stands in for it.

@@ -1,34 +1,43 @@
 //! The start-up cache: images of a VM that has booted, and has loaded and linked what a program needs.
 //!
-//! A run never saves its own state. At exit it lists what it used (`profile`) and hands the list to a detached
-//! process (`builder`), which boots a fresh VM with no environment, does the same loading and linking without running
+//! A run never saves its own state. At exit it lists what it used (`profile`) and hands the list (`order`) to a
+//! detached process (`builder`), which boots a fresh VM with no environment, does the same loading and linking without running
 //! any of the program (`replay`), and writes its memory out (`image`). So an image holds nothing of a run but class
 //! files and hotness. A later run reads the image back, provided that its class path is unchanged (`sources`), and
-//! gives the JDK today's environment (`refresh`).
+//! gives the JDK today's environment (`refresh`). The classes then come into use one by one (`admission`, `adoption`).
 
 pub mod admission;
+pub mod adoption;
 mod builder;
 mod image;
+mod jar_index;
 mod key;
+mod order;
 mod profile;
+pub mod provenance;
 mod refresh;
 mod replay;
 mod sources;
 pub mod store;
 
+use std::io;
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
-pub use builder::{BUILD_COMMAND, build, is_building, postpone_thread};
+pub use builder::{build, is_building, is_replaying, postpone_thread};
+pub use order::BUILD_COMMAND;
 pub use refresh::resume_boot;
 
 use crate::config::{Config, Program};
 use crate::inspect::stats;
 use crate::metadata::registry;
+use crate::thread::Thread;
 use crate::tiering::ahead;
+use crate::vm;
 pub use image::Contents;
 use image::Refusal;
 use key::Keys;
+use order::Order;
 use sources::Stamp;
 use store::Store;
 
@@ -47,6 +56,16 @@ struct Session {
     restored: Option<Contents>,
     /// Why the program's own image was not used.
     refusal: Option<Refusal>,
+    /// If there was no boot image, the order for one.
+    boot_order: OnceLock<Vec<u8>>,
+}
+
+fn session() -> Option<&'static Session> {
+    SESSION.get()?.as_ref().ok()
+}
+
+fn restored() -> Option<&'static Contents> {
+    session()?.restored.as_ref()
 }
 
 /// Reads the best image that there is into the address space, which must be reserved and untouched.
@@ -64,7 +83,15 @@ impl Session {
             Ok(contents) => (Some(contents), None),
             Err(refusal) => (image::read(&store, &keys.boot, config).ok(), Some(refusal)),
         };
-        Ok(Self { store, keys, started, class_path, restored, refusal })
+        Ok(Self { store, keys, started, class_path, restored, refusal, boot_order: OnceLock::new() })
+    }
+
+    fn order_image(&self) -> io::Result<()> {
+        self.store.create()?;
+        let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
+        let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
+        let order = Order::for_program(self, vm::config(), profile::capture(self.keys.stage, spare), first)?;
+        order::start_builder(&order.to_bytes()).map(drop)
     }
 
     /// A run that prepared many methods which its image lacks has gone somewhere new.
@@ -77,14 +104,18 @@ impl Session {
     }
 }
 
+/// Notes what the JDK has done to launch the program, which is much the same for any, if there is no boot image yet.
+pub fn program_starts(thread: &Thread) {
+    if let Some(session) = session().filter(|session| session.restored.is_none() && session.has_something_to_teach()) {
+        let profile = thread.stop_the_world(|_| profile::capture(session.keys.stage, 0..0));
+        session.boot_order.get_or_init(|| Order::for_boot(session, vm::config(), profile).to_bytes());
+    }
+}
+
 /// Starts building an image for the next run, if that would help it. The world must be stopped.
 pub fn learn() {
-    if let Some(session) = SESSION.get().and_then(|session| session.as_ref().ok())
-        && session.has_something_to_teach()
-    {
-        // Without a builder the next run is only slower.
-        _ = builder::start(session);
-    }
+    // Without a builder the next run is only slower.
+    _ = session().filter(|session| session.has_something_to_teach()).map(Session::order_image);
 }
 
 /// Arranges for provisional code to be retired if the run proves long.
@@ -94,7 +125,7 @@ pub fn attend_long_run() {
         let classes = registry().permanent_storages().flat_map(|storage| storage.classes());
         ahead::retire_provisional(classes.flat_map(|class| class.methods.pointers()));
     };
-    if matches!(SESSION.get(), Some(Ok(Session { restored: Some(image), .. })) if image.compiled > 0) {
+    if restored().is_some_and(|image| image.compiled > 0) {
         // Without the thread, the code is only a little slower.
         _ = std::thread::Builder::new().spawn(retire);
     }
@@ -107,14 +138,17 @@ pub fn summary() -> String {
         Some(Err(reason)) => format!("not used, as {reason}"),
         Some(Ok(Session { restored: Some(image), refusal: None, .. })) => {
             format!(
-                "reused the program's image: {} classes, {} methods, {} compiled",
-                image.classes, image.methods, image.compiled
+                "reused the program's image: {} classes, {} methods, {} compiled; other loaders adopted {} of the classes",
+                image.classes,
+                image.methods,
+                image.compiled,
+                stats::CLASSES_ADOPTED.get()
             )
         }
         Some(Ok(Session { restored, refusal, .. })) => {
-            let reused = restored
-                .as_ref()
-                .map_or("nothing".into(), |image| format!("the boot image: {} classes", image.classes));
+            let reused = restored.as_ref().map_or("nothing".into(), |image| {
+                format!("the boot image: {} classes, {} compiled", image.classes, image.compiled)
+            });
             format!(
                 "reused {reused}; the program's image {}",
                 refusal.as_ref().map_or(String::new(), Refusal::to_string)

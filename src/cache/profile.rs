@@ -1,42 +1,77 @@
 //! What a run loaded, resolved and called, in terms that mean the same to another VM.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::{HashMap, HashSet};
 use rvm_classfile::Constant;
 use serde::{Deserialize, Serialize};
 
-use super::admission::UNCACHEABLE;
+use super::key::Stage;
+use super::provenance::{self, UNCACHEABLE};
 use crate::heap::Ref;
 use crate::heap::interned::INTERNED;
 use crate::jdk::{self, boot_state::class_loaders};
 use crate::loading::resolve::{self, Loadable};
 use crate::loading::{self, image::image};
-use crate::metadata::{ClassRef, InitState, LoaderRef, MethodRef};
-use crate::runtime::call_site::Link;
+use crate::metadata::{ClassRef, InitState, LoaderRef, MethodRef, registry};
+use crate::runtime::call_site::{Link, Linkage};
 use crate::runtime::inline_cache::State;
 use crate::tiering::ahead::{self, Heat};
 
-/// Each class comes after its supertypes.
+/// Of a program's own loaders, only this many are remembered: those with the most classes.
+const MOST_OTHER_LOADERS: usize = 32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Profile<'a> {
+    /// The first are those of [`built_in_loaders`].
+    pub loaders: Vec<LoaderUse>,
+    /// Each comes after its supertypes, and generated ones come last. Elsewhere a class is a position here.
+    #[serde(borrow)]
+    pub classes: Vec<ClassUse<'a>>,
+    /// The URL that each provenance stands for. No image holds these.
+    pub locations: Vec<(u16, String)>,
+}
+
 #[derive(Serialize, Deserialize)]
-pub struct Profile<'a>(#[serde(borrow)] pub Vec<ClassUse<'a>>);
+pub struct LoaderUse {
+    pub trusted: bool,
+    pub permanent: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct ClassUse<'a> {
-    /// An index into [`built_in_loaders`].
-    pub loader: usize,
-    #[serde(with = "serde_bytes")]
-    pub name: &'a [u8],
-    /// `Class::provenance`.
-    pub provenance: u16,
-    /// Where the class file is in the JDK's image, unless it is in `bytes`.
-    pub in_image: Option<(usize, usize)>,
-    #[serde(with = "serde_bytes")]
-    pub bytes: &'a [u8],
-    pub verified: bool,
+    #[serde(borrow)]
+    pub origin: ClassOrigin<'a>,
+    pub state: InitState,
+    /// The loaders that had the class from another, apart from built-in ones.
+    pub borrowers: Vec<usize>,
     /// The constant-pool entries that were resolved.
     pub resolved: Vec<u16>,
     pub methods: Vec<MethodUse>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ClassOrigin<'a> {
+    File(#[serde(borrow)] FileUse<'a>),
+    /// The VM wrote the class for this call site.
+    Site {
+        class: usize,
+        method: usize,
+        bci: u16,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FileUse<'a> {
+    pub loader: usize,
+    #[serde(with = "serde_bytes")]
+    pub name: &'a [u8],
+    pub provenance: u16,
+    /// Where the class file is in the JDK's image, unless it is in `bytes`.
+    pub in_image: Option<Range<usize>>,
+    #[serde(with = "serde_bytes")]
+    pub bytes: &'a [u8],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,60 +84,149 @@ pub struct MethodUse {
 #[derive(Serialize, Deserialize)]
 pub struct CallUse {
     pub bci: u16,
-    /// Positions in the profile.
     pub receivers: Vec<usize>,
     pub megamorphic: bool,
     pub several_targets: bool,
 }
 
-/// The boot, platform and application loaders: each before those that delegate to it.
-pub fn built_in_loaders() -> [LoaderRef; 3] {
-    let statics = jdk::boot_state::CLASS_LOADERS.get().mirror();
-    [None, statics.get(&class_loaders::PLATFORM), statics.get(&class_loaders::APPLICATION)].map(loading::loader_of)
+impl Profile<'_> {
+    /// Leaves only the first `count` classes.
+    pub fn keep_first(&mut self, count: usize) {
+        self.classes.truncate(count);
+        let calls = self.classes.iter_mut().flat_map(|class| &mut class.methods).flat_map(|method| &mut method.calls);
+        calls.for_each(|call| call.receivers.retain(|&position| position < count));
+        self.locations.clear();
+    }
 }
 
-/// The world must be stopped.
-pub fn capture() -> Profile<'static> {
-    let is_cacheable = |class: &ClassRef| {
-        class.provenance.load(Relaxed) != UNCACHEABLE && class.mirror().get(&jdk::class::SIGNERS).is_none()
-    };
-    let loaders = built_in_loaders().into_iter().enumerate();
-    let classes: Vec<_> = loaders
-        .flat_map(|(index, loader)| loader.storage.classes().filter(is_cacheable).map(move |class| (index, class)))
-        .collect();
-    let positions: HashMap<ClassRef, usize> =
-        classes.iter().enumerate().map(|(position, &(_, class))| (class, position)).collect();
+impl<'a> ClassUse<'a> {
+    pub fn file(&self) -> Option<&FileUse<'a>> {
+        if let ClassOrigin::File(file) = &self.origin { Some(file) } else { None }
+    }
+}
 
-    // A literal that turned out to be a string which the program had interned must not get there first.
-    let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
-    let is_repeatable = |class: ClassRef, index: u16| {
-        resolve::is_resolved(class, index)
-            && match (class.pool().get(index), || Loadable::known(class, index)?.value().get::<Option<Ref>>()) {
-                (Some(Constant::String(_)), string) => string().is_some_and(|string| !interned.contains(&string)),
-                _ => true,
-            }
+/// The loaders that an image of this stage has, each before those that delegate to it.
+pub fn built_in_loaders(stage: Stage) -> Vec<LoaderRef> {
+    let later = |field| loading::loader_of(jdk::boot_state::CLASS_LOADERS.get().mirror().get(field));
+    match stage {
+        Stage::BeforeModules => vec![registry().boot_loader()],
+        Stage::WithModules => {
+            vec![registry().boot_loader(), later(&class_loaders::PLATFORM), later(&class_loaders::APPLICATION)]
+        }
+    }
+}
+
+/// `spare` is the part of the boot loader's classes that the image had in case they were wanted. The world must be
+/// stopped.
+pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
+    let spare: HashSet<ClassRef> =
+        registry().boot_loader().storage.classes().take(spare.end).skip(spare.start).collect();
+    let used_methods = |class: ClassRef| {
+        let is_spare = spare.contains(&class);
+        class
+            .methods
+            .pointers()
+            .filter(move |&method| if is_spare { ahead::was_called(method) } else { method.is_prepared() })
     };
-    let describe = |&(loader, class): &(usize, ClassRef)| {
+    let mut loaders = built_in_loaders(stage);
+    let built_in = loaders.len();
+    let mut classes = built_in_classes(stage, &loaders);
+    classes.retain(|&class| !spare.contains(&class) || used_methods(class).next().is_some());
+    let sites = generated_classes(&classes);
+    classes.extend(other_classes(&mut loaders));
+
+    let file = |class: ClassRef| {
         let bytes = class.source.bytes;
-        let in_image =
-            image().adopt(bytes).map(|bytes| (bytes.as_ptr() as usize - image().bytes.as_ptr() as usize, bytes.len()));
-        ClassUse {
-            loader,
+        let start = image().adopt(bytes).map(|bytes| bytes.as_ptr() as usize - image().bytes.as_ptr() as usize);
+        ClassOrigin::File(FileUse {
+            loader: loaders.iter().position(|&loader| loader == class.loader).expect("a listed loader"),
             name: class.name,
             provenance: class.provenance.load(Relaxed),
-            in_image,
-            bytes: if in_image.is_some() { &[] } else { bytes },
-            verified: class.state() > InitState::Loaded,
-            resolved: (1..class.resolved.len() as u16).filter(|&index| is_repeatable(class, index)).collect(),
-            methods: class
-                .methods
-                .pointers()
-                .filter(|method| method.is_prepared())
-                .map(|method| method_use(method, &positions))
-                .collect(),
-        }
+            in_image: start.map(|start| start..start + bytes.len()),
+            bytes: if start.is_some() { &[] } else { bytes },
+        })
     };
-    Profile(classes.iter().map(describe).collect())
+    let origins: Vec<_> = classes.iter().map(|&class| (class, file(class))).chain(sites).collect();
+    let positions: HashMap<ClassRef, usize> = origins.iter().map(|&(class, _)| class).zip(0..).collect();
+    let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
+    let describe = |(class, origin): (ClassRef, ClassOrigin<'static>)| ClassUse {
+        origin,
+        state: class.state(),
+        borrowers: (built_in..loaders.len())
+            .filter(|&index| loaders[index] != class.loader && loaders[index].find(class.name) == Some(class))
+            .collect(),
+        resolved: (1..class.resolved.len() as u16).filter(|&index| is_repeatable(class, index, &interned)).collect(),
+        methods: used_methods(class).map(|method| method_use(method, &positions)).collect(),
+    };
+    Profile {
+        classes: origins.into_iter().map(describe).collect(),
+        loaders: (loaders.iter())
+            .map(|loader| LoaderUse { trusted: loader.trusted, permanent: loader.storage.permanent })
+            .collect(),
+        locations: provenance::locations(),
+    }
+}
+
+fn has_provenance(class: &ClassRef) -> bool {
+    class.provenance.load(Relaxed) != UNCACHEABLE
+}
+
+fn built_in_classes(stage: Stage, loaders: &[LoaderRef]) -> Vec<ClassRef> {
+    let is_cacheable = |class: &ClassRef| match stage {
+        Stage::BeforeModules => class.module() == registry().java_base(),
+        Stage::WithModules => class.mirror().get(&jdk::class::SIGNERS).is_none(),
+    };
+    loaders.iter().flat_map(|loader| loader.storage.classes()).filter(has_provenance).filter(is_cacheable).collect()
+}
+
+/// The classes of loaders that are not listed yet, which are added to the list.
+fn other_classes(loaders: &mut Vec<LoaderRef>) -> Vec<ClassRef> {
+    let mut by_loader: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
+    for class in registry()
+        .classes()
+        .filter(|class| has_provenance(class) && !class.loader.is_boot() && !loaders.contains(&class.loader))
+    {
+        by_loader.entry(class.loader).or_default().push(class);
+    }
+    let mut others: Vec<_> = by_loader.into_iter().collect();
+    others.sort_by_key(|(loader, classes)| (std::cmp::Reverse(classes.len()), loader.address()));
+    others.truncate(MOST_OTHER_LOADERS);
+    loaders.extend(others.iter().map(|&(loader, _)| loader));
+    let mut classes: Vec<ClassRef> = others.into_iter().flat_map(|(_, classes)| classes).collect();
+    // A class has more supertypes than any of them has.
+    classes
+        .sort_by_cached_key(|class| class.lineage().count() + class.all_interfaces().filter(|it| it != class).count());
+    classes
+}
+
+/// The classes that were written for the call sites of `hosts`, each with the first site that leads to it.
+fn generated_classes(hosts: &[ClassRef]) -> Vec<(ClassRef, ClassOrigin<'static>)> {
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    for (class, host) in hosts.iter().enumerate() {
+        for (method, prepared) in host.methods.iter().enumerate().filter_map(|(at, it)| Some((at, it.prepared.load()?)))
+        {
+            for call in prepared.calls() {
+                if let Some(Link::Dynamic(site)) = call.link()
+                    && let Linkage::Adapter { target, .. } = site.linkage
+                    && !site.has_receiver
+                    && !has_provenance(&target.class)
+                    && seen.insert(target.class)
+                {
+                    found.push((target.class, ClassOrigin::Site { class, method, bci: call.bci }));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// A literal that turned out to be a string which the program had interned must not get there first.
+fn is_repeatable(class: ClassRef, index: u16, interned: &HashSet<Ref>) -> bool {
+    resolve::is_resolved(class, index)
+        && match (class.pool().get(index), || Loadable::known(class, index)?.value().get::<Option<Ref>>()) {
+            (Some(Constant::String(_)), string) => string().is_some_and(|string| !interned.contains(&string)),
+            _ => true,
+        }
 }
 
 fn method_use(method: MethodRef, positions: &HashMap<ClassRef, usize>) -> MethodUse {

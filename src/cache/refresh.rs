@@ -1,12 +1,12 @@
 //! Giving a JDK that booted in the builder today's properties, streams, seeds, threads and C state.
 //!
-//! The image stops between the second and third phases of the JDK's initialisation. The first is run again, around the
+//! An image stops after the first or second phase of the JDK's initialisation. The first is run again, around the
 //! static initialisers of the few classes that remember their surroundings or set up a C library.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::image::Contents;
-use super::key;
+use super::key::{self, Stage};
 use crate::inspect::stats;
 use crate::jdk::boot_state::{self as state, class_loaders, url_class_path};
 use crate::jdk::{self, KnownClass};
@@ -16,11 +16,23 @@ use crate::runtime::Throws;
 use crate::thread::{self, Thread};
 use crate::vm;
 
+/// In the builder: runs the static initialisers that are wanted and would do the same in any run.
+pub fn initialize_pure_classes(thread: &Thread, is_wanted: impl Fn(&str) -> bool) -> Throws<()> {
+    state::READ_OWN_PROPERTIES.iter().try_for_each(|class| class.initialized(thread).map(drop))?;
+    // With the properties gone, one that read them after all would fail.
+    let system = jdk::SYSTEM.get().mirror();
+    let properties = thread.root(system.get(&state::system::PROPERTIES));
+    system.set(&state::system::PROPERTIES, None);
+    state::PURE
+        .iter()
+        .filter(|class| is_wanted(class.name))
+        .try_for_each(|class| class.initialized(thread).map(drop))?;
+    system.set(&state::system::PROPERTIES, *properties);
+    Ok(())
+}
+
 /// In the builder: undoes what `resume_boot` will do again.
 pub fn suspend_boot(thread: &Thread) -> Throws<()> {
-    for class in state::READY_IN_IMAGE {
-        class.initialized(thread)?;
-    }
     state::thread_group::FORGET.call(thread, &[vm::main_thread_group().into(), thread.object().into()])?;
     let statics = state::VM.get().mirror();
     statics.set(&state::vm::INIT_LEVEL, 0);
@@ -51,6 +63,15 @@ pub fn resume_boot(thread: &Thread, image: &Contents) -> Throws<()> {
     jdk::system::INIT_PHASE_1.call(thread, &[])?;
     initialize_again(thread, state::AFTER_PHASE_1)?;
 
+    (1..image.threads().length())
+        .try_for_each(|index| thread::start(thread, thread.non_null(image.threads().reference_at(index))?))?;
+    match Stage::of(vm::config()) {
+        Stage::BeforeModules => vm::boot_modules(thread),
+        Stage::WithModules => resume_modules(thread),
+    }
+}
+
+fn resume_modules(thread: &Thread) -> Throws<()> {
     // The second phase hides the options that it has acted on.
     for (name, _) in key::module_properties(vm::config()).iter().filter(|(name, _)| name != state::MAIN_MODULE) {
         state::system::CLEAR_PROPERTY.call(thread, &[thread.new_platform_string(name)?.into()])?;
@@ -60,9 +81,7 @@ pub fn resume_boot(thread: &Thread, image: &Contents) -> Throws<()> {
     let loader = state::CLASS_LOADERS.get().mirror().get(&class_loaders::APPLICATION);
     thread.non_null(loader)?.set(&state::builtin_loader::CLASS_PATH, class_path);
     state::VM.get().mirror().set(&state::vm::INIT_LEVEL, state::vm::MODULE_SYSTEM_READY);
-
-    (1..image.threads().length())
-        .try_for_each(|index| thread::start(thread, thread.non_null(image.threads().reference_at(index))?))
+    Ok(())
 }
 
 fn initialize_again(thread: &Thread, classes: &[&KnownClass]) -> Throws<()> {

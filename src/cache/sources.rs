@@ -7,11 +7,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::Metadata;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use crate::loading::jar::Jar;
@@ -71,7 +72,7 @@ pub struct Source {
 #[derive(Serialize, Deserialize)]
 enum Location {
     ClassPath(usize),
-    /// Named by the `Class-Path` of a jar's manifest.
+    /// Named by the `Class-Path` of a jar's manifest, or by its index.
     Beside(usize, OsString),
     Inside(usize, OsString),
 }
@@ -152,18 +153,17 @@ impl Survey<'_> {
 
     fn follow_manifest(&mut self, index: usize, path: &Path) -> Result<(), Unfit> {
         let Some(jar) = Jar::open(path) else { return Ok(()) };
-        if jar.read(b"META-INF/INDEX.LIST").is_some() {
-            return Err(Unfit::Opaque);
-        }
-        for url in manifest_class_path(&jar.read(b"META-INF/MANIFEST.MF").unwrap_or_default()) {
+        let read = |name: &[u8]| jar.read(name).unwrap_or_default();
+        let named = manifest_class_path(&read(b"META-INF/MANIFEST.MF"));
+        for url in named.into_iter().chain(indexed_jars(&read(b"META-INF/INDEX.LIST"))) {
             let name = url.strip_prefix("file://").or_else(|| url.strip_prefix("file:")).unwrap_or(&url);
             // A URL drops `..` with the name before it, where the kernel would follow that name if it were a link.
             let climbs =
                 if index < self.class_path.len() { name.trim_start_matches("../") } else { name }.contains("..");
-            if climbs || name.contains([':', '%', '?', '#']) {
+            if climbs || name.contains([':', '?', '#']) {
                 return Err(Unfit::Opaque);
             }
-            self.add(Location::Beside(index, name.into()))?;
+            self.add(Location::Beside(index, OsString::from_vec(percent_decode_str(name).collect())))?;
         }
         Ok(())
     }
@@ -188,6 +188,10 @@ fn manifest_class_path(manifest: &[u8]) -> Vec<String> {
     let main_section = text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
     let values = main_section.filter(|(name, _)| name.eq_ignore_ascii_case("Class-Path")).map(|(_, value)| value);
     values.flat_map(str::split_whitespace).map(String::from).collect()
+}
+
+fn indexed_jars(index: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(index).split(['\r', '\n']).filter(|line| line.ends_with(".jar")).map(String::from).collect()
 }
 
 #[cfg(test)]

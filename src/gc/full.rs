@@ -27,7 +27,10 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     let mut marker =
         Marker { live, unscanned: Vec::new(), storages: Vec::new(), discovered: Discovered::default(), clear_soft };
     registry().storages().for_each(|storage| storage.reached.store(false, Relaxed));
-    registry().storages().filter(|storage| storage.permanent).for_each(|storage| marker.reach(storage));
+    registry()
+        .storages()
+        .filter(|storage| storage.permanent || storage.held.load(Relaxed))
+        .for_each(|storage| marker.reach(storage));
     world.threads.iter().flat_map(|thread| thread.frames()).for_each(|frame| marker.reach(frame.method.class.storage));
     roots::update(world, |object| {
         marker.mark(object);
@@ -182,6 +185,7 @@ fn unload() {
     }
     inline_cache::forget(is_dead);
     constraints::forget(is_dead);
+    crate::cache::adoption::forget(is_dead);
     crate::inspect::forget(is_dead);
     frame_maps::with_maps(|maps| maps.forget(is_dead));
     for storage in dead {

@@ -12,6 +12,8 @@ use crate::runtime::inline_cache::State;
 pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
+/// From the start-up cache, by loaders that it cannot hold.
+pub static CLASSES_ADOPTED: Counter = Counter::new();
 /// Of the classes that the start-up cache could hold.
 pub static METHODS_PREPARED: Counter = Counter::new();
 pub static METHODS_COMPILED: Counter = Counter::new();

@@ -6,7 +6,7 @@ use rvm_classfile::{Code, access, inline_subroutines};
 
 use super::op::{Op, OpPointer, Opcode};
 use super::translate::{Style, translate};
-use crate::cache::admission::UNCACHEABLE;
+use crate::cache::provenance::UNCACHEABLE;
 use crate::inspect::stats;
 use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;

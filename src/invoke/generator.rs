@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Release;
 
 use rvm_classfile::{ClassWriter, FieldType, Instruction, InvokeKind, Kind, access, descriptor};
 
+use crate::cache::{self, admission};
 use crate::jdk::{self, KnownMethod, exceptions};
 use crate::loading::{self, Definition, Hidden, Origin};
 use crate::metadata::{ClassRef, FieldRef, MethodRef, StorageRef, registry, traits};
@@ -89,7 +90,8 @@ impl Generator {
         let definition = Definition { hidden, protection_domain, ..Definition::new(host.loader, &bytes, Origin::Vm) };
         let class = loading::define(thread, definition)?;
         bind(class, &self.resolved);
-        class.initialize(thread).map(|()| class)
+        if cache::is_replaying() { admission::entrust(thread, host, class) } else { class.initialize(thread) }
+            .map(|()| class)
     }
 }
 

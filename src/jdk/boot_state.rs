@@ -15,6 +15,7 @@ known!(TERMINATOR = "java/lang/Terminator", terminator {
     field HANDLER: Option<Ref> = "handler";
 });
 known!(SYSTEM = "java/lang/System", system {
+    field PROPERTIES: Option<Ref> = "props";
     method CLEAR_PROPERTY = "clearProperty" "(Ljava/lang/String;)Ljava/lang/String;";
 });
 known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
@@ -28,10 +29,12 @@ known!(CLASS_LOADERS = "jdk/internal/loader/ClassLoaders", class_loaders {
 known!(BUILTIN_LOADER = "jdk/internal/loader/BuiltinClassLoader", builtin_loader {
     field CLASS_PATH: Option<Ref> = "ucp";
     method FIND_CLASS = "findClass" "(Ljava/lang/String;)Ljava/lang/Class;";
+    method DEFINE_RESOURCE = "defineClass" "(Ljava/lang/String;Ljdk/internal/loader/Resource;)Ljava/lang/Class;";
     const DEFINE_CLASS: &[u8] = b"defineClass";
 });
 known!(URL_CLASS_PATH = "jdk/internal/loader/URLClassPath", url_class_path {
     method NEW = "<init>" "(Ljava/lang/String;Z)V";
+    method GET_RESOURCE = "getResource" "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;";
 });
 
 macro_rules! classes {
@@ -74,8 +77,54 @@ pub static NEVER_IN_IMAGE: &[&KnownClass] = classes![
     "sun/nio/fs/DefaultFileSystemProvider",
     "jdk/internal/perf/Perf",
 ];
-/// Machinery that programs often need, and that depends on nothing but properties of its own.
-pub static READY_IN_IMAGE: &[&KnownClass] = classes!["java/lang/invoke/StringConcatFactory"];
+/// Classes that are always initialised in an image. They depend on nothing but properties of their own.
+pub static READ_OWN_PROPERTIES: &[&KnownClass] =
+    classes!["java/lang/invoke/MethodHandleStatics", "java/lang/invoke/StringConcatFactory"];
+/// Machinery that programs often need, and whose static initialisers depend on nothing at all.
+pub static PURE: &[&KnownClass] = classes![
+    "java/lang/Byte$ByteCache",
+    "java/lang/Character$CharacterCache",
+    "java/lang/CharacterData00",
+    "java/lang/Long$LongCache",
+    "java/lang/Short$ShortCache",
+    "java/lang/invoke/BoundMethodHandle",
+    "java/lang/invoke/CallSite",
+    "java/lang/invoke/DelegatingMethodHandle",
+    "java/lang/invoke/DirectMethodHandle",
+    "java/lang/invoke/InvokerBytecodeGenerator",
+    "java/lang/invoke/Invokers",
+    "java/lang/invoke/LambdaForm",
+    "java/lang/invoke/LambdaFormEditor",
+    "java/lang/invoke/MethodHandleImpl",
+    "java/lang/invoke/MethodHandleImpl$ArrayAccessor",
+    "java/lang/invoke/MethodHandles",
+    "java/lang/invoke/MethodHandles$Lookup",
+    "java/lang/invoke/MethodType",
+    "java/lang/invoke/VarHandle",
+    "java/lang/invoke/VarHandle$AccessMode",
+    "java/lang/invoke/VarHandle$AccessType",
+    "java/lang/invoke/VarHandleByteArrayAsInts$ArrayHandle",
+    "java/lang/invoke/VarHandleByteArrayAsLongs$ArrayHandle",
+    "java/lang/invoke/VarHandleInts$FieldInstanceReadWrite",
+    "java/lang/invoke/VarHandleLongs$FieldInstanceReadWrite",
+    "java/lang/invoke/VarHandleReferences$Array",
+    "java/lang/invoke/VarHandleReferences$FieldInstanceReadWrite",
+    "java/lang/invoke/VarHandles",
+    "java/lang/reflect/ProxyGenerator$PrimitiveTypeInfo",
+    "java/math/BigDecimal",
+    "java/math/BigInteger",
+    "java/time/temporal/ChronoField",
+    "java/util/Formatter",
+    "java/util/concurrent/ConcurrentLinkedQueue",
+    "java/util/concurrent/FutureTask",
+    "java/util/concurrent/TimeUnit",
+    "java/util/concurrent/atomic/AtomicBoolean",
+    "java/util/concurrent/atomic/AtomicReference",
+    "java/util/jar/Attributes$Name",
+    "java/util/regex/Pattern",
+    "jdk/internal/math/FDBigInteger",
+    "sun/invoke/util/Wrapper",
+];
 
 /// The primitive constants of these classes differ from run to run.
 pub fn is_initialized_again(class: crate::metadata::ClassRef) -> bool {

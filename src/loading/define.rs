@@ -7,13 +7,14 @@ use rvm_classfile::{ClassFile, FormatError, access as flags, attribute, text};
 use super::image::image;
 use super::layout::{self, Blueprint};
 use super::{access, load};
-use crate::cache::admission;
+use crate::cache::{admission, adoption, provenance};
 use crate::heap::Ref;
+use crate::inspect::stats;
 use crate::jdk::{self, exceptions};
 use crate::metadata::{ClassRef, InitState, LoaderRef, Storage, package_name, registry};
 use crate::runtime::{Thrown, Throws, throw};
 use crate::thread::Thread;
-use crate::{gc, inspect, vm};
+use crate::{cache, gc, inspect, vm};
 
 /// The most superclasses that a class may have.
 const MAX_DEPTH: u16 = 2000;
@@ -62,43 +63,21 @@ impl<'a> Definition<'a> {
 /// The caller keeps the loader alive, and must root the mirror of a hidden class that is not strong before
 /// the next collection.
 pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
-    let Definition { loader, bytes, origin, hidden, .. } = definition;
+    let Definition { loader, origin, hidden, .. } = definition;
     let protection_domain = thread.root(definition.protection_domain);
     let class_data = thread.root(hidden.and_then(|hidden| hidden.class_data));
     if let Some(cached) =
         thread.admitting.get().filter(|cached| cached.loader == loader && Some(cached.name) == definition.name)
-        && admission::accept_definition(thread, cached, *protection_domain)
+        && admission::accept_definition(thread, cached, origin, *protection_domain)
     {
         return Ok(cached);
     }
     let checked = vm::config().verify && !loader.is_boot() && !matches!(origin, Origin::Vm | Origin::Cache);
-    let (file, name) = read(thread, &definition, checked)?;
-    if hidden.is_none() && origin != Origin::BootPath && loader.find(name).is_some() {
-        return refuse_duplicate(thread, loader, name);
-    }
-    let (superclass, interfaces) = load_supertypes(thread, loader, &file, name)?;
-    if !loader.storage.permanent || hidden.is_some() {
-        gc::unload_if_due(thread);
-    }
-    gc::require_room_for_metadata(thread, loader.storage, bytes.len())?;
-
-    let storage = match hidden {
-        Some(Hidden { strong: false, .. }) => Storage::create(false),
-        _ => loader.storage,
+    let class = match adopt(thread, &definition)? {
+        Some(class) => class,
+        None => derive(thread, &definition, checked)?,
     };
-    storage.depend_on(loader.storage);
-    let hidden_name = hidden.map(|_| [name, format!("+{:#018x}", registry().fresh_id()).as_bytes()].concat());
-    let blueprint = Blueprint {
-        file: &file,
-        bytes: image().adopt(bytes).unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
-        hidden_name: hidden_name.map(|name| storage.arena.copy(&name).as_slice()),
-        storage,
-        loader,
-        package: loader.package(package_name(name)),
-        superclass,
-        interfaces: &interfaces,
-    };
-    let class = layout::build(thread, &blueprint)?;
+    let storage = class.storage;
     if checked && !class.magic {
         check_supertypes(thread, class)?;
     } else if class.state() == InitState::Loaded
@@ -121,10 +100,10 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
             recorded if recorded == class => {}
             // Threads may race to load a boot class; the loser's copy is never seen.
             recorded if origin == Origin::BootPath => return Ok(recorded),
-            _ => return refuse_duplicate(thread, loader, name),
+            _ => return refuse_duplicate(thread, loader, class.name),
         }
     }
-    class.provenance.store(admission::provenance(thread, class, origin), Relaxed);
+    class.provenance.store(provenance::of(thread, class, origin), Relaxed);
     storage.add_class(class);
     inspect::class_defined(class, origin);
     if origin == Origin::Vm {
@@ -133,6 +112,63 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         class.set_state(InitState::Linked);
     }
     Ok(class)
+}
+
+/// For the start-up cache: a class that only its stand-in loader knows of, and that has no mirror.
+pub fn define_for_adoption(thread: &Thread, definition: &Definition<'_>) -> Throws<ClassRef> {
+    load::record(thread, definition.loader, derive(thread, definition, false)?)
+}
+
+/// The class that the start-up cache has made of the same bytes and the same supertypes, if there is one.
+fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef>> {
+    let (&Definition { loader, bytes, origin: Origin::Location(_), .. }, Some(name)) = (definition, definition.name)
+    else {
+        return Ok(None);
+    };
+    let Some(class) = adoption::offer(loader, name, bytes).filter(|_| loader.find(name).is_none()) else {
+        return Ok(None);
+    };
+    let names = class.interfaces.iter().map(|interface| interface.name);
+    let (superclass, interfaces) = load_supertypes(thread, loader, name, class.superclass.map(|it| it.name), names)?;
+    let is_adopted = superclass == class.superclass
+        && interfaces == *class.interfaces
+        && adoption::adopt(class, loader, loader.package(package_name(name)));
+    stats::CLASSES_ADOPTED.add(is_adopted.into());
+    Ok(is_adopted.then_some(class))
+}
+
+fn derive(thread: &Thread, definition: &Definition<'_>, checked: bool) -> Throws<ClassRef> {
+    let &Definition { loader, bytes, origin, hidden, .. } = definition;
+    let (file, name) = read(thread, definition, checked)?;
+    if hidden.is_none() && origin != Origin::BootPath && loader.find(name).is_some() {
+        return refuse_duplicate(thread, loader, name);
+    }
+    let name_at = |&index: &u16| file.pool().class_name(index);
+    let superclass = (file.super_class != 0).then(|| name_at(&file.super_class));
+    let (superclass, interfaces) =
+        load_supertypes(thread, loader, name, superclass, file.interfaces.iter().map(name_at))?;
+    if (!loader.storage.permanent || hidden.is_some()) && !cache::is_building() {
+        gc::unload_if_due(thread);
+    }
+    gc::require_room_for_metadata(thread, loader.storage, bytes.len())?;
+
+    let storage = match hidden {
+        Some(Hidden { strong: false, .. }) => Storage::create(false),
+        _ => loader.storage,
+    };
+    storage.depend_on(loader.storage);
+    let hidden_name = hidden.map(|_| [name, format!("+{:#018x}", registry().fresh_id()).as_bytes()].concat());
+    let blueprint = Blueprint {
+        file: &file,
+        bytes: image().adopt(bytes).unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
+        hidden_name: hidden_name.map(|name| storage.arena.copy(&name).as_slice()),
+        storage,
+        loader,
+        package: loader.package(package_name(name)),
+        superclass,
+        interfaces: &interfaces,
+    };
+    layout::build(thread, &blueprint)
 }
 
 pub(super) fn supertypes(class: ClassRef) -> impl Iterator<Item = ClassRef> {
@@ -161,7 +197,7 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
     if name != declared && definition.hidden.is_none() {
         throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
     }
-    if name.starts_with(b"java/") && !layout::is_jdk_loader(definition.loader) {
+    if name.starts_with(b"java/") && !definition.loader.trusted {
         throw!(thread, SECURITY, "Prohibited package name: {}", text::display(package_name(name)).replace('/', "."));
     }
     Ok((file, name))
@@ -177,17 +213,17 @@ fn refuse_duplicate(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<C
     )
 }
 
-fn load_supertypes(
+fn load_supertypes<'a>(
     thread: &Thread,
     loader: LoaderRef,
-    file: &ClassFile<'_>,
     name: &[u8],
+    superclass: Option<&'a [u8]>,
+    interfaces: impl Iterator<Item = &'a [u8]>,
 ) -> Throws<(Option<ClassRef>, Vec<ClassRef>)> {
     if thread.defining.borrow().iter().any(|(other, pending)| *other == loader && pending == name) {
         throw!(thread, CLASS_CIRCULARITY, "{}", text::display(name));
     }
-    let load = |index: u16| {
-        let wanted = file.pool().class_name(index);
+    let load = |wanted: &[u8]| {
         loader.find(wanted).map(|class| class.admit(thread)).unwrap_or_else(|| {
             thread.defining.borrow_mut().push((loader, name.to_vec()));
             let loaded = load::load(thread, loader, wanted);
@@ -196,7 +232,7 @@ fn load_supertypes(
         })
     };
     let dotted = || text::display(name).replace('/', ".");
-    let interfaces = file.interfaces.iter().map(|&index| load(index)).collect::<Throws<Vec<_>>>()?;
+    let interfaces = interfaces.map(load).collect::<Throws<Vec<_>>>()?;
     if let Some(class) = interfaces.iter().find(|interface| !interface.is_interface()) {
         let (name, place) = (dotted(), class.whereabouts());
         throw!(
@@ -205,7 +241,7 @@ fn load_supertypes(
             "class {name} can not implement {class}, because it is not an interface ({class} is in {place})"
         );
     }
-    let superclass = (file.super_class != 0).then(|| load(file.super_class)).transpose()?;
+    let superclass = superclass.map(load).transpose()?;
     match superclass {
         Some(parent) if parent.is_interface() => {
             throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "class {} has interface {parent} as super class", dotted())

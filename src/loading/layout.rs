@@ -28,11 +28,6 @@ pub struct Blueprint<'a> {
     pub interfaces: &'a [ClassRef],
 }
 
-/// The boot and platform loaders, which supply the JDK itself.
-pub fn is_jdk_loader(loader: LoaderRef) -> bool {
-    loader.object().is_none_or(|object| jdk::PLATFORM_CLASS_LOADER.find() == Some(object.class()))
-}
-
 /// A class with no members, for the builders to fill in.
 pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, package: PackageRef) -> Class {
     Class {
@@ -65,6 +60,8 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         has_final_fields: false,
         provenance: AtomicU16::new(0),
         awaits_admission: AtomicBool::new(false),
+        next_generated: AtomicPtr::empty(),
+        witnesses: AtomicPtr::empty(),
         array_class: AtomicPtr::empty(),
         nest_host: AtomicPtr::empty(),
         initializer: AtomicUsize::new(0),
@@ -100,7 +97,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     class.vtable_len = vtable.len();
     class.depth = superclass.map_or(0, |parent| parent.depth + 1);
     class.hidden = blueprint.hidden_name.is_some();
-    class.trusted = is_jdk_loader(loader);
+    class.trusted = loader.trusted;
     class.magic = superclass.is_some_and(|parent| parent.magic)
         || loader.is_boot() && name == jdk::MAGIC_ACCESSOR.name.as_bytes();
     class.shape = jdk::special_shape(name).or(superclass.map(|parent| parent.shape)).unwrap_or(Shape::Plain);

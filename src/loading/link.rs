@@ -39,8 +39,37 @@ impl ClassRef {
     }
 
     pub fn verify(self, thread: &Thread) -> Throws<()> {
-        rvm_classfile::verify(self.source.bytes, &mut Loaded { thread, class: self })
+        if self.has_same_witnesses(thread)? {
+            return Ok(());
+        }
+        let find = |name: &[u8]| load(thread, self.loader, name).ok();
+        rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find })
             .map_err(|error| refuse(thread, error))
+    }
+
+    /// The verifier's verdict depends only on the class file and on the classes that it asks for. While they are the
+    /// same as before, each is just the one that it would have asked for next.
+    fn has_same_witnesses(self, thread: &Thread) -> Throws<bool> {
+        let Some(witnesses) = self.witnesses.load() else { return Ok(false) };
+        for &witness in witnesses.iter() {
+            if load(thread, self.loader, witness.name)? != witness {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Verifies the class against those that its stand-in loader has, and if it passes, notes which mattered.
+    pub fn verify_for_adoption(self) -> bool {
+        let (mut witnesses, arena) = (Vec::new(), &self.storage.arena);
+        let find = |name: &[u8]| {
+            self.loader
+                .find(name)
+                .inspect(|class| witnesses.extend(Some(*class).filter(|_| !witnesses.contains(class))))
+        };
+        let passes = rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find }).is_ok();
+        self.witnesses.store(passes.then(|| arena.put(arena.copy(&witnesses))));
+        passes
     }
 
     fn constrain_overrides(self, thread: &Thread) -> Throws<()> {
@@ -65,21 +94,21 @@ pub fn refuse(thread: &Thread, error: VerifyError) -> Thrown {
 }
 
 /// The classes that the verifier sees: those of the class's own loader.
-struct Loaded<'a> {
-    thread: &'a Thread,
+struct Loaded<F> {
     class: ClassRef,
+    find: F,
 }
 
-impl Loaded<'_> {
-    fn get(&self, name: &[u8]) -> Result<ClassRef, Unloadable> {
+impl<F: FnMut(&[u8]) -> Option<ClassRef>> Loaded<F> {
+    fn get(&mut self, name: &[u8]) -> Result<ClassRef, Unloadable> {
         if name == self.class.pool().class_name(self.class.source.this_class) {
             return Ok(self.class);
         }
-        load(self.thread, self.class.loader, name).map_err(|_| Unloadable)
+        (self.find)(name).ok_or(Unloadable)
     }
 }
 
-impl Hierarchy for Loaded<'_> {
+impl<F: FnMut(&[u8]) -> Option<ClassRef>> Hierarchy for Loaded<F> {
     fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable> {
         Ok(self.get(name)?.superclass.map(|parent| parent.name.to_vec()))
     }

@@ -32,12 +32,12 @@ impl Loader {
 }
 
 fn create_loader(object: Ref) -> LoaderRef {
-    let built_in =
-        [&jdk::APP_CLASS_LOADER, &jdk::PLATFORM_CLASS_LOADER].iter().any(|known| known.find() == Some(object.class()));
-    let storage = Storage::create(built_in);
+    let [is_platform, is_application] =
+        [&jdk::PLATFORM_CLASS_LOADER, &jdk::APP_CLASS_LOADER].map(|known| known.find() == Some(object.class()));
+    let storage = Storage::create(is_platform || is_application);
     let description =
         object.get(&jdk::class_loader::NAME_AND_ID).map_or_else(|| object.class().to_string(), Ref::to_text);
-    let loader = Loader::create(storage, Some(storage.new_cell(object)), Some(&description));
+    let loader = Loader::create(storage, Some(storage.new_cell(object)), Some(&description), is_platform);
     if let Some(module) = object.get(&jdk::class_loader::UNNAMED_MODULE) {
         loader.unnamed_module().bind(module);
     }
@@ -84,7 +84,8 @@ pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
         _ => match (loader.find(name), loader.object()) {
             (Some(class), _) => class.admit(thread).map(Some),
             (None, Some(object)) => ask_loader(thread, loader, object, name),
-            (None, None) if !descriptor::is_class_name(name) => Ok(None),
+            // One of the start-up cache's stand-ins has no object either, and nobody to ask.
+            (None, None) if !loader.is_boot() || !descriptor::is_class_name(name) => Ok(None),
             (None, None) => {
                 let Some(bytes) = boot_path::find(name) else { return Ok(None) };
                 define(thread, Definition { name: Some(name), ..Definition::new(loader, &bytes, Origin::BootPath) })
@@ -136,7 +137,7 @@ fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<C
 }
 
 /// Makes `loader` an initiating loader of `class`, and returns the class that it has under that name.
-pub(super) fn record(thread: &Thread, loader: LoaderRef, class: ClassRef) -> Throws<ClassRef> {
+pub fn record(thread: &Thread, loader: LoaderRef, class: ClassRef) -> Throws<ClassRef> {
     match constraints::admit(loader, class) {
         Ok(recorded) => Ok(recorded),
         Err(other) => throw!(

@@ -5,6 +5,7 @@
 pub mod access;
 mod arrays;
 mod boot_path;
+pub mod class_files;
 pub mod constraints;
 mod define;
 pub mod image;
@@ -18,8 +19,8 @@ pub mod resolve;
 mod tables;
 
 pub use arrays::create_primitives;
-pub use define::{Definition, Hidden, Origin, define};
-pub use layout::{complete_mirror, create_mirror, is_jdk_loader};
+pub use define::{Definition, Hidden, Origin, define, define_for_adoption};
+pub use layout::{complete_mirror, create_mirror};
 pub use link::refuse as refuse_unverifiable;
-pub use load::{find, load, load_descriptor, loader_of};
+pub use load::{find, load, load_descriptor, loader_of, record};
 pub use tables::selector_count;

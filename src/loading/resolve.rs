@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use rvm_classfile::{Constant, FieldType, Instruction, access as flags, descriptor, text};
 
 use super::{access, constraints, load, lookup};
+use crate::cache;
 use crate::heap::{Place, Ref, Slot};
 use crate::jdk::{self, exceptions};
 use crate::memory::Ptr;
@@ -50,6 +51,8 @@ fn once(thread: &Thread, from: ClassRef, index: u16, resolve: impl FnOnce() -> T
     }
     match resolve() {
         Ok(word) => settle(from, index, word),
+        // What fails in the builder of an image may yet succeed in a run, which can change its modules' exports.
+        Err(Thrown) if cache::is_replaying() => return Err(Thrown),
         Err(Thrown) => {
             let error = thread.exception().filter(|_| thread.exception_is(&exceptions::LINKAGE)).ok_or(Thrown)?;
             set_failure(from, index, error);
@@ -111,6 +114,10 @@ pub fn class_named(thread: &Thread, from: ClassRef, name: &[u8]) -> Throws<Class
 
 /// Lets a security manager refuse a restricted package.
 pub fn check_package_access(thread: &Thread, loader: LoaderRef, from: ClassRef, class: ClassRef) -> Throws<()> {
+    // A run that uses the image may install one.
+    if cache::is_replaying() && !loader.is_boot() && class.name.starts_with(jdk::boot_state::RESTRICTED_PACKAGES) {
+        throw!(thread, INTERNAL);
+    }
     if let Some(loader) = loader.object().filter(|_| !class.is_primitive())
         && jdk::SYSTEM.get().mirror().get(&jdk::system::SECURITY).is_some()
         && let Some(domain) = from.mirror().get(&jdk::class::PROTECTION_DOMAIN)

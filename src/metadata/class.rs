@@ -55,9 +55,14 @@ pub struct Class {
     pub has_finalizer: bool,
     /// Whether it declares a final instance field.
     pub has_final_fields: bool,
-    /// Where the class came from, and whether it is a cached one still to be completed; see `cache::admission`.
+    /// Where the class came from; see `cache::provenance`.
     pub provenance: AtomicU16,
+    /// Whether it is a cached class still to be completed; see `cache::admission`.
     pub awaits_admission: AtomicBool,
+    /// Links a cached class to those that were generated for its call sites.
+    pub next_generated: AtomicPtr<Class>,
+    /// For a class that was verified before a loader adopted it, the classes that the verifier asked for, in order.
+    pub witnesses: AtomicPtr<Slice<ClassRef>>,
     pub array_class: AtomicPtr<Class>,
     pub nest_host: AtomicPtr<Class>,
     /// The address of the thread that is running the static initialiser.
@@ -97,7 +102,7 @@ pub enum ReferenceKind {
     Phantom,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum InitState {
     Loaded,
     Linked,
@@ -246,6 +251,16 @@ impl ClassRef {
         assert!(index < self.vtable_len);
         // SAFETY: the vtable lies below the class, and was filled before the class was published.
         unsafe { vtable_slot(self.address(), index).read() }
+    }
+
+    /// Gives the class to another loader.
+    ///
+    /// # Safety
+    /// No other thread may be looking at its loader or package.
+    pub unsafe fn move_to(self, loader: LoaderRef, package: PackageRef) {
+        let class = self.address() as usize as *mut Class;
+        // SAFETY: the caller has these two fields to itself.
+        unsafe { ((*class).loader, (*class).package) = (loader, package) };
     }
 
     /// This class and its superclasses, nearest first.

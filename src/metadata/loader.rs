@@ -10,6 +10,8 @@ pub type LoaderRef = Ptr<Loader>;
 
 pub struct Loader {
     pub storage: StorageRef,
+    /// The boot and platform loaders, which supply the JDK itself.
+    pub trusted: bool,
     /// A cell holding the `java.lang.ClassLoader`; the boot loader has none.
     object: Option<Place>,
     /// How error messages name the loader: `'app'`, or `com.acme.Loader @1b6d3586`.
@@ -21,9 +23,10 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn create(storage: StorageRef, object: Option<Place>, description: Option<&str>) -> LoaderRef {
+    pub fn create(storage: StorageRef, object: Option<Place>, description: Option<&str>, trusted: bool) -> LoaderRef {
         let loader = storage.arena.put(Self {
             storage,
+            trusted,
             object,
             description: storage.arena.copy(description.unwrap_or("'bootstrap'").as_bytes()),
             classes: Mutex::default(),

@@ -54,7 +54,7 @@ impl Registry {
                 last_provenance: AtomicU16::new(0),
             });
         }
-        let boot = Loader::create(Storage::create(true), None, None);
+        let boot = Loader::create(Storage::create(true), None, None, true);
         registry().boot_loader.store(Some(boot));
         registry().java_base.store(Some(Module::create(boot, Some(b"java.base"))));
     }

@@ -18,6 +18,8 @@ pub struct Storage {
     pub pinned: Arena,
     /// The built-in loaders are never unloaded.
     pub permanent: bool,
+    /// Keeps it loaded for now, though nothing leads to it.
+    pub held: AtomicBool,
     /// The collector's mark.
     pub reached: AtomicBool,
     /// The unused addresses in the newest block of constant cells.
@@ -35,6 +37,7 @@ impl Storage {
             arena,
             pinned: Arena::new(registry().pinned_pool()),
             permanent,
+            held: AtomicBool::new(false),
             reached: AtomicBool::new(false),
             spare_cells: Mutex::default(),
             classes: Mutex::default(),

@@ -137,10 +137,10 @@ fn link_instance_call(
     })
 }
 
-/// Links a call that has not been reached, if its method is resolved and no Java code need run. A static call to a
+/// Links a call that has not been reached, if none of the program need run for that. A static call to a
 /// class that is not yet initialised is returned but left unlinked.
 pub fn link_ahead(thread: &Thread, caller: MethodRef, bci: u16) -> Throws<Option<Link>> {
-    let (from, prepared) = (caller.class, caller.prepared.load().expect("a prepared method"));
+    let (from, Some(prepared)) = (caller.class, caller.prepared.load()) else { return Ok(None) };
     let (Some(site), (Instruction::Invoke(kind, index), _)) =
         (prepared.call_at(bci), Instruction::decode(prepared.code().bytecode, bci))
     else {
@@ -155,6 +155,8 @@ pub fn link_ahead(thread: &Thread, caller: MethodRef, bci: u16) -> Throws<Option
             let named = resolve::class(thread, from, from.pool().member(index).class)?;
             Some(site.set_link(link_instance_call(thread, from, kind, named, resolved)?))
         }
+        (None, None) if kind == InvokeKind::Dynamic => (invoke::link_by_shortcut(thread, from, index).transpose()?)
+            .map(|linkage| site.set_link(Link::dynamic(from, kind, from.pool().descriptor_of(index), linkage))),
         (link, _) => link,
     })
 }

@@ -20,6 +20,8 @@ use crate::metadata::{ClassRef, MethodRef};
 
 /// A method called this often in one run is worth having compiled for the next.
 const WARM_INVOCATIONS: u32 = 40;
+/// Calls enough to fill the inline caches of a method that is known to get hot.
+const KNOWN_HOT_THRESHOLD: u32 = 100;
 /// How many calls may wait for the classes of cached code, in doubling steps, before the method is compiled instead.
 const PATIENCE: u32 = DEFAULT_JIT_THRESHOLD;
 
@@ -67,6 +69,8 @@ impl<'a> Assumptions<'a> {
 pub enum Heat {
     Cold,
     Warm,
+    /// It was compiled.
+    Hot,
     /// One of its first few calls entered compiled code in the middle of a loop.
     Looping,
 }
@@ -74,6 +78,7 @@ pub enum Heat {
 pub fn heat(method: MethodRef) -> Heat {
     match method.prepared.load().map(|prepared| &prepared.get().tiers) {
         Some(history) if history.looped.load(Relaxed) => Heat::Looping,
+        Some(history) if history.newest.load().is_some() => Heat::Hot,
         Some(history)
             if history.cached.load().is_some()
                 || method.countdown.load(Relaxed) <= DEFAULT_JIT_THRESHOLD - WARM_INVOCATIONS =>
@@ -82,6 +87,19 @@ pub fn heat(method: MethodRef) -> Heat {
         }
         _ => Heat::Cold,
     }
+}
+
+/// Whether a method that has no cached code has been called since its counter was set.
+pub fn was_called(method: MethodRef) -> bool {
+    method.prepared.load().is_some_and(|prepared| {
+        prepared.tiers.cached.load().is_none() && method.countdown.load(Relaxed) != DEFAULT_JIT_THRESHOLD
+    })
+}
+
+/// For a method whose code cannot be made ahead: has it compiled sooner, if it got hot before.
+pub fn remember_heat(method: MethodRef, heat: Heat) {
+    let was_hot = matches!(heat, Heat::Hot | Heat::Looping);
+    method.arm_counters(if was_hot { KNOWN_HOT_THRESHOLD } else { DEFAULT_JIT_THRESHOLD });
 }
 
 /// The code that any back end makes of a prepared method, as if every class were initialised. It is not installed.

@@ -37,6 +37,7 @@ pub fn system_thread_group() -> Ref {
 /// Sets up all that needs no Java thread.
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
     signals::install();
+    rvm_jit::allow_cpu_extensions(config().cpu_extensions);
     inspect::vm_starts();
     let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
     let reserved = regions.into_iter().try_for_each(pages::reserve);
@@ -58,12 +59,15 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
 
 /// Boots the JDK on the main thread. An error with no exception pending has been reported already.
 pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
-    image.map_or_else(|| boot_module_system(thread), |image| cache::resume_boot(thread, image))?;
+    match image {
+        Some(image) => cache::resume_boot(thread, image)?,
+        None => boot_core(thread).and_then(|()| boot_modules(thread))?,
+    }
     jdk::system::INIT_PHASE_3.call(thread, &[]).map(drop)
 }
 
-/// The first two phases, from nothing.
-pub fn boot_module_system(thread: &Thread) -> Throws<()> {
+/// The first phase, from nothing.
+pub fn boot_core(thread: &Thread) -> Throws<()> {
     load_first_classes(thread)?;
     for class in [&jdk::OBJECT, &jdk::STRING, &jdk::SYSTEM, &jdk::CLASS] {
         class.initialized(thread)?;
@@ -87,6 +91,11 @@ pub fn boot_module_system(thread: &Thread) -> Throws<()> {
     for class in [&exceptions::OUT_OF_MEMORY, &exceptions::STACK_OVERFLOW, &exceptions::EXCEPTION_IN_INITIALIZER] {
         class.initialized(thread)?;
     }
+    Ok(())
+}
+
+/// The second phase.
+pub fn boot_modules(thread: &Thread) -> Throws<()> {
     if jdk::system::INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.get::<i32>() != 0 {
         return Err(Thrown);
     }

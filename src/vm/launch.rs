@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use super::{boot, config, exit, start};
-use crate::cache::Contents;
+use crate::cache::{self, Contents};
 use crate::config::{Config, Entry, Program};
 use crate::heap::Ref;
 use crate::jdk::{self, launcher_helper};
@@ -67,6 +67,7 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     if let Some(period) = config().gc_stress {
         gc::start_stress(thread, period);
     }
+    cache::program_starts(thread);
     inspect::program_starts();
     class.initialize(thread)?;
     thread.call(main, &[(*arguments).into()]).map(drop)

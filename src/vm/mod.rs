@@ -7,7 +7,7 @@ mod launch;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{LazyLock, OnceLock};
 
-pub use boot::{boot_module_system, main_thread_group, set_main_thread_group, system_thread_group};
+pub use boot::{boot_core, boot_modules, main_thread_group, set_main_thread_group, system_thread_group};
 pub use guest::start_as_guest;
 pub use launch::run;
 

@@ -54,7 +54,7 @@ impl Aarch64 {
 #[cfg(target_arch = "aarch64")]
 impl Default for Aarch64 {
     fn default() -> Self {
-        Self::new(if std::arch::is_aarch64_feature_detected!("lse") { Atomics::Lse } else { Atomics::Exclusive })
+        Self::new(if crate::has_cpu_extensions() { Atomics::Lse } else { Atomics::Exclusive })
     }
 }
 

@@ -45,7 +45,7 @@ impl X64 {
 #[cfg(target_arch = "x86_64")]
 impl Default for X64 {
     fn default() -> Self {
-        Self::new(has_extensions)
+        Self::new(crate::has_cpu_extensions)
     }
 }
 

@@ -19,6 +19,7 @@ use rvm_classfile::Constant;
 pub use guarded::link_polymorphic;
 
 use super::constants::{Prototype, bootstrap_method};
+use crate::config::Config;
 use crate::jdk::KnownMethod;
 use crate::jdk::invoke::{lambda_metafactory, object_methods, reference_kind, string_concat_factory};
 use crate::loading::resolve;
@@ -28,12 +29,14 @@ use crate::runtime::call_site::Linkage;
 use crate::thread::Thread;
 use crate::vm;
 
-static ENABLED: LazyLock<bool> = LazyLock::new(|| {
-    let properties = &vm::config().properties;
+static ENABLED: LazyLock<bool> = LazyLock::new(|| are_enabled(vm::config()));
+
+pub fn are_enabled(config: &Config) -> bool {
+    let properties = &config.properties;
     let switch = properties.iter().rfind(|(name, _)| name == "rvm.invoke.shortcuts");
     switch.is_none_or(|(_, value)| value != "false")
         && !properties.iter().any(|(name, _)| name.as_encoded_bytes().starts_with(lambda_metafactory::PROPERTY_PREFIX))
-});
+}
 
 /// Whether a site may take a shortcut. Generated names and descriptors are a little longer than the site's own, and
 /// must still fit a class file.

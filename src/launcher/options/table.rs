@@ -204,6 +204,9 @@ const COMPILATION: &[Definition] = &[
     option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh.")
         .of(Rvm)
         .sets(|options, _| options.no_inline_caches = true),
+    option(&["--no-cpu-extensions"], "Compile as for the oldest x86-64 or AArch64 CPU.")
+        .of(Rvm)
+        .sets(|options, _| options.no_cpu_extensions = true),
 ];
 
 const CACHE: &[Definition] = &[

@@ -54,7 +54,7 @@ fn define(
 fn check_vacant(thread: &Thread, loader: LoaderRef, name: &[u8], packages: &[Vec<u8>]) -> Throws<()> {
     let (shown, dotted) = (text::display(name), |package: &[u8]| text::display(package).replace('/', "."));
     let is_reserved = |package: &&Vec<u8>| package.split(|&byte| byte == b'/').next() == Some(b"java");
-    if let Some(package) = packages.iter().find(is_reserved).filter(|_| !loading::is_jdk_loader(loader)) {
+    if let Some(package) = packages.iter().find(is_reserved).filter(|_| !loader.trusted) {
         let (loader, package) = (thread.non_null(loader.object())?.class(), dotted(package));
         throw!(
             thread,

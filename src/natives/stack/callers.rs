@@ -6,7 +6,6 @@ use rvm_macros::native;
 use crate::heap::Ref;
 use crate::jdk::stack::{ACCESS_CONTEXT, ACCESS_CONTROLLER, PROTECTION_DOMAIN, access_context, access_controller};
 use crate::jdk::{self, reflect};
-use crate::loading::is_jdk_loader;
 use crate::metadata::{ClassRef, MethodRef, traits};
 use crate::natives::reflect::new_class_array;
 use crate::runtime::Throws;
@@ -42,7 +41,7 @@ fn latest_user_loader(thread: &Thread) -> Option<Ref> {
     };
     callers(thread)
         .map(|method| method.class)
-        .find(|class| !is_jdk_loader(class.loader) && !is_accessor(*class))?
+        .find(|class| !class.loader.trusted && !is_accessor(*class))?
         .loader
         .object()
 }

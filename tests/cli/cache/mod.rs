@@ -1,10 +1,12 @@
 //! The start-up cache: a cached run must be indistinguishable from an uncached one, whatever has happened meanwhile.
 
+mod classes;
+mod faults;
+
 use std::fs::{self, File, Permissions};
-use std::io::Read;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use crate::support::{self, Output, Run};
@@ -38,9 +40,13 @@ impl Desk {
         panic!("no image was built for {line}:\n{last}");
     }
 
+    fn files(&self, extension: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.cache()).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+    }
+
     fn images(&self) -> Vec<PathBuf> {
-        let is_image = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "rvm-image");
-        support::files_under(&self.cache()).into_iter().filter(is_image).collect()
+        self.files("rvm-image")
     }
 
     /// Checks a run against `java`, and returns what `--stats` then says of the cache.
@@ -203,71 +209,12 @@ fn another_build_or_jdk_has_its_own_images() {
 }
 
 #[test]
-fn a_damaged_image_is_passed_over_and_rebuilt() {
-    let desk = Desk::new();
-    let damages: [fn(&mut Vec<u8>); 6] = [
-        |bytes| bytes.clear(),
-        |bytes| bytes.truncate(100),
-        |bytes| bytes.truncate(bytes.len() - 1),
-        |bytes| bytes[5] ^= 0x40,
-        |bytes| bytes[60] ^= 1,
-        |bytes| bytes[1 << 20] ^= 1,
-    ];
-    for damage in damages {
-        desk.warm(PROBE);
-        for image in desk.images() {
-            let mut bytes = fs::read(&image).unwrap();
-            damage(&mut bytes);
-            fs::write(image, bytes).unwrap();
-        }
-        assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing");
-    }
-}
-
-#[test]
-fn a_builder_that_dies_while_writing_leaves_nothing_that_is_used() {
-    let desk = Desk::new();
-    // The builder inherits the limit, which fails its write as a full disk would.
-    let mut limited = desk.command(support::isolated("prlimit".into()), "--fsize=1500000");
-    let output = limited.arg(support::rvm_path()).args(PROBE.split(' ')).env("RVM_CACHE_DIR", desk.cache()).succeed();
-    assert_eq!((output.stdout, output.stderr), (desk.as_java(PROBE).stdout, String::new()));
-
-    // This is what `kill -9` leaves.
-    desk.warm(PROBE);
-    for image in desk.images() {
-        File::options().write(true).open(&image).unwrap().set_len(1 << 20).unwrap();
-        fs::rename(&image, image.with_extension("rvm-partial")).unwrap();
-    }
-    assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing");
-    desk.warm(PROBE);
-}
-
-#[test]
-fn a_home_that_is_missing_or_cannot_be_written_makes_no_noise() {
-    let desk = Desk::new();
-    let expected = desk.as_java(PROBE).stdout;
-    for home in [None, Some("/proc/absent"), Some("out/Surroundings.class")] {
-        let mut command = desk.rvm(PROBE);
-        command.env_remove("RVM_CACHE_DIR").env_remove("XDG_CACHE_HOME").env_remove("HOME");
-        let output = command.envs(home.map(|home| ("HOME", home))).succeed();
-        assert_eq!((&output.stdout, output.stderr.as_str()), (&expected, ""));
-    }
-}
-
-#[test]
-fn many_runs_at_once_agree() {
-    let desk = Desk::new();
-    let expected = desk.as_java(PROBE).stdout;
-    std::thread::scope(|scope| {
-        for _ in 0..8 {
-            scope.spawn(|| {
-                for output in (0..6).map(|_| desk.cached(PROBE).succeed()) {
-                    assert_eq!((&output.stdout, output.stderr.as_str()), (&expected, ""));
-                }
-            });
-        }
-    });
-    assert_eq!(desk.warm(PROBE).stdout, expected);
+fn code_for_one_set_of_cpu_features_is_not_run_with_another() {
+    let (desk, older) = (Desk::new(), format!("--no-cpu-extensions {PROBE}"));
+    let expected = desk.warm(PROBE).stdout;
+    let first = desk.cached(&format!("--stats {older}")).succeed();
+    assert_has(&first.stderr, if rvm_jit::has_cpu_extensions() { "reused nothing" } else { REUSED });
+    assert_eq!([first.stdout, desk.warm(&older).stdout], [expected.clone(), expected]);
 }
 
 #[test]
@@ -287,20 +234,6 @@ fn the_cache_is_private_and_holds_nothing_of_a_run() {
     assert_has(&desk.cached_as_java(PROBE, &[]), "reused nothing; the program's image cannot be read: another user");
     fs::set_permissions(desk.cache(), Permissions::from_mode(0o777)).unwrap();
     assert_has(&desk.cached_as_java(PROBE, &[]), "not used, as another user can write");
-}
-
-#[test]
-fn the_builder_holds_none_of_the_callers_pipes() {
-    let desk = Desk::new();
-    let mut shell = desk.command(support::isolated("sh".into()), "-c");
-    shell.arg(format!("exec \"$0\" {PROBE} 2>&1 7>&1")).arg(support::rvm_path()).env("RVM_CACHE_DIR", desk.cache());
-    let mut child = shell.stdout(Stdio::piped()).spawn().unwrap();
-    child.wait().unwrap();
-    // With every writer gone, a pipe that must not block still reads to its end.
-    let mut pipe = child.stdout.take().unwrap();
-    // SAFETY: the descriptor is open.
-    unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&pipe), libc::F_SETFL, libc::O_NONBLOCK) };
-    assert!(pipe.read_to_end(&mut Vec::new()).unwrap() > 0);
 }
 
 #[test]

@@ -1,0 +1,113 @@
+//! What a run asks of the process that builds an image, and how it starts one.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::os::fd::FromRawFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use super::key::{self, Stage};
+use super::profile::Profile;
+use super::sources::Stamp;
+use crate::config::Config;
+
+/// The argument that makes rvm a builder. It reads its order from standard input.
+pub const BUILD_COMMAND: &str = "--build-cache";
+
+#[derive(Serialize, Deserialize)]
+pub struct Order<'a> {
+    pub folder: OsString,
+    pub key: String,
+    pub stage: Stage,
+    /// Which of the JDK's classes to initialise, among those that can be.
+    pub initializes: Initializes,
+    /// An order to have fulfilled before this one.
+    #[serde(with = "serde_bytes")]
+    pub first: &'a [u8],
+    pub java_home: OsString,
+    pub module_properties: Vec<(OsString, OsString)>,
+    pub verify: bool,
+    pub enable_preview: bool,
+    pub cpu_extensions: bool,
+    pub started: SystemTime,
+    pub class_path: Vec<(OsString, Stamp)>,
+    #[serde(borrow)]
+    pub profile: Profile<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Initializes {
+    None,
+    ThoseUsed,
+    All,
+}
+
+impl<'a> Order<'a> {
+    /// For the boot image, which any program may use.
+    pub fn for_boot(session: &Session, config: &Config, mut profile: Profile<'a>) -> Self {
+        let of_boot_loader =
+            profile.classes.iter().take_while(|class| class.file().is_some_and(|file| file.loader == 0));
+        profile.keep_first(of_boot_loader.count());
+        let Session { store, keys, started, .. } = session;
+        Self {
+            folder: store.folder.clone().into(),
+            key: keys.boot.clone(),
+            stage: keys.stage,
+            initializes: Initializes::All,
+            first: &[],
+            java_home: config.java_home.clone().into(),
+            module_properties: key::booted_module_properties(config),
+            verify: config.verify,
+            enable_preview: config.enable_preview,
+            cpu_extensions: config.cpu_extensions,
+            started: *started,
+            class_path: Vec::new(),
+            profile,
+        }
+    }
+
+    pub fn for_program(session: &Session, config: &Config, profile: Profile<'a>, first: &'a [u8]) -> io::Result<Self> {
+        let paths = key::class_path(config).into_iter().map(|entry| std::path::absolute(entry).map(OsString::from));
+        Ok(Self {
+            key: session.keys.program.clone(),
+            initializes: Initializes::ThoseUsed,
+            first,
+            class_path: paths
+                .zip(&session.class_path)
+                .map(|(path, stamp)| Ok((path?, *stamp)))
+                .collect::<io::Result<_>>()?,
+            profile,
+            ..Self::for_boot(session, config, Profile::default())
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("plain data")
+    }
+}
+
+fn memory_file() -> io::Result<File> {
+    // SAFETY: the name is a C string, and a descriptor that is returned is new.
+    match unsafe { libc::memfd_create(c"rvm-cache".as_ptr(), libc::MFD_CLOEXEC) } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: as above.
+        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
+    }
+}
+
+/// The builder may outlive this process, and shares no pipe or terminal with it.
+pub fn start_builder(order: &[u8]) -> io::Result<Child> {
+    let (mut input, output) = (memory_file()?, memory_file()?);
+    input.write_all(order)?;
+    input.rewind()?;
+    // SAFETY: this only marks descriptors, which the caller may have given us, as not for children.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("rvm").arg(BUILD_COMMAND).env_clear().current_dir("/").process_group(0);
+    command.stdin(input).stdout(output.try_clone()?).stderr(output).spawn()
+}
