@@ -11,7 +11,7 @@ use std::os::unix::fs::FileExt;
 
 use crate::coherence;
 use crate::host::MethodId;
-use crate::layout::map::CODE;
+use crate::layout::map::{CODE, GRANULE};
 use crate::masm::CODE_ALIGNMENT;
 use crate::window::Window;
 
@@ -135,11 +135,13 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        let is_newest = self.origin == CODE.start && offset > 0 && address + code.len() + CODE_ALIGNMENT > self.top;
-        if !(is_newest && self.window.write(&self.file, offset, code)) {
-            let written = self.file.write_all_at(code, (address - self.origin) as u64);
-            written.inspect_err(|_| self.free(address, code.len()))?;
-        }
+        // The stubs and the contents of a cache come in one piece, for which the file is quicker.
+        let is_last = address + code.len() + CODE_ALIGNMENT > self.top;
+        let written = match self.origin == CODE.start && is_last && offset > 0 && code.len() < GRANULE {
+            true => self.window.write(&self.file, offset, code),
+            false => self.file.write_all_at(code, (address - self.origin) as u64),
+        };
+        written.inspect_err(|_| self.free(address, code.len()))?;
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }

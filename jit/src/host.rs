@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use rvm_classfile::descriptor::Summary;
-use rvm_classfile::{Body, Code, FieldType, Instruction};
+use rvm_classfile::{Body, Code, ConstantPool, FieldType, Instruction};
 
 use crate::layout::InlineCache;
 
@@ -24,6 +24,7 @@ pub trait Host {
     /// This and `body` are for a method that has bytecode.
     fn code(&self, method: MethodId) -> Code<'_>;
     fn body(&self, method: MethodId) -> Body<'_>;
+    fn pool(&self, method: MethodId) -> ConstantPool<'_>;
     fn name_and_descriptor(&self, method: MethodId) -> (&[u8], &[u8]);
     /// Whether the JDK asks for the method to be inlined.
     fn forces_inlining(&self, method: MethodId) -> bool;

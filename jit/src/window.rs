@@ -3,7 +3,7 @@
 //! A system call for each method would take a sixth of the time that compiling it does.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 
 use memmap2::{MmapMut, MmapOptions};
 
@@ -11,21 +11,23 @@ use crate::layout::map::GRANULE;
 
 #[derive(Default)]
 pub struct Window {
-    start: usize,
-    view: Option<MmapMut>,
+    /// With its offset in the file.
+    view: Option<(usize, MmapMut)>,
 }
 
 impl Window {
-    /// Writes what is to be the last code in the file. Returns false, having written nothing, if no one view holds it.
-    pub fn write(&mut self, file: &File, offset: usize, code: &[u8]) -> bool {
-        let (start, within) = (offset / GRANULE * GRANULE, offset % GRANULE);
-        if within + code.len() > GRANULE {
-            return false;
+    /// Writes what is to be the last code in the file.
+    pub fn write(&mut self, file: &File, mut offset: usize, mut code: &[u8]) -> io::Result<()> {
+        while !code.is_empty() {
+            let (start, within) = (offset / GRANULE * GRANULE, offset % GRANULE);
+            let view = match self.view.take() {
+                Some((at, view)) if at == start => view,
+                _ => map(file, start)?,
+            };
+            let written = (&mut self.view.insert((start, view)).1[within..]).write(code)?;
+            (offset, code) = (offset + written, &code[written..]);
         }
-        if self.view.is_none() || self.start != start {
-            (self.start, self.view) = (start, map(file, start).ok());
-        }
-        self.view.as_mut().map(|view| view[within..][..code.len()].copy_from_slice(code)).is_some()
+        Ok(())
     }
 }
 

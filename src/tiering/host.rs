@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_classfile::descriptor::Summary;
-use rvm_classfile::{Body, Code, FieldType, Instruction, InvokeKind, access};
+use rvm_classfile::{Body, Code, ConstantPool, FieldType, Instruction, InvokeKind, access};
 use rvm_jit::host::{
     Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
 };
@@ -113,6 +113,10 @@ impl Host for Answers<'_> {
 
     fn body(&self, id: MethodId) -> Body<'_> {
         method_of(id).body().expect("a prepared method")
+    }
+
+    fn pool(&self, id: MethodId) -> ConstantPool<'_> {
+        method_of(id).class.pool()
     }
 
     fn name_and_descriptor(&self, id: MethodId) -> (&[u8], &[u8]) {

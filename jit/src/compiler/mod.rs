@@ -24,7 +24,7 @@ use joins::Join;
 use loops::Header;
 use model::{Locals, Model};
 use plan::{Plan, Planner};
-use rvm_classfile::{Body, Outline};
+use rvm_classfile::Outline;
 use scope::{Scope, Site};
 use stops::Thrower;
 
@@ -208,11 +208,6 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.translate_blocks();
         self.emit_cold_paths();
         self.emit_catchers();
-    }
-
-    /// The current scope's method. Few instructions need more of it than the scope has.
-    pub fn body(&self) -> Body<'a> {
-        self.host.body(self.scope.method)
     }
 
     pub fn site(&self) -> Site {

@@ -71,7 +71,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Has the VM perform the current instruction.
     pub fn step(&mut self, helper: Helper, flush: Flush) {
-        let (popped, pushed) = self.current_instruction().stack_effect(self.body().pool);
+        let (popped, pushed) = self.current_instruction().stack_effect(self.host.pool(self.scope.method));
         (self.model.top - Slot::from(popped)..self.model.top).for_each(|operand| self.store(operand));
         self.flush(flush);
         self.call_helper(helper, self.stack_depth());

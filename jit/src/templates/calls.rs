@@ -62,7 +62,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.scope.caller.is_some() || self.is_bound_to_unwind() {
             return self.unresolved();
         }
-        let signature = self.signature(kind, descriptor::summary(self.body().pool.descriptor_of(index)));
+        let signature =
+            self.signature(kind, descriptor::summary(self.host.pool(self.scope.method).descriptor_of(index)));
         self.flush(Flush::Everything);
         self.call_helper(Helper::SelectUnresolved, self.stack_depth());
         self.masm.copy(W32, M::METHOD, M::SCRATCH);

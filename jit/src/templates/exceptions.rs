@@ -94,7 +94,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.masm.bind(ask);
             self.masm.call_stub(self.stubs.helper(Helper::FindHandler));
             self.masm.branch_if_threw(self.handlers.unwind);
-            let rows = self.body().code.handlers().zip(0..);
+            let rows = self.host.code(self.scope.method).handlers().zip(0..);
             let cases: Vec<_> =
                 rows.filter_map(|(row, index)| Some((index, *self.handlers.entries.get(&row.handler)?))).collect();
             search(self.masm, M::SCRATCH, &cases, self.handlers.unwind);
@@ -104,7 +104,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Branches to the handlers that need no help to find. Returns where the rest go, unless only the VM knows.
     fn test_for_handlers(&mut self, bci: u16) -> Option<Label> {
         let [object, temporary] = M::DETAILS;
-        for (index, row) in self.body().code.handlers().filter(|row| row.covers(bci)).enumerate() {
+        for (index, row) in self.host.code(self.scope.method).handlers().filter(|row| row.covers(bci)).enumerate() {
             // A handler that leads backwards may loop, and a loop must visit the VM.
             let entry =
                 *self.handlers.entries.get(&row.handler).filter(|_| row.handler > bci && index < INLINE_TESTS)?;

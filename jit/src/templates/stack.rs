@@ -19,7 +19,7 @@ enum Item {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn load_constant(&mut self, index: u16) {
-        let kind = match self.body().pool.get(index) {
+        let kind = match self.host.pool(self.scope.method).get(index) {
             Some(Constant::Integer(value)) => return self.push_bits(Kind::Int, value.into()),
             Some(Constant::Long(value)) => return self.push_bits(Kind::Long, value),
             Some(Constant::Float(value)) => return self.push_bits(Kind::Float, value.to_bits().into()),

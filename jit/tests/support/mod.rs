@@ -79,10 +79,6 @@ impl Library {
         (&self.classes[*class], member)
     }
 
-    fn pool(&self, method: MethodId) -> ConstantPool<'_> {
-        self.member(method).0.pool()
-    }
-
     fn class(&self, name: &[u8]) -> Option<(ClassId, &ClassFile<'static>)> {
         let index = *self.class_indices.get(name)?;
         Some((ClassId(CLASSES + SPACING * (index as u32 + 2)), &self.classes[index]))
@@ -140,6 +136,10 @@ impl Host for Library {
     fn body(&self, method: MethodId) -> Body<'_> {
         let (class, member) = self.member(method);
         class.body(member).unwrap()
+    }
+
+    fn pool(&self, method: MethodId) -> ConstantPool<'_> {
+        self.member(method).0.pool()
     }
 
     fn name_and_descriptor(&self, method: MethodId) -> (&[u8], &[u8]) {
