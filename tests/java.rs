@@ -7,7 +7,7 @@ mod support;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex_lite::Regex;
@@ -17,6 +17,7 @@ const MODES: &[(&str, &[&str])] = &[
     ("interpreted", &["--no-jit"]),
     ("threshold1", &["--jit-threshold=1"]),
     ("default", &[]),
+    ("cached", &["--stats"]),
     ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
 ];
 
@@ -35,7 +36,10 @@ fn main() -> ExitCode {
         check_directives(&program);
         let case = Arc::new(Case { program, expected: OnceLock::new() });
         let chosen = case.program.words("modes");
-        for &(mode, options) in MODES.iter().filter(|(mode, _)| chosen.is_empty() || chosen.contains(mode)) {
+        // rvm's own options may switch the cache off.
+        let is_usual = |mode: &str| mode != "cached" || case.program.words("rvm-options").is_empty();
+        let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };
+        for &(mode, options) in MODES.iter().filter(|(mode, _)| is_chosen(mode)) {
             let case = Arc::clone(&case);
             trials.push(Trial::test(format!("{}::{mode}", case.program.name()), move || case.check(mode, options)));
         }
@@ -65,10 +69,24 @@ impl Case {
         let expected = self.expected.get_or_init(|| self.run(&mut support::java(), &classes));
         // An rvm for another CPU needs C libraries of its own.
         let classes = std::env::var("RVM_CC").map_or(classes, |cc| support::compile_with(&self.sources(), &cc));
-        let mut rvm = support::rvm();
-        let actual = self.run(rvm.args(options).args(self.program.words("rvm-options")), &classes);
+        let cache = support::scratch_folder();
+        let command = || {
+            let mut rvm = support::rvm();
+            rvm.env("RVM_CACHE_DIR", cache.path()).args(options).args(self.program.words("rvm-options"));
+            rvm
+        };
+        if mode == "cached" {
+            self.run(&mut command(), &classes);
+            await_images(cache.path());
+        }
+        let mut rvm = command();
+        let mut actual = self.run(&mut rvm, &classes);
 
         let mut faults = Vec::new();
+        if mode == "cached" {
+            faults.extend((!actual.stderr.contains("reused the program's image")).then(|| "no image was used".into()));
+            actual.stderr = actual.stderr.split_inclusive('\n').filter(|line| !line.starts_with("rvm: ")).collect();
+        }
         if expected.stdout.is_empty() && !expected.stderr.contains("Exception in thread") {
             faults.push(format!("java printed nothing to compare with:\n{}", expected.stderr));
         }
@@ -121,6 +139,15 @@ impl Case {
             }
         }
         faults
+    }
+}
+
+/// The boot image and the program's are built in the background.
+fn await_images(cache: &Path) {
+    let is_image = |entry: &std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "rvm-image");
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while cache.read_dir().unwrap().flatten().filter(is_image).count() < 2 && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -137,7 +137,7 @@ impl CodeSpace {
         let offset = address - CODE.start;
         // The stubs and the contents of a cache come in one piece, for which the file is quicker.
         let is_last = address + code.len() + CODE_ALIGNMENT > self.top;
-        let written = match self.origin == CODE.start && is_last && offset > 0 && code.len() < GRANULE {
+        let written = match self.origin == CODE.start && is_last && offset > 0 && code.len() < GRANULE / 2 {
             true => self.window.write(&self.file, offset, code),
             false => self.file.write_all_at(code, (address - self.origin) as u64),
         };

@@ -1,4 +1,4 @@
-//! An image file: a checksum, a description, and the used part of each region of memory, byte for byte.
+//! An image file: a checksum, a description, the used part of each region of memory, byte for byte, and the code.
 //!
 //! Every region has a fixed address, so nothing is relocated. The bytes are read rather than mapped: nearly all are
 //! used and many written, one copy is cheaper than that many page faults, and the file may then change freely.
@@ -27,6 +27,8 @@ use crate::tiering::ahead;
 
 /// The checksum of all that follows, and the size of the description.
 const PREAMBLE: usize = 8;
+/// Bytes are read in pieces that are still in the CPU's cache when they are checked.
+const PIECE: usize = 256 << 10;
 const LARGEST: usize = 256 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -63,8 +65,7 @@ struct Layout {
     interned: Vec<(u32, u32)>,
     constraints: Vec<(Vec<u8>, Vec<u32>)>,
     stand_ins: Vec<u32>,
-    #[serde(with = "serde_bytes")]
-    code: Vec<u8>,
+    code_len: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -123,10 +124,13 @@ impl Layout {
 
 /// Saves this VM, whose young spaces are empty and which has no other thread.
 pub fn write(store: &Store, key: &str, contents: Option<Contents>) -> io::Result<()> {
-    let description = Description { key: key.into(), image: contents.map(|contents| (contents, current_layout())) };
+    let code = ahead::export_code();
+    let image = contents.map(|contents| (contents, current_layout(code.len())));
+    let description = Description { key: key.into(), image };
     let regions = description.image.iter().flat_map(|(_, layout)| layout.regions());
     // SAFETY: these regions are in use, and nothing changes them meanwhile.
-    let regions: Vec<&[u8]> = regions.map(|region| unsafe { pages::bytes(region) } as &[u8]).collect();
+    let regions: Vec<&[u8]> =
+        regions.map(|region| unsafe { pages::bytes(region) } as &[u8]).chain([&code[..]]).collect();
     let description = postcard::to_stdvec(&description).map_err(io::Error::other)?;
     let mut checksum = crc32fast::Hasher::new();
     [&description[..]].iter().chain(&regions).for_each(|part| checksum.update(part));
@@ -134,7 +138,7 @@ pub fn write(store: &Store, key: &str, contents: Option<Contents>) -> io::Result
     store.write(key, &[&[preamble.as_flattened(), &description], &regions[..]].concat())
 }
 
-fn current_layout() -> Layout {
+fn current_layout(code_len: usize) -> Layout {
     let ends = [
         registry().metadata_pool().high_water() - METADATA.start,
         registry().pinned_pool().high_water() - PINNED.start,
@@ -145,7 +149,7 @@ fn current_layout() -> Layout {
         interned: interned.entries().map(|(hash, string)| (hash, (string.address() - OLD) as u32)).collect(),
         constraints: constraints::export(),
         stand_ins: adoption::stand_ins().into_iter().map(LoaderRef::address).collect(),
-        code: ahead::export_code(),
+        code_len,
     }
 }
 
@@ -177,14 +181,11 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
         return Err(Refusal::Stale);
     }
 
-    let filled = layout.regions().into_iter().try_for_each(|region| {
-        pages::populate(region.clone());
-        // SAFETY: the regions are reserved, no larger than their spaces, and unused so far.
-        let mut pieces = unsafe { pages::bytes(region) }.chunks_mut(256 << 10);
-        pieces.try_for_each(|piece| file.read_exact(piece).map(|()| checksum.update(piece)))
-    });
-    if filled.is_err() || checksum.finalize() != expected || ahead::import_code(&layout.code).is_err() {
-        // SAFETY: as above.
+    if fill(&layout, |piece| file.read_exact(piece).map(|()| checksum.update(piece))).is_err()
+        || checksum.finalize() != expected
+    {
+        ahead::discard_imported_code();
+        // SAFETY: nothing has used what was read.
         layout.regions().into_iter().for_each(|region| unsafe { pages::release(region) });
         return Err(Refusal::Damaged);
     }
@@ -198,6 +199,21 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
         layout.stand_ins.iter().for_each(|&address| adoption::add_stand_in(LoaderRef::at(address)));
     }
     Ok(contents)
+}
+
+fn fill(layout: &Layout, mut read: impl FnMut(&mut [u8]) -> io::Result<()>) -> io::Result<()> {
+    for region in layout.regions() {
+        pages::populate(region.clone());
+        // SAFETY: the regions are reserved, no larger than their spaces, and unused so far.
+        unsafe { pages::bytes(region) }.chunks_mut(PIECE).try_for_each(&mut read)?;
+    }
+    // Each page of this buffer costs a fault, so it is smaller.
+    let mut buffer = vec![0; layout.code_len.min(PIECE / 4)];
+    for start in (0..layout.code_len).step_by(PIECE / 4) {
+        let piece = &mut buffer[..(layout.code_len - start).min(PIECE / 4)];
+        read(piece).and_then(|()| ahead::import_code(piece))?;
+    }
+    Ok(())
 }
 
 /// One of today's properties that the boot may have looked for, and that is not looked for again.

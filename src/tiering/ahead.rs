@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use hashbrown::HashMap;
 use rvm_jit::host::MethodId;
+use rvm_jit::layout::map::CODE;
 use rvm_jit::{Compiled, Compiler};
 
 use super::host::Answers;
@@ -183,7 +184,14 @@ pub fn export_code() -> Vec<u8> {
     jit().workshop.lock().space.contents()[jit().stubs_len..].to_vec()
 }
 
-/// Puts back what `export_code` gave, in a space that has only its stubs.
-pub fn import_code(code: &[u8]) -> std::io::Result<()> {
-    if code.is_empty() { Ok(()) } else { jit().workshop.lock().space.write(code).map(drop) }
+/// Puts back the next piece of what `export_code` gave, in a space that had only its stubs. Every piece but the last
+/// must be a whole number of pages.
+pub fn import_code(piece: &[u8]) -> std::io::Result<()> {
+    jit().workshop.lock().space.write(piece).map(drop)
+}
+
+/// Undoes `import_code`, before anything has run.
+pub fn discard_imported_code() {
+    let space = &mut jit().workshop.lock().space;
+    space.free(CODE.start + jit().stubs_len, space.contents().len() - jit().stubs_len);
 }
