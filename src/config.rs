@@ -31,6 +31,8 @@ pub struct Config {
     pub assertions: Assertions,
     /// The invocation on which a method is compiled; `None` only interprets.
     pub jit_threshold: Option<u32>,
+    /// Whether a method may be compiled before its threshold, along with one that has reached it.
+    pub compiles_warm_methods: bool,
     /// Off, every virtual and interface call looks its target up afresh.
     pub inline_caches: bool,
     /// Off, compiled code uses only the instructions that every CPU of this kind has.
@@ -80,6 +82,7 @@ impl Config {
             verify: true,
             assertions: Assertions::default(),
             jit_threshold: Some(DEFAULT_JIT_THRESHOLD),
+            compiles_warm_methods: true,
             inline_caches: true,
             cpu_extensions: true,
             gc_stress: None,

@@ -87,7 +87,7 @@ pub(super) fn call(thread: &Thread, base: FramePointer, caller: FramePointer, me
     let outcome = match method.header.native.load(Relaxed) {
         0 => {
             if method.header.entry.load(Acquire) == rvm_jit::INTERPRET_STUB && !method.count_invocation() {
-                tiering::compile_hot_method(method);
+                tiering::attend_call(method);
             }
             match method.header.entry.load(Acquire) {
                 // If the code's own stack check failed, it would only come back here.

@@ -81,15 +81,15 @@ impl MethodRef {
         self.prepared.load().is_some() || self.runs_natively()
     }
 
-    /// Counts one more call, unless it is the one that should compile the method. Threads may race, and lose
-    /// a count.
+    /// Counts one more call, unless it is one that `tiering` must hear of. Threads may race, and lose a count.
     #[inline(always)]
     pub(super) fn count_invocation(self) -> bool {
         let left = self.countdown.load(Relaxed);
-        if left > 1 {
+        let is_plain = left % tiering::warm::REPORT_PERIOD != 1;
+        if is_plain && left != 0 {
             self.countdown.store(left - 1, Relaxed);
         }
-        left != 1
+        is_plain
     }
 
     /// Sets the counts that lead to compilation, as if the method had never run.

@@ -6,6 +6,7 @@
 pub mod ahead;
 mod helpers;
 mod host;
+pub mod warm;
 
 use std::io;
 use std::sync::OnceLock;
@@ -151,8 +152,12 @@ pub fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usiz
     }
 }
 
+/// Counts a call that the interpreter has not, and compiles the method if that makes it hot.
 #[cold]
-pub fn compile_hot_method(method: MethodRef) {
+pub fn attend_call(method: MethodRef) {
+    if let left @ 2.. = method.countdown.load(Relaxed) {
+        return warm::count(method, left);
+    }
     match history(method).take_cached(method) {
         Offer::Code(_) => {}
         Offer::Later(calls) => method.countdown.store(calls, Relaxed),
@@ -188,8 +193,19 @@ fn has_loops(method: MethodRef) -> bool {
     history(method).newest.load().is_some_and(|code| !code.loops.is_empty())
 }
 
-/// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
+/// Compiles the method and any that are warm.
 fn compile(
+    method: MethodRef,
+    outdated: Option<Ptr<CompiledMethod>>,
+    trigger: &'static str,
+) -> Option<Ptr<CompiledMethod>> {
+    let code = compile_one(method, outdated, trigger);
+    warm::take().into_iter().for_each(|method| _ = compile_one(method, None, "being warm"));
+    code
+}
+
+/// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
+fn compile_one(
     method: MethodRef,
     outdated: Option<Ptr<CompiledMethod>>,
     trigger: &'static str,
