@@ -1,7 +1,7 @@
 //! Executable memory.
 //!
-//! The space is an anonymous file, mapped at a fixed address to be read and executed. That mapping is never
-//! writable: code is written through the file, or through a [`Window`] on it.
+//! The space is an anonymous file, mapped once, to be read and executed. Code is written through the file,
+//! so no mapping of it is ever writable.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,9 +11,8 @@ use std::os::unix::fs::FileExt;
 
 use crate::coherence;
 use crate::host::MethodId;
-use crate::layout::map::{CODE, GRANULE};
+use crate::layout::map::CODE;
 use crate::masm::CODE_ALIGNMENT;
-use crate::window::Window;
 
 /// A method's machine code, not yet at any address.
 #[derive(Clone, Debug, Default)]
@@ -41,13 +40,12 @@ pub struct Annotation {
     pub purpose: &'static str,
 }
 
-/// Where code lies, and its entries as addresses.
-#[derive(Clone, Debug)]
+/// Where code lies.
+#[derive(Clone, Copy, Debug)]
 pub struct Installed {
     pub address: usize,
     pub len: usize,
     pub entry: usize,
-    pub loop_entries: Vec<(u16, usize)>,
 }
 
 /// The owner of [`CODE`]. A process has at most one at a time.
@@ -55,7 +53,6 @@ pub struct CodeSpace {
     file: File,
     /// The address that the start of the file stands for.
     origin: usize,
-    window: Window,
     /// Everything from this address up is free.
     top: usize,
     /// The free ranges below `top`, as start and end. No two touch.
@@ -92,18 +89,24 @@ impl CodeSpace {
             return Err(io::Error::last_os_error());
         }
         coherence::prepare();
-        Ok(Self { file, origin, window: Window::default(), top: CODE.start, holes: BTreeMap::new() })
+        Ok(Self { file, origin, top: CODE.start, holes: BTreeMap::new() })
     }
 
-    /// Makes the code executable, unless there is no room for it.
-    pub fn install(&mut self, compiled: &Compiled) -> Option<Installed> {
-        let address = self.write(&compiled.code).ok()?;
-        Some(Installed {
-            address,
-            len: compiled.code.len(),
-            entry: address + compiled.entry as usize,
-            loop_entries: compiled.loop_entries.iter().map(|&(bci, at)| (bci, address + at as usize)).collect(),
-        })
+    /// Makes all the code executable with one write, unless there is no room for it. Each can be freed by itself.
+    pub fn install(&mut self, batch: &[Compiled]) -> Option<Vec<Installed>> {
+        let padded = |compiled: &Compiled| compiled.code.len().next_multiple_of(CODE_ALIGNMENT);
+        let mut bytes = Vec::with_capacity(batch.iter().map(padded).sum());
+        for compiled in batch {
+            bytes.extend_from_slice(&compiled.code);
+            bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), 0);
+        }
+        let mut next = self.write(&bytes).ok()?;
+        let place = |compiled: &Compiled| {
+            let address = next;
+            next += padded(compiled);
+            Installed { address, len: compiled.code.len(), entry: address + compiled.entry as usize }
+        };
+        Some(batch.iter().map(place).collect())
     }
 
     /// Takes back installed code, which no thread may be running or about to run.
@@ -135,13 +138,7 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        // The stubs and the contents of a cache come in one piece, for which the file is quicker.
-        let is_last = address + code.len() + CODE_ALIGNMENT > self.top;
-        let written = match self.origin == CODE.start && is_last && offset > 0 && code.len() < GRANULE / 2 {
-            true => self.window.write(&self.file, offset, code),
-            false => self.file.write_all_at(code, (address - self.origin) as u64),
-        };
-        written.inspect_err(|_| self.free(address, code.len()))?;
+        self.file.write_all_at(code, (address - self.origin) as u64).inspect_err(|_| self.free(address, code.len()))?;
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }

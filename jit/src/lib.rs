@@ -16,7 +16,6 @@ mod compiler;
 mod interrupted;
 mod stubs;
 mod templates;
-mod window;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

@@ -118,7 +118,7 @@ fn divides_by_constants_as_java_does() {
     let (mut compiler, context) = (Compiler::new(&stubs), Context::default());
     context.stack_limit.store(usize::MAX, Ordering::Relaxed);
     let mut check = |name: String, expected: &dyn Fn(i64) -> i64| {
-        let installed = space.install(&compiler.compile(&library, find(&library, &name))).unwrap();
+        let installed = space.install(&[compiler.compile(&library, find(&library, &name))]).unwrap()[0];
         for n in (0..64).flat_map(|shift| [-1, 0, 1].map(|offset| (1i64 << shift).wrapping_add(offset))) {
             for n in [n, n.wrapping_neg(), n.wrapping_mul(0x9e37_79b9)] {
                 let mut stack = [n; 64];

@@ -121,7 +121,9 @@ pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> boo
     let provisional = assumptions.missed_constant.get();
     history.looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.
-    let code = (!provisional || heat != Heat::Looping).then(|| workshop.install(method, &compiled, None)).flatten();
+    let is_wanted = !provisional || heat != Heat::Looping;
+    let places = is_wanted.then(|| workshop.space.install(std::slice::from_ref(&compiled))).flatten();
+    let code = places.map(|places| CompiledMethod::describe(method, &compiled, places[0]));
     let needs = storage.arena.copy(&assumptions.needs.borrow());
     history
         .cached

@@ -12,12 +12,12 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rvm_jit::abi::{EnterFn, Outcome};
 use rvm_jit::host::MethodId;
-use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
+use rvm_jit::{CodeSpace, Compiled, Compiler, Installed, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
@@ -28,6 +28,9 @@ use crate::memory::{AtomicPtr, Ptr, Slice};
 use crate::metadata::MethodRef;
 use crate::thread::{FramePointer, Thread};
 use crate::vm;
+
+/// Few enough that their code is still in the CPU's cache when it is written.
+const MOST_IN_ONE_WRITE: usize = 64;
 
 static JIT: OnceLock<Jit> = OnceLock::new();
 
@@ -87,24 +90,19 @@ impl Workshop {
         let compile = if inspect::wants_annotations() { Compiler::compile_annotated } else { Compiler::compile };
         compile(self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)), answers, MethodId(method.address()))
     }
+}
 
-    /// `None` if there is no room for the code or its description.
-    fn install(
-        &mut self,
-        method: MethodRef,
-        compiled: &Compiled,
-        older: Option<Ptr<CompiledMethod>>,
-    ) -> Option<Ptr<CompiledMethod>> {
-        gc::has_room_for_metadata(method.class.storage, 0).then_some(())?;
-        let (installed, arena) = (self.space.install(compiled)?, &method.class.storage.get().arena);
-        Some(arena.put(CompiledMethod {
-            address: installed.address as u32,
+impl CompiledMethod {
+    fn describe(method: MethodRef, compiled: &Compiled, installed: Installed) -> Ptr<Self> {
+        let (arena, address) = (&method.class.storage.get().arena, installed.address as u32);
+        arena.put(Self {
+            address,
             len: installed.len as u32,
             entry: installed.entry as u32,
             bytecode_bytes: compiled.bytecode_bytes,
-            loops: arena.collect(installed.loop_entries.iter().map(|&(bci, entry)| (bci, entry as u32))),
-            older,
-        }))
+            loops: arena.collect(compiled.loop_entries.iter().map(|&(bci, offset)| (bci, address + offset))),
+            older: history(method).newest.load(),
+        })
     }
 }
 
@@ -193,49 +191,54 @@ fn has_loops(method: MethodRef) -> bool {
     history(method).newest.load().is_some_and(|code| !code.loops.is_empty())
 }
 
-/// Compiles the method and any that are warm.
+/// Compiles the method, unless another thread has already replaced `outdated`, and any that are warm. `None` if the
+/// code space is full.
 fn compile(
     method: MethodRef,
     outdated: Option<Ptr<CompiledMethod>>,
     trigger: &'static str,
 ) -> Option<Ptr<CompiledMethod>> {
-    let code = compile_one(method, outdated, trigger);
-    warm::take().into_iter().for_each(|method| _ = compile_one(method, None, "being warm"));
-    code
-}
-
-/// Compiles the method, unless another thread has already replaced `outdated`. `None` if the code space is full.
-fn compile_one(
-    method: MethodRef,
-    outdated: Option<Ptr<CompiledMethod>>,
-    trigger: &'static str,
-) -> Option<Ptr<CompiledMethod>> {
-    let (history, storage) = (history(method), method.class.storage);
+    let newest = |method: MethodRef| history(method).newest.load();
     let mut workshop = jit().workshop.lock();
-    if history.newest.load() != outdated {
-        return history.newest.load();
+    if newest(method) != outdated {
+        return newest(method);
     }
     let started = Instant::now();
-    let compiled = workshop.compile(method, &Answers { storage, assumptions: None });
-    let Some(code) = workshop.install(method, &compiled, outdated) else {
-        method.countdown.store(0, Relaxed);
-        tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
-        return None;
-    };
-    history.adopt(method, code);
+    let has_room = gc::has_room_for_metadata(method.class.storage, 0);
+    let mut methods = warm::take();
+    methods.retain(|&warm| has_room && warm != method && newest(warm).is_none());
+    methods.push(method);
+    for group in methods.chunks(MOST_IN_ONE_WRITE) {
+        let answers = |method: MethodRef| Answers { storage: method.class.storage, assumptions: None };
+        let mut batch: Vec<_> = group.iter().map(|&method| workshop.compile(method, &answers(method))).collect();
+        let Some(places) = has_room.then(|| workshop.space.install(&batch)).flatten() else {
+            method.countdown.store(0, Relaxed);
+            tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
+            return None;
+        };
+        for ((&method, compiled), installed) in group.iter().zip(&batch).zip(places) {
+            stats::METHODS_COMPILED.add(u64::from(newest(method).is_none()));
+            stats::BYTECODE_COMPILED.add(compiled.bytecode_bytes.into());
+            stats::MACHINE_CODE.add(installed.len as u64);
+            history(method).adopt(method, CompiledMethod::describe(method, compiled, installed));
+        }
+        if group.last() == Some(&method) {
+            announce(method, batch.pop()?, trigger, started.elapsed());
+        }
+    }
+    newest(method)
+}
 
-    let (time, bytecode, size) = (started.elapsed(), compiled.bytecode_bytes, code.len);
-    stats::METHODS_COMPILED.add(u64::from(outdated.is_none()));
-    stats::BYTECODE_COMPILED.add(bytecode.into());
-    stats::MACHINE_CODE.add(size.into());
+/// While anybody is watching, each method is compiled alone.
+fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
     stats::COMPILATIONS.record(time);
-    let micros = time.as_micros() as u64;
+    let (bytecode, size, micros) = (compiled.bytecode_bytes, compiled.code.len(), time.as_micros() as u64);
     tracing::info!(
         target: "jit", %method, trigger, bytecode, size, micros,
         "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
     );
-    inspect::method_compiled(inspect::Compilation { method, trigger, time, address: code.address as usize, compiled });
-    Some(code)
+    let address = history(method).newest.load().expect("just installed").address as usize;
+    inspect::method_compiled(inspect::Compilation { method, trigger, time, address, compiled });
 }
 
 /// The bytes that compiled code spans.

@@ -1,8 +1,7 @@
 //! Methods that are not hot yet, but are worth compiling along with the next one that is.
 //!
-//! The compiler is a seventh faster when it does many methods in a row, and so leaves the CPU's caches and predictors
-//! to the program for longer. A method has repaid the cost after about a hundred calls. The threshold is higher
-//! only so that a program in which nothing gets hot never starts the compiler.
+//! A method has repaid its compilation after about a hundred calls. The compiler is a fifth faster when it does many
+//! in a row, since its code and branch history then stay in the CPU, so they wait for company.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,7 +28,11 @@ pub(super) fn count(method: MethodRef, left: u32) {
 
 /// The caller must not reach a safepoint while it has them.
 pub(super) fn take() -> Vec<MethodRef> {
-    std::mem::take(&mut WAITING.lock())
+    let mut methods = std::mem::take(&mut *WAITING.lock());
+    // Racing threads may each have added one. In this order, the methods of a class are neighbours too.
+    methods.sort_unstable_by_key(|method| method.address());
+    methods.dedup();
+    methods
 }
 
 pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
