@@ -56,7 +56,13 @@ impl Prepared {
 
     /// The instruction that holds the call site at `bci`, unless that cannot be reached.
     pub fn call_at(&self, bci: u16) -> Option<OpPointer> {
-        self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(|op| op.is_call())
+        // Instructions are spread evenly enough over the bytecode that a guess saves most of a search's cache misses.
+        const NEAR: usize = 6;
+        let ops = self.usual.ops;
+        let guess = usize::from(bci) * ops.len() / usize::from(self.bytecode_len);
+        let mut near = (guess.saturating_sub(NEAR)..ops.len().min(guess + NEAR)).map(|index| ops.pointer(index));
+        let is_wanted = |op: &OpPointer| (op.bci == bci) & op.is_call();
+        near.find(is_wanted).or_else(|| self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(is_wanted))
     }
 
     pub fn calls(&self) -> impl Iterator<Item = OpPointer> + use<> {
