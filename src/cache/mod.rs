@@ -98,7 +98,10 @@ impl Session {
     fn has_something_to_teach(&self) -> bool {
         match (&self.refusal, &self.restored) {
             (Some(refusal), _) => refusal.is_curable(),
-            (None, Some(image)) => stats::METHODS_PREPARED.get() > image.methods_left_out + image.methods / 20 + 50,
+            (None, Some(image)) => {
+                let lasting = stats::METHODS_PREPARED.get().saturating_sub(stats::METHODS_UNLOADED.get());
+                lasting > image.methods_left_out + image.methods / 20 + 50
+            }
             (None, None) => false,
         }
     }

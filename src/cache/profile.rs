@@ -31,6 +31,8 @@ pub struct Profile<'a> {
     pub classes: Vec<ClassUse<'a>>,
     /// The URL that each provenance stands for. No image holds these.
     pub locations: Vec<(u16, String)>,
+    /// How many ran in classes from files that no image can hold.
+    pub unlisted_methods: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -149,12 +151,19 @@ pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
     let origins: Vec<_> = classes.iter().map(|&class| (class, file(class))).chain(sites).collect();
     let positions: HashMap<ClassRef, usize> = origins.iter().map(|&(class, _)| class).zip(0..).collect();
     let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
+    let mut borrowers: HashMap<ClassRef, Vec<usize>> = HashMap::new();
+    for (index, &loader) in loaders.iter().enumerate().skip(built_in) {
+        let known = loader.classes.lock();
+        known
+            .iter()
+            .filter(|class| class.loader != loader)
+            .for_each(|class| borrowers.entry(class).or_default().push(index));
+    }
+    let unlisted = registry().classes().filter(|class| has_provenance(class) && !positions.contains_key(class));
     let describe = |(class, origin): (ClassRef, ClassOrigin<'static>)| ClassUse {
         origin,
         state: class.state(),
-        borrowers: (built_in..loaders.len())
-            .filter(|&index| loaders[index] != class.loader && loaders[index].find(class.name) == Some(class))
-            .collect(),
+        borrowers: borrowers.remove(&class).unwrap_or_default(),
         resolved: (1..class.resolved.len() as u16).filter(|&index| is_repeatable(class, index, &interned)).collect(),
         methods: used_methods(class).map(|method| method_use(method, &positions)).collect(),
     };
@@ -164,6 +173,7 @@ pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
             .map(|loader| LoaderUse { trusted: loader.trusted, permanent: loader.storage.permanent })
             .collect(),
         locations: provenance::locations(),
+        unlisted_methods: unlisted.flat_map(used_methods).count(),
     }
 }
 

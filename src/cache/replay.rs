@@ -70,7 +70,7 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, stage: Stage, with_class_p
         methods.iter().filter(|(method, _)| method.class.provenance.load(Relaxed) != provenance::UNCACHEABLE);
     Outcome {
         compiled: compiled as u64,
-        left_out: wanted.saturating_sub(resident_methods.count() + translated) as u64,
+        left_out: (wanted + profile.unlisted_methods).saturating_sub(resident_methods.count() + translated) as u64,
         adoptable: (adoptable.len() as u64, translated as u64),
     }
 }

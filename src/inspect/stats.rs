@@ -14,8 +14,9 @@ pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
 /// From the start-up cache, by loaders that it cannot hold.
 pub static CLASSES_ADOPTED: Counter = Counter::new();
-/// Of the classes that the start-up cache could hold.
+/// These two are of the classes that the start-up cache could hold.
 pub static METHODS_PREPARED: Counter = Counter::new();
+pub static METHODS_UNLOADED: Counter = Counter::new();
 pub static METHODS_COMPILED: Counter = Counter::new();
 pub static BYTECODE_COMPILED: Counter = Counter::new();
 pub static MACHINE_CODE: Counter = Counter::new();

@@ -21,6 +21,7 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Installed, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
+use crate::cache::provenance::UNCACHEABLE;
 use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::gc;
 use crate::inspect::{self, stats};
@@ -256,6 +257,7 @@ pub fn method_at(address: usize) -> Option<MethodRef> {
 /// Frees the code of a method that is being unloaded.
 pub fn discard(method: MethodRef) {
     if let Some(prepared) = method.prepared.load() {
+        stats::METHODS_UNLOADED.add(u64::from(method.class.provenance.load(Relaxed) != UNCACHEABLE));
         let mut workshop = jit().workshop.lock();
         workshop.compiler.iter_mut().for_each(Compiler::forget_methods);
         prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));

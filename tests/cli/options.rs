@@ -93,3 +93,27 @@ fn the_jdk_is_found_by_option_then_variable_then_path() {
     assert_eq!(desk.rvm(line).env("JAVA_HOME", "jdk").env("PATH", "").succeed().stdout, expected);
     assert_eq!(desk.rvm(line).env("JAVA_HOME", "").env("PATH", path).succeed().stdout, expected);
 }
+
+#[test]
+fn warm_methods_are_compiled_with_a_hot_one_unless_a_threshold_is_given() {
+    let desk = Desk::new();
+    let (methods, calls): (String, String) =
+        (0..300).map(|n| (format!("static int m{n}(int x) {{ return x + {n}; }}"), format!("s = m{n}(s);"))).unzip();
+    let main =
+        format!("int s = 0; for (int i = 0; i < 200; i++) {{ {calls} }} for (int i = 0; i < 2000; i++) s = hot(s);");
+    let main = format!("public static void main(String[] a) {{ {main} System.out.println(s); }}");
+    desk.write("Warm.java", format!("class Warm {{ {methods} static int hot(int x) {{ return x * 3; }} {main} }}"));
+    desk.tool("javac", "Warm.java");
+    let expected = desk.tool("java", "Warm").stdout;
+    let compiled = |option: &str| {
+        let output = desk.rvm(&format!("--stats {option} Warm")).succeed();
+        assert_eq!(output.stdout, expected);
+        output
+            .stderr
+            .lines()
+            .find_map(|line| line.strip_prefix("rvm: methods compiled: ")?.parse::<u32>().ok())
+            .unwrap()
+    };
+    assert!(compiled("--no-cache") > 300);
+    assert!(compiled("--jit-threshold=1000") < 100);
+}

@@ -194,7 +194,7 @@ const RESOURCES: &[Definition] = &[
 ];
 
 const COMPILATION: &[Definition] = &[
-    option(&["--jit-threshold"], "Compile a method on its Nth invocation. The default is 1000.")
+    option(&["--jit-threshold"], "Compile a method on its Nth invocation. The default is 1000, or sooner in a batch.")
         .taking(Value, "N")
         .of(Rvm)
         .parses(|options, value| number(value, 1..=1_000_000_000).map(|n| options.compile_at(Some(n)))),

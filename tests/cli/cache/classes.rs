@@ -173,3 +173,21 @@ fn a_jar_that_only_an_index_or_an_escaped_url_names_is_watched() {
         assert_has(&desk.cached_as_java(line, &[]), "has changed");
     }
 }
+
+#[test]
+fn classes_that_no_image_can_hold_do_not_have_it_rebuilt_for_ever() {
+    let desk = Desk::new();
+    let (methods, calls): (String, String) =
+        (0..400).map(|n| (format!("static void m{n}() {{}}"), format!("m{n}();"))).unzip();
+    desk.write("src/In.java", format!("package plug; public class In {{ {methods} public In() {{ {calls} }} }}"));
+    desk.tool("javac", "-d plugin src/In.java");
+    let line = "-Dunload=true -cp out Plugins plugin";
+    desk.warm(line);
+    let written = || {
+        desk.await_builders();
+        Vec::from_iter(desk.images().iter().map(|image| image.metadata().unwrap().modified().unwrap()))
+    };
+    let before = written();
+    desk.warm(line);
+    assert_eq!(written(), before);
+}

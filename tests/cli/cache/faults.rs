@@ -2,32 +2,11 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
 
 use super::PROBE;
 use crate::support::{self, Run};
 use crate::{Desk, assert_has};
-
-impl Desk {
-    /// The processes that were ordered to fill this desk's cache.
-    fn builders(&self) -> Vec<i32> {
-        let folder = self.cache().into_os_string().into_encoded_bytes();
-        let is_builder = |process: &Path| {
-            let read = |name: &str| fs::read(process.join(name)).unwrap_or_default();
-            read("cmdline").ends_with(b"--build-cache\0") && memchr::memmem::find(&read("fd/0"), &folder).is_some()
-        };
-        let processes = fs::read_dir("/proc").unwrap().flatten().filter(|process| is_builder(&process.path()));
-        processes.filter_map(|process| process.file_name().to_str()?.parse().ok()).collect()
-    }
-
-    fn await_builders(&self) {
-        while !self.builders().is_empty() {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
 
 #[test]
 fn a_damaged_image_is_passed_over_and_rebuilt() {

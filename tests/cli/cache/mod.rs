@@ -5,7 +5,7 @@ mod faults;
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -47,6 +47,23 @@ impl Desk {
 
     fn images(&self) -> Vec<PathBuf> {
         self.files("rvm-image")
+    }
+
+    /// The processes that were ordered to fill this desk's cache.
+    fn builders(&self) -> Vec<i32> {
+        let folder = self.cache().into_os_string().into_encoded_bytes();
+        let is_builder = |process: &Path| {
+            let read = |name: &str| fs::read(process.join(name)).unwrap_or_default();
+            read("cmdline").ends_with(b"--build-cache\0") && memchr::memmem::find(&read("fd/0"), &folder).is_some()
+        };
+        let processes = fs::read_dir("/proc").unwrap().flatten().filter(|process| is_builder(&process.path()));
+        processes.filter_map(|process| process.file_name().to_str()?.parse().ok()).collect()
+    }
+
+    fn await_builders(&self) {
+        while !self.builders().is_empty() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 
     /// Checks a run against `java`, and returns what `--stats` then says of the cache.
