@@ -85,9 +85,13 @@ impl Method {
         Signature { name: self.name(), descriptor: self.descriptor(), key: self.key }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, signature: &Signature<'_>) -> bool {
-        self.key == signature.key && self.name() == signature.name && self.descriptor() == signature.descriptor
+        self.key == signature.key && self.is_spelt(signature)
+    }
+
+    fn is_spelt(&self, signature: &Signature<'_>) -> bool {
+        self.name() == signature.name && self.descriptor() == signature.descriptor
     }
 
     pub fn attributes(&self) -> Attributes<'static> {

@@ -70,14 +70,7 @@ impl<'a> Code<'a> {
     /// Every instruction with its offset, reachable or not.
     #[inline]
     pub fn instructions(&self) -> impl Iterator<Item = (u16, Instruction<'a>)> + use<'a> {
-        let (bytecode, mut next) = (self.bytecode, 0);
-        std::iter::from_fn(move || {
-            (usize::from(next) < bytecode.len()).then(|| {
-                let (bci, instruction) = (next, Instruction::decode(bytecode, next));
-                next = instruction.1;
-                (bci, instruction.0)
-            })
-        })
+        Instructions { bytecode: self.bytecode, next: 0 }
     }
 
     /// The source line of the instruction at `bci`.
@@ -118,6 +111,25 @@ impl<'a> Code<'a> {
         table: &'static [u8],
     ) -> impl Iterator<Item = &'a [u8; N]> + use<'a, N> {
         self.attributes(pool).named(table).flat_map(|data| Reader::new(data).table().unwrap_or_default())
+    }
+}
+
+/// A closure would not be inlined, and then each instruction would be built in memory and matched twice.
+struct Instructions<'a> {
+    bytecode: &'a [u8],
+    next: u16,
+}
+
+impl<'a> Iterator for Instructions<'a> {
+    type Item = (u16, Instruction<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        if usize::from(self.next) >= self.bytecode.len() {
+            return None;
+        }
+        let (instruction, end) = Instruction::decode(self.bytecode, self.next);
+        Some((std::mem::replace(&mut self.next, end), instruction))
     }
 }
 
