@@ -57,8 +57,8 @@ pub fn build() -> ! {
     BUILDING.store(true, Relaxed);
     let store = Store { folder: order.folder.clone().into() };
     let Some(claim) = store.claim(&order.key) else { std::process::exit(0) };
-    if !order.first.is_empty() {
-        _ = start_builder(order.first).and_then(|mut builder| builder.wait());
+    if let Ok(first) = postcard::from_bytes(order.first) {
+        _ = start_builder(&first).and_then(|mut builder| builder.wait());
     }
     let config = Config {
         properties: boot_state::STAND_IN_PROPERTIES
@@ -78,7 +78,7 @@ pub fn build() -> ! {
             // On this JDK, one of the classes may not be as pure as it is listed.
             None if order.initializes != Initializes::None => {
                 drop(claim);
-                start_builder(&Order { initializes: Initializes::None, first: &[], ..order }.to_bytes()).map(drop)
+                start_builder(&Order { initializes: Initializes::None, first: &[], ..order }).map(drop)
             }
             None => image::write(&store, &order.key, None),
         };

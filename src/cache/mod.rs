@@ -1,10 +1,12 @@
 //! The start-up cache: images of a VM that has booted, and has loaded and linked what a program needs.
 //!
 //! A run never saves its own state. At exit it lists what it used (`profile`) and hands the list (`order`) to a
-//! detached process (`builder`), which boots a fresh VM with no environment, does the same loading and linking without running
-//! any of the program (`replay`), and writes its memory out (`image`). So an image holds nothing of a run but class
-//! files and hotness. A later run reads the image back, provided that its class path is unchanged (`sources`), and
-//! gives the JDK today's environment (`refresh`). The classes then come into use one by one (`admission`, `adoption`).
+//! detached process (`builder`). That boots a fresh VM with no environment, does the same loading and linking without
+//! running any of the program (`replay`), and writes its memory out (`image`). So an image holds nothing of a run but
+//! class files (`provenance`) and hotness.
+//!
+//! A later run reads the image back, provided that its class path is unchanged (`sources`), and gives the JDK today's
+//! environment (`refresh`). The classes then come into use one by one (`admission`, `adoption`).
 
 pub mod admission;
 pub mod adoption;
@@ -91,7 +93,7 @@ impl Session {
         let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
         let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
         let order = Order::for_program(self, vm::config(), profile::capture(self.keys.stage, spare), first)?;
-        order::start_builder(&order.to_bytes()).map(drop)
+        order::start_builder(&order).map(drop)
     }
 
     /// A run that prepared many methods which its image lacks has gone somewhere new.
@@ -140,12 +142,10 @@ pub fn summary() -> String {
         None => "not used".into(),
         Some(Err(reason)) => format!("not used, as {reason}"),
         Some(Ok(Session { restored: Some(image), refusal: None, .. })) => {
+            let (Contents { classes, methods, compiled, .. }, adopted) = (image, stats::CLASSES_ADOPTED.get());
             format!(
-                "reused the program's image: {} classes, {} methods, {} compiled; other loaders adopted {} of the classes",
-                image.classes,
-                image.methods,
-                image.compiled,
-                stats::CLASSES_ADOPTED.get()
+                "reused the program's image: {classes} classes, {methods} methods, {compiled} compiled; \
+                 other loaders adopted {adopted} of the classes"
             )
         }
         Some(Ok(Session { restored, refusal, .. })) => {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Seek};
 use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
@@ -26,7 +26,7 @@ pub struct Order<'a> {
     pub stage: Stage,
     /// Which of the JDK's classes to initialise, among those that can be.
     pub initializes: Initializes,
-    /// An order to have fulfilled before this one.
+    /// An order to have fulfilled before this one, or nothing.
     #[serde(with = "serde_bytes")]
     pub first: &'a [u8],
     pub java_home: OsString,
@@ -101,9 +101,9 @@ fn memory_file() -> io::Result<File> {
 }
 
 /// The builder may outlive this process, and shares no pipe or terminal with it.
-pub fn start_builder(order: &[u8]) -> io::Result<Child> {
-    let (mut input, output) = (memory_file()?, memory_file()?);
-    input.write_all(order)?;
+pub fn start_builder(order: &Order<'_>) -> io::Result<Child> {
+    let (input, output) = (BufWriter::new(memory_file()?), memory_file()?);
+    let mut input = postcard::to_io(order, input).map_err(io::Error::other)?.into_inner()?;
     input.rewind()?;
     // SAFETY: this only marks descriptors, which the caller may have given us, as not for children.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };

@@ -34,7 +34,7 @@ use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 
-/// Turns methods into machine code. It keeps its buffers, and what it has learnt of small methods, from one to the next.
+/// Turns methods into machine code. It keeps its buffers, and what it knows of callees, from one to the next.
 pub struct Compiler(Box<dyn Backend + Send>);
 
 impl Compiler {
