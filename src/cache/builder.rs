@@ -15,7 +15,7 @@ use super::order::{BUILD_COMMAND, Initializes, Order, start_builder};
 use super::profile::built_in_loaders;
 use super::sources::{self, Source, Stamp, Unfit};
 use super::store::Store;
-use super::{adoption, refresh, replay};
+use super::{adoption, provenance, refresh, replay};
 use crate::config::Config;
 use crate::gc::{self, Cause};
 use crate::heap::interned::INTERNED;
@@ -151,8 +151,10 @@ impl Order<'_> {
     fn survey(&self, class_path: &[PathBuf], entries: &[Stamp]) -> Result<Vec<Source>, Unfit> {
         let (files, built_in) =
             (self.profile.classes.iter().filter_map(|class| class.file()), built_in_loaders(self.stage).len());
-        let names: Vec<&[u8]> =
-            files.filter(|file| file.in_image.is_none() && file.loader < built_in).map(|file| file.name).collect();
+        let names: Vec<&[u8]> = files
+            .filter(|file| file.provenance != provenance::JDK && file.loader < built_in)
+            .map(|file| file.name)
+            .collect();
         if names.is_empty() { Ok(Vec::new()) } else { sources::survey(class_path, entries, self.started, &names) }
     }
 }

@@ -12,8 +12,8 @@ use super::provenance::{self, UNCACHEABLE};
 use crate::heap::Ref;
 use crate::heap::interned::INTERNED;
 use crate::jdk::{self, boot_state::class_loaders};
+use crate::loading;
 use crate::loading::resolve::{self, Loadable};
-use crate::loading::{self, image::image};
 use crate::metadata::{ClassRef, InitState, LoaderRef, MethodRef, registry};
 use crate::runtime::call_site::{Link, Linkage};
 use crate::runtime::inline_cache::State;
@@ -70,8 +70,7 @@ pub struct FileUse<'a> {
     #[serde(with = "serde_bytes")]
     pub name: &'a [u8],
     pub provenance: u16,
-    /// Where the class file is in the JDK's image, unless it is in `bytes`.
-    pub in_image: Option<Range<usize>>,
+    /// Empty for the boot loader, which can find them itself.
     #[serde(with = "serde_bytes")]
     pub bytes: &'a [u8],
 }
@@ -138,14 +137,11 @@ pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
     classes.extend(other_classes(&mut loaders));
 
     let file = |class: ClassRef| {
-        let bytes = class.source.bytes;
-        let start = image().adopt(bytes).map(|bytes| bytes.as_ptr() as usize - image().bytes.as_ptr() as usize);
         ClassOrigin::File(FileUse {
             loader: loaders.iter().position(|&loader| loader == class.loader).expect("a listed loader"),
             name: class.name,
             provenance: class.provenance.load(Relaxed),
-            in_image: start.map(|start| start..start + bytes.len()),
-            bytes: if start.is_some() { &[] } else { bytes },
+            bytes: if class.loader.is_boot() { &[] } else { class.source.bytes },
         })
     };
     let origins: Vec<_> = classes.iter().map(|&class| (class, file(class))).chain(sites).collect();

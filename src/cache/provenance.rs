@@ -10,13 +10,13 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::jdk::boot_state;
-use crate::loading::Origin;
+use crate::loading::{Origin, image::image};
 use crate::metadata::{ClassRef, registry};
 use crate::thread::Thread;
 
-/// Values of `Class::provenance`. Each higher one stands for a jar, a folder or a module.
+/// Values of `Class::provenance`. Each higher one stands for a jar or a folder.
 pub const UNCACHEABLE: u16 = 0;
-const BOOT_IMAGE: u16 = 1;
+pub const JDK: u16 = 1;
 /// Bounds the table, for a program that makes loaders for ever.
 const LAST: u16 = 8192;
 
@@ -36,11 +36,12 @@ pub fn is_loader_defining(thread: &Thread) -> bool {
 /// The provenance of a class that is being defined. A program's own loader may lie, so the builder checks its claims.
 pub fn of(thread: &Thread, class: ClassRef, origin: Origin<'_>) -> u16 {
     match origin {
-        Origin::BootPath => BOOT_IMAGE,
+        Origin::BootPath => JDK,
+        Origin::Location(_) if image().adopt(class.source.bytes).is_some() && is_loader_defining(thread) => JDK,
         Origin::Location(location) if !class.loader.storage.permanent || is_loader_defining(thread) => {
             let mut locations = LOCATIONS.lock();
             locations.get(location).copied().unwrap_or_else(|| {
-                let next = registry().last_provenance.load(Relaxed).max(BOOT_IMAGE) + 1;
+                let next = registry().last_provenance.load(Relaxed).max(JDK) + 1;
                 if next > LAST {
                     return UNCACHEABLE;
                 }

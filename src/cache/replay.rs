@@ -13,7 +13,7 @@ use super::profile::{ClassOrigin, ClassUse, FileUse, MethodUse, Profile, built_i
 use super::{adoption, provenance};
 use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::loading::class_files::ClassFiles;
-use crate::loading::{self, Definition, Origin, image::image, resolve};
+use crate::loading::{self, Definition, Origin, resolve};
 use crate::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, Storage, registry};
 use crate::natives::binding;
 use crate::runtime::Throws;
@@ -94,8 +94,8 @@ impl<'a> Replay<'a> {
         };
         for (position, used) in self.profile.classes.iter().enumerate() {
             let Some(file) = used.file() else { continue };
-            let is_wanted =
-                file.in_image.is_some() || if self.is_adoptable(used) { is_on_disk(file) } else { with_class_path };
+            let is_wanted = file.provenance == provenance::JDK
+                || if self.is_adoptable(used) { is_on_disk(file) } else { with_class_path };
             let class = is_wanted.then(|| attempt(self.thread, self.load(used, file))).flatten().flatten();
             for (class, &borrower) in class.iter().flat_map(|&class| std::iter::repeat(class).zip(&used.borrowers)) {
                 attempt(self.thread, loading::record(self.thread, self.loaders[borrower], class));
@@ -106,8 +106,7 @@ impl<'a> Replay<'a> {
 
     fn load(&self, used: &ClassUse<'_>, file: &FileUse<'_>) -> Throws<Option<ClassRef>> {
         let (thread, loader) = (self.thread, self.loaders[file.loader]);
-        let bytes = file.in_image.clone().map_or(file.bytes, |range| &image().bytes[range]);
-        let definition = Definition::new(loader, bytes, Origin::Cache);
+        let definition = Definition::new(loader, file.bytes, Origin::Cache);
         let class = match loader.find(file.name) {
             _ if self.is_adoptable(used) => return loading::define_for_adoption(thread, &definition).map(Some),
             None if !loader.is_boot() => {

@@ -158,9 +158,11 @@ fn derive(thread: &Thread, definition: &Definition<'_>, checked: bool) -> Throws
     };
     storage.depend_on(loader.storage);
     let hidden_name = hidden.map(|_| [name, format!("+{:#018x}", registry().fresh_id()).as_bytes()].concat());
+    // The start-up cache packs its classes together, as they would fill more pages of the JDK's file.
+    let in_place = image().adopt(bytes).filter(|_| !cache::is_building());
     let blueprint = Blueprint {
         file: &file,
-        bytes: image().adopt(bytes).unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
+        bytes: in_place.unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
         hidden_name: hidden_name.map(|name| storage.arena.copy(&name).as_slice()),
         storage,
         loader,
