@@ -204,14 +204,18 @@ fn compile(
     if newest(method) != outdated {
         return newest(method);
     }
-    let started = Instant::now();
     let has_room = gc::has_room_for_metadata(method.class.storage, 0);
     let mut methods = warm::take();
     methods.retain(|&warm| has_room && warm != method && newest(warm).is_none());
     methods.push(method);
     for group in methods.chunks(MOST_IN_ONE_WRITE) {
-        let answers = |method: MethodRef| Answers { storage: method.class.storage, assumptions: None };
-        let mut batch: Vec<_> = group.iter().map(|&method| workshop.compile(method, &answers(method))).collect();
+        let (started, mut times) = (Instant::now(), Vec::with_capacity(group.len()));
+        let compile_one = |&method: &MethodRef| {
+            let compiled = workshop.compile(method, &Answers { storage: method.class.storage, assumptions: None });
+            times.push(started.elapsed());
+            compiled
+        };
+        let batch: Vec<_> = group.iter().map(compile_one).collect();
         let Some(places) = has_room.then(|| workshop.space.install(&batch)).flatten() else {
             method.countdown.store(0, Relaxed);
             tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
@@ -223,16 +227,17 @@ fn compile(
             stats::MACHINE_CODE.add(installed.len as u64);
             history(method).adopt(method, CompiledMethod::describe(method, compiled, installed));
         }
-        if group.last() == Some(&method) {
-            announce(method, batch.pop()?, trigger, started.elapsed());
+        stats::COMPILATIONS.record(started.elapsed());
+        let mut previous = Duration::ZERO;
+        for ((&compiled_method, compiled), end) in group.iter().zip(batch).zip(times) {
+            let trigger = if compiled_method == method { trigger } else { "being warm" };
+            announce(compiled_method, compiled, trigger, end - std::mem::replace(&mut previous, end));
         }
     }
     newest(method)
 }
 
-/// While anybody is watching, each method is compiled alone.
 fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
-    stats::COMPILATIONS.record(time);
     let (bytecode, size, micros) = (compiled.bytecode_bytes, compiled.code.len(), time.as_micros() as u64);
     tracing::info!(
         target: "jit", %method, trigger, bytecode, size, micros,

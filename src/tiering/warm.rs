@@ -21,7 +21,7 @@ static WAITING: Mutex<Vec<MethodRef>> = Mutex::new(Vec::new());
 /// Counts a call that found this many `left`.
 pub(super) fn count(method: MethodRef, left: u32) {
     method.countdown.store(left - 1, Relaxed);
-    if left == WARM && vm::config().compiles_warm_methods && !vm::config().observes() {
+    if left == WARM && vm::config().compiles_warm_methods {
         WAITING.lock().push(method);
     }
 }

@@ -116,7 +116,7 @@ impl Options {
             exit_on_out_of_memory: self.exit_on_out_of_memory,
             assertions: self.assertions,
             jit_threshold: (!self.interpret_only).then_some(self.jit_threshold.unwrap_or(DEFAULT_JIT_THRESHOLD)),
-            compiles_warm_methods: self.jit_threshold.is_none(),
+            compiles_warm_methods: self.jit_threshold.is_none() && !self.logging.is_on(),
             cpu_extensions: !self.no_cpu_extensions,
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
