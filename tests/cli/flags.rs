@@ -1,0 +1,1 @@
+//! HotSpot's options that change what a program sees or prints.

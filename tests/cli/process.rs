@@ -1,0 +1,1 @@
+//! The process around the VM: its limits, signals and threads.
