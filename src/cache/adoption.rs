@@ -1,18 +1,25 @@
-//! Cached classes for loaders that an image cannot hold: a program's own, and those of a module path.
+//! How a cached class comes into use.
 //!
-//! The builder defines such classes in a *stand-in* for each loader, where no program can find them. A real loader
-//! still reads each class itself. If it then defines the very same bytes, and comes by the very same supertypes, it
-//! *adopts* the class that is ready, with its methods translated. Nothing in it has been resolved, so the loader is
-//! asked for the same classes, in the same order, as in an uncached run.
+//! The builder defines every class but the boot loader's in a *stand-in* for its loader, where no program can find it.
+//! When a real loader defines the very same bytes, with the very same supertypes, it *adopts* the class that is ready.
+//! A class that no loader adopts is never seen, so a wrong prediction never has to be taken back.
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use crate::metadata::{ClassRef, LoaderRef, PackageRef, StorageRef};
+use crate::inspect::stats;
+use crate::jdk;
+use crate::loading;
+use crate::metadata::{ClassRef, InitState, LoaderRef, StorageRef, package_name};
+use crate::runtime::call_site::Link;
+use crate::tiering::ahead;
 
 /// A stand-in, and the loader that has begun to adopt its classes. From then on the two are unloaded together.
-struct Pairing {
-    stand_in: LoaderRef,
-    adopter: Option<LoaderRef>,
+#[derive(Clone, Copy)]
+pub struct Pairing {
+    pub stand_in: LoaderRef,
+    pub adopter: Option<LoaderRef>,
 }
 
 static PAIRINGS: Mutex<Vec<Pairing>> = Mutex::new(Vec::new());
@@ -21,40 +28,108 @@ pub fn add_stand_in(stand_in: LoaderRef) {
     PAIRINGS.lock().push(Pairing { stand_in, adopter: None });
 }
 
-pub fn stand_ins() -> Vec<LoaderRef> {
-    PAIRINGS.lock().iter().map(|pairing| pairing.stand_in).collect()
+pub fn pairings() -> Vec<Pairing> {
+    PAIRINGS.lock().clone()
+}
+
+impl Pairing {
+    fn suits(&self, loader: LoaderRef) -> bool {
+        self.stand_in.trusted == loader.trusted && self.stand_in.is_built_in() == loader.is_built_in()
+    }
+
+    fn unadopted(&self, name: &[u8]) -> Option<ClassRef> {
+        self.stand_in.find(name).filter(|class| class.loader == self.stand_in)
+    }
+}
+
+/// The class that a built-in loader is expected to define under this name.
+pub fn expected(loader: LoaderRef, name: &[u8]) -> Option<ClassRef> {
+    PAIRINGS.lock().iter().find(|pairing| pairing.suits(loader))?.unadopted(name)
 }
 
 /// A class that was made from these bytes, and that `loader` may adopt. It lasts as long as the loader does.
 pub fn offer(loader: LoaderRef, name: &[u8], bytes: &[u8]) -> Option<ClassRef> {
+    let matching = |pairing: &Pairing| {
+        pairing.unadopted(name).filter(|class| std::ptr::eq(class.source.bytes, bytes) || class.source.bytes == bytes)
+    };
     let mut pairings = PAIRINGS.lock();
-    let adopter = pairings.iter().any(|pairing| pairing.adopter == Some(loader)).then_some(loader);
-    pairings.iter_mut().filter(|pairing| pairing.adopter == adopter).find_map(|pairing| {
-        let stand_in = pairing.stand_in;
-        let is_alike = (stand_in.trusted, stand_in.storage.permanent) == (loader.trusted, loader.storage.permanent);
-        let class =
-            stand_in.find(name).filter(|class| is_alike && class.loader == stand_in && class.source.bytes == bytes)?;
-        pairing.adopter = Some(loader);
-        loader.storage.depend_on(stand_in.storage);
-        stand_in.storage.depend_on(loader.storage);
-        Some(class)
-    })
-}
-
-/// Makes an offered class, whose supertypes `loader` has, its own. Fails if another thread already has, or if an
-/// ancestor now shares its loader, which may change what it overrides.
-pub fn adopt(class: ClassRef, loader: LoaderRef, package: PackageRef) -> bool {
-    let _one_at_a_time = PAIRINGS.lock();
-    let keeps_its_distance = |ancestor: ClassRef| ancestor.storage == class.storage || ancestor.loader != loader;
-    let is_free = class.loader != loader && class.lineage().all(keeps_its_distance);
-    if is_free {
-        // SAFETY: until it is adopted, a class is looked at only under this lock, or for its supertypes' names.
-        unsafe { class.move_to(loader, package) };
+    if let Some(own) = pairings.iter().find(|pairing| pairing.adopter == Some(loader)) {
+        return matching(own);
     }
-    is_free
+    for pairing in pairings.iter_mut().filter(|pairing| pairing.adopter.is_none() && pairing.suits(loader)) {
+        if let Some(class) = matching(pairing) {
+            let storage = pairing.stand_in.storage;
+            pairing.adopter = Some(loader);
+            loader.storage.depend_on(storage);
+            storage.depend_on(loader.storage);
+            storage.held.store(false, Relaxed);
+            return Some(class);
+        }
+    }
+    None
 }
 
-/// A stand-in that no loader has claimed goes at the first full collection.
+/// Makes an offered class, whose supertypes `loader` has, its own. Fails if another thread already has, or if the
+/// offer has lapsed.
+pub fn adopt(class: ClassRef, loader: LoaderRef) -> bool {
+    let pairings = PAIRINGS.lock();
+    let is_on_offer = pairings.iter().any(|pairing| pairing.stand_in == class.loader && pairing.adopter == Some(loader));
+    if is_on_offer {
+        hand_over(class, loader);
+        stats::CLASSES_ADOPTED.add(1);
+    }
+    is_on_offer
+}
+
+/// Defines and links a class that was generated for a call site in `host`, unless that has been done. Its supertypes
+/// must be linked, and `host` must know its nest host.
+pub fn adopt_generated(class: ClassRef, host: ClassRef) {
+    let _one_at_a_time = PAIRINGS.lock();
+    if class.loader != host.loader {
+        hand_over(class, host.loader);
+        class.mirror().set(&jdk::class::PROTECTION_DOMAIN, host.mirror().get(&jdk::class::PROTECTION_DOMAIN));
+        class.nest_host.store(host.nest_host.load());
+        class.storage.add_class(class);
+        class.set_state(InitState::Linked);
+        stats::CLASSES_LOADED.add(1);
+    }
+}
+
+/// Moves a class, and the classes of its arrays, from their stand-in to `loader`.
+fn hand_over(class: ClassRef, loader: LoaderRef) {
+    let package = loader.package(package_name(class.name));
+    for class in std::iter::successors(Some(class), |class| class.array_class.load()) {
+        // SAFETY: until it is adopted, a class's loader and package matter only under the lock that the caller holds.
+        unsafe { class.move_to(loader, package) };
+        loading::complete_mirror(class);
+    }
+}
+
+/// Stand-ins name each other's classes without keeping them loaded. So once one is unloaded, the predictions of all
+/// that could be are dropped. The world must be stopped.
 pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
-    PAIRINGS.lock().retain(|pairing| !is_dead(pairing.stand_in.storage));
+    let mut pairings = PAIRINGS.lock();
+    if !pairings.iter().any(|pairing| is_dead(pairing.stand_in.storage)) {
+        return;
+    }
+    for pairing in pairings.extract_if(.., |pairing| !pairing.stand_in.is_built_in()) {
+        let storage = pairing.stand_in.storage;
+        storage.held.store(false, Relaxed);
+        if !is_dead(storage) {
+            storage.classes().for_each(drop_predictions);
+        }
+    }
+}
+
+fn drop_predictions(class: ClassRef) {
+    class.prediction.store(None);
+    for method in class.methods.pointers() {
+        let Some(prepared) = method.prepared.load() else { continue };
+        ahead::drop_cached_code(method);
+        for call in prepared.calls() {
+            if let Some(Link::Virtual(site)) = call.link() {
+                site.forget_receivers(|receiver| receiver.loader.is_stand_in());
+            }
+        }
+    }
 }

@@ -9,20 +9,20 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::image::{self, Contents};
-use super::jar_index::JarIndex;
+use super::jars::ClassPathJars;
 use super::key::Stage;
 use super::order::{BUILD_COMMAND, Initializes, Order, start_builder};
-use super::profile::built_in_loaders;
-use super::sources::{self, Source, Stamp, Unfit};
+
+use super::profile::ClassOrigin;
 use super::store::Store;
-use super::{adoption, provenance, refresh, replay};
+use super::{refresh, replay};
 use crate::config::Config;
 use crate::gc::{self, Cause};
 use crate::heap::interned::INTERNED;
 use crate::heap::{GLOBALS, Ref, RootSlot};
 use crate::jdk::{self, boot_state};
-use crate::metadata::{InitState, registry};
-use crate::runtime::{Throws, inline_cache};
+use crate::metadata::{ClassRef, InitState, registry};
+use crate::runtime::Throws;
 use crate::thread::Thread;
 use crate::vm;
 
@@ -97,7 +97,7 @@ impl Order<'_> {
         let first_spare = boot_classes();
         let was_initialized = |name: &str| {
             let mut used = self.profile.classes.iter().filter(|class| class.state == InitState::Initialized);
-            used.any(|class| class.file().is_some_and(|file| file.name == name.as_bytes()))
+            used.any(|class| matches!(class.origin, ClassOrigin::Boot(own) if own == name.as_bytes()))
         };
         let is_wanted = |name: &str| self.initializes == Initializes::All || was_initialized(name);
         if self.stage == Stage::WithModules && self.initializes != Initializes::None {
@@ -113,49 +113,25 @@ impl Order<'_> {
     }
 
     fn fill(&self, thread: &Thread, store: &Store, booted: Contents) -> io::Result<()> {
-        let (class_path, entries): (Vec<PathBuf>, Vec<Stamp>) =
-            self.class_path.iter().map(|(path, stamp)| (path.into(), *stamp)).unzip();
-        let sources = match self.survey(&class_path, &entries) {
-            Ok(sources) => Some(sources),
-            Err(Unfit::Opaque) => None,
-            Err(Unfit::Unsettled) => return Ok(()),
-        };
+        let is_real = |class: &ClassRef| !class.is_array() && !class.is_primitive();
+        let boot_classes = registry().classes().filter(is_real).count() as u64;
+        let mut jars = ClassPathJars::open(self.jars.iter().map(PathBuf::from));
         REPLAYING.store(true, Relaxed);
-        let outcome = replay::replay(thread, &self.profile, self.stage, sources.is_some());
+        let outcome = replay::replay(thread, &self.profile, &mut jars);
         if !refresh::covers_this_boot() {
             return image::write(store, &self.key, None);
         }
-        // An image has no list of the inline caches that must be cleared when a class is unloaded.
-        inline_cache::forget(|storage| !storage.permanent);
-        let stand_ins = adoption::stand_ins();
-        stand_ins.iter().for_each(|stand_in| stand_in.storage.held.store(true, Relaxed));
         gc::collect(thread, Cause::Requested);
-        stand_ins.iter().for_each(|stand_in| stand_in.storage.held.store(false, Relaxed));
-
-        let methods = registry().classes().flat_map(|class| class.methods.pointers());
-        let classes = || registry().classes().filter(|class| !class.is_array() && !class.is_primitive());
         let contents = Contents {
-            classes: classes().count() as u64 + outcome.adoptable.0,
-            boot_classes: classes().filter(|class| class.loader.is_boot()).count() as u64,
-            methods: methods.filter(|method| method.is_prepared()).count() as u64 + outcome.adoptable.1,
+            classes: outcome.classes,
+            boot_classes,
+            methods: outcome.methods,
             compiled: outcome.compiled,
             methods_left_out: outcome.left_out,
-            sources: sources.unwrap_or_default(),
-            jar_index: JarIndex::of(&self.profile.locations, &class_path),
+            jars: jars.stamps(),
             ..booted
         };
         image::write(store, &self.key, Some(contents))
-    }
-
-    /// The files on which the classes from the class path depend.
-    fn survey(&self, class_path: &[PathBuf], entries: &[Stamp]) -> Result<Vec<Source>, Unfit> {
-        let (files, built_in) =
-            (self.profile.classes.iter().filter_map(|class| class.file()), built_in_loaders(self.stage).len());
-        let names: Vec<&[u8]> = files
-            .filter(|file| file.provenance != provenance::JDK && file.loader < built_in)
-            .map(|file| file.name)
-            .collect();
-        if names.is_empty() { Ok(Vec::new()) } else { sources::survey(class_path, entries, self.started, &names) }
     }
 }
 

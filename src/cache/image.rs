@@ -11,8 +11,7 @@ use std::path::Path;
 use rvm_jit::layout::map::METADATA;
 use serde::{Deserialize, Serialize};
 
-use super::jar_index::JarIndex;
-use super::sources::{self, Source};
+use super::jars::Stamp;
 use super::store::Store;
 use super::{adoption, key};
 use crate::config::Config;
@@ -20,7 +19,7 @@ use crate::heap::interned::INTERNED;
 use crate::heap::spaces::{OLD, SPACES};
 use crate::heap::{Place, Ref, cards};
 use crate::jdk::boot_state::REREAD_PROPERTIES;
-use crate::loading::constraints;
+
 use crate::memory::{hash, pages};
 use crate::metadata::{LoaderRef, PINNED, registry};
 use crate::tiering::ahead;
@@ -34,14 +33,14 @@ const LARGEST: usize = 256 << 20;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Contents {
     pub classes: u64,
-    /// Those of the boot loader, which need no admission.
+    /// Those that the boot itself loaded.
     pub boot_classes: u64,
     pub methods: u64,
     pub compiled: u64,
     /// Those that the run asked for but that could not be put in the image.
     pub methods_left_out: u64,
-    pub sources: Vec<Source>,
-    pub jar_index: JarIndex,
+    /// The jars of the class path whose entries the builder has seen.
+pub jars: Vec<Stamp>,
     /// The part of the boot loader's classes that is here only in case a program wants it.
     pub spare_classes: Range<usize>,
     /// The hash of every string that the boot used, sorted. Any of them may have named a property that it read.
@@ -63,7 +62,7 @@ struct Layout {
     lengths: [usize; 3],
     /// The hash of each interned string, and its offset in the old space.
     interned: Vec<(u32, u32)>,
-    constraints: Vec<(Vec<u8>, Vec<u32>)>,
+    
     stand_ins: Vec<u32>,
     code_len: usize,
 }
@@ -76,8 +75,7 @@ pub enum Refusal {
     Unreadable(io::Error),
     #[error("is damaged")]
     Damaged,
-    #[error("is for a class path that has changed")]
-    Stale,
+    
     #[error("does not allow for the property {0}")]
     Property(String),
     #[error("cannot be built, as the JDK's boot prints warnings or depends on its surroundings")]
@@ -147,8 +145,8 @@ fn current_layout(code_len: usize) -> Layout {
     Layout {
         lengths: [ends[0], ends[1], SPACES.lock().old.len()],
         interned: interned.entries().map(|(hash, string)| (hash, (string.address() - OLD) as u32)).collect(),
-        constraints: constraints::export(),
-        stand_ins: adoption::stand_ins().into_iter().map(LoaderRef::address).collect(),
+        
+        stand_ins: adoption::pairings().iter().map(|pairing| pairing.stand_in.address()).collect(),
         code_len,
     }
 }
@@ -177,9 +175,7 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
     if let Some(name) = unforeseen_property(&contents, config) {
         return Err(Refusal::Property(name));
     }
-    if !sources::are_unchanged(&contents.sources, &key::class_path(config)) {
-        return Err(Refusal::Stale);
-    }
+    
 
     if fill(&layout, |piece| file.read_exact(piece).map(|()| checksum.update(piece))).is_err()
         || checksum.finalize() != expected
@@ -195,7 +191,7 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
     unsafe {
         let strings = layout.interned.iter().map(|&(hash, offset)| (hash, Ref::at(OLD + offset as usize)));
         INTERNED.lock().extend(strings);
-        constraints::import(layout.constraints);
+        
         layout.stand_ins.iter().for_each(|&address| adoption::add_stand_in(LoaderRef::at(address)));
     }
     Ok(contents)

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::sources::Stamp;
+use super::jars::Stamp;
 use crate::config::{Config, Entry, Program};
 use crate::invoke::shortcuts;
 use crate::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
@@ -48,10 +48,9 @@ impl Keys {
         }
         // Under an emulator only opening this path leads to rvm; `stat` describes the emulator.
         let own = File::open("/proc/self/exe").and_then(|file| file.metadata());
-        let files = [Stamp::from(own), Stamp::of(&config.java_home.join("lib/modules"))];
-        if !files.iter().all(|stamp| matches!(stamp, Stamp::File { .. })) {
-            return Err("rvm's own file cannot be identified".into());
-        }
+        let own = own.map_err(|_| "rvm's own file cannot be identified")?;
+        let jdk = config.java_home.join("lib/modules").metadata().map_err(|_| "the JDK cannot be identified")?;
+        let files = [Stamp::of(&own), Stamp::of(&jdk)];
         let options = (Stage::of(config), config.verify, config.enable_preview, booted_module_properties(config));
         let boot = digest(&(files, rvm_jit::has_cpu_extensions(), page_size(), config.java_home.as_os_str(), options));
 

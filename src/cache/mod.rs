@@ -5,26 +5,30 @@
 //! running any of the program (`replay`), and writes its memory out (`image`). So an image holds nothing of a run but
 //! class files (`provenance`) and hotness.
 //!
-//! A later run reads the image back, provided that its class path is unchanged (`sources`), and gives the JDK today's
-//! environment (`refresh`). The classes then come into use one by one (`admission`, `adoption`).
+//! A later run reads the image back, and gives the JDK today's environment (`refresh`). All but the boot loader's
+//! classes are only predictions. Each comes into use when a loader defines the same bytes (`adoption`, `built_in`), and
+//! each of its references when it resolves to the expected class (`links`).
 
-pub mod admission;
 pub mod adoption;
 mod builder;
+pub mod built_in;
+mod class_path;
 mod image;
-mod jar_index;
+mod jars;
 mod key;
+pub mod links;
 mod order;
+mod prediction;
 mod profile;
 pub mod provenance;
 mod refresh;
 mod replay;
-mod sources;
 pub mod store;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 pub use builder::{build, is_building, is_replaying, postpone_thread};
 pub use order::BUILD_COMMAND;
@@ -32,7 +36,8 @@ pub use refresh::resume_boot;
 
 use crate::config::{Config, Program};
 use crate::inspect::stats;
-use crate::metadata::registry;
+use crate::jdk::boot_state::{CLASS_LOADERS, class_loaders};
+use crate::metadata::Loader;
 use crate::thread::Thread;
 use crate::tiering::ahead;
 use crate::vm;
@@ -40,7 +45,7 @@ pub use image::Contents;
 use image::Refusal;
 use key::Keys;
 use order::Order;
-use sources::Stamp;
+use jars::Stamp;
 use store::Store;
 
 /// A run that lasts this long has time to compile for itself.
@@ -52,9 +57,7 @@ static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 struct Session {
     store: Store,
     keys: Keys,
-    started: SystemTime,
-    /// The class path's entries as they were when the run began.
-    class_path: Vec<Stamp>,
+    
     restored: Option<Contents>,
     /// Why the program's own image was not used.
     refusal: Option<Refusal>,
@@ -77,42 +80,51 @@ pub fn restore(config: &Config, program: &Program) -> Option<&'static Contents> 
 
 impl Session {
     fn open(config: &Config, program: &Program) -> Result<Self, String> {
-        let (started, keys) = (SystemTime::now(), Keys::new(config, program)?);
+        let keys = Keys::new(config, program)?;
         let store = Store::open().map_err(|error| error.to_string())?;
-        let class_path = key::class_path(config).iter().map(|entry| Stamp::of(entry)).collect();
+        
         let own = image::read(&store, &keys.program, config);
         let (restored, refusal) = match own {
             Ok(contents) => (Some(contents), None),
             Err(refusal) => (image::read(&store, &keys.boot, config).ok(), Some(refusal)),
         };
-        Ok(Self { store, keys, started, class_path, restored, refusal, boot_order: OnceLock::new() })
+        Ok(Self { store, keys, restored, refusal, boot_order: OnceLock::new() })
     }
 
     fn order_image(&self) -> io::Result<()> {
         self.store.create()?;
         let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
         let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
-        let order = Order::for_program(self, vm::config(), profile::capture(self.keys.stage, spare), first)?;
+        let order = Order::for_program(self, vm::config(), profile::capture(self.keys.stage, spare), first);
         order::start_builder(&order).map(drop)
     }
 
-    /// A run that prepared many methods which its image lacks has gone somewhere new.
+    /// A run has gone somewhere new if it prepared many methods that its image lacks, or read many classes from jars
+    /// that have changed.
     fn has_something_to_teach(&self) -> bool {
         match (&self.refusal, &self.restored) {
             (Some(refusal), _) => refusal.is_curable(),
             (None, Some(image)) => {
                 let lasting = stats::METHODS_PREPARED.get().saturating_sub(stats::METHODS_UNLOADED.get());
+                let has_new_jar = || open_jars().iter().any(|(_, stamp)| !image.jars.contains(stamp));
                 lasting > image.methods_left_out + image.methods / 20 + 50
+                    || stats::CLASSES_IN_UNKNOWN_JARS.get() > image.classes / 20 && has_new_jar()
             }
             (None, None) => false,
         }
     }
 }
 
+/// The jars that the application loader has open. The world must be stopped.
+fn open_jars() -> Vec<(PathBuf, Stamp)> {
+    let object = CLASS_LOADERS.find().and_then(|class| class.mirror().get(&class_loaders::APPLICATION));
+    object.and_then(Loader::of).map(class_path::open_jars).unwrap_or_default()
+}
+
 /// Notes what the JDK has done to launch the program, which is much the same for any, if there is no boot image yet.
 pub fn program_starts(thread: &Thread) {
     if let Some(session) = session().filter(|session| session.restored.is_none() && session.has_something_to_teach()) {
-        let profile = thread.stop_the_world(|_| profile::capture(session.keys.stage, 0..0));
+        let profile = thread.stop_the_world(|_| profile::capture_boot(session.keys.stage));
         session.boot_order.get_or_init(|| Order::for_boot(session, vm::config(), profile).to_bytes());
     }
 }
@@ -127,9 +139,8 @@ pub fn learn() {
 pub fn attend_long_run() {
     let retire = || {
         std::thread::sleep(LONG_RUN);
-        let classes = registry().permanent_storages().flat_map(|storage| storage.classes());
-        ahead::retire_provisional(classes.flat_map(|class| class.methods.pointers()));
-    };
+        ahead::retire_provisional();
+};
     if restored().is_some_and(|image| image.compiled > 0) {
         // Without the thread, the code is only a little slower.
         _ = std::thread::Builder::new().spawn(retire);
@@ -145,7 +156,7 @@ pub fn summary() -> String {
             let (Contents { classes, methods, compiled, .. }, adopted) = (image, stats::CLASSES_ADOPTED.get());
             format!(
                 "reused the program's image: {classes} classes, {methods} methods, {compiled} compiled; \
-                 other loaders adopted {adopted} of the classes"
+                 loaders adopted {adopted} of the classes"
             )
         }
         Some(Ok(Session { restored, refusal, .. })) => {

@@ -1,19 +1,19 @@
 //! What a run asks of the process that builds an image, and how it starts one.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek};
 use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::time::SystemTime;
+
 
 use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::key::{self, Stage};
 use super::profile::Profile;
-use super::sources::Stamp;
+
 use crate::config::Config;
 
 /// The argument that makes rvm a builder. It reads its order from standard input.
@@ -34,8 +34,8 @@ pub struct Order<'a> {
     pub verify: bool,
     pub enable_preview: bool,
     pub cpu_extensions: bool,
-    pub started: SystemTime,
-    pub class_path: Vec<(OsString, Stamp)>,
+    /// The jars that the application loader may read.
+pub jars: Vec<OsString>,
     #[serde(borrow)]
     pub profile: Profile<'a>,
 }
@@ -49,11 +49,8 @@ pub enum Initializes {
 
 impl<'a> Order<'a> {
     /// For the boot image, which any program may use.
-    pub fn for_boot(session: &Session, config: &Config, mut profile: Profile<'a>) -> Self {
-        let of_boot_loader =
-            profile.classes.iter().take_while(|class| class.file().is_some_and(|file| file.loader == 0));
-        profile.keep_first(of_boot_loader.count());
-        let Session { store, keys, started, .. } = session;
+    pub fn for_boot(session: &Session, config: &Config, profile: Profile<'a>) -> Self {
+        let Session { store, keys, .. } = session;
         Self {
             folder: store.folder.clone().into(),
             key: keys.boot.clone(),
@@ -65,25 +62,21 @@ impl<'a> Order<'a> {
             verify: config.verify,
             enable_preview: config.enable_preview,
             cpu_extensions: config.cpu_extensions,
-            started: *started,
-            class_path: Vec::new(),
+            jars: Vec::new(),
             profile,
         }
     }
 
-    pub fn for_program(session: &Session, config: &Config, profile: Profile<'a>, first: &'a [u8]) -> io::Result<Self> {
-        let paths = key::class_path(config).into_iter().map(|entry| std::path::absolute(entry).map(OsString::from));
-        Ok(Self {
+    pub fn for_program(session: &Session, config: &Config, profile: Profile<'a>, first: &'a [u8]) -> Self {
+        let opened = super::open_jars().into_iter().map(|(path, _)| path);
+        let named = key::class_path(config).into_iter().filter_map(|entry| std::path::absolute(entry).ok());
+        Self {
             key: session.keys.program.clone(),
             initializes: Initializes::ThoseUsed,
             first,
-            class_path: paths
-                .zip(&session.class_path)
-                .map(|(path, stamp)| Ok((path?, *stamp)))
-                .collect::<io::Result<_>>()?,
-            profile,
-            ..Self::for_boot(session, config, Profile::default())
-        })
+            jars: opened.chain(named).map(OsString::from).collect(),
+            ..Self::for_boot(session, config, profile)
+        }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -105,9 +98,19 @@ pub fn start_builder(order: &Order<'_>) -> io::Result<Child> {
     let (input, output) = (BufWriter::new(memory_file()?), memory_file()?);
     let mut input = postcard::to_io(order, input).map_err(io::Error::other)?.into_inner()?;
     input.rewind()?;
-    // SAFETY: this only marks descriptors, which the caller may have given us, as not for children.
-    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-    let mut command = Command::new("/proc/self/exe");
+    keep_descriptors_from_children()?;
+let mut command = Command::new("/proc/self/exe");
     command.arg0("rvm").arg(BUILD_COMMAND).env_clear().current_dir("/").process_group(0);
     command.stdin(input).stdout(output.try_clone()?).stderr(output).spawn()
+}
+
+/// The program's sockets, locks and pipes must close when it exits, and the JDK opens them all as inheritable.
+fn keep_descriptors_from_children() -> io::Result<()> {
+    for entry in fs::read_dir("/proc/self/fd")? {
+        if let Some(descriptor @ 3..) = entry?.file_name().to_str().and_then(|name| name.parse::<i32>().ok()) {
+            // SAFETY: this only sets a flag, and fails harmlessly for a descriptor that has been closed.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    Ok(())
 }

@@ -7,24 +7,28 @@ use hashbrown::{HashMap, HashSet};
 use rvm_classfile::Constant;
 use serde::{Deserialize, Serialize};
 
+use super::jars::Home;
 use super::key::Stage;
+use super::prediction::generated_class;
 use super::provenance::{self, UNCACHEABLE};
+use super::adoption;
 use crate::heap::Ref;
 use crate::heap::interned::INTERNED;
-use crate::jdk::{self, boot_state::class_loaders};
-use crate::loading;
+use crate::interpreter::OpPointer;
 use crate::loading::resolve::{self, Loadable};
 use crate::metadata::{ClassRef, InitState, LoaderRef, MethodRef, registry};
-use crate::runtime::call_site::{Link, Linkage};
+use crate::runtime::call_site::Link;
 use crate::runtime::inline_cache::State;
 use crate::tiering::ahead::{self, Heat};
 
-/// Of a program's own loaders, only this many are remembered: those with the most classes.
-const MOST_OTHER_LOADERS: usize = 32;
+/// Only this many loaders are remembered: the built-in ones, and then those with the most classes.
+const MOST_LOADERS: usize = 34;
+/// A class is dropped when this many images in a row have been ordered by runs that did not load it.
+const MOST_IDLE_BUILDS: u8 = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Profile<'a> {
-    /// The first are those of [`built_in_loaders`].
+    /// All but the boot loader.
     pub loaders: Vec<LoaderUse>,
     /// Each comes after its supertypes, and generated ones come last. Elsewhere a class is a position here.
     #[serde(borrow)]
@@ -38,7 +42,7 @@ pub struct Profile<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct LoaderUse {
     pub trusted: bool,
-    pub permanent: bool,
+    pub is_built_in: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +50,7 @@ pub struct ClassUse<'a> {
     #[serde(borrow)]
     pub origin: ClassOrigin<'a>,
     pub state: InitState,
-    /// The loaders that had the class from another, apart from built-in ones.
+    /// The loaders that had the class from another, unless it is the boot loader's.
     pub borrowers: Vec<usize>,
     /// The constant-pool entries that were resolved.
     pub resolved: Vec<u16>,
@@ -55,13 +59,11 @@ pub struct ClassUse<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub enum ClassOrigin<'a> {
+    /// The boot loader finds the class of this name by itself.
+    Boot(#[serde(with = "serde_bytes")] &'a [u8]),
     File(#[serde(borrow)] FileUse<'a>),
     /// The VM wrote the class for this call site.
-    Site {
-        class: usize,
-        method: usize,
-        bci: u16,
-    },
+    Site { class: usize, method: usize, bci: u16 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,10 +71,19 @@ pub struct FileUse<'a> {
     pub loader: usize,
     #[serde(with = "serde_bytes")]
     pub name: &'a [u8],
-    pub provenance: u16,
-    /// Empty for the boot loader, which can find them itself.
     #[serde(with = "serde_bytes")]
     pub bytes: &'a [u8],
+    pub source: FileSource,
+    pub idle_builds: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum FileSource {
+    Jdk,
+    /// The loader says that the class lies at this provenance.
+    Claimed(u16),
+    /// An earlier builder has found the class in a file.
+    Image,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,168 +101,204 @@ pub struct CallUse {
     pub several_targets: bool,
 }
 
-impl Profile<'_> {
-    /// Leaves only the first `count` classes.
-    pub fn keep_first(&mut self, count: usize) {
-        self.classes.truncate(count);
-        let calls = self.classes.iter_mut().flat_map(|class| &mut class.methods).flat_map(|method| &mut method.calls);
-        calls.for_each(|call| call.receivers.retain(|&position| position < count));
-        self.locations.clear();
-    }
+/// A loader of this run, a stand-in from its image, or a pair of the two.
+struct NameSpace {
+    loaders: Vec<LoaderRef>,
+    /// What the loader defined, and what the stand-in still has under other names.
+    classes: Vec<ClassRef>,
 }
 
-impl<'a> ClassUse<'a> {
-    pub fn file(&self) -> Option<&FileUse<'a>> {
-        if let ClassOrigin::File(file) = &self.origin { Some(file) } else { None }
-    }
-}
-
-/// The loaders that an image of this stage has, each before those that delegate to it.
-pub fn built_in_loaders(stage: Stage) -> Vec<LoaderRef> {
-    let later = |field| loading::loader_of(jdk::boot_state::CLASS_LOADERS.get().mirror().get(field));
-    match stage {
-        Stage::BeforeModules => vec![registry().boot_loader()],
-        Stage::WithModules => {
-            vec![registry().boot_loader(), later(&class_loaders::PLATFORM), later(&class_loaders::APPLICATION)]
-        }
-    }
+/// For the boot image. The world must be stopped.
+pub fn capture_boot(stage: Stage) -> Profile<'static> {
+    Census::new(stage, 0..0, Vec::new()).into_profile()
 }
 
 /// `spare` is the part of the boot loader's classes that the image had in case they were wanted. The world must be
 /// stopped.
 pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
-    let spare: HashSet<ClassRef> =
-        registry().boot_loader().storage.classes().take(spare.end).skip(spare.start).collect();
-    let used_methods = |class: ClassRef| {
-        let is_spare = spare.contains(&class);
-        class
-            .methods
-            .pointers()
-            .filter(move |&method| if is_spare { ahead::was_called(method) } else { method.is_prepared() })
-    };
-    let mut loaders = built_in_loaders(stage);
-    let built_in = loaders.len();
-    let mut classes = built_in_classes(stage, &loaders);
-    classes.retain(|&class| !spare.contains(&class) || used_methods(class).next().is_some());
-    let sites = generated_classes(&classes);
-    classes.extend(other_classes(&mut loaders));
-
-    let file = |class: ClassRef| {
-        ClassOrigin::File(FileUse {
-            loader: loaders.iter().position(|&loader| loader == class.loader).expect("a listed loader"),
-            name: class.name,
-            provenance: class.provenance.load(Relaxed),
-            bytes: if class.loader.is_boot() { &[] } else { class.source.bytes },
-        })
-    };
-    let origins: Vec<_> = classes.iter().map(|&class| (class, file(class))).chain(sites).collect();
-    let positions: HashMap<ClassRef, usize> = origins.iter().map(|&(class, _)| class).zip(0..).collect();
-    let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
-    let mut borrowers: HashMap<ClassRef, Vec<usize>> = HashMap::new();
-    for (index, &loader) in loaders.iter().enumerate().skip(built_in) {
-        let known = loader.classes.lock();
-        known
-            .iter()
-            .filter(|class| class.loader != loader)
-            .for_each(|class| borrowers.entry(class).or_default().push(index));
-    }
-    let unlisted = registry().classes().filter(|class| has_provenance(class) && !positions.contains_key(class));
-    let describe = |(class, origin): (ClassRef, ClassOrigin<'static>)| ClassUse {
-        origin,
-        state: class.state(),
-        borrowers: borrowers.remove(&class).unwrap_or_default(),
-        resolved: (1..class.resolved.len() as u16).filter(|&index| is_repeatable(class, index, &interned)).collect(),
-        methods: used_methods(class).map(|method| method_use(method, &positions)).collect(),
-    };
-    Profile {
-        classes: origins.into_iter().map(describe).collect(),
-        loaders: (loaders.iter())
-            .map(|loader| LoaderUse { trusted: loader.trusted, permanent: loader.storage.permanent })
-            .collect(),
-        locations: provenance::locations(),
-        unlisted_methods: unlisted.flat_map(used_methods).count(),
-    }
+    Profile { locations: provenance::locations(), ..Census::new(stage, spare, name_spaces()).into_profile() }
 }
 
 fn has_provenance(class: &ClassRef) -> bool {
     class.provenance.load(Relaxed) != UNCACHEABLE
 }
 
-fn built_in_classes(stage: Stage, loaders: &[LoaderRef]) -> Vec<ClassRef> {
-    let is_cacheable = |class: &ClassRef| match stage {
-        Stage::BeforeModules => class.module() == registry().java_base(),
-        Stage::WithModules => class.mirror().get(&jdk::class::SIGNERS).is_none(),
-    };
-    loaders.iter().flat_map(|loader| loader.storage.classes()).filter(has_provenance).filter(is_cacheable).collect()
-}
-
-/// The classes of loaders that are not listed yet, which are added to the list.
-fn other_classes(loaders: &mut Vec<LoaderRef>) -> Vec<ClassRef> {
-    let mut by_loader: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
-    for class in registry()
-        .classes()
-        .filter(|class| has_provenance(class) && !class.loader.is_boot() && !loaders.contains(&class.loader))
-    {
-        by_loader.entry(class.loader).or_default().push(class);
+fn name_spaces() -> Vec<NameSpace> {
+    let mut defined: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
+    for class in registry().classes().filter(|class| has_provenance(class) && !class.loader.is_boot()) {
+        defined.entry(class.loader).or_default().push(class);
     }
-    let mut others: Vec<_> = by_loader.into_iter().collect();
-    others.sort_by_key(|(loader, classes)| (std::cmp::Reverse(classes.len()), loader.address()));
-    others.truncate(MOST_OTHER_LOADERS);
-    loaders.extend(others.iter().map(|&(loader, _)| loader));
-    let mut classes: Vec<ClassRef> = others.into_iter().flat_map(|(_, classes)| classes).collect();
-    // A class has more supertypes than any of them has.
-    classes
-        .sort_by_cached_key(|class| class.lineage().count() + class.all_interfaces().filter(|it| it != class).count());
-    classes
+    let mut spaces = Vec::new();
+    for pairing in adoption::pairings() {
+        let stand_in = pairing.stand_in;
+        // There is one built-in loader of each kind, whether or not it has adopted anything.
+        let is_counterpart =
+            |loader: &LoaderRef| stand_in.is_built_in() && loader.is_built_in() && loader.trusted == stand_in.trusted;
+        let adopter = pairing.adopter.or_else(|| defined.keys().copied().find(is_counterpart));
+        let mut classes = adopter.and_then(|adopter| defined.remove(&adopter)).unwrap_or_default();
+        let is_still_expected = |class: &ClassRef| {
+            class.loader == stand_in
+                && adopter.is_none_or(|adopter| adopter.find(class.name).is_none())
+                && class.prediction.load().is_some_and(|prediction| prediction.idle_builds < MOST_IDLE_BUILDS)
+        };
+        classes.extend(stand_in.known_classes().into_iter().filter(is_still_expected));
+        spaces.push(NameSpace { loaders: adopter.into_iter().chain([stand_in]).collect(), classes });
+    }
+    spaces.extend(defined.into_iter().map(|(loader, classes)| NameSpace { loaders: vec![loader], classes }));
+    spaces.retain(|space| !space.classes.is_empty());
+    spaces.sort_by_key(|NameSpace { loaders, classes }| {
+        (!loaders[0].is_built_in(), std::cmp::Reverse(classes.len()), loaders[0].address())
+    });
+    spaces.truncate(MOST_LOADERS);
+    spaces
 }
 
-/// The classes that were written for the call sites of `hosts`, each with the first site that leads to it.
-fn generated_classes(hosts: &[ClassRef]) -> Vec<(ClassRef, ClassOrigin<'static>)> {
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
-    for (class, host) in hosts.iter().enumerate() {
-        for (method, prepared) in host.methods.iter().enumerate().filter_map(|(at, it)| Some((at, it.prepared.load()?)))
-        {
-            for call in prepared.calls() {
-                if let Some(Link::Dynamic(site)) = call.link()
-                    && let Linkage::Adapter { target, .. } = site.linkage
-                    && !site.has_receiver
-                    && !has_provenance(&target.class)
-                    && seen.insert(target.class)
-                {
-                    found.push((target.class, ClassOrigin::Site { class, method, bci: call.bci }));
+/// The classes to be described.
+struct Census {
+    spaces: Vec<NameSpace>,
+    spare: HashSet<ClassRef>,
+    classes: Vec<(ClassRef, ClassOrigin<'static>)>,
+    /// The links that the image predicted, whether or not this run reached them.
+    predicted: HashMap<OpPointer, Link>,
+}
+
+impl Census {
+    fn new(stage: Stage, spare: Range<usize>, spaces: Vec<NameSpace>) -> Self {
+        let boot_classes = || registry().boot_loader().storage.classes();
+        let spare = boot_classes().take(spare.end).skip(spare.start).collect();
+        let mut census = Self { spaces, spare, classes: Vec::new(), predicted: HashMap::new() };
+        for class in boot_classes().filter(has_provenance) {
+            let is_in_reach = stage == Stage::WithModules || class.module() == registry().java_base();
+            if is_in_reach && (!census.spare.contains(&class) || census.used_methods(class).next().is_some()) {
+                census.add(class, ClassOrigin::Boot(class.name));
+            }
+        }
+        let mut files: Vec<(ClassRef, usize)> = Vec::new();
+        for (loader, space) in census.spaces.iter().enumerate() {
+            files.extend(space.classes.iter().map(|&class| (class, loader)));
+        }
+        // A class has more supertypes than any of them has.
+        files.sort_by_cached_key(|&(class, _)| class.lineage().count() + class.all_interfaces().count());
+        for (class, loader) in files {
+            census.add(class, ClassOrigin::File(file_use(class, loader)));
+        }
+        census.add_generated_classes();
+        census
+    }
+
+    fn add(&mut self, class: ClassRef, origin: ClassOrigin<'static>) {
+        self.classes.push((class, origin));
+        if let Some(prediction) = class.prediction.load() {
+            self.predicted.extend(prediction.rewrites().filter_map(|rewrite| Some((rewrite.op, rewrite.link()?))));
+        }
+    }
+
+    /// Adds the classes that were written for call sites, each with the first site that leads to it.
+    fn add_generated_classes(&mut self) {
+        let mut seen = HashSet::new();
+        for host in 0..self.classes.len() {
+            for method in self.classes[host].0.methods.pointers() {
+                for (bci, link) in self.links(method) {
+                    if let Some(generated) = generated_class(link).filter(|&generated| seen.insert(generated)) {
+                        self.add(generated, ClassOrigin::Site { class: host, method: method.index(), bci });
+                    }
                 }
             }
         }
     }
-    found
+
+    fn links(&self, method: MethodRef) -> Vec<(u16, Link)> {
+        let calls = method.prepared.load().into_iter().flat_map(|prepared| prepared.calls());
+        calls.filter_map(|call| Some((call.bci, call.link().or_else(|| self.predicted.get(&call).copied())?))).collect()
+    }
+
+    fn used_methods(&self, class: ClassRef) -> impl Iterator<Item = MethodRef> {
+        let is_used = if self.spare.contains(&class) { ahead::was_called } else { MethodRef::is_prepared };
+        class.methods.pointers().filter(move |&method| is_used(method))
+    }
+
+    fn borrowers(&self) -> HashMap<ClassRef, Vec<usize>> {
+        let mut borrowers: HashMap<ClassRef, Vec<usize>> = HashMap::new();
+        for (index, space) in self.spaces.iter().enumerate() {
+            for class in space.loaders.iter().flat_map(|loader| loader.known_classes()) {
+                if !class.loader.is_boot() && !space.loaders.contains(&class.loader) {
+                    borrowers.entry(class).or_default().push(index);
+                }
+            }
+        }
+        borrowers
+    }
+
+    fn into_profile(mut self) -> Profile<'static> {
+        let positions: HashMap<ClassRef, usize> = self.classes.iter().map(|&(class, _)| class).zip(0..).collect();
+        let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
+        let mut borrowers = self.borrowers();
+        let mut classes = Vec::new();
+        for (class, origin) in std::mem::take(&mut self.classes) {
+            let methods: Vec<_> = self.used_methods(class).map(|method| self.method_use(method, &positions)).collect();
+            // Only a class that has been verified has had methods translated.
+            let least_state = if methods.is_empty() { InitState::Loaded } else { InitState::Linked };
+            classes.push(ClassUse {
+                origin,
+                state: class.state().max(least_state),
+                borrowers: borrowers.remove(&class).unwrap_or_default(),
+                resolved: resolved_entries(class, &interned),
+                methods,
+            });
+        }
+        let unlisted = registry().classes().filter(|class| has_provenance(class) && !positions.contains_key(class));
+        let loaders = self.spaces.iter().map(|space| space.loaders[0]);
+        Profile {
+            loaders: loaders.map(|loader| LoaderUse { trusted: loader.trusted, is_built_in: loader.is_built_in() }).collect(),
+            classes,
+            locations: Vec::new(),
+            unlisted_methods: unlisted.flat_map(|class| self.used_methods(class)).count(),
+        }
+    }
+
+    fn method_use(&self, method: MethodRef, positions: &HashMap<ClassRef, usize>) -> MethodUse {
+        let mut calls = Vec::new();
+        for (bci, link) in self.links(method) {
+            let mut call = CallUse { bci, receivers: Vec::new(), megamorphic: false, several_targets: false };
+            if let Link::Virtual(site) = link {
+                call.receivers.extend(site.receivers().filter_map(|(class, _)| positions.get(&class)));
+                call.megamorphic = site.state() == State::Megamorphic;
+                call.several_targets = site.has_several_targets.load(Relaxed);
+            }
+            calls.push(call);
+        }
+        MethodUse { index: method.index(), heat: ahead::heat(method), calls }
+    }
+}
+
+fn file_use(class: ClassRef, loader: usize) -> FileUse<'static> {
+    let (source, idle_builds) = match (class.prediction.load(), class.provenance.load(Relaxed)) {
+        (Some(prediction), UNCACHEABLE) => {
+            let source = if matches!(prediction.home, Home::Jdk) { FileSource::Jdk } else { FileSource::Image };
+            (source, prediction.idle_builds + 1)
+        }
+        (_, provenance::JDK) => (FileSource::Jdk, 0),
+        (Some(_), _) => (FileSource::Image, 0),
+        (None, provenance) => (FileSource::Claimed(provenance), 0),
+    };
+    FileUse { loader, name: class.name, bytes: class.source.bytes, source, idle_builds }
+}
+
+fn resolved_entries(class: ClassRef, interned: &HashSet<Ref>) -> Vec<u16> {
+    let mut entries: Vec<u16> = (1..class.resolved.len() as u16).filter(|&it| is_repeatable(class, it, interned)).collect();
+    if let Some(prediction) = class.prediction.load() {
+        entries.extend(prediction.entries.iter().map(|entry| entry.index));
+    }
+    entries.sort_unstable();
+    entries.dedup();
+    entries
 }
 
 /// A literal that turned out to be a string which the program had interned must not get there first.
 fn is_repeatable(class: ClassRef, index: u16, interned: &HashSet<Ref>) -> bool {
-    resolve::is_resolved(class, index)
-        && match (class.pool().get(index), || Loadable::known(class, index)?.value().get::<Option<Ref>>()) {
-            (Some(Constant::String(_)), string) => string().is_some_and(|string| !interned.contains(&string)),
-            _ => true,
-        }
-}
-
-fn method_use(method: MethodRef, positions: &HashMap<ClassRef, usize>) -> MethodUse {
-    let prepared = method.prepared.load();
-    let call_use = |bci: u16, link: Link| match link {
-        Link::Virtual(site) => {
-            let receivers = site.receivers().filter_map(|(class, _)| positions.get(&class).copied()).collect();
-            let several_targets = site.has_several_targets.load(Relaxed);
-            CallUse { bci, receivers, megamorphic: site.state() == State::Megamorphic, several_targets }
-        }
-        _ => CallUse { bci, receivers: Vec::new(), megamorphic: false, several_targets: false },
-    };
-    MethodUse {
-        index: method.index(),
-        heat: ahead::heat(method),
-        calls: prepared
-            .into_iter()
-            .flat_map(|prepared| prepared.calls())
-            .filter_map(|call| Some(call_use(call.bci, call.link()?)))
-            .collect(),
+    if !matches!(class.pool().get(index), Some(Constant::String(_))) {
+        return resolve::is_resolved(class, index);
     }
+    let string = Loadable::known(class, index).and_then(|constant| constant.value().get::<Option<Ref>>());
+    string.is_some_and(|string| !interned.contains(&string))
 }

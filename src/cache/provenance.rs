@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering::Relaxed;
+
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::jdk::boot_state;
-use crate::loading::{Origin, image::image};
-use crate::metadata::{ClassRef, registry};
+use crate::jdk::class_path::{BUILTIN_LOADER, JDK_LOCATION, builtin_loader};
+use crate::loading::Origin;
+use crate::metadata::LoaderRef;
 use crate::thread::Thread;
 
 /// Values of `Class::provenance`. Each higher one stands for a jar or a folder.
@@ -27,36 +27,36 @@ static LOCATIONS: LazyLock<Mutex<HashMap<String, u16>>> = LazyLock::new(Mutex::d
 
 /// Whether one of the JDK's loaders is defining a class that it has read itself. Programs can borrow its other methods.
 pub fn is_loader_defining(thread: &Thread) -> bool {
-    let built_in = boot_state::BUILTIN_LOADER.find();
-    thread.frames().take(DEFINING_FRAMES).any(|frame| {
-        Some(frame.method.class) == built_in && frame.method.name() == boot_state::builtin_loader::DEFINE_CLASS
-    })
+    let built_in = BUILTIN_LOADER.find();
+    let mut frames = thread.frames().take(DEFINING_FRAMES);
+    frames.any(|frame| Some(frame.method.class) == built_in && frame.method.name() == builtin_loader::DEFINE_CLASS)
 }
 
 /// The provenance of a class that is being defined. A program's own loader may lie, so the builder checks its claims.
-pub fn of(thread: &Thread, class: ClassRef, origin: Origin<'_>) -> u16 {
+pub fn of(thread: &Thread, loader: LoaderRef, origin: Origin<'_>) -> u16 {
     match origin {
         Origin::BootPath => JDK,
-        Origin::Location(_) if image().adopt(class.source.bytes).is_some() && is_loader_defining(thread) => JDK,
-        Origin::Location(location) if !class.loader.storage.permanent || is_loader_defining(thread) => {
-            let mut locations = LOCATIONS.lock();
-            locations.get(location).copied().unwrap_or_else(|| {
-                let next = registry().last_provenance.load(Relaxed).max(JDK) + 1;
-                if next > LAST {
-                    return UNCACHEABLE;
-                }
-                registry().last_provenance.store(next, Relaxed);
-                locations.insert(location.into(), next);
-                next
-            })
+        Origin::Cache(provenance) => provenance,
+        Origin::Location(location) if !loader.is_built_in() => of_location(location),
+        Origin::Location(location) if is_loader_defining(thread) => {
+            if location.starts_with(JDK_LOCATION) { JDK } else { of_location(location) }
         }
-        _ => UNCACHEABLE,
+        Origin::Location(_) | Origin::Generated | Origin::Vm => UNCACHEABLE,
     }
 }
 
-/// Notes where a provenance from the image is today.
-pub fn locate(provenance: u16, location: &str) {
-    LOCATIONS.lock().entry_ref(location).or_insert(provenance);
+/// The provenance for the URL of a jar or a folder.
+pub fn of_location(location: &str) -> u16 {
+    let mut locations = LOCATIONS.lock();
+    let next = JDK + 1 + locations.len() as u16;
+    match locations.get(location) {
+        Some(&known) => known,
+        None if next > LAST => UNCACHEABLE,
+        None => {
+            locations.insert(location.into(), next);
+            next
+        }
+    }
 }
 
 pub fn locations() -> Vec<(u16, String)> {

@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::image::Contents;
 use super::key::{self, Stage};
 use crate::inspect::stats;
-use crate::jdk::boot_state::{self as state, class_loaders, url_class_path};
+use crate::jdk::boot_state::{self as state, class_loaders};
+use crate::jdk::class_path::{builtin_loader, url_class_path};
 use crate::jdk::{self, KnownClass};
 use crate::metadata::registry;
 use crate::natives::binding;
@@ -79,7 +80,7 @@ fn resume_modules(thread: &Thread) -> Throws<()> {
     let text = key::class_path_text(vm::config()).map(|text| thread.new_platform_string(text)).transpose()?;
     let class_path = url_class_path::NEW.construct(thread, &[text.into(), false.into()])?;
     let loader = state::CLASS_LOADERS.get().mirror().get(&class_loaders::APPLICATION);
-    thread.non_null(loader)?.set(&state::builtin_loader::CLASS_PATH, class_path);
+    thread.non_null(loader)?.set(&builtin_loader::CLASS_PATH, class_path);
     state::VM.get().mirror().set(&state::vm::INIT_LEVEL, state::vm::MODULE_SYSTEM_READY);
     Ok(())
 }

@@ -5,211 +5,277 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use hashbrown::HashMap;
-use rvm_classfile::{Constant, access};
+use hashbrown::{HashMap, HashSet};
+use rvm_classfile::{Constant, Instruction, InvokeKind, access};
 
-use super::key::Stage;
-use super::profile::{ClassOrigin, ClassUse, FileUse, MethodUse, Profile, built_in_loaders};
+use super::jars::{ClassPathJars, Home, Source};
+use super::prediction::{Draft, generated_class};
+use super::profile::{CallUse, ClassOrigin, ClassUse, FileSource, FileUse, MethodUse, Profile};
 use super::{adoption, provenance};
 use crate::config::DEFAULT_JIT_THRESHOLD;
-use crate::loading::class_files::ClassFiles;
-use crate::loading::{self, Definition, Origin, resolve};
-use crate::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, Storage, registry};
+use crate::invoke::shortcuts;
+use crate::loading::{self, Definition, Origin, constraints, lookup, resolve};
+use crate::memory::Ptr;
+use crate::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, registry};
 use crate::natives::binding;
 use crate::runtime::Throws;
-use crate::runtime::call_site::{self, Link, Linkage};
+use crate::runtime::call_site::{self, Link};
+use crate::runtime::inline_cache::VirtualSite;
 use crate::thread::Thread;
 use crate::tiering::ahead::{self, Heat, StaticCalls};
 
+/// What the image will hold.
 pub struct Outcome {
+    pub classes: u64,
+    pub methods: u64,
     pub compiled: u64,
+    /// The methods that the run used and the image lacks.
     pub left_out: u64,
-    /// The classes that stand-ins hold, and their translated methods.
-    pub adoptable: (u64, u64),
 }
 
 struct Replay<'a> {
     thread: &'a Thread,
     profile: &'a Profile<'a>,
-    /// The built-in loaders, then a stand-in for each of the others.
-    loaders: Vec<LoaderRef>,
-    built_in: usize,
+    stand_ins: Vec<LoaderRef>,
     /// By position in the profile.
     classes: Vec<Option<ClassRef>>,
+    drafts: HashMap<ClassRef, Draft>,
+    /// By provenance.
+    sources: HashMap<u16, Option<Source>>,
     static_calls: StaticCalls,
 }
 
-pub fn replay(thread: &Thread, profile: &Profile<'_>, stage: Stage, with_class_path: bool) -> Outcome {
-    let mut loaders = built_in_loaders(stage);
-    let built_in = loaders.len();
-    loaders.extend(profile.loaders.iter().skip(built_in).map(|used| {
-        let storage = Storage::create(used.permanent);
-        let stand_in = Loader::create(storage, Some(storage.new_cell(None)), Some("a stand-in"), used.trusted);
-        adoption::add_stand_in(stand_in);
-        stand_in
-    }));
-    let classes = vec![None; profile.classes.len()];
-    let mut replay = Replay { thread, profile, loaders, built_in, classes, static_calls: StaticCalls::new() };
-    replay.load_files(with_class_path);
-    let (adoptable, resident): (Vec<_>, Vec<_>) = replay.loaded().partition(|&(used, _)| replay.is_adoptable(used));
-
-    for &(used, class) in &resident {
-        used.resolved.iter().for_each(|&index| _ = attempt(thread, resolve_entry(thread, class, index)));
+pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) -> Outcome {
+    let booted: HashSet<ClassRef> = registry().classes().collect();
+    let mut replay = Replay::new(thread, profile);
+    replay.load_classes(jars);
+    let loaded = replay.loaded();
+    replay.link_classes(&loaded);
+    let mut methods = replay.prepare(&loaded);
+    let from_files = methods.len();
+    let generated = replay.generate_classes();
+    methods.extend(replay.prepare(&generated));
+    for &(method, used) in &methods {
+        for call in &used.calls {
+            replay.link_call(method, call);
+        }
     }
-    let mut methods = replay.prepare(&resident);
-    methods.extend(replay.generate_classes());
-    methods.iter().for_each(|&(method, used)| replay.link_calls(method, used));
-    arm_counters();
-    let warm = methods.iter().filter(|(method, used)| used.heat != Heat::Cold && method.prepared.load().is_some());
-    let compiled = warm.filter(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).count();
 
-    let translated: usize = adoptable.iter().map(|&(used, class)| ready_for_adoption(thread, class, used)).sum();
-    let wanted: usize =
-        profile.classes.iter().filter(|used| used.file().is_some()).map(|used| used.methods.len()).sum();
-    let resident_methods =
-        methods.iter().filter(|(method, _)| method.class.provenance.load(Relaxed) != provenance::UNCACHEABLE);
+    let classes: Vec<ClassRef> = registry().classes().chain(replay.drafts.keys().copied()).collect();
+    let all_methods = || classes.iter().flat_map(|class| class.methods.pointers());
+    // The builder only interprets, so the counters that lead to compilation have yet to be set.
+    all_methods().for_each(|method| method.arm_counters(DEFAULT_JIT_THRESHOLD));
+    let warm = methods.iter().filter(|(method, used)| used.heat != Heat::Cold && method.prepared.load().is_some());
+    let compiled: Vec<_> = warm.filter_map(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).collect();
+    let compiled_count = compiled.len() as u64;
+
+    replay.drafts.into_values().for_each(Draft::finish);
+    compiled.into_iter().for_each(ahead::Precompiled::keep);
+    for stand_in in replay.stand_ins {
+        stand_in.storage.forget_dependencies();
+    }
+    for class in registry().classes().filter(|class| !booted.contains(class) && !class.is_initialized()) {
+        class.is_unrequested.store(true, Relaxed);
+    }
+
+    let of_files = profile.classes.iter().filter(|used| !matches!(used.origin, ClassOrigin::Site { .. }));
+    let wanted = of_files.map(|used| used.methods.len()).sum::<usize>() + profile.unlisted_methods;
     Outcome {
-        compiled: compiled as u64,
-        left_out: (wanted + profile.unlisted_methods).saturating_sub(resident_methods.count() + translated) as u64,
-        adoptable: (adoptable.len() as u64, translated as u64),
+        classes: classes.iter().filter(|class| !class.is_array() && !class.is_primitive()).count() as u64,
+        methods: all_methods().filter(|method| method.is_prepared()).count() as u64,
+        compiled: compiled_count,
+        left_out: (wanted - from_files) as u64,
     }
 }
 
 impl<'a> Replay<'a> {
-    fn loaded(&self) -> impl Iterator<Item = (&'a ClassUse<'a>, ClassRef)> {
-        self.profile.classes.iter().zip(&self.classes).filter_map(|(used, class)| Some((used, (*class)?)))
-    }
-
-    fn is_adoptable(&self, used: &ClassUse<'_>) -> bool {
-        used.file().is_some_and(|file| file.loader >= self.built_in)
-    }
-
-    fn load_files(&mut self, with_class_path: bool) {
-        let locations: HashMap<u16, &str> = self.profile.locations.iter().map(|(id, url)| (*id, &**url)).collect();
-        let mut opened = HashMap::new();
-        let mut is_on_disk = |file: &FileUse<'_>| {
-            let open = || provenance::path_of(locations.get(&file.provenance)?).map(ClassFiles::open);
-            let files = opened.entry(file.provenance).or_insert_with(open);
-            files.as_ref().and_then(|files| files.read(file.name)).is_some_and(|bytes| bytes == file.bytes)
-        };
-        for (position, used) in self.profile.classes.iter().enumerate() {
-            let Some(file) = used.file() else { continue };
-            let is_wanted = file.provenance == provenance::JDK
-                || if self.is_adoptable(used) { is_on_disk(file) } else { with_class_path };
-            let class = is_wanted.then(|| attempt(self.thread, self.load(used, file))).flatten().flatten();
-            for (class, &borrower) in class.iter().flat_map(|&class| std::iter::repeat(class).zip(&used.borrowers)) {
-                attempt(self.thread, loading::record(self.thread, self.loaders[borrower], class));
-            }
-            self.classes[position] = class;
+    fn new(thread: &'a Thread, profile: &'a Profile<'a>) -> Self {
+        let stand_ins: Vec<_> =
+            profile.loaders.iter().map(|used| Loader::create_stand_in(used.is_built_in, used.trusted)).collect();
+        stand_ins.iter().copied().for_each(adoption::add_stand_in);
+        Self {
+            thread,
+            profile,
+            stand_ins,
+            classes: vec![None; profile.classes.len()],
+            drafts: HashMap::new(),
+            sources: HashMap::new(),
+            static_calls: StaticCalls::new(),
         }
     }
 
-    fn load(&self, used: &ClassUse<'_>, file: &FileUse<'_>) -> Throws<Option<ClassRef>> {
-        let (thread, loader) = (self.thread, self.loaders[file.loader]);
-        let definition = Definition::new(loader, file.bytes, Origin::Cache);
-        let class = match loader.find(file.name) {
-            _ if self.is_adoptable(used) => return loading::define_for_adoption(thread, &definition).map(Some),
-            None if !loader.is_boot() => {
-                let class = loading::define(thread, definition)?;
-                class.provenance.store(file.provenance, Relaxed);
-                class.awaits_admission.store(true, Relaxed);
-                registry().last_provenance.fetch_max(file.provenance, Relaxed);
-                Some(class)
+    /// Discards the exception of a step that has failed.
+    fn attempt<T>(&self, result: Throws<T>) -> Option<T> {
+        self.thread.take_exception();
+        result.ok()
+    }
+
+    fn loaded(&self) -> Vec<(&'a ClassUse<'a>, ClassRef)> {
+        self.profile.classes.iter().zip(&self.classes).filter_map(|(used, class)| Some((used, (*class)?))).collect()
+    }
+
+    fn load_classes(&mut self, jars: &mut ClassPathJars) {
+        for (position, used) in self.profile.classes.iter().enumerate() {
+            self.classes[position] = match &used.origin {
+                ClassOrigin::Boot(name) => self.attempt(loading::load(self.thread, registry().boot_loader(), name)),
+                ClassOrigin::File(file) => self.define(file, jars),
+                ClassOrigin::Site { .. } => None,
+            };
+            let Some(class) = self.classes[position] else { continue };
+            for borrower in used.borrowers.iter().map(|&borrower| self.stand_ins[borrower]) {
+                // What is never unloaded must not name what may be.
+                if class.loader.is_built_in() || !borrower.is_built_in() {
+                    self.attempt(loading::record(self.thread, borrower, class));
+                }
             }
-            _ => loading::find(thread, loader, file.name)?,
+        }
+    }
+
+    fn define(&mut self, file: &FileUse<'_>, jars: &mut ClassPathJars) -> Option<ClassRef> {
+        let stand_in = self.stand_ins[file.loader];
+        let home = match file.source {
+            FileSource::Jdk => Home::Jdk,
+            _ if stand_in.is_built_in() => jars.home_of(file.name, file.bytes),
+            _ => Home::default(),
         };
-        let verified = class.filter(|_| used.state > InitState::Loaded);
-        verified.map_or(Ok(()), |class| class.link_verified(thread)).map(|()| class)
+        if let FileSource::Claimed(provenance) = file.source
+            && !matches!(home, Home::ClassPath { jar: Some(_), .. })
+            && !self.source(provenance)?.holds(file.name, file.bytes)
+        {
+            return None;
+        }
+        let definition = Definition::new(stand_in, file.bytes, Origin::Generated);
+        let class = self.attempt(loading::define_ahead(self.thread, &definition))?;
+        // Another loader's class may have taken the name.
+        if class.loader != stand_in {
+            return None;
+        }
+        let mut draft = Draft::new(class);
+        (draft.home, draft.idle_builds) = (home, file.idle_builds);
+        self.drafts.insert(class, draft);
+        Some(class)
     }
 
-    /// Returns the methods that are now ready to run.
+    fn source(&mut self, provenance: u16) -> Option<&mut Source> {
+        let open = || {
+            let (_, location) = self.profile.locations.iter().find(|(id, _)| *id == provenance)?;
+            Source::open(provenance::path_of(location)?)
+        };
+        self.sources.entry(provenance).or_insert_with(open).as_mut()
+    }
+
+    /// The run has verified these classes, so they may be translated even where the builder lacks a class to do so.
+    fn link_classes(&mut self, classes: &[(&ClassUse<'_>, ClassRef)]) {
+        for &(_, class) in classes.iter().filter(|(used, _)| used.state > InitState::Loaded) {
+            if let Some(draft) = self.drafts.get_mut(&class) {
+                draft.verified_against = class.verify_ahead(self.thread);
+                class.set_state(InitState::Linked);
+            }
+        }
+    }
+
+    /// Resolves the classes' entries, and returns the methods that are now ready to run.
     fn prepare(&self, classes: &[(&'a ClassUse<'a>, ClassRef)]) -> Vec<(MethodRef, &'a MethodUse)> {
-        let methods = classes.iter().flat_map(|&(used, class)| methods_of(class, used));
-        methods.filter(|&(method, _)| attempt(self.thread, prepare(self.thread, method)) == Some(true)).collect()
+        let mut prepared = Vec::new();
+        for &(used, class) in classes {
+            // Classes come first, as members are found through them.
+            for &index in &used.resolved {
+                self.attempt(resolve_class_or_string(self.thread, class, index));
+            }
+            for &index in &used.resolved {
+                self.attempt(resolve::entry(self.thread, class, index));
+            }
+            for used in used.methods.iter().filter(|used| used.index < class.methods.len()) {
+                let method = class.methods.pointer(used.index);
+                if self.attempt(prepare_method(self.thread, method)) == Some(true) {
+                    prepared.push((method, used));
+                }
+            }
+        }
+        prepared
     }
 
-    /// Links the first site of each generated class, and returns the methods of those classes.
-    fn generate_classes(&mut self) -> Vec<(MethodRef, &'a MethodUse)> {
-        let mut generated = Vec::new();
+    /// Links the first site of each generated class.
+    fn generate_classes(&mut self) -> Vec<(&'a ClassUse<'a>, ClassRef)> {
+        let mut classes = Vec::new();
         for (position, used) in self.profile.classes.iter().enumerate() {
             if let ClassOrigin::Site { class, method, bci } = used.origin
-                && let Some(caller) = self.classes[class].map(|class| class.methods.pointer(method))
-                && let Some(Link::Dynamic(site)) = self.link(caller, bci)
-                && let Linkage::Adapter { target, .. } = site.linkage
+                && let Some(host) = self.classes[class]
+                && let Some(generated) = self.link(host.methods.pointer(method), bci).and_then(generated_class)
             {
-                self.classes[position] = Some(target.class);
-                used.resolved
-                    .iter()
-                    .for_each(|&index| _ = attempt(self.thread, resolve_entry(self.thread, target.class, index)));
-                generated.push((used, target.class));
+                self.classes[position] = Some(generated);
+                classes.push((used, generated));
             }
         }
-        self.prepare(&generated)
+        classes
     }
 
-    fn link(&self, caller: MethodRef, bci: u16) -> Option<Link> {
-        attempt(self.thread, call_site::link_ahead(self.thread, caller, bci)).flatten()
+    fn link(&mut self, caller: MethodRef, bci: u16) -> Option<Link> {
+        let (from, prepared) = (caller.class, caller.prepared.load()?);
+        let site = prepared.call_at(bci)?;
+        if let Some(link) = site.link() {
+            return Some(link);
+        }
+        let (Instruction::Invoke(kind, index), _) = Instruction::decode(prepared.code().bytecode, bci) else {
+            return None;
+        };
+        if kind != InvokeKind::Dynamic {
+            return self.attempt(call_site::link_ahead(self.thread, caller, site, kind, index))?;
+        }
+        let (linkage, inputs) = shortcuts::link_with_inputs(self.thread, from, index)?;
+        let link = site.set_link(Link::dynamic(from, kind, from.pool().descriptor_of(index), self.attempt(linkage)?));
+        if let Some(draft) = self.drafts.get_mut(&from) {
+            draft.site_inputs.insert(site, inputs);
+            self.drafts.extend(generated_class(link).map(|generated| (generated, Draft::new(generated))));
+        }
+        Some(link)
     }
 
-    fn link_calls(&mut self, method: MethodRef, used: &MethodUse) {
-        for call in &used.calls {
-            match self.link(method, call.bci) {
-                Some(Link::Static(target)) => _ = self.static_calls.insert((method, call.bci), target),
-                Some(Link::Virtual(site)) => {
-                    let receivers = call.receivers.iter().filter(|&&at| !self.is_adoptable(&self.profile.classes[at]));
-                    for receiver in receivers.filter_map(|&position| self.classes[position]) {
-                        attempt(self.thread, site.select(self.thread, (method, call.bci), receiver));
-                    }
-                    site.has_several_targets.store(call.several_targets, Relaxed);
-                    if call.megamorphic {
-                        site.give_up();
-                    }
+    fn link_call(&mut self, caller: MethodRef, call: &CallUse) {
+        match self.link(caller, call.bci) {
+            Some(Link::Static(target)) => _ = self.static_calls.insert((caller, call.bci), target),
+            Some(Link::Virtual(site)) => {
+                for receiver in call.receivers.iter().filter_map(|&position| self.classes[position]) {
+                    self.attempt(add_receiver(self.thread, (caller, call.bci), site, receiver));
                 }
-                _ => {}
+                site.has_several_targets.store(call.several_targets, Relaxed);
+                if call.megamorphic {
+                    site.give_up();
+                }
             }
+            _ => {}
         }
     }
 }
 
-fn methods_of<'a>(class: ClassRef, used: &'a ClassUse<'_>) -> impl Iterator<Item = (MethodRef, &'a MethodUse)> {
-    let methods = used.methods.iter().filter(move |used| used.index < class.methods.len());
-    methods.map(move |used| (class.methods.pointer(used.index), used))
-}
-
-/// Verifies the class and translates its methods, and returns how many of those there were.
-fn ready_for_adoption(thread: &Thread, class: ClassRef, used: &ClassUse<'_>) -> usize {
-    if used.state == InitState::Loaded || !class.verify_for_adoption() {
-        return 0;
+/// An entry of an inline cache is right whether or not its class is ever adopted, since it applies only to instances.
+fn add_receiver(thread: &Thread, call: (MethodRef, u16), site: Ptr<VirtualSite>, receiver: ClassRef) -> Throws<()> {
+    let (storage, resolved) = (receiver.storage, site.resolved);
+    let is_lasting = storage.permanent || storage == call.0.class.storage;
+    // The run may have had other classes of these names, if it passed on some that it did not load.
+    if is_lasting && receiver.is_subtype_of(resolved.class) {
+        let loaders = [lookup::select(thread, receiver, resolved)?.class.loader, resolved.class.loader];
+        if !resolved.class.is_interface() || !constraints::apply_to(loaders, resolved.descriptor()) {
+            site.select(thread, call, receiver)?;
+        }
     }
-    let with_code = methods_of(class, used).filter(|(method, _)| !method.is(access::NATIVE));
-    let translated = with_code.filter(|(method, _)| attempt(thread, method.prepare(thread)).is_some());
-    translated.map(|(method, used)| ahead::remember_heat(method, used.heat)).count()
+    Ok(())
 }
 
-/// The builder only interprets, so the counters that lead to compilation have yet to be set.
-fn arm_counters() {
-    registry()
-        .classes()
-        .flat_map(|class| class.methods.pointers())
-        .for_each(|method| method.arm_counters(DEFAULT_JIT_THRESHOLD));
-}
-
-fn attempt<T>(thread: &Thread, result: Throws<T>) -> Option<T> {
-    result.inspect_err(|_| _ = thread.take_exception()).ok()
-}
-
-fn resolve_entry(thread: &Thread, from: ClassRef, index: u16) -> Throws<()> {
+/// A stand-in has no modules, so access to a class is left for the run to check.
+fn resolve_class_or_string(thread: &Thread, from: ClassRef, index: u16) -> Throws<()> {
     match from.pool().get(index) {
-        Some(Constant::String(_)) => resolve::constant(thread, from, index).map(drop),
-        Some(Constant::Class(_)) => resolve::class(thread, from, index).map(drop),
-        Some(Constant::Field(_)) => resolve::field(thread, from, index).map(drop),
-        Some(Constant::Method(_)) => resolve::method(thread, from, index).map(drop),
-        _ => Ok(()),
+        Some(Constant::String(_)) => _ = resolve::constant(thread, from, index)?,
+        Some(Constant::Class(name)) if from.loader.is_stand_in() && !resolve::is_resolved(from, index) => {
+            resolve::settle(from, index, loading::load(thread, from.loader, name)?.address());
+        }
+        _ => {}
     }
+    Ok(())
 }
 
 /// Returns false for a method in a C library, whose address is for each run to find.
-fn prepare(thread: &Thread, method: MethodRef) -> Throws<bool> {
+fn prepare_method(thread: &Thread, method: MethodRef) -> Throws<bool> {
     if !method.is_prepared() {
         if method.is(access::NATIVE) && binding::find(method).is_none() {
             return Ok(false);

@@ -185,7 +185,7 @@ fn unload() {
     }
     inline_cache::forget(is_dead);
     constraints::forget(is_dead);
-    tiering::warm::forget(is_dead);
+    tiering::forget(is_dead);
     crate::cache::adoption::forget(is_dead);
     crate::inspect::forget(is_dead);
     frame_maps::with_maps(|maps| maps.forget(is_dead));

@@ -103,7 +103,7 @@ pub fn class_defined(class: ClassRef, origin: Origin<'_>) {
     }
     let source = match origin {
         Origin::BootPath => "the boot path",
-        Origin::Cache => "the cache",
+        Origin::Cache(_) => "the cache",
         Origin::Location(location) => location,
         Origin::Generated | Origin::Vm => {
             dump::save(class);

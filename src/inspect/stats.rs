@@ -12,8 +12,10 @@ use crate::runtime::inline_cache::State;
 pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub static CLASSES_LOADED: Counter = Counter::new();
 pub static CLASSES_UNLOADED: Counter = Counter::new();
-/// From the start-up cache, by loaders that it cannot hold.
+/// From the start-up cache.
 pub static CLASSES_ADOPTED: Counter = Counter::new();
+/// Cached classes that the application loader had to read, because the image did not know their jars.
+pub static CLASSES_IN_UNKNOWN_JARS: Counter = Counter::new();
 /// These two are of the classes that the start-up cache could hold.
 pub static METHODS_PREPARED: Counter = Counter::new();
 pub static METHODS_UNLOADED: Counter = Counter::new();

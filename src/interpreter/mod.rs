@@ -12,5 +12,5 @@ mod quicken;
 mod translate;
 
 pub use control::{invoke, resume, unlock_frame};
-pub use op::{Op, OpPointer};
+pub use op::{Op, OpPointer, Rewrite};
 pub use prepared::Prepared;

@@ -145,13 +145,7 @@ impl Op {
     }
 
     pub fn link(&self) -> Option<Link> {
-        match self.opcode() {
-            Opcode::CallStatic => Some(Link::Static(self.operand())),
-            Opcode::CallDirect => Some(Link::Direct(self.operand())),
-            Opcode::CallVirtual => Some(Link::Virtual(self.operand())),
-            Opcode::CallDynamic => Some(Link::Dynamic(self.operand())),
-            _ => None,
-        }
+        link_of(self.opcode(), self.c() as u32)
     }
 
     /// Links a call, unless another thread has, and returns the link that stands.
@@ -166,6 +160,56 @@ impl Op {
             self.c.compare_exchange(0, address as i32, Release, Acquire).map_or_else(|other| other as u32, |_| address);
         self.quicken(opcode, winner);
         self.link().expect("just linked")
+    }
+}
+
+fn link_of(opcode: Opcode, operand: u32) -> Option<Link> {
+    // SAFETY: each opcode is paired with its kind of operand, which the method's class keeps loaded.
+    unsafe {
+        match opcode {
+            Opcode::CallStatic => Some(Link::Static(Ptr::at(operand))),
+            Opcode::CallDirect => Some(Link::Direct(Ptr::at(operand))),
+            Opcode::CallVirtual => Some(Link::Virtual(Ptr::at(operand))),
+            Opcode::CallDynamic => Some(Link::Dynamic(Ptr::at(operand))),
+            _ => None,
+        }
+    }
+}
+
+/// What resolving an instruction made of it, kept so that it can be done again without the work.
+#[derive(Clone, Copy)]
+pub struct Rewrite {
+    pub op: OpPointer,
+    opcode: Opcode,
+    operand: u32,
+}
+
+impl Rewrite {
+    /// `None` unless the instruction has a symbolic reference, and has been rewritten.
+    pub fn of(op: OpPointer) -> Option<Self> {
+        let opcode = op.opcode();
+        let is_rewritten = opcode > Opcode::Unresolved && !matches!(opcode, Opcode::Trace | Opcode::CallUnlinked);
+        is_rewritten.then(|| Self { op, opcode, operand: op.c() as u32 })
+    }
+
+    pub fn link(self) -> Option<Link> {
+        link_of(self.opcode, self.operand)
+    }
+
+    pub fn is_applied(self) -> bool {
+        self.op.opcode() == self.opcode && self.op.c() as u32 == self.operand
+    }
+
+    pub fn apply(self) {
+        match self.link() {
+            Some(link) => _ = self.op.set_link(link),
+            None => self.op.quicken(self.opcode, self.operand),
+        }
+    }
+
+    /// The method must not be running.
+    pub fn undo(self) {
+        self.op.quicken(if self.op.is_call() { Opcode::CallUnlinked } else { Opcode::Unresolved }, 0);
     }
 }
 

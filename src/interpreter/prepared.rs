@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use rvm_classfile::{Code, access, inline_subroutines};
 
-use super::op::{Op, OpPointer, Opcode};
+use super::op::{Op, OpPointer, Opcode, Rewrite};
 use super::translate::{Style, translate};
 use crate::cache::provenance::UNCACHEABLE;
 use crate::inspect::stats;
@@ -63,6 +63,11 @@ impl Prepared {
         let mut near = (guess.saturating_sub(NEAR)..ops.len().min(guess + NEAR)).map(|index| ops.pointer(index));
         let is_wanted = |op: &OpPointer| (op.bci == bci) & op.is_call();
         near.find(is_wanted).or_else(|| self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(is_wanted))
+    }
+
+    /// The instructions whose references have been resolved.
+    pub fn rewrites(&self) -> impl Iterator<Item = Rewrite> + use<> {
+        self.usual.ops.pointers().filter_map(Rewrite::of)
     }
 
     pub fn calls(&self) -> impl Iterator<Item = OpPointer> + use<> {

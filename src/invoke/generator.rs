@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::Release;
 
 use rvm_classfile::{ClassWriter, FieldType, Instruction, InvokeKind, Kind, access, descriptor};
 
-use crate::cache::{self, admission};
+use crate::cache;
 use crate::jdk::{self, KnownMethod, exceptions};
 use crate::loading::{self, Definition, Hidden, Origin};
 use crate::metadata::{ClassRef, FieldRef, MethodRef, StorageRef, registry, traits};
-use crate::runtime::Throws;
+use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
 
 pub const OBJECT: &[u8] = b"Ljava/lang/Object;";
@@ -82,16 +82,24 @@ impl Generator {
         self.call_named(InvokeKind::Static, jdk::STRING.name, "valueOf", &descriptor);
     }
 
-    /// Defines and initialises a hidden class in the nest of `host`, which lives as long as its loader does.
+    /// Defines a hidden class in the nest of `host`, which lives as long as its loader does. It is initialised, unless
+    /// it must wait to be adopted along with `host`.
     pub fn define_beside(self, thread: &Thread, host: ClassRef) -> Throws<ClassRef> {
         let hidden = Some(Hidden { nest_host: Some(host.nest_host(thread)?), strong: true, class_data: None });
         let protection_domain = host.mirror().get(&jdk::class::PROTECTION_DOMAIN);
         let bytes = self.writer.finish();
         let definition = Definition { hidden, protection_domain, ..Definition::new(host.loader, &bytes, Origin::Vm) };
-        let class = loading::define(thread, definition)?;
+        let is_predicted = host.loader.is_stand_in();
+        let class =
+            if is_predicted { loading::define_ahead(thread, &definition)? } else { loading::define(thread, definition)? };
         bind(class, &self.resolved);
-        if cache::is_replaying() { admission::entrust(thread, host, class) } else { class.initialize(thread) }
-            .map(|()| class)
+        if !is_predicted && !class.initialize_without_code() {
+            if cache::is_replaying() {
+                throw!(thread, INTERNAL, "only a run may initialise the interfaces of {class}");
+            }
+            class.initialize(thread)?;
+        }
+        Ok(class)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::runtime::call_site::{Linkage, target_of};
 use crate::thread::Thread;
 
 pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Throws<Linkage> {
-    if let Some(linkage) = link_by_shortcut(thread, from, index) {
+    if let Some(linkage) = shortcuts::link_call_site(thread, from, index) {
         return linkage;
     }
     let Some(Constant::InvokeDynamic { bootstrap, name, descriptor }) = from.pool().get(index) else {
@@ -20,12 +20,6 @@ pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Throws<Lin
     };
     let arguments = constants::bootstrap_arguments(thread, from, index, bootstrap, name, descriptor)?;
     ask_linker(thread, from, &method_handle_natives::LINK_CALL_SITE, arguments)
-}
-
-/// `None` if only the JDK could link the site, by running its bootstrap method.
-pub fn link_by_shortcut(thread: &Thread, from: ClassRef, index: u16) -> Option<Throws<Linkage>> {
-    let Constant::InvokeDynamic { bootstrap, name, descriptor } = from.pool().get(index)? else { return None };
-    shortcuts::link_call_site(thread, from, bootstrap, name, descriptor)
 }
 
 /// How the VM itself calls a polymorphic method; `None` for those that the JDK links.

@@ -26,17 +26,6 @@ known!(CLASS_LOADERS = "jdk/internal/loader/ClassLoaders", class_loaders {
     field PLATFORM: Option<Ref> = "PLATFORM_LOADER";
     field APPLICATION: Option<Ref> = "APP_LOADER";
 });
-known!(BUILTIN_LOADER = "jdk/internal/loader/BuiltinClassLoader", builtin_loader {
-    field CLASS_PATH: Option<Ref> = "ucp";
-    method FIND_CLASS = "findClass" "(Ljava/lang/String;)Ljava/lang/Class;";
-    method DEFINE_RESOURCE = "defineClass" "(Ljava/lang/String;Ljdk/internal/loader/Resource;)Ljava/lang/Class;";
-    const DEFINE_CLASS: &[u8] = b"defineClass";
-});
-known!(URL_CLASS_PATH = "jdk/internal/loader/URLClassPath", url_class_path {
-    method NEW = "<init>" "(Ljava/lang/String;Z)V";
-    method GET_RESOURCE = "getResource" "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;";
-});
-
 macro_rules! classes {
     ($($name:literal),* $(,)?) => {
         &[$({
@@ -163,7 +152,5 @@ pub const REREAD_PROPERTIES: &[&str] = &[
 ];
 /// What the builder boots with, so that an image holds nothing about its user.
 pub const STAND_IN_PROPERTIES: &[(&str, &str)] = &[("user.name", "?"), ("user.home", "/"), (CLASS_PATH, "")];
-/// A security manager is asked before a program links to a class in these.
-pub const RESTRICTED_PACKAGES: &[u8] = b"sun/";
 /// The starts of the names of the packages in `java.base`.
 pub const PACKAGE_PREFIXES: &[&str] = &["java", "jdk", "sun", "com.sun"];

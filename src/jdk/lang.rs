@@ -163,6 +163,10 @@ pub fn has_polymorphic_methods(class: ClassRef) -> bool {
     matches!(class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
 }
 
+pub fn has_security_manager() -> bool {
+    SYSTEM.get().mirror().get(&system::SECURITY).is_some()
+}
+
 /// `System.in`, `out` and `err` are final, yet change.
 pub fn has_mutable_finals(class: ClassRef) -> bool {
     SYSTEM.find() == Some(class)

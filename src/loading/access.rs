@@ -63,15 +63,27 @@ impl ClassRef {
         if let Some(host) = self.nest_host.load() {
             return Ok(host);
         }
-        let claim = self.attribute(b"NestHost").filter(|_| self.source.major_version >= 55);
-        let claimed = match claim.map(|data| resolve::class(thread, self, attribute::index(data))).transpose() {
-            Err(_) if thread.exception_is(&exceptions::LINKAGE) => thread.take_exception().and(None),
+        let claimed = match self.nest_host_entry().map(|index| resolve::class(thread, self, index)).transpose() {
+            Err(_) if thread.exception_is(&exceptions::LINKAGE) => {
+                thread.take_exception();
+                None
+            }
             other => other?,
         };
+        Ok(self.join_nest(claimed))
+    }
+
+    /// The constant-pool entry of the class that this one names as its nest host.
+    pub fn nest_host_entry(self) -> Option<u16> {
+        self.attribute(b"NestHost").filter(|_| self.source.major_version >= 55).map(attribute::index)
+    }
+
+    /// Settles the nest host, given what `nest_host_entry` has resolved to.
+    pub fn join_nest(self, claimed: Option<Self>) -> Self {
         let lists_me = |host: &Self| {
             let members = host.attribute(b"NestMembers").map(attribute::class_list);
             members.into_iter().flatten().any(|index| host.pool().class_name(index) == self.name)
         };
-        Ok(self.nest_host.publish(claimed.filter(|host| host.package == self.package).filter(lists_me).unwrap_or(self)))
+        self.nest_host.publish(claimed.filter(|host| host.package == self.package).filter(lists_me).unwrap_or(self))
     }
 }

@@ -46,12 +46,7 @@ pub fn impose(
     if loaders[0] == loaders[1] {
         return Ok(());
     }
-    let is_method = descriptor.starts_with(b"(");
-    let parameters = is_method.then(|| descriptor::parameters(descriptor)).into_iter().flatten();
-    let types = parameters.chain([if is_method { descriptor::result(descriptor) } else { descriptor }]);
-    // Only the JDK's own loaders may define classes under `java`, and they never disagree.
-    let mut names = types.filter_map(descriptor::class_name).filter(|name| !name.starts_with(b"java/"));
-    match names.find(|name| !unify(loaders, name)) {
+    match constrained_names(descriptor).find(|name| !unify(loaders, name)) {
         None => Ok(()),
         Some(name) => throw!(
             thread,
@@ -64,6 +59,31 @@ pub fn impose(
             text::display(name)
         ),
     }
+}
+
+/// Whether `impose` would succeed and change nothing.
+pub fn are_imposed(loaders: [LoaderRef; 2], descriptor: &[u8]) -> bool {
+    let agree_on = |name: &[u8]| {
+        if let [Some(first), Some(second)] = loaders.map(|loader| loader.find(name)) {
+            return first == second;
+        }
+        let constraints = CONSTRAINTS.lock();
+        constraints.get(name).into_iter().flatten().any(|set| loaders.iter().all(|loader| set.contains(loader)))
+    };
+    loaders[0] == loaders[1] || constrained_names(descriptor).all(agree_on)
+}
+
+/// Whether sharing a member with this descriptor puts any constraint on the loaders.
+pub fn apply_to(loaders: [LoaderRef; 2], descriptor: &[u8]) -> bool {
+    loaders[0] != loaders[1] && constrained_names(descriptor).next().is_some()
+}
+
+fn constrained_names(descriptor: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_method = descriptor.starts_with(b"(");
+    let parameters = is_method.then(|| descriptor::parameters(descriptor)).into_iter().flatten();
+    let types = parameters.chain([if is_method { descriptor::result(descriptor) } else { descriptor }]);
+    // Only the JDK's own loaders may define classes under `java`, and they never disagree.
+    types.filter_map(descriptor::class_name).filter(|name| !name.starts_with(b"java/"))
 }
 
 fn unify(loaders: [LoaderRef; 2], name: &[u8]) -> bool {
@@ -98,22 +118,3 @@ pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
     });
 }
 
-/// For the start-up cache: each name, with the addresses of a set of loaders that must agree on it.
-pub fn export() -> Vec<(Vec<u8>, Vec<u32>)> {
-    let addresses = |set: &Vec<LoaderRef>| set.iter().map(|loader| loader.address()).collect();
-    CONSTRAINTS
-        .lock()
-        .iter()
-        .flat_map(|(name, sets)| sets.iter().map(move |set| (name.clone(), addresses(set))))
-        .collect()
-}
-
-/// # Safety
-/// The constraints must have been exported by the VM whose metadata this one has taken over.
-pub unsafe fn import(constraints: Vec<(Vec<u8>, Vec<u32>)>) {
-    for (name, set) in constraints {
-        // SAFETY: the loaders are where they were.
-        let set = set.into_iter().map(|address| unsafe { LoaderRef::at(address) }).collect();
-        CONSTRAINTS.lock().entry(name).or_default().push(set);
-    }
-}

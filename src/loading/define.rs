@@ -7,9 +7,10 @@ use rvm_classfile::{ClassFile, FormatError, access as flags, attribute, text};
 use super::image::image;
 use super::layout::{self, Blueprint};
 use super::{access, load};
-use crate::cache::{admission, adoption, provenance};
+use crate::cache::adoption;
+use crate::cache::provenance::{self, UNCACHEABLE};
 use crate::heap::Ref;
-use crate::inspect::stats;
+
 use crate::jdk::{self, exceptions};
 use crate::metadata::{ClassRef, InitState, LoaderRef, Storage, package_name, registry};
 use crate::runtime::{Thrown, Throws, throw};
@@ -41,8 +42,8 @@ pub enum Origin<'a> {
     Generated,
     /// The VM wrote the class itself, so it needs no checks.
     Vm,
-    /// A run has checked the class, and the start-up cache is being built from it.
-    Cache,
+    /// The start-up cache has shown that a built-in loader would read these bytes, from this provenance.
+    Cache(u16),
 }
 
 #[derive(Clone, Copy)]
@@ -66,88 +67,89 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     let Definition { loader, origin, hidden, .. } = definition;
     let protection_domain = thread.root(definition.protection_domain);
     let class_data = thread.root(hidden.and_then(|hidden| hidden.class_data));
-    if let Some(cached) =
-        thread.admitting.get().filter(|cached| cached.loader == loader && Some(cached.name) == definition.name)
-        && admission::accept_definition(thread, cached, origin, *protection_domain)
-    {
-        return Ok(cached);
-    }
-    let checked = vm::config().verify && !loader.is_boot() && !matches!(origin, Origin::Vm | Origin::Cache);
-    let class = match adopt(thread, &definition)? {
+    let checked = vm::config().verify && !loader.is_boot() && origin != Origin::Vm;
+    let adopted = adopt(thread, &definition)?;
+let is_adopted = adopted.is_some();
+let class = match adopted {
         Some(class) => class,
-        None => derive(thread, &definition, checked)?,
+        None => {
+            let (file, name) = read(thread, &definition, checked)?;
+            if hidden.is_none() && let Some(known) = loader.find(name) {
+                return meet_duplicate(thread, &definition, known);
+            }
+            derive(thread, &definition, &file, name)?
+        }
     };
     let storage = class.storage;
     if checked && !class.magic {
         check_supertypes(thread, class)?;
     } else if class.state() == InitState::Loaded
         && (loader.is_boot() || class.magic)
-        && supertypes(class).all(|ty| ty.state() > InitState::Loaded)
+        && class.supertypes().all(|ty| ty.state() > InitState::Loaded)
     {
         class.set_state(InitState::Linked);
     }
     if jdk::CLASS.find().is_some() {
-        let mirror = layout::create_mirror(class);
+        let mirror = if is_adopted { class.mirror() } else { layout::create_mirror(class) };
         mirror.set(&jdk::class::PROTECTION_DOMAIN, *protection_domain);
         mirror.set(&jdk::class::CLASS_DATA, *class_data);
     }
+    class.provenance.store(provenance::of(thread, loader, origin), Relaxed);
     if let Some(hidden) = hidden {
         let host = hidden.nest_host.unwrap_or(class);
         storage.depend_on(host.storage);
         class.nest_host.store(Some(host));
     } else {
-        match load::record(thread, loader, class)? {
-            recorded if recorded == class => {}
-            // Threads may race to load a boot class; the loser's copy is never seen.
-            recorded if origin == Origin::BootPath => return Ok(recorded),
-            _ => return refuse_duplicate(thread, loader, class.name),
+        let recorded = load::record(thread, loader, class)?;
+        if recorded != class {
+            return meet_duplicate(thread, &definition, recorded);
         }
     }
-    class.provenance.store(provenance::of(thread, class, origin), Relaxed);
     storage.add_class(class);
     inspect::class_defined(class, origin);
+    cache::built_in::class_defined(class, origin);
+
     if origin == Origin::Vm {
         let _keep_loaded = thread.root(class.mirror());
-        supertypes(class).try_for_each(|supertype| supertype.link(thread))?;
+        class.supertypes().try_for_each(|supertype| supertype.link(thread))?;
         class.set_state(InitState::Linked);
     }
     Ok(class)
 }
 
-/// For the start-up cache: a class that only its stand-in loader knows of, and that has no mirror.
-pub fn define_for_adoption(thread: &Thread, definition: &Definition<'_>) -> Throws<ClassRef> {
-    load::record(thread, definition.loader, derive(thread, definition, false)?)
+/// For the start-up cache: a class of a stand-in loader. A run has already checked its format.
+pub fn define_ahead(thread: &Thread, definition: &Definition<'_>) -> Throws<ClassRef> {
+    let (file, name) = read(thread, definition, false)?;
+    let class = derive(thread, definition, &file, name)?;
+    layout::create_mirror(class);
+    if class.hidden { Ok(class) } else { load::record(thread, definition.loader, class) }
 }
 
 /// The class that the start-up cache has made of the same bytes and the same supertypes, if there is one.
 fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef>> {
-    let (&Definition { loader, bytes, origin: Origin::Location(_), .. }, Some(name)) = (definition, definition.name)
+    let &Definition { loader, bytes, origin: Origin::Location(_) | Origin::Cache(_), name: Some(name), .. } = definition
     else {
         return Ok(None);
     };
     let Some(class) = adoption::offer(loader, name, bytes).filter(|_| loader.find(name).is_none()) else {
         return Ok(None);
     };
-    let names = class.interfaces.iter().map(|interface| interface.name);
-    let (superclass, interfaces) = load_supertypes(thread, loader, name, class.superclass.map(|it| it.name), names)?;
-    let is_adopted = superclass == class.superclass
-        && interfaces == *class.interfaces
-        && adoption::adopt(class, loader, loader.package(package_name(name)));
-    stats::CLASSES_ADOPTED.add(is_adopted.into());
+    // Loading may collect garbage, and unload the expected supertypes along with their names.
+    let superclass = class.superclass.map(|expected| expected.name.to_vec());
+    let interfaces: Vec<Vec<u8>> = class.interfaces.iter().map(|expected| expected.name.to_vec()).collect();
+    let (superclass, interfaces) =
+        load_supertypes(thread, loader, name, superclass.as_deref(), interfaces.iter().map(Vec::as_slice))?;
+    let is_adopted = superclass == class.superclass && interfaces == *class.interfaces && adoption::adopt(class, loader);
     Ok(is_adopted.then_some(class))
 }
 
-fn derive(thread: &Thread, definition: &Definition<'_>, checked: bool) -> Throws<ClassRef> {
-    let &Definition { loader, bytes, origin, hidden, .. } = definition;
-    let (file, name) = read(thread, definition, checked)?;
-    if hidden.is_none() && origin != Origin::BootPath && loader.find(name).is_some() {
-        return refuse_duplicate(thread, loader, name);
-    }
+fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, name: &[u8]) -> Throws<ClassRef> {
+    let &Definition { loader, bytes, hidden, .. } = definition;
     let name_at = |&index: &u16| file.pool().class_name(index);
     let superclass = (file.super_class != 0).then(|| name_at(&file.super_class));
     let (superclass, interfaces) =
         load_supertypes(thread, loader, name, superclass, file.interfaces.iter().map(name_at))?;
-    if (!loader.storage.permanent || hidden.is_some()) && !cache::is_building() {
+    if !loader.storage.permanent || hidden.is_some() {
         gc::unload_if_due(thread);
     }
     gc::require_room_for_metadata(thread, loader.storage, bytes.len())?;
@@ -161,7 +163,7 @@ fn derive(thread: &Thread, definition: &Definition<'_>, checked: bool) -> Throws
     // The start-up cache packs its classes together, as they would fill more pages of the JDK's file.
     let in_place = image().adopt(bytes).filter(|_| !cache::is_building());
     let blueprint = Blueprint {
-        file: &file,
+        file,
         bytes: in_place.unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
         hidden_name: hidden_name.map(|name| storage.arena.copy(&name).as_slice()),
         storage,
@@ -171,10 +173,6 @@ fn derive(thread: &Thread, definition: &Definition<'_>, checked: bool) -> Throws
         interfaces: &interfaces,
     };
     layout::build(thread, &blueprint)
-}
-
-pub(super) fn supertypes(class: ClassRef) -> impl Iterator<Item = ClassRef> {
-    class.superclass.into_iter().chain(class.interfaces.as_slice().iter().copied())
 }
 
 fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Throws<(ClassFile<'a>, &'a [u8])> {
@@ -205,8 +203,19 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
     Ok((file, name))
 }
 
-fn refuse_duplicate(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<ClassRef> {
-    let known = loader.find(name).expect("a duplicate");
+/// The loader already has `known` under the name being defined.
+fn meet_duplicate(thread: &Thread, definition: &Definition<'_>, known: ClassRef) -> Throws<ClassRef> {
+    // The VM loads classes for the JDK's loaders without taking their locks, so threads may race. The loser's copy is
+    // never seen.
+    let has_lost_race = match definition.origin {
+        Origin::BootPath | Origin::Cache(_) => true,
+        Origin::Location(_) => known.provenance.load(Relaxed) != UNCACHEABLE && provenance::is_loader_defining(thread),
+        Origin::Generated | Origin::Vm => false,
+    };
+    if has_lost_race {
+        return Ok(known);
+    }
+    let loader = definition.loader;
     let (loader, kind, place) = (loader.description(), known.kind_name(), known.whereabouts());
     throw!(
         thread,
@@ -226,7 +235,7 @@ fn load_supertypes<'a>(
         throw!(thread, CLASS_CIRCULARITY, "{}", text::display(name));
     }
     let load = |wanted: &[u8]| {
-        loader.find(wanted).map(|class| class.admit(thread)).unwrap_or_else(|| {
+        loader.find(wanted).inspect(|class| class.note_request()).map(Ok).unwrap_or_else(|| {
             thread.defining.borrow_mut().push((loader, name.to_vec()));
             let loaded = load::load(thread, loader, wanted);
             thread.defining.borrow_mut().pop();
@@ -259,7 +268,7 @@ fn load_supertypes<'a>(
 }
 
 fn check_supertypes(thread: &Thread, class: ClassRef) -> Throws<()> {
-    for parent in supertypes(class) {
+    for parent in class.supertypes() {
         let (relation, kind) =
             if parent.is_interface() { ("superinterface", "interface") } else { ("superclass", "class") };
         if !permits(parent, class) {

@@ -28,6 +28,23 @@ impl ClassRef {
         self.is_initialized() || method.class == self && method.is_static()
     }
 
+    /// Initialises a linked class that the VM has generated, unless that would run a superinterface's initialiser.
+    /// Returns whether it is now initialised.
+    pub fn initialize_without_code(self) -> bool {
+        let has_code_to_run = |interface: Self| {
+            !interface.is_initialized() && interface.static_initializer().is_some() && interface.has_default_methods()
+        };
+        let _lock = LOCK.lock();
+        if self.state() == InitState::Linked && !self.all_interfaces().any(has_code_to_run) {
+            self.set_state(InitState::Initialized);
+        }
+        self.is_initialized()
+    }
+
+    fn has_default_methods(self) -> bool {
+        self.methods.iter().any(|method| !method.is(access::ABSTRACT | access::STATIC))
+    }
+
     pub fn static_initializer(self) -> Option<MethodRef> {
         self.declared_method(&Signature::new(b"<clinit>", b"()V"))
     }
@@ -39,7 +56,8 @@ impl ClassRef {
             return Ok(());
         }
         let _keep_loaded = thread.root(self.mirror());
-        self.admit(thread)?.link(thread)?;
+        self.note_request();
+self.link(thread)?;
         loop {
             let lock = LOCK.lock();
             match self.state() {
@@ -91,8 +109,7 @@ impl ClassRef {
                 seen.push(interface);
                 interface.initialize_interfaces(thread, seen)?;
                 if !interface.is_initialized()
-                    && interface.methods.iter().any(|method| !method.is(access::ABSTRACT | access::STATIC))
-                {
+                    && interface.has_default_methods() {
                     interface.initialize(thread)?;
                 }
             }

@@ -59,9 +59,8 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         has_finalizer: false,
         has_final_fields: false,
         provenance: AtomicU16::new(0),
-        awaits_admission: AtomicBool::new(false),
-        next_generated: AtomicPtr::empty(),
-        witnesses: AtomicPtr::empty(),
+        is_unrequested: AtomicBool::new(false),
+prediction: AtomicPtr::empty(),
         array_class: AtomicPtr::empty(),
         nest_host: AtomicPtr::empty(),
         initializer: AtomicUsize::new(0),
@@ -215,15 +214,16 @@ fn pack<'a>(fields: impl Iterator<Item = &'a mut Field>, mut end: u32, reference
 pub fn create_mirror(class: ClassRef) -> Ref {
     let mirror = class.storage.new_pinned(jdk::CLASS.get(), class.mirror_size as usize, None);
     mirror.set(&jdk::class::METADATA, class.address() as i32);
-    mirror.set(&jdk::class::LOADER, class.loader.object());
+    
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));
     class.header.mirror.store(mirror.address() as u32, Relaxed);
     complete_mirror(class);
     mirror
 }
 
-/// Gives a mirror its module. The first mirrors are older than `java.base`'s, and need this again.
+/// Gives a mirror its loader and module. An adopted class needs this again, as do those older than `java.base`.
 pub fn complete_mirror(class: ClassRef) {
+    class.mirror().set(&jdk::class::LOADER, class.loader.object());
     class.mirror().set(&jdk::class::MODULE, class.module().object());
 }
 

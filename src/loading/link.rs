@@ -4,33 +4,24 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use rvm_classfile::{Hierarchy, Unloadable, VerifyError, access};
 
-use super::define::supertypes;
+
 use super::{constraints, load, lookup};
 use crate::jdk::exceptions;
 use crate::metadata::{ClassRef, InitState, Signature};
 use crate::runtime::{Thrown, Throws};
 use crate::thread::Thread;
-use crate::vm;
+use crate::{cache, vm};
 
 impl ClassRef {
     /// A class that fails stays unlinked, and fails the same way when tried again.
     pub fn link(self, thread: &Thread) -> Throws<()> {
-        self.link_with(thread, Self::verify)
-    }
-
-    /// Links a class that has been verified in an earlier run, as have its supertypes.
-    pub fn link_verified(self, thread: &Thread) -> Throws<()> {
-        self.link_with(thread, |_, _| Ok(()))
-    }
-
-    fn link_with(self, thread: &Thread, verify: fn(Self, &Thread) -> Throws<()>) -> Throws<()> {
         if self.state() != InitState::Loaded {
             return Ok(());
         }
         thread.check_native_stack()?;
-        supertypes(self).try_for_each(|supertype| supertype.link_with(thread, verify))?;
+        self.supertypes().try_for_each(|supertype| supertype.link(thread))?;
         if vm::config().verify && !self.loader.is_boot() && !self.magic {
-            verify(self, thread)?;
+            self.verify(thread)?;
             self.constrain_overrides(thread)?;
         }
         // Another thread may have got further meanwhile.
@@ -39,7 +30,7 @@ impl ClassRef {
     }
 
     pub fn verify(self, thread: &Thread) -> Throws<()> {
-        if self.has_same_witnesses(thread)? {
+        if cache::links::is_verified(thread, self)? {
             return Ok(());
         }
         let find = |name: &[u8]| load(thread, self.loader, name).ok();
@@ -47,29 +38,19 @@ impl ClassRef {
             .map_err(|error| refuse(thread, error))
     }
 
-    /// The verifier's verdict depends only on the class file and on the classes that it asks for. While they are the
-    /// same as before, each is just the one that it would have asked for next.
-    fn has_same_witnesses(self, thread: &Thread) -> Throws<bool> {
-        let Some(witnesses) = self.witnesses.load() else { return Ok(false) };
-        for &witness in witnesses.iter() {
-            if load(thread, self.loader, witness.name)? != witness {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Verifies the class against those that its stand-in loader has, and if it passes, notes which mattered.
-    pub fn verify_for_adoption(self) -> bool {
-        let (mut witnesses, arena) = (Vec::new(), &self.storage.arena);
+    /// Verifies a class of a stand-in loader. If it passes, returns the classes that the verifier asked for, in order.
+    pub fn verify_ahead(self, thread: &Thread) -> Option<Vec<ClassRef>> {
+        let mut requests = Vec::new();
         let find = |name: &[u8]| {
-            self.loader
-                .find(name)
-                .inspect(|class| witnesses.extend(Some(*class).filter(|_| !witnesses.contains(class))))
+            let class = load(thread, self.loader, name).ok()?;
+            if !requests.contains(&class) {
+                requests.push(class);
+            }
+            Some(class)
         };
-        let passes = rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find }).is_ok();
-        self.witnesses.store(passes.then(|| arena.put(arena.copy(&witnesses))));
-        passes
+        let verdict = rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find });
+        thread.take_exception();
+        verdict.ok().map(|()| requests)
     }
 
     fn constrain_overrides(self, thread: &Thread) -> Throws<()> {

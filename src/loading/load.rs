@@ -1,10 +1,13 @@
 //! Finding a class by name (JVMS §5.3.1 to §5.3.3).
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use parking_lot::Mutex;
 use rvm_classfile::{FieldType, descriptor, text};
 
 use super::{Definition, Origin, boot_path, constraints, define};
 use crate::heap::Ref;
+use crate::inspect::stats;
 use crate::jdk::{self, exceptions};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, Loader, LoaderRef, Storage, registry};
@@ -82,10 +85,14 @@ pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
             element.map(|element| element.array_class(thread)).transpose()
         }
         _ => match (loader.find(name), loader.object()) {
-            (Some(class), _) => class.admit(thread).map(Some),
+            (Some(class), _) => {
+                class.note_request();
+                Ok(Some(class))
+            }
             (None, Some(object)) => ask_loader(thread, loader, object, name),
-            // One of the start-up cache's stand-ins has no object either, and nobody to ask.
-            (None, None) if !loader.is_boot() || !descriptor::is_class_name(name) => Ok(None),
+            // A stand-in only predicts, and the boot loader's class is the best guess.
+            (None, None) if loader.is_stand_in() => find(thread, registry().boot_loader(), name),
+            (None, None) if !descriptor::is_class_name(name) => Ok(None),
             (None, None) => {
                 let Some(bytes) = boot_path::find(name) else { return Ok(None) };
                 define(thread, Definition { name: Some(name), ..Definition::new(loader, &bytes, Origin::BootPath) })
@@ -102,25 +109,32 @@ fn ask_loader(thread: &Thread, loader: LoaderRef, object: Ref, name: &[u8]) -> T
         find(thread, loader_of(parent), name)?
     } else if let Some(class) = built_in_answer(thread, loader, name)? {
         Some(class)
-    } else if cache::is_building() {
-        // The builder has no class path. This is no linkage error, so nothing remembers it.
-        let from_parent = parent.and_then(|parent| loader_of(Some(parent)).find(name));
-        Some(from_parent.ok_or_else(|| thread.throw(&exceptions::INTERNAL, None))?)
     } else {
         call_load_class(thread, loader.object().expect("not the boot loader"), name)?
     };
-    let Some(class) = found.filter(|class| class.name == name) else { return Ok(None) };
+    let Some(class) = found.filter(|class| class.name == name && !class.is_primitive()) else { return Ok(None) };
     record(thread, loader, class).map(Some)
 }
 
-/// What the JDK's own loaders would return for a class in one of the boot loader's modules, found without
-/// running their code. Most references that a program makes are of this kind.
-fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
+/// What one of the JDK's own loaders would return, if that is known without running its code. Most references that a
+/// program makes are to the boot loader's modules, and the start-up cache knows where most of the others lie.
+pub fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
+    if !loader.is_built_in() || jdk::has_security_manager() {
+        return Ok(None);
+    }
     let boot = registry().boot_loader();
-    let in_boot_module =
-        || boot.find_package(crate::metadata::package_name(name)).is_some_and(|package| package.module.name.is_some());
-    let unguarded = || jdk::SYSTEM.get().mirror().get(&jdk::system::SECURITY).is_none();
-    if loader.storage.permanent && in_boot_module() && unguarded() { find(thread, boot, name) } else { Ok(None) }
+    if boot.has_module_for(name) { find(thread, boot, name) } else { Ok(cache::built_in::load(thread, loader, name)) }
+}
+
+impl ClassRef {
+    /// Counts a boot class from the start-up cache as loaded, now that an uncached run would have loaded it.
+    #[inline]
+    pub fn note_request(self) {
+        if self.is_unrequested.load(Relaxed) && self.is_unrequested.swap(false, Relaxed) {
+            stats::CLASSES_LOADED.add(1);
+            self.supertypes().for_each(Self::note_request);
+        }
+    }
 }
 
 fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<ClassRef>> {

@@ -19,8 +19,8 @@ pub mod resolve;
 mod tables;
 
 pub use arrays::create_primitives;
-pub use define::{Definition, Hidden, Origin, define, define_for_adoption};
+pub use define::{Definition, Hidden, Origin, define, define_ahead};
 pub use layout::{complete_mirror, create_mirror};
 pub use link::refuse as refuse_unverifiable;
-pub use load::{find, load, load_descriptor, loader_of, record};
+pub use load::{built_in_answer, find, load, load_descriptor, loader_of, record};
 pub use tables::selector_count;

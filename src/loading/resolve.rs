@@ -3,7 +3,7 @@
 //! `Class::resolved` has a word for each entry: zero, or the address of a class, field, method or constant
 //! cell. For an entry that failed it is the address, plus one, of a cell holding the error.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use rvm_classfile::{Constant, FieldType, Instruction, access as flags, descriptor, text};
 
@@ -18,7 +18,8 @@ use crate::thread::Thread;
 
 const FAILED: u32 = 1;
 
-fn peek(from: ClassRef, index: u16) -> Option<u32> {
+/// The address that the entry has resolved to, if it has.
+pub fn peek(from: ClassRef, index: u16) -> Option<u32> {
     Some(from.resolved[usize::from(index)].load(Acquire)).filter(|word| *word != 0 && word & FAILED == 0)
 }
 
@@ -27,8 +28,13 @@ pub fn is_resolved(from: ClassRef, index: u16) -> bool {
 }
 
 /// Racing threads all take the first result.
-fn settle(from: ClassRef, index: u16, word: u32) {
+pub fn settle(from: ClassRef, index: u16, word: u32) {
     _ = from.resolved[usize::from(index)].compare_exchange(0, word, AcqRel, Acquire);
+}
+
+/// For the start-up cache, in a class that has not run.
+pub fn unresolve(from: ClassRef, index: u16) {
+    from.resolved[usize::from(index)].store(0, Release);
 }
 
 pub(super) fn set_failure(from: ClassRef, index: u16, error: Ref) {
@@ -50,7 +56,10 @@ fn once(thread: &Thread, from: ClassRef, index: u16, resolve: impl FnOnce() -> T
         return Err(thread.throw_like(error));
     }
     match resolve() {
-        Ok(word) => settle(from, index, word),
+        Ok(word) => {
+            settle(from, index, word);
+            cache::links::entry_resolved(from, index);
+        }
         // What fails in the builder of an image may yet succeed in a run, which can change its modules' exports.
         Err(Thrown) if cache::is_replaying() => return Err(Thrown),
         Err(Thrown) => {
@@ -88,7 +97,7 @@ fn once_as<T: Resolved>(
 
 #[inline]
 pub fn class(thread: &Thread, from: ClassRef, index: u16) -> Throws<ClassRef> {
-    once_as(thread, from, index, || class_named(thread, from, from.pool().class_name(index)))?.admit(thread)
+    once_as(thread, from, index, || class_named(thread, from, from.pool().class_name(index)))
 }
 
 /// Loads a class for `from`, and checks that it may use it.
@@ -114,12 +123,8 @@ pub fn class_named(thread: &Thread, from: ClassRef, name: &[u8]) -> Throws<Class
 
 /// Lets a security manager refuse a restricted package.
 pub fn check_package_access(thread: &Thread, loader: LoaderRef, from: ClassRef, class: ClassRef) -> Throws<()> {
-    // A run that uses the image may install one.
-    if cache::is_replaying() && !loader.is_boot() && class.name.starts_with(jdk::boot_state::RESTRICTED_PACKAGES) {
-        throw!(thread, INTERNAL);
-    }
     if let Some(loader) = loader.object().filter(|_| !class.is_primitive())
-        && jdk::SYSTEM.get().mirror().get(&jdk::system::SECURITY).is_some()
+        && jdk::has_security_manager()
         && let Some(domain) = from.mirror().get(&jdk::class::PROTECTION_DOMAIN)
     {
         jdk::class_loader::CHECK_PACKAGE_ACCESS.call(thread, &[loader.into(), class.mirror().into(), domain.into()])?;
@@ -246,6 +251,16 @@ pub fn method_in(
     }
     constraints::impose(thread, [from.loader, method.class.loader], method.descriptor(), describe)?;
     Ok(method)
+}
+
+/// Resolves an entry if it is a class, a field or a method.
+pub fn entry(thread: &Thread, from: ClassRef, index: u16) -> Throws<()> {
+    match from.pool().get(index) {
+        Some(Constant::Class(_)) => class(thread, from, index).map(drop),
+        Some(Constant::Field(_)) => field(thread, from, index).map(drop),
+        Some(Constant::Method(_)) => method(thread, from, index).map(drop),
+        _ => Ok(()),
+    }
 }
 
 /// The class of the object that an allocating instruction in `from` makes, initialised.

@@ -7,6 +7,7 @@ use rvm_classfile::{Attributes, ConstantPool, FieldType, access, text};
 use rvm_jit::layout::{ClassHeader, InterfaceEntry};
 
 use super::{Field, FieldRef, LoaderRef, Method, MethodRef, ModuleRef, PackageRef, Signature, StorageRef};
+use crate::cache::links::Prediction;
 use crate::heap::Ref;
 use crate::jdk;
 use crate::memory::{AtomicPtr, Keyed, Ptr, Slice};
@@ -57,12 +58,10 @@ pub struct Class {
     pub has_final_fields: bool,
     /// Where the class came from; see `cache::provenance`.
     pub provenance: AtomicU16,
-    /// Whether it is a cached class still to be completed; see `cache::admission`.
-    pub awaits_admission: AtomicBool,
-    /// Links a cached class to those that were generated for its call sites.
-    pub next_generated: AtomicPtr<Class>,
-    /// For a class that was verified before a loader adopted it, the classes that the verifier asked for, in order.
-    pub witnesses: AtomicPtr<Slice<ClassRef>>,
+    /// A boot class that the start-up cache has loaded, and that nothing has asked for yet.
+    pub is_unrequested: AtomicBool,
+    /// What the start-up cache expects of the class's references.
+    pub prediction: AtomicPtr<Prediction>,
     pub array_class: AtomicPtr<Class>,
     pub nest_host: AtomicPtr<Class>,
     /// The address of the thread that is running the static initialiser.
@@ -261,6 +260,11 @@ impl ClassRef {
         let class = self.address() as usize as *mut Class;
         // SAFETY: the caller has these two fields to itself.
         unsafe { ((*class).loader, (*class).package) = (loader, package) };
+    }
+
+    /// The direct superclass, then the direct superinterfaces.
+    pub fn supertypes(self) -> impl Iterator<Item = Self> {
+        self.superclass.into_iter().chain(self.interfaces.as_slice().iter().copied())
     }
 
     /// This class and its superclasses, nearest first.

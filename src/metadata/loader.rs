@@ -1,8 +1,10 @@
 //! A class loader's name space.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use parking_lot::Mutex;
 
-use super::{Class, ClassRef, Module, ModuleRef, Package, PackageRef, StorageRef, registry};
+use super::{Class, ClassRef, Module, ModuleRef, Package, PackageRef, Storage, StorageRef, package_name, registry};
 use crate::heap::{Place, Ref};
 use crate::memory::{AtomicPtr, Ptr, Slice, Table};
 
@@ -37,6 +39,22 @@ impl Loader {
         loader
     }
 
+    /// Holds the start-up cache's classes until a real loader adopts them. No program can find it.
+    pub fn create_stand_in(permanent: bool, trusted: bool) -> LoaderRef {
+        let storage = Storage::create(permanent);
+        storage.held.store(true, Relaxed);
+        Self::create(storage, Some(storage.new_cell(None)), Some("a stand-in"), trusted)
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        !self.is_boot() && self.object().is_none()
+    }
+
+    /// The boot, platform or application loader, or a stand-in for one.
+    pub fn is_built_in(&self) -> bool {
+        self.storage.permanent
+    }
+
     pub fn is_boot(&self) -> bool {
         self.object.is_none()
     }
@@ -58,8 +76,18 @@ impl Loader {
         self.classes.lock().get(name)
     }
 
+    /// Every class that `find` would return.
+    pub fn known_classes(&self) -> Vec<ClassRef> {
+        self.classes.lock().iter().collect()
+    }
+
     pub fn find_package(&self, name: &[u8]) -> Option<PackageRef> {
         self.packages.lock().get(name)
+    }
+
+    /// Whether a class of this name would be in one of the loader's named modules.
+    pub fn has_module_for(&self, class_name: &[u8]) -> bool {
+        self.find_package(package_name(class_name)).is_some_and(|package| package.module.name.is_some())
     }
 
     pub fn packages(&self) -> Vec<PackageRef> {

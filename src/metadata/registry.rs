@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU16, AtomicU32};
+use std::sync::atomic::AtomicU32;
 
 use parking_lot::Mutex;
 use rvm_classfile::FieldType;
@@ -26,8 +26,7 @@ pub struct Registry {
     pub primitives: [AtomicPtr<Class>; 9],
     /// Numbers modules, interfaces and hidden classes.
     pub next_id: AtomicU32,
-    /// The highest `Class::provenance` in use.
-    pub last_provenance: AtomicU16,
+    
 }
 
 #[inline]
@@ -51,7 +50,7 @@ impl Registry {
                 java_base: AtomicPtr::empty(),
                 primitives: Default::default(),
                 next_id: AtomicU32::new(1),
-                last_provenance: AtomicU16::new(0),
+                
             });
         }
         let boot = Loader::create(Storage::create(true), None, None, true);
@@ -84,13 +83,6 @@ impl Registry {
 
     pub fn storages(&self) -> impl Iterator<Item = Ptr<Storage>> + use<> {
         std::iter::successors(*self.storages.lock(), |storage| storage.next.load())
-    }
-
-    /// Unlike `storages`, this is safe for a thread that the collector does not stop.
-    pub fn permanent_storages(&self) -> impl Iterator<Item = Ptr<Storage>> + use<> {
-        let first = self.storages.lock();
-        let all = std::iter::successors(*first, |storage| storage.next.load());
-        all.filter(|storage| storage.permanent).collect::<Vec<_>>().into_iter()
     }
 
     /// Every class that is loaded, arrays and primitives included.

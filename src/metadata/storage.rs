@@ -66,6 +66,10 @@ impl Storage {
         self.dependencies.lock().iter()
     }
 
+    pub fn forget_dependencies(&self) {
+        *self.dependencies.lock() = List::default();
+    }
+
     /// Frees every storage that `is_dead` picks.
     ///
     /// # Safety

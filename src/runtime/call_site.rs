@@ -7,6 +7,7 @@ use rvm_jit::layout::FrameShape;
 use super::inline_cache::{self, VirtualSite};
 use super::{Thrown, Throws, throw};
 use crate::heap::{Place, Ref};
+use crate::interpreter::OpPointer;
 use crate::jdk::exceptions;
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::lookup;
@@ -14,7 +15,7 @@ use crate::loading::resolve::{self, Resolved};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, Method, MethodRef};
 use crate::thread::{Frame, FramePointer, Thread};
-use crate::{gc, invoke};
+use crate::{cache, gc, invoke};
 
 #[derive(Clone, Copy)]
 pub enum Link {
@@ -69,7 +70,7 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
             let descriptor = frame.method.class.pool().descriptor_of(index);
             let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
             let receiver = has_receiver.then(|| frame.pointer.get(FrameShape::argument(0))).flatten();
-            let link = || link(thread, frame.method, bci, kind, index, receiver);
+            let link = || link(thread, frame.method, site, kind, index, receiver);
             match thread.preserving_arguments(descriptor, has_receiver, link)? {
                 // Other threads must still wait for the class, so the site stays as it is.
                 Link::Static(target) if !target.class.is_ready_for(frame.method) => return Ok(target),
@@ -82,9 +83,7 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
 
 fn link(
     thread: &Thread,
-    caller: MethodRef,
-    bci: u16,
-    kind: InvokeKind,
+    caller: MethodRef, site: OpPointer, kind: InvokeKind,
     index: u16,
     receiver: Option<Ref>,
 ) -> Throws<Link> {
@@ -92,16 +91,20 @@ fn link(
     gc::require_room_for_metadata(thread, from.storage, 0)?;
     let dynamic = |linkage| Link::dynamic(from, kind, from.pool().descriptor_of(index), linkage);
     if kind == InvokeKind::Dynamic {
-        return match invoke::link_call_site(thread, from, index) {
-            Err(Thrown) if thread.exception_is(&exceptions::LINKAGE) => {
-                let failed = dynamic(Linkage::Failed(from.storage.new_cell(thread.exception())));
-                caller.prepared.load().and_then(|prepared| prepared.call_at(bci)).map(|site| site.set_link(failed));
-                Err(Thrown)
-            }
-            result => result.map(dynamic),
+        let link = match cache::links::link_site(thread, from, site) {
+            Ok(Some(predicted)) => Ok(predicted),
+            Ok(None) => invoke::link_call_site(thread, from, index).map(dynamic),
+            Err(Thrown) => Err(Thrown),
         };
+        if link.is_err() && thread.exception_is(&exceptions::LINKAGE) {
+            site.set_link(dynamic(Linkage::Failed(from.storage.new_cell(thread.exception()))));
+        }
+        return link;
     }
     let resolved = resolve::method(thread, from, index)?;
+    if let Some(predicted) = site.link() {
+        return Ok(predicted);
+    }
     let named = resolve::class(thread, from, from.pool().member(index).class)?;
     if resolved.is_static() != (kind == InvokeKind::Static) {
         let expected = if kind == InvokeKind::Static { "Expected static" } else { "Expecting non-static" };
@@ -137,28 +140,23 @@ fn link_instance_call(
     })
 }
 
-/// Links a call that has not been reached, if none of the program need run for that. A static call to a
-/// class that is not yet initialised is returned but left unlinked.
-pub fn link_ahead(thread: &Thread, caller: MethodRef, bci: u16) -> Throws<Option<Link>> {
-    let (from, Some(prepared)) = (caller.class, caller.prepared.load()) else { return Ok(None) };
-    let (Some(site), (Instruction::Invoke(kind, index), _)) =
-        (prepared.call_at(bci), Instruction::decode(prepared.code().bytecode, bci))
-    else {
-        return Ok(None);
-    };
+/// Links a call that has not been reached, if its method has been resolved. A static call to a class that is not yet
+/// initialised is returned but left unlinked.
+pub fn link_ahead(thread: &Thread, caller: MethodRef, site: OpPointer, kind: InvokeKind, index: u16) -> Throws<Option<Link>> {
+    let from = caller.class;
     let is_plain = |method: &MethodRef| !method.is_polymorphic() && method.is_static() == (kind == InvokeKind::Static);
-    let resolved = (kind != InvokeKind::Dynamic).then(|| Method::known(from, index)).flatten().filter(is_plain);
-    Ok(match (site.link(), resolved) {
-        (None, Some(target)) if target.is_static() && !target.class.is_ready_for(caller) => Some(Link::Static(target)),
-        (None, Some(target)) if target.is_static() => Some(site.set_link(Link::Static(target))),
-        (None, Some(resolved)) => {
+    let Some(resolved) = Method::known(from, index).filter(is_plain) else { return Ok(None) };
+    if resolved.is_static() && !resolved.class.is_ready_for(caller) {
+        return Ok(Some(Link::Static(resolved)));
+    }
+    let link = match resolved.is_static() {
+        true => Link::Static(resolved),
+        false => {
             let named = resolve::class(thread, from, from.pool().member(index).class)?;
-            Some(site.set_link(link_instance_call(thread, from, kind, named, resolved)?))
+            link_instance_call(thread, from, kind, named, resolved)?
         }
-        (None, None) if kind == InvokeKind::Dynamic => (invoke::link_by_shortcut(thread, from, index).transpose()?)
-            .map(|linkage| site.set_link(Link::dynamic(from, kind, from.pool().descriptor_of(index), linkage))),
-        (link, _) => link,
-    })
+    };
+    Ok(Some(site.set_link(link)))
 }
 
 /// Throws the error for a receiver that has failed the test of [`Linkage::Checked`].
@@ -171,7 +169,7 @@ pub fn refuse_receiver(thread: &Thread, class: ClassRef, interface: ClassRef, sp
 }
 
 impl Link {
-    fn dynamic(from: ClassRef, kind: InvokeKind, descriptor: &[u8], linkage: Linkage) -> Self {
+    pub fn dynamic(from: ClassRef, kind: InvokeKind, descriptor: &[u8], linkage: Linkage) -> Self {
         let has_receiver = kind.has_receiver();
         let Summary { parameter_slots, result } = descriptor::summary(descriptor);
         let slots = parameter_slots + u16::from(has_receiver);

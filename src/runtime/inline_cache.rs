@@ -118,6 +118,15 @@ impl VirtualSite {
         unsafe { Ptr::<AtomicU32>::at(table + self.cache.index * size_of::<u32>() as u32) }.get()
     }
 
+    /// Clears the entries for some receivers. The world must be stopped.
+    pub fn forget_receivers(&self, is_gone: impl Fn(ClassRef) -> bool) {
+        for entry in self.entries() {
+            if unpack(entry.load(Relaxed)).is_some_and(|(class, _)| is_gone(class)) {
+                entry.store(0, Relaxed);
+            }
+        }
+    }
+
     fn fill_table(&self, class: ClassRef, target: MethodRef) {
         let Some((interface, entry)) =
             self.interface().and_then(|interface| Some((interface, class.interface_entry(interface)?)))
@@ -207,11 +216,10 @@ impl Ptr<VirtualSite> {
 /// Clears the entries that name classes about to be unloaded. The world must be stopped.
 pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
     CHANGES.lock().retain(|&(owner, site)| {
-        let is_stale =
-            |entry: &&AtomicU64| unpack(entry.load(Relaxed)).is_some_and(|(class, _)| is_dead(class.storage));
-        !is_dead(owner) && {
-            site.entries().filter(is_stale).for_each(|entry| entry.store(0, Relaxed));
-            site.receivers().any(|(class, _)| !class.storage.outlives(owner))
+        if is_dead(owner) {
+            return false;
         }
+        site.forget_receivers(|class| is_dead(class.storage));
+        site.receivers().any(|(class, _)| !class.storage.outlives(owner))
     });
 }

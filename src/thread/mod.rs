@@ -23,7 +23,7 @@ pub use safepoint::World;
 
 use crate::heap::{Ref, RootPool, RootSlot};
 use crate::jdk;
-use crate::metadata::{ClassRef, LoaderRef};
+use crate::metadata::LoaderRef;
 
 /// The VM's side of a thread. The records are reused but never freed, so a stale pointer to one can cause
 /// no worse than a spurious wake-up.
@@ -39,8 +39,7 @@ pub struct Thread {
     pub critical_regions: Cell<u32>,
     /// The classes whose supertypes this thread is loading, to detect a cycle.
     pub defining: RefCell<Vec<(LoaderRef, Vec<u8>)>>,
-    /// The cached class that this thread has asked its loader to fetch.
-    pub admitting: Cell<Option<ClassRef>>,
+    
     /// `LockSupport`'s permit.
     pub parker: Parker,
     /// Wakes the thread from `sleep`, `wait` or a contended lock.

@@ -1,50 +1,71 @@
 //! Code compiled ahead of a run, for the start-up cache.
 //!
-//! It is compiled before any of the program's classes is initialised, as if all were, and lists those it relies on. A
-//! run installs it once they really are. Where it had to load a `static final` instead of folding it, it is
-//! provisional: a run that turns out to be long has it compiled afresh.
+//! It is compiled as if every class were initialised and every predicted reference resolved, and lists those that it
+//! relies on. A run installs it once they really are. Where it had to load a `static final` instead of folding it, it
+//! is provisional: a run that turns out to be long has it compiled afresh.
 
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use hashbrown::HashMap;
+use parking_lot::Mutex;
 use rvm_jit::host::MethodId;
 use rvm_jit::layout::map::CODE;
 use rvm_jit::{Compiled, Compiler};
 
 use super::host::Answers;
 use super::{CompiledMethod, History, history, jit};
+use crate::cache::links;
 use crate::config::DEFAULT_JIT_THRESHOLD;
+use crate::interpreter::OpPointer;
 use crate::memory::{Ptr, Slice};
-use crate::metadata::{ClassRef, MethodRef};
+use crate::loading::resolve;
+use crate::metadata::{ClassRef, MethodRef, StorageRef};
 
 /// A method called this often in one run is worth having compiled for the next.
 const WARM_INVOCATIONS: u32 = 40;
-/// Calls enough to fill the inline caches of a method that is known to get hot.
-const KNOWN_HOT_THRESHOLD: u32 = 100;
 /// How many calls may wait for the classes of cached code, in doubling steps, before the method is compiled instead.
 const PATIENCE: u32 = DEFAULT_JIT_THRESHOLD;
+
+/// The methods that run provisional code. It is changed under the compiler's lock.
+static PROVISIONAL: Mutex<Vec<MethodRef>> = Mutex::new(Vec::new());
+static IS_RUN_LONG: AtomicBool = AtomicBool::new(false);
 
 pub struct CachedCode {
     code: Ptr<CompiledMethod>,
     needs: Slice<Need>,
+    /// How many of the first `needs` have been found to be met.
+    met: AtomicU32,
     provisional: bool,
-    /// The calls to wait before checking `needs` again.
+    /// The calls to wait before checking the rest again.
     wait: AtomicU32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
     Initialized(ClassRef),
-    Admitted(ClassRef),
+    /// An entry of the class's constant pool has resolved as predicted.
+    Resolved(ClassRef, u16),
+    /// An `invokedynamic` of the class has been linked as predicted.
+    Linked(ClassRef, OpPointer),
 }
 
 impl Need {
-    pub fn is_met(self) -> bool {
+    /// Meets it if that would have no effect on the program.
+    fn try_to_meet(self) -> bool {
         match self {
             Self::Initialized(class) => class.is_initialized(),
-            Self::Admitted(class) => class.is_admitted(),
+            Self::Resolved(class, index) => links::resolve_silently(class, index),
+            Self::Linked(class, op) => links::link_site_silently(class, op),
+        }
+    }
+
+    fn is_met_in_image(self) -> bool {
+        match self {
+            Self::Initialized(class) => class.is_initialized(),
+            Self::Resolved(class, index) => resolve::is_resolved(class, index),
+            Self::Linked(..) => false,
         }
     }
 }
@@ -97,12 +118,6 @@ pub fn was_called(method: MethodRef) -> bool {
     })
 }
 
-/// For a method whose code cannot be made ahead: has it compiled sooner, if it got hot before.
-pub fn remember_heat(method: MethodRef, heat: Heat) {
-    let was_hot = matches!(heat, Heat::Hot | Heat::Looping);
-    method.arm_counters(if was_hot { KNOWN_HOT_THRESHOLD } else { DEFAULT_JIT_THRESHOLD });
-}
-
 /// The code that any back end makes of a prepared method, as if every class were initialised. It is not installed.
 pub fn translate(compiler: &mut Compiler, method: MethodRef, static_calls: &StaticCalls) -> Compiled {
     let assumptions = Assumptions::new(static_calls);
@@ -112,29 +127,51 @@ pub fn translate(compiler: &mut Compiler, method: MethodRef, static_calls: &Stat
     )
 }
 
-/// Returns whether the method now has cached code.
-pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> bool {
-    let (history, storage) = (history(method), method.class.storage);
+/// Code that has been compiled against references which have yet to be turned into predictions.
+pub struct Precompiled {
+    method: MethodRef,
+    code: Ptr<CompiledMethod>,
+    needs: Vec<Need>,
+    provisional: bool,
+}
+
+pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Option<Precompiled> {
     let assumptions = Assumptions::new(static_calls);
     let mut workshop = jit().workshop.lock();
-    let compiled = workshop.compile(method, &Answers { storage, assumptions: Some(&assumptions) });
+    let compiled = workshop.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
     let provisional = assumptions.missed_constant.get();
-    history.looped.store(heat == Heat::Looping, Relaxed);
+    history(method).looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.
-    let is_wanted = !provisional || heat != Heat::Looping;
-    let places = is_wanted.then(|| workshop.space.install(std::slice::from_ref(&compiled))).flatten();
-    let code = places.map(|places| CompiledMethod::describe(method, &compiled, places[0]));
-    let needs = storage.arena.copy(&assumptions.needs.borrow());
-    history
-        .cached
-        .store(code.map(|code| storage.arena.put(CachedCode { code, needs, provisional, wait: AtomicU32::new(1) })));
-    if let Some(code) = code {
+    if provisional && heat == Heat::Looping {
+        return None;
+    }
+    let places = workshop.space.install(std::slice::from_ref(&compiled))?;
+    let code = CompiledMethod::describe(method, &compiled, places[0]);
+    Some(Precompiled { method, code, needs: assumptions.needs.take(), provisional })
+}
+
+impl Precompiled {
+    /// Makes this the method's cached code, once the predictions have been made.
+    pub fn keep(self) {
+        let Self { method, code, mut needs, provisional } = self;
+        needs.retain(|need| !need.is_met_in_image());
+        let (history, arena) = (history(method), &method.class.storage.get().arena);
+        let (met, wait) = (AtomicU32::new(0), AtomicU32::new(1));
+        history.cached.store(Some(arena.put(CachedCode { code, needs: arena.copy(&needs), met, provisional, wait })));
         method.countdown.store(1, Relaxed);
-        if needs.is_empty() {
+        if needs.is_empty() && !provisional {
             history.adopt(method, code);
         }
     }
-    code.is_some()
+}
+
+impl CachedCode {
+    fn try_to_meet_needs(&self) -> bool {
+        let earlier = self.met.load(Acquire) as usize;
+        let met = earlier + self.needs[earlier..].iter().take_while(|need| need.try_to_meet()).count();
+        self.met.store(met as u32, Release);
+        met == self.needs.len()
+    }
 }
 
 pub(super) enum Offer {
@@ -148,10 +185,15 @@ impl History {
     /// Installs the method's cached code, if it has some that is now right.
     pub(super) fn take_cached(&self, method: MethodRef) -> Offer {
         let Some(cached) = self.cached.load().filter(|_| self.newest.load().is_none()) else { return Offer::Nothing };
-        if cached.needs.iter().all(|need| need.is_met()) {
+        if cached.try_to_meet_needs() {
             let _one_at_a_time = jit().workshop.lock();
+            if cached.provisional && IS_RUN_LONG.load(Relaxed) {
+                self.cached.store(None);
+                return Offer::Later(DEFAULT_JIT_THRESHOLD);
+            }
             if self.newest.load().is_none() {
                 self.adopt(method, cached.code);
+                PROVISIONAL.lock().extend(cached.provisional.then_some(method));
             }
             return self.newest.load().map_or(Offer::Nothing, Offer::Code);
         }
@@ -165,20 +207,33 @@ impl History {
     }
 }
 
-/// Has each of these methods that runs provisional code compiled again, once it proves to be still in use.
-pub fn retire_provisional(methods: impl Iterator<Item = MethodRef>) {
-    for (method, prepared) in methods.filter_map(|method| Some((method, method.prepared.load()?))) {
-        let _one_at_a_time = jit().workshop.lock();
-        let history = &prepared.tiers;
-        if let Some(cached) = history.cached.load().filter(|cached| cached.provisional) {
-            history.cached.store(None);
-            if history.newest.load() == Some(cached.code) {
-                history.newest.store(None);
-                method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
-                method.header.entry.store(rvm_jit::INTERPRET_STUB, Release);
-            }
+/// Has each method that runs provisional code compiled again, once it proves to be still in use.
+pub fn retire_provisional() {
+    let _one_at_a_time = jit().workshop.lock();
+    IS_RUN_LONG.store(true, Relaxed);
+    for method in PROVISIONAL.lock().drain(..) {
+        let history = history(method);
+        let Some(cached) = history.cached.load() else { continue };
+        history.cached.store(None);
+        if history.newest.load() == Some(cached.code) {
+            history.newest.store(None);
+            method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
+            method.header.entry.store(rvm_jit::INTERPRET_STUB, Release);
         }
     }
+}
+
+/// Drops a method's cached code, unless it has been installed. The world must be stopped.
+pub fn drop_cached_code(method: MethodRef) {
+    let history = history(method);
+    if history.cached.load().is_some() && history.newest.load().is_none() {
+        history.cached.store(None);
+        method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
+    }
+}
+
+pub(super) fn forget(is_dead: impl Fn(StorageRef) -> bool) {
+    PROVISIONAL.lock().retain(|method| !is_dead(method.class.storage));
 }
 
 /// All the code after the stubs.

@@ -27,19 +27,40 @@ pub struct Answers<'a> {
 }
 
 impl Answers<'_> {
-    /// Whether the code may rely on this: because it is so, or will be before the code is installed.
-    fn may_assume(&self, need: Need) -> bool {
-        let note = |assumptions: &Assumptions<'_>| {
-            let mut needs = assumptions.needs.borrow_mut();
-            if !needs.contains(&need) {
-                needs.push(need);
-            }
-        };
-        need.is_met() || self.assumptions.map(note).is_some()
+    /// Whether the code is compiled ahead, and so may rely on this being met before it is installed.
+    fn assume(&self, need: Need) -> bool {
+        let Some(assumptions) = self.assumptions else { return false };
+        let mut needs = assumptions.needs.borrow_mut();
+        if !needs.contains(&need) {
+            needs.push(need);
+        }
+        true
+    }
+
+    /// What an entry has resolved to. In a class that has yet to be adopted, that is only a prediction.
+    fn resolved<T: Resolved>(&self, from: ClassRef, index: u16) -> Option<Ptr<T>> {
+        let target = T::known(from, index)?;
+        if self.assumptions.is_some() && from.loader.is_stand_in() {
+            self.assume(Need::Resolved(from, index));
+        }
+        Some(target)
+    }
+
+    /// How a call is linked, or would be.
+    fn link(&self, caller: MethodRef, bci: u16) -> Option<Link> {
+        let site = caller.prepared.load()?.call_at(bci)?;
+        let link = site.link().or_else(|| self.unlinked_static_call(caller, bci).map(Link::Static))?;
+        if self.assumptions.is_some() && caller.class.loader.is_stand_in() {
+            self.assume(match Instruction::decode(caller.code()?.bytecode, bci).0 {
+                Instruction::Invoke(InvokeKind::Dynamic, _) => Need::Linked(caller.class, site),
+                call => Need::Resolved(caller.class, call.constant()?),
+            });
+        }
+        Some(link)
     }
 
     fn is_ready(&self, class: ClassRef, method: MethodRef) -> bool {
-        class.is_ready_for(method) || self.may_assume(Need::Initialized(class))
+        class.is_ready_for(method) || self.assume(Need::Initialized(class))
     }
 
     /// The target of a static call that linking would only confirm. Cached code makes such calls without linking them.
@@ -133,7 +154,7 @@ impl Host for Answers<'_> {
 
     fn field(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Field> {
         let (method, (index, is_static, writes)) = (method_of(id), resolve::field_access(instruction)?);
-        let field = metadata::Field::known(method.class, index)?;
+        let field = self.resolved::<metadata::Field>(method.class, index)?;
         let is_legal = field.is_static() == is_static && (!writes || resolve::may_write(method, field));
         let is_constant = is_static
             && field.is(access::FINAL)
@@ -152,7 +173,7 @@ impl Host for Answers<'_> {
     }
 
     fn type_test(&self, id: MethodId, index: u16) -> Option<TypeTest> {
-        let target = Class::known(method_of(id).class, index)?;
+        let target = self.resolved::<Class>(method_of(id).class, index)?;
         let class = class_id(target);
         Some(match () {
             () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
@@ -170,7 +191,7 @@ impl Host for Answers<'_> {
         };
         match *instruction {
             Instruction::New(index) => {
-                let class = Class::known(method.class, index).filter(|class| self.is_ready(*class, method))?;
+                let class = self.resolved::<Class>(method.class, index).filter(|class| self.is_ready(*class, method))?;
                 let is_simple = !class.has_finalizer
                     && !class.is(access::ABSTRACT | access::INTERFACE)
                     && class != jdk::CLASS.get();
@@ -181,9 +202,7 @@ impl Host for Answers<'_> {
                 })
             }
             Instruction::NewArray(ty) => array_of(registry().primitive(Some(ty))),
-            Instruction::NewReferenceArray(index) => {
-                array_of(Class::known(method.class, index).filter(|class| self.may_assume(Need::Admitted(*class)))?)
-            }
+            Instruction::NewReferenceArray(index) => array_of(self.resolved(method.class, index)?),
             _ => Some(Allocation::Slow),
         }
     }
@@ -191,10 +210,8 @@ impl Host for Answers<'_> {
     fn constant(&self, id: MethodId, index: u16) -> Option<Constant> {
         Some(match Loadable::known(method_of(id).class, index)? {
             Loadable::Number(_, bits) => Constant::Bits(bits.0),
-            Loadable::Class(class) => {
-                self.may_assume(Need::Admitted(class)).then(|| Constant::Pinned(class.mirror().address() as u32))?
-            }
-            Loadable::Cell(cell) => constant_in(cell),
+            Loadable::Class(_) => Constant::Pinned(self.resolved::<Class>(method_of(id).class, index)?.mirror().address() as u32),
+Loadable::Cell(cell) => constant_in(cell),
         })
     }
 
@@ -209,10 +226,8 @@ impl Host for Answers<'_> {
             target: member_name::TARGET.offset(),
             receiver,
         };
-        let method = method_of(id);
-        let link = method.prepared.load()?.call_at(bci)?.link();
-        let link = link.or_else(|| self.unlinked_static_call(method, bci).map(Link::Static))?;
-        let call = match link {
+        let link = self.link(method_of(id), bci)?;
+let call = match link {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
                 cache: site.address(),

@@ -26,7 +26,7 @@ use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::gc;
 use crate::inspect::{self, stats};
 use crate::memory::{AtomicPtr, Ptr, Slice};
-use crate::metadata::MethodRef;
+use crate::metadata::{MethodRef, StorageRef};
 use crate::thread::{FramePointer, Thread};
 use crate::vm;
 
@@ -259,12 +259,20 @@ pub fn method_at(address: usize) -> Option<MethodRef> {
     methods.find(|method| method.prepared.load().is_some_and(|prepared| prepared.tiers.versions().any(includes)))
 }
 
+/// These storages are about to be unloaded. The world is stopped.
+pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
+    warm::forget(&is_dead);
+    ahead::forget(&is_dead);
+    if let Some(compiler) = &mut jit().workshop.lock().compiler {
+        compiler.forget_methods();
+    }
+}
+
 /// Frees the code of a method that is being unloaded.
 pub fn discard(method: MethodRef) {
     if let Some(prepared) = method.prepared.load() {
         stats::METHODS_UNLOADED.add(u64::from(method.class.provenance.load(Relaxed) != UNCACHEABLE));
         let mut workshop = jit().workshop.lock();
-        workshop.compiler.iter_mut().for_each(Compiler::forget_methods);
-        prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
+prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
     }
 }

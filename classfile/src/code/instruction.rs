@@ -88,6 +88,25 @@ impl Instruction<'_> {
         }
     }
 
+    /// The constant-pool entry that the instruction names.
+    pub fn constant(&self) -> Option<u16> {
+        match *self {
+            Self::Ldc(index)
+            | Self::Ldc2(index)
+            | Self::GetStatic(index)
+            | Self::PutStatic(index)
+            | Self::GetField(index)
+            | Self::PutField(index)
+            | Self::Invoke(_, index)
+            | Self::New(index)
+            | Self::NewReferenceArray(index)
+            | Self::NewMultiArray(index, _)
+            | Self::CheckCast(index)
+            | Self::InstanceOf(index) => Some(index),
+            _ => None,
+        }
+    }
+
     /// Visits each branch target, once for every time the instruction names it.
     #[inline]
     pub fn for_each_target(&self, mut visit: impl FnMut(u16)) {

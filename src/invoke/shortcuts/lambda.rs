@@ -11,7 +11,7 @@ use crate::invoke::constants::Prototype;
 use crate::invoke::generator::{self, Generator};
 use crate::jdk;
 use crate::jdk::invoke::{lambda_metafactory, reference_kind::*, serialized_lambda};
-use crate::loading::resolve;
+
 use crate::metadata::{ClassRef, MethodRef, registry};
 use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;
@@ -49,9 +49,9 @@ pub(super) fn link(site: &mut Site<'_>, has_flags: bool) -> Option<Throws<Linkag
 impl Body {
     fn read(site: &mut Site<'_>) -> Option<Self> {
         let (kind, index) = site.next_handle().filter(|(kind, _)| *kind > PUT_STATIC)?;
-        let Site { thread, from, .. } = *site;
-        let named = resolve::class(thread, from, from.pool().member(index).class).ok()?;
-        let method = resolve::method(thread, from, index).ok()?;
+        let from = site.from;
+        let named = site.class(from.pool().member(index).class)?;
+        let method = site.method(index)?;
         let mut prototype = site.prototype(method.descriptor())?;
         match kind {
             INVOKE_STATIC => {}
@@ -63,7 +63,7 @@ impl Body {
             && (!method.is(access::PROTECTED) || method.class.package == from.package)
             && !method.is_polymorphic()
             && !named.is_array()
-            && named.link(thread).is_ok();
+            && site.link(named).is_some();
         is_plain_call.then_some(Self { kind, named, method, prototype })
     }
 

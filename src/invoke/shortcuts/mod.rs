@@ -18,12 +18,12 @@ use rvm_classfile::Constant;
 
 pub use guarded::link_polymorphic;
 
-use super::constants::{Prototype, bootstrap_method};
+use super::constants::{Prototype, bootstrap_method, resolve_type};
 use crate::config::Config;
 use crate::jdk::KnownMethod;
 use crate::jdk::invoke::{lambda_metafactory, object_methods, reference_kind, string_concat_factory};
 use crate::loading::resolve;
-use crate::metadata::ClassRef;
+use crate::metadata::{ClassRef, FieldRef, MethodRef};
 use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;
 use crate::thread::Thread;
@@ -51,6 +51,18 @@ struct Site<'a> {
     name: &'a [u8],
     descriptor: &'a [u8],
     arguments: std::vec::IntoIter<u16>,
+    inputs: Vec<Input>,
+}
+
+/// Something that a shortcut has asked of the VM. Its linkage depends only on the answers and the class file.
+#[derive(Clone, Copy)]
+pub enum Input {
+    /// The class that a descriptor names.
+    Type(ClassRef),
+    /// A class, field or method entry of the constant pool.
+    Entry(u16),
+    /// The class was linked.
+    Linked(ClassRef),
 }
 
 impl Site<'_> {
@@ -69,7 +81,39 @@ impl Site<'_> {
     fn next_class(&mut self) -> Option<ClassRef> {
         let index = self.arguments.next()?;
         let Constant::Class(_) = self.from.pool().get(index)? else { return None };
+        self.class(index)
+    }
+
+    fn class(&mut self, index: u16) -> Option<ClassRef> {
+        self.inputs.push(Input::Entry(index));
         resolve::class(self.thread, self.from, index).ok()
+    }
+
+    fn field(&mut self, index: u16) -> Option<FieldRef> {
+        self.inputs.push(Input::Entry(index));
+        resolve::field(self.thread, self.from, index).ok()
+    }
+
+    fn method(&mut self, index: u16) -> Option<MethodRef> {
+        self.inputs.push(Input::Entry(index));
+        resolve::method(self.thread, self.from, index).ok()
+    }
+
+    fn link(&mut self, class: ClassRef) -> Option<()> {
+        self.inputs.push(Input::Linked(class));
+        class.link(self.thread).ok()
+    }
+
+    fn field_type(&mut self, descriptor: &[u8]) -> Option<ClassRef> {
+        let class = resolve_type(self.thread, self.from, descriptor).ok()?;
+        self.note_type(class);
+        Some(class)
+    }
+
+    fn note_type(&mut self, class: ClassRef) {
+        if !class.innermost().is_primitive() {
+            self.inputs.push(Input::Type(class.innermost()));
+        }
     }
 
     fn next_method_type(&mut self) -> Option<Prototype> {
@@ -85,19 +129,23 @@ impl Site<'_> {
         self.arguments.len() == 0
     }
 
-    fn prototype(&self, descriptor: &[u8]) -> Option<Prototype> {
-        Prototype::resolve(self.thread, self.from, descriptor).ok()
+    fn prototype(&mut self, descriptor: &[u8]) -> Option<Prototype> {
+        let prototype = Prototype::resolve(self.thread, self.from, descriptor).ok()?;
+        for &class in prototype.parameters.iter().chain([&prototype.result]) {
+            self.note_type(class);
+        }
+        Some(prototype)
     }
 }
 
-/// `None` if the site needs the general path.
-pub fn link_call_site(
-    thread: &Thread,
-    from: ClassRef,
-    bootstrap: u16,
-    name: &[u8],
-    descriptor: &[u8],
-) -> Option<Throws<Linkage>> {
+/// Links the `invokedynamic` of constant `index`. `None` if the site needs the general path.
+pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Option<Throws<Linkage>> {
+    link_with_inputs(thread, from, index).map(|(linkage, _)| linkage)
+}
+
+/// As `link_call_site`, and lists what the linkage depends on, in the order that it was asked for.
+pub fn link_with_inputs(thread: &Thread, from: ClassRef, index: u16) -> Option<(Throws<Linkage>, Vec<Input>)> {
+    let Constant::InvokeDynamic { bootstrap, name, descriptor } = from.pool().get(index)? else { return None };
     let (pool, bootstrap) = (from.pool(), bootstrap_method(from, bootstrap));
     let Constant::MethodHandle { kind: reference_kind::INVOKE_STATIC, member } = pool.get(bootstrap.handle)? else {
         return None;
@@ -108,7 +156,7 @@ pub fn link_call_site(
         [member.name, pool.class_name(member.class), member.descriptor]
             == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
     };
-    let site = &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter() };
+    let site = &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter(), inputs: Vec::new() };
     let linkage = if is(&lambda_metafactory::METAFACTORY) {
         lambda::link(site, false)
     } else if is(&lambda_metafactory::ALT_METAFACTORY) {
@@ -126,5 +174,5 @@ pub fn link_call_site(
         // The general path meets the same failure, and reports it in the JDK's order and words.
         thread.take_exception();
     }
-    linkage
+    Some((linkage?, std::mem::take(&mut site.inputs)))
 }

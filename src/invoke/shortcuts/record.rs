@@ -5,10 +5,10 @@ use rvm_classfile::{BinaryOp, Condition, FieldType, InvokeKind, Kind, access, te
 
 use super::{Site, concat};
 use crate::heap::{Place, Ref};
-use crate::invoke::constants::resolve_type;
+
 use crate::invoke::generator::{self, Generator};
 use crate::jdk::{self, invoke::objects, invoke::reference_kind};
-use crate::loading::resolve;
+
 use crate::metadata::{ClassRef, FieldRef};
 use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;
@@ -24,8 +24,8 @@ pub(super) fn link(site: &mut Site<'_>) -> Option<Throws<Linkage>> {
     let mut fields = Vec::new();
     while !site.is_exhausted() {
         let (_, index) = site.next_handle().filter(|(kind, _)| *kind == reference_kind::GET_FIELD)?;
-        let field = resolve::field(thread, record, index).ok()?;
-        resolve_type(thread, record, field.descriptor()).ok()?;
+        let field = site.field(index)?;
+site.field_type(field.descriptor())?;
         fields.push(Some(field).filter(|field| field.class == record && !field.is_static())?);
     }
     let rest = site.descriptor.strip_prefix(b"(")?.strip_prefix(&record.descriptor()[..])?;
@@ -36,7 +36,9 @@ pub(super) fn link(site: &mut Site<'_>) -> Option<Throws<Linkage>> {
         _ if fields.len() > MAX_COMPONENTS => return None,
         (b"equals", b"Ljava/lang/Object;)Z") => write_equals(&mut class, record, &fields),
         (b"hashCode", b")I") => write_hash_code(&mut class, &fields),
-        (b"toString", b")Ljava/lang/String;") if has_plain_names() && !names.contains(&b'%') => {
+        // It asks Java code for the simple name, which may load the enclosing class.
+(b"toString", _) if record.loader.is_stand_in() => return None,
+(b"toString", b")Ljava/lang/String;") if has_plain_names() && !names.contains(&b'%') => {
             recipe = Some(write_to_string(thread, &mut class, record, &fields).ok()?);
         }
         _ => return None,

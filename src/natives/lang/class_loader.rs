@@ -4,6 +4,7 @@ use rvm_classfile::text;
 use rvm_macros::native;
 
 use crate::heap::Ref;
+use crate::jdk::class_path::builtin_loader;
 use crate::jdk::library::{LOADER_SEARCH_PREFIXES, buffer, class_option};
 use crate::loading::{self, Definition, Hidden, Origin, loader_of, resolve};
 use crate::metadata::{ClassRef, Loader, Shape, registry};
@@ -41,8 +42,13 @@ fn find_boot_class(thread: &Thread, name: Option<Ref>) -> Throws<Option<ClassRef
 
 #[native("java/lang/ClassLoader.findLoadedClass0(Ljava/lang/String;)Ljava/lang/Class;")]
 fn find_loaded_class(thread: &Thread, this: Ref, name: Option<Ref>) -> Throws<Option<ClassRef>> {
-    let class = Loader::of(this).zip(name).and_then(|(loader, name)| loader.find(&name.to_internal_name()));
-    class.map(|class| class.admit(thread)).transpose()
+    let Some((loader, name)) = Loader::of(this).zip(name.map(Ref::to_internal_name)) else { return Ok(None) };
+    if let Some(class) = loader.find(&name) {
+        return Ok(Some(class));
+    }
+    // A built-in loader asks this as the first step of loading the class, and need not go further if the answer is known.
+    let is_loading = thread.frames().nth(2).is_some_and(|frame| builtin_loader::LOAD_CLASS_OR_NULL.is(frame.method));
+    if is_loading { loading::built_in_answer(thread, loader, &name) } else { Ok(None) }
 }
 
 #[native(
