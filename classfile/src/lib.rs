@@ -20,6 +20,8 @@ pub use file::{
     Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
     descriptor, text,
 };
-pub use flow::{Access, Block, Flow, FrameState, Graph, Label, Liveness, Outline, Touch};
+pub use flow::{
+    Access, Block, Flow, FrameState, Graph, HeldReferences, Label, Liveness, Outline, Touch, pairs_monitors,
+};
 pub use verify::{Hierarchy, Unloadable, VerifyError, inline_subroutines, verify};
 pub use writer::{Branch, ClassWriter};

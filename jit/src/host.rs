@@ -40,6 +40,8 @@ pub trait Host {
     fn constant(&self, method: MethodId, index: u16) -> Option<Constant>;
     /// How a call is linked, and what its descriptor says.
     fn call(&self, method: MethodId, bci: u16) -> Option<(Call, Summary)>;
+    fn has_finalizer(&self, class: ClassId) -> bool;
+
     /// The class `boolean[]`, into which `bastore` stores only the lowest bit.
     fn boolean_array(&self) -> ClassId;
 }
@@ -51,6 +53,8 @@ pub struct MethodInfo {
     pub result: Option<FieldType>,
     /// A constructor of a class with final fields, which it publishes when it returns.
     pub freezes_fields: bool,
+    /// Its frame must hold each local that the interpreter would, even after the last use.
+    pub keeps_dead_references: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,7 +109,7 @@ pub enum Allocation {
         class: ClassId,
         element: FieldType,
     },
-    /// Only the VM can make it: it has a finalizer, for example.
+    /// Only the VM can make it: it has several dimensions, for example.
     Slow,
 }
 

@@ -108,7 +108,7 @@ impl FrameShape {
     }
 }
 
-/// Which references a stopped compiled frame vouches for. Dead locals are never among them.
+/// Which references a stopped compiled frame vouches for. Dead locals are among them only if its method keeps those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// The instruction has not begun: live locals and the whole operand stack are in their slots.
@@ -198,6 +198,8 @@ pub struct ClassHeader {
     pub element: u32,
     /// The address of the `java.lang.Class`, which never moves and holds the static fields.
     pub mirror: AtomicU32,
+    /// One if `Object`'s constructor must register instances for finalisation, otherwise zero.
+    pub has_finalizer: u32,
 }
 
 impl ClassHeader {

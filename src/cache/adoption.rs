@@ -73,7 +73,8 @@ pub fn offer(loader: LoaderRef, name: &[u8], bytes: &[u8]) -> Option<ClassRef> {
 /// offer has lapsed.
 pub fn adopt(class: ClassRef, loader: LoaderRef) -> bool {
     let pairings = PAIRINGS.lock();
-    let is_on_offer = pairings.iter().any(|pairing| pairing.stand_in == class.loader && pairing.adopter == Some(loader));
+    let is_on_offer =
+        pairings.iter().any(|pairing| pairing.stand_in == class.loader && pairing.adopter == Some(loader));
     if is_on_offer {
         hand_over(class, loader);
         stats::CLASSES_ADOPTED.add(1);

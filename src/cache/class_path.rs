@@ -35,7 +35,10 @@ struct Entry {
 enum Kind {
     Folder(String),
     /// One of the image's jars.
-    KnownJar { position: u16, stamp: Stamp },
+    KnownJar {
+        position: u16,
+        stamp: Stamp,
+    },
     /// Only the JDK can say what it has.
     Other,
 }
@@ -80,7 +83,8 @@ pub fn search(
 pub fn open_jars(loader: LoaderRef) -> Vec<(PathBuf, Stamp)> {
     let Some(class_path) = class_path_of(loader) else { return Vec::new() };
     let entries = (0..).map_while(|position| opened_entry(class_path, position));
-    let paths = entries.filter_map(descriptor_of).filter_map(|number| fs::read_link(format!("/proc/self/fd/{number}")).ok());
+    let paths =
+        entries.filter_map(descriptor_of).filter_map(|number| fs::read_link(format!("/proc/self/fd/{number}")).ok());
     paths.filter_map(|path| path.metadata().ok().map(|file| (path, Stamp::of(&file)))).collect()
 }
 
@@ -97,8 +101,13 @@ fn opened_entry(class_path: Ref, position: usize) -> Option<Ref> {
 
 /// The descriptor from which the JDK reads an entry that is a jar.
 fn descriptor_of(entry: Ref) -> Option<i32> {
-    static WAY: [&KnownField<Option<Ref>>; 5] =
-        [&jar_entry::JAR, &zip_file::RESOURCE, &zip_resource::SOURCE, &zip_source::FILE, &random_access_file::DESCRIPTOR];
+    static WAY: [&KnownField<Option<Ref>>; 5] = [
+        &jar_entry::JAR,
+        &zip_file::RESOURCE,
+        &zip_resource::SOURCE,
+        &zip_source::FILE,
+        &random_access_file::DESCRIPTOR,
+    ];
     if JAR_ENTRY.find() != Some(entry.class()) {
         return None;
     }
@@ -131,7 +140,11 @@ impl Entry {
         Ok(match self.kind {
             Kind::Folder(ref folder) => look_in_folder(folder, expected),
             Kind::KnownJar { position, stamp } if home == Some(position) => {
-                if stamp_of(object) == Some(stamp) { Verdict::AsExpected } else { Verdict::Unsure }
+                if stamp_of(object) == Some(stamp) {
+                    Verdict::AsExpected
+                } else {
+                    Verdict::Unsure
+                }
             }
             // The JDK read the list of its entries when it opened it. An index would lead on to other jars.
             Kind::KnownJar { .. } if !is_contested && object.get(&jar_entry::INDEX).is_none() => Verdict::Absent,

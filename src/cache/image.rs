@@ -40,7 +40,7 @@ pub struct Contents {
     /// Those that the run asked for but that could not be put in the image.
     pub methods_left_out: u64,
     /// The jars of the class path whose entries the builder has seen.
-pub jars: Vec<Stamp>,
+    pub jars: Vec<Stamp>,
     /// The part of the boot loader's classes that is here only in case a program wants it.
     pub spare_classes: Range<usize>,
     /// The hash of every string that the boot used, sorted. Any of them may have named a property that it read.
@@ -62,7 +62,7 @@ struct Layout {
     lengths: [usize; 3],
     /// The hash of each interned string, and its offset in the old space.
     interned: Vec<(u32, u32)>,
-    
+
     stand_ins: Vec<u32>,
     code_len: usize,
 }
@@ -75,7 +75,7 @@ pub enum Refusal {
     Unreadable(io::Error),
     #[error("is damaged")]
     Damaged,
-    
+
     #[error("does not allow for the property {0}")]
     Property(String),
     #[error("cannot be built, as the JDK's boot prints warnings or depends on its surroundings")]
@@ -145,7 +145,7 @@ fn current_layout(code_len: usize) -> Layout {
     Layout {
         lengths: [ends[0], ends[1], SPACES.lock().old.len()],
         interned: interned.entries().map(|(hash, string)| (hash, (string.address() - OLD) as u32)).collect(),
-        
+
         stand_ins: adoption::pairings().iter().map(|pairing| pairing.stand_in.address()).collect(),
         code_len,
     }
@@ -175,7 +175,6 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
     if let Some(name) = unforeseen_property(&contents, config) {
         return Err(Refusal::Property(name));
     }
-    
 
     if fill(&layout, |piece| file.read_exact(piece).map(|()| checksum.update(piece))).is_err()
         || checksum.finalize() != expected
@@ -191,7 +190,7 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
     unsafe {
         let strings = layout.interned.iter().map(|&(hash, offset)| (hash, Ref::at(OLD + offset as usize)));
         INTERNED.lock().extend(strings);
-        
+
         layout.stand_ins.iter().for_each(|&address| adoption::add_stand_in(LoaderRef::at(address)));
     }
     Ok(contents)

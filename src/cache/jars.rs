@@ -91,7 +91,8 @@ impl Jar {
     }
 
     fn note_entry(&mut self, index: usize, name: &[u8]) {
-        self.is_signed |= name.to_ascii_uppercase().starts_with(b"META-INF/") && name.to_ascii_uppercase().ends_with(b".SF");
+        self.is_signed |=
+            name.to_ascii_uppercase().starts_with(b"META-INF/") && name.to_ascii_uppercase().ends_with(b".SF");
         // The JDK takes a folder's entry for want of a file's.
         let Some(class) = name.strip_suffix(b"/").unwrap_or(name).strip_suffix(b".class") else { return };
         let versioned = class.strip_prefix(VERSIONS).and_then(|rest| rest.splitn(2, |&byte| byte == b'/').nth(1));

@@ -41,8 +41,8 @@ pub struct Entry {
     /// The class entry that a field or method is named through; for a class entry, itself.
     pub class_index: u16,
     /// What that entry is expected to resolve to.
-pub class: ClassRef,
-pub target: Target,
+    pub class: ClassRef,
+    pub target: Target,
     /// Whether access to the member depends on a nest, or sharing it on loader constraints.
     pub is_conditional: bool,
     /// The instructions that use the entry.
@@ -185,7 +185,9 @@ pub fn resolve_silently(from: ClassRef, index: u16) -> bool {
     }
     let is_silent = match entry.target {
         Target::Class(class) => is_found_silently(from, class),
-        member => resolve_silently(from, entry.class_index) && (!entry.is_conditional || member.meets_conditions_for(from)),
+        member => {
+            resolve_silently(from, entry.class_index) && (!entry.is_conditional || member.meets_conditions_for(from))
+        }
     };
     if is_silent {
         confirm_with_members(from, entries);
@@ -293,8 +295,9 @@ fn is_met_silently(from: ClassRef, input: Input) -> bool {
 }
 
 fn define_silently(generated: ClassRef, host: ClassRef) -> bool {
-    let is_ready =
-        |supertype: ClassRef| host.loader.find(supertype.name) == Some(supertype) && supertype.state() > InitState::Loaded;
+    let is_ready = |supertype: ClassRef| {
+        host.loader.find(supertype.name) == Some(supertype) && supertype.state() > InitState::Loaded
+    };
     if nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
         return false;
     }

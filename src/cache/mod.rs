@@ -43,9 +43,9 @@ use crate::tiering::ahead;
 use crate::vm;
 pub use image::Contents;
 use image::Refusal;
+use jars::Stamp;
 use key::Keys;
 use order::Order;
-use jars::Stamp;
 use store::Store;
 
 /// A run that lasts this long has time to compile for itself.
@@ -57,7 +57,7 @@ static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 struct Session {
     store: Store,
     keys: Keys,
-    
+
     restored: Option<Contents>,
     /// Why the program's own image was not used.
     refusal: Option<Refusal>,
@@ -82,7 +82,7 @@ impl Session {
     fn open(config: &Config, program: &Program) -> Result<Self, String> {
         let keys = Keys::new(config, program)?;
         let store = Store::open().map_err(|error| error.to_string())?;
-        
+
         let own = image::read(&store, &keys.program, config);
         let (restored, refusal) = match own {
             Ok(contents) => (Some(contents), None),
@@ -140,7 +140,7 @@ pub fn attend_long_run() {
     let retire = || {
         std::thread::sleep(LONG_RUN);
         ahead::retire_provisional();
-};
+    };
     if restored().is_some_and(|image| image.compiled > 0) {
         // Without the thread, the code is only a little slower.
         _ = std::thread::Builder::new().spawn(retire);

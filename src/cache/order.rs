@@ -7,7 +7,6 @@ use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
-
 use serde::{Deserialize, Serialize};
 
 use super::Session;
@@ -35,7 +34,7 @@ pub struct Order<'a> {
     pub enable_preview: bool,
     pub cpu_extensions: bool,
     /// The jars that the application loader may read.
-pub jars: Vec<OsString>,
+    pub jars: Vec<OsString>,
     #[serde(borrow)]
     pub profile: Profile<'a>,
 }
@@ -99,7 +98,7 @@ pub fn start_builder(order: &Order<'_>) -> io::Result<Child> {
     let mut input = postcard::to_io(order, input).map_err(io::Error::other)?.into_inner()?;
     input.rewind()?;
     keep_descriptors_from_children()?;
-let mut command = Command::new("/proc/self/exe");
+    let mut command = Command::new("/proc/self/exe");
     command.arg0("rvm").arg(BUILD_COMMAND).env_clear().current_dir("/").process_group(0);
     command.stdin(input).stdout(output.try_clone()?).stderr(output).spawn()
 }

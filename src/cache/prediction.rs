@@ -47,7 +47,7 @@ impl Draft {
             if is_conditional || !self.bound.contains(&class_index) {
                 let rewrites = arena.copy(&rewrites.remove(&index).unwrap_or_default());
                 let class = Resolved::known(class, class_index).expect("a member is found through its class");
-entries.push(Entry { index, class_index, class, target, is_conditional, rewrites });
+                entries.push(Entry { index, class_index, class, target, is_conditional, rewrites });
             }
         }
         entries.sort_by_key(|entry| Entry::key(class, entry.index));

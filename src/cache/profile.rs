@@ -7,11 +7,11 @@ use hashbrown::{HashMap, HashSet};
 use rvm_classfile::Constant;
 use serde::{Deserialize, Serialize};
 
+use super::adoption;
 use super::jars::Home;
 use super::key::Stage;
 use super::prediction::generated_class;
 use super::provenance::{self, UNCACHEABLE};
-use super::adoption;
 use crate::heap::Ref;
 use crate::heap::interned::INTERNED;
 use crate::interpreter::OpPointer;
@@ -63,7 +63,11 @@ pub enum ClassOrigin<'a> {
     Boot(#[serde(with = "serde_bytes")] &'a [u8]),
     File(#[serde(borrow)] FileUse<'a>),
     /// The VM wrote the class for this call site.
-    Site { class: usize, method: usize, bci: u16 },
+    Site {
+        class: usize,
+        method: usize,
+        bci: u16,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -249,7 +253,9 @@ impl Census {
         let unlisted = registry().classes().filter(|class| has_provenance(class) && !positions.contains_key(class));
         let loaders = self.spaces.iter().map(|space| space.loaders[0]);
         Profile {
-            loaders: loaders.map(|loader| LoaderUse { trusted: loader.trusted, is_built_in: loader.is_built_in() }).collect(),
+            loaders: loaders
+                .map(|loader| LoaderUse { trusted: loader.trusted, is_built_in: loader.is_built_in() })
+                .collect(),
             classes,
             locations: Vec::new(),
             unlisted_methods: unlisted.flat_map(|class| self.used_methods(class)).count(),
@@ -285,7 +291,8 @@ fn file_use(class: ClassRef, loader: usize) -> FileUse<'static> {
 }
 
 fn resolved_entries(class: ClassRef, interned: &HashSet<Ref>) -> Vec<u16> {
-    let mut entries: Vec<u16> = (1..class.resolved.len() as u16).filter(|&it| is_repeatable(class, it, interned)).collect();
+    let mut entries: Vec<u16> =
+        (1..class.resolved.len() as u16).filter(|&it| is_repeatable(class, it, interned)).collect();
     if let Some(prediction) = class.prediction.load() {
         entries.extend(prediction.entries.iter().map(|entry| entry.index));
     }

@@ -5,7 +5,6 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
@@ -39,7 +38,11 @@ pub fn of(thread: &Thread, loader: LoaderRef, origin: Origin<'_>) -> u16 {
         Origin::Cache(provenance) => provenance,
         Origin::Location(location) if !loader.is_built_in() => of_location(location),
         Origin::Location(location) if is_loader_defining(thread) => {
-            if location.starts_with(JDK_LOCATION) { JDK } else { of_location(location) }
+            if location.starts_with(JDK_LOCATION) {
+                JDK
+            } else {
+                of_location(location)
+            }
         }
         Origin::Location(_) | Origin::Generated | Origin::Vm => UNCACHEABLE,
     }

@@ -66,7 +66,8 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
     // The builder only interprets, so the counters that lead to compilation have yet to be set.
     all_methods().for_each(|method| method.arm_counters(DEFAULT_JIT_THRESHOLD));
     let warm = methods.iter().filter(|(method, used)| used.heat != Heat::Cold && method.prepared.load().is_some());
-    let compiled: Vec<_> = warm.filter_map(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).collect();
+    let compiled: Vec<_> =
+        warm.filter_map(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).collect();
     let compiled_count = compiled.len() as u64;
 
     replay.drafts.into_values().for_each(Draft::finish);

@@ -12,7 +12,11 @@ use crate::heap::{RootSlot, Slot};
 use crate::interpreter::OpPointer;
 use crate::metadata::{MethodRef, StorageRef};
 use crate::runtime::argument_places;
-use crate::thread::Frame;
+use crate::thread::{Frame, World};
+
+/// A compiled frame lets go of its dead references once this many collections have found one at the same position.
+/// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
+const SIGHTINGS_TO_RELEASE: u32 = 1000;
 
 static MAPS: LazyLock<Mutex<FrameMaps>> = LazyLock::new(Mutex::default);
 
@@ -20,10 +24,15 @@ static MAPS: LazyLock<Mutex<FrameMaps>> = LazyLock::new(Mutex::default);
 pub struct FrameMaps(HashMap<(MethodRef, u32), FrameMap>);
 
 /// Offsets from the frame pointer.
+#[derive(Default)]
 struct FrameMap {
     references: Box<[i32]>,
     /// The reference locals that a compiled frame has not kept.
     dead: Box<[i32]>,
+    /// The `references` that a compiled frame has kept, but will never read.
+    kept: Box<[i32]>,
+    /// How many collections have found a frame here, and the epoch of the last.
+    sightings: (u32, u64),
 }
 
 pub(super) fn with_maps<R>(action: impl FnOnce(&mut FrameMaps) -> R) -> R {
@@ -35,6 +44,23 @@ pub fn clear_dead_locals(frame: Frame) {
     MAPS.lock().of(frame).dead.iter().for_each(|&offset| frame.pointer.set_slot(offset, Slot(0)));
 }
 
+/// Nulls the dead references that compiled frames have kept for long enough, or all of them if memory is exhausted.
+pub(super) fn release_dead_references(world: &World, is_exhausted: bool) {
+    let (mut maps, epoch) = (MAPS.lock(), super::epoch());
+    let frames = world.threads.iter().flat_map(|thread| thread.frames());
+    for frame in frames.filter(|frame| !frame.is_interpreted() && frame.method.keeps_dead_references()) {
+        let map = maps.of(frame);
+        if map.sightings.1 != epoch {
+            map.sightings = (map.sightings.0.saturating_add(1), epoch);
+        }
+        if is_exhausted || map.sightings.0 >= SIGHTINGS_TO_RELEASE {
+            for &offset in &map.kept {
+                frame.pointer.set_slot(offset, Slot(0));
+            }
+        }
+    }
+}
+
 impl FrameMaps {
     pub fn roots(&mut self, frame: Frame) -> impl Iterator<Item = RootSlot> {
         self.of(frame).references.iter().map(move |&offset| frame.pointer.root(offset))
@@ -44,7 +70,7 @@ impl FrameMaps {
         self.0.retain(|(method, _), _| !is_dead(method.class.storage));
     }
 
-    fn of(&mut self, frame: Frame) -> &FrameMap {
+    fn of(&mut self, frame: Frame) -> &mut FrameMap {
         self.0.entry((frame.method, frame.pointer.position().0)).or_insert_with(|| work_out(frame))
     }
 }
@@ -56,10 +82,11 @@ fn work_out(frame: Frame) -> FrameMap {
             argument_places(method.descriptor(), !method.is_static()).filter(|&(_, kind)| kind == Kind::Reference);
         return FrameMap {
             references: arguments.map(|(offset, _)| offset - shape.size()).collect(),
-            dead: Box::default(),
+            ..FrameMap::default()
         };
     };
-    let state = Flow::of(&body).frame_at(&body, frame.bci());
+    let flow = Flow::of(&body);
+    let state = flow.frame_at(&body, frame.bci());
     // An interpreted frame keeps a dead local's object until the slot is reused.
     let (stop, vacant, live) = match position.as_compiled() {
         Some((_, Stop::Throwing)) => (Stop::Throwing, 0, Some(&state.live_in_handlers)),
@@ -80,13 +107,26 @@ fn work_out(frame: Frame) -> FrameMap {
     let references = |kinds: &[Option<Kind>]| -> Vec<u16> {
         (0..=u16::MAX).zip(kinds).filter(|(_, kind)| **kind == Some(Kind::Reference)).map(|(index, _)| index).collect()
     };
-    let (kept, dead): (Vec<_>, Vec<_>) =
-        references(&state.locals).into_iter().partition(|&index| live.is_none_or(|live| live[usize::from(index)]));
+    let held = match (live, stop) {
+        (Some(_), Stop::Throwing) if method.keeps_dead_references() => flow.held_references_at(&body, frame.bci()).1,
+        (Some(_), _) if method.keeps_dead_references() => flow.held_references_at(&body, frame.bci()).0,
+        _ => 0,
+    };
+    let (mut slots, mut dead, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    for index in references(&state.locals) {
+        let offset = shape.local(index);
+        if live.is_none_or(|live| live[usize::from(index)]) {
+            slots.push(offset);
+        } else if held.unbounded_shr(index.into()) & 1 != 0 {
+            slots.push(offset);
+            kept.push(offset);
+        } else {
+            dead.push(offset);
+        }
+    }
     let operands =
         references(&state.stack[..depth]).into_iter().filter(|&depth| vacant.unbounded_shr(depth.into()) & 1 == 0);
-    let slots = kept.into_iter().map(|index| shape.local(index)).chain(operands.map(|depth| shape.operand(depth)));
-    FrameMap {
-        references: slots.chain(shape.synchronized.then_some(FrameShape::LOCK)).collect(),
-        dead: dead.into_iter().map(|index| shape.local(index)).collect(),
-    }
+    slots.extend(operands.map(|depth| shape.operand(depth)));
+    slots.extend(shape.synchronized.then_some(FrameShape::LOCK));
+    FrameMap { references: slots.into(), dead: dead.into(), kept: kept.into(), sightings: (0, u64::MAX) }
 }

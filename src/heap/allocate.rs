@@ -25,12 +25,13 @@ impl Thread {
     /// An instance with zeroed fields. The class must be initialised, or being initialised.
     #[inline]
     pub fn new_instance(&self, class: ClassRef) -> Throws<Ref> {
-        let object = self.allocate(class, class.instance_size as usize, None)?;
-        if class.has_finalizer { self.register_finalizer(object) } else { Ok(object) }
+        self.allocate(class, class.instance_size as usize, None)
     }
 
+    /// An object becomes finalisable when `Object`'s constructor has run on it (JLS §12.6.1), or when it is a clone.
+    /// Returns where it is afterwards.
     #[cold]
-    fn register_finalizer(&self, object: Ref) -> Throws<Ref> {
+    pub fn register_finalizer(&self, object: Ref) -> Throws<Ref> {
         let object = self.root(object);
         jdk::finalizer::REGISTER.call(self, &[(*object).into()])?;
         Ok(*object)
@@ -117,7 +118,7 @@ impl Thread {
         copy.copy_from(*original);
         // The copy's final fields are as safe to share as the original's.
         fence(Release);
-        Ok(copy)
+        if copy.class().has_finalizer() { self.register_finalizer(copy) } else { Ok(copy) }
     }
 
     #[inline]

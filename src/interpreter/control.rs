@@ -5,12 +5,12 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use rvm_classfile::access;
 use rvm_jit::abi::{Outcome, Status};
 use rvm_jit::layout::{FrameShape, Position};
 
 use super::execute::run;
 use super::op::{OpPointer, Opcode};
+use super::unstructured;
 use crate::gc::frame_maps;
 use crate::heap::{Ref, Slot};
 use crate::metadata::MethodRef;
@@ -171,10 +171,7 @@ pub(super) fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePoin
             let op = prepared.translation_of(OpPointer::stopped_at(pointer.position())).handlers[index];
             return Cursor { frame: pointer, op: Some(op.expect("the handler of reachable code")) };
         }
-        if frame.method.is(access::SYNCHRONIZED) {
-            // A failure takes the place of the exception.
-            _ = unlock_frame(thread, pointer);
-        }
+        unstructured::unwind(thread, frame);
         pointer = frame.caller();
     }
     Cursor { frame: base, op: None }

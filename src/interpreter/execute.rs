@@ -10,7 +10,7 @@ use rvm_jit::layout::FrameShape;
 
 use super::control::{self, Cursor};
 use super::op::{Op, OpPointer, Opcode, Switch};
-use super::quicken;
+use super::{quicken, unstructured};
 use crate::heap::{Ref, Slot};
 use crate::inspect;
 use crate::metadata::{Class, Field, MethodRef};
@@ -280,6 +280,12 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                 jump!(found.map_or(switch.default, |index| switch.cases[index].1))
             }
             Opcode::Freeze => fence(Release),
+            Opcode::RegisterFinalizer => {
+                let object = object!(op.a);
+                if object.class().has_finalizer() {
+                    stopped!(thread.register_finalizer(object));
+                }
+            }
             Opcode::Return => leave!(),
             Opcode::LockFrame => control::lock_frame(thread, fp, op),
             Opcode::UnlockAndReturn => {
@@ -308,6 +314,10 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
             Opcode::ArrayLength => fp.set(op.a, object!(op.b).length() as i32),
             Opcode::MonitorEnter => stopped!(thread.enter_monitor(fp.get(op.a))),
             Opcode::MonitorExit => stopped!(thread.non_null(fp.get(op.a)).and_then(|object| thread.unlock(object))),
+
+            Opcode::CountedEnter => stopped!(unstructured::enter(thread, fp.frame(), fp.get(op.a))),
+            Opcode::CountedExit => stopped!(unstructured::exit(thread, fp.frame(), fp.get(op.a))),
+            Opcode::CheckMonitors => stopped!(unstructured::check_return(thread, fp.frame())),
 
             Opcode::Unresolved => {
                 if stopped!(quicken::resolve(thread, fp.frame(), op)) == quicken::Progress::Rewritten {

@@ -10,7 +10,9 @@ mod op;
 mod prepared;
 mod quicken;
 mod translate;
+mod unstructured;
 
 pub use control::{invoke, resume, unlock_frame};
 pub use op::{Op, OpPointer, Rewrite};
 pub use prepared::Prepared;
+pub use unstructured::FrameLock;

@@ -48,6 +48,8 @@ pub enum Opcode {
     TableSwitch, LookupSwitch,
     /// Ends a constructor of final fields, on a CPU that may reorder stores.
     Freeze,
+    /// Ends `Object`'s constructor, whose receiver is in `a`.
+    RegisterFinalizer,
     /// Returns `a`. `b` is the size of the frame.
     Return,
     /// Locks the receiver in `a`, or the class.
@@ -60,6 +62,8 @@ pub enum Opcode {
     StoreByte, StoreShort, StoreInt, StoreLong, StoreReference,
     ArrayLength,
     MonitorEnter, MonitorExit,
+    /// For a method whose monitors do not provably pair up: the same, keeping count, and the check before a return.
+    CountedEnter, CountedExit, CheckMonitors,
 
     /// An instruction whose constant-pool entry is yet to be resolved. It becomes one of those below.
     Unresolved,

@@ -34,6 +34,8 @@ pub struct Translation {
     pub ops: Slice<Op>,
     /// The start of each entry of the exception table, if it can be reached.
     pub handlers: Slice<Option<OpPointer>>,
+    /// Whether compiled code could do all that these instructions do.
+    pub is_compilable: bool,
 }
 
 impl Translation {
@@ -48,6 +50,10 @@ impl Prepared {
     #[inline(always)]
     pub(super) fn first_op(&self) -> OpPointer {
         self.usual.ops.pointer(0)
+    }
+
+    pub fn is_compilable(&self) -> bool {
+        self.usual.is_compilable
     }
 
     pub fn code(&self) -> Code<'static> {
@@ -105,7 +111,7 @@ impl MethodRef {
 
     /// Sets the counts that lead to compilation, as if the method had never run.
     pub fn arm_counters(self, threshold: u32) {
-        if let Some(prepared) = self.prepared.load() {
+        if let Some(prepared) = self.prepared.load().filter(|prepared| prepared.is_compilable()) {
             self.countdown.store(threshold, Relaxed);
             let headers = prepared.usual.ops.iter().filter(|op| op.opcode() == Opcode::Loop);
             headers.for_each(|header| header.set_c(tiering::loop_threshold(threshold)));
@@ -135,7 +141,7 @@ impl MethodRef {
             let style = if inspect::is_traced(self) { Style::Traced } else { Style::Fused };
             let usual = translate(self, Code::parse(code), style);
             self.header.frame_size.store(self.shape_with(Code::parse(code)).size() as u32, Relaxed);
-            self.countdown.store(vm::config().jit_threshold.filter(|_| style != Style::Traced).unwrap_or(0), Relaxed);
+            self.countdown.store(vm::config().jit_threshold.filter(|_| usual.is_compilable).unwrap_or(0), Relaxed);
             self.prepared.publish(arena.put(Prepared {
                 usual,
                 literal: AtomicPtr::empty(),

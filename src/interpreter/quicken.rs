@@ -69,13 +69,15 @@ impl MethodRef {
 fn is_settled(from: ClassRef, instruction: &Instruction<'_>) -> bool {
     match *instruction {
         Instruction::Ldc(index) | Instruction::Ldc2(index) => Loadable::known(from, index).is_some(),
-Instruction::CheckCast(index) | Instruction::InstanceOf(index) => resolve::is_resolved(from, index),
+        Instruction::CheckCast(index) | Instruction::InstanceOf(index) => resolve::is_resolved(from, index),
         Instruction::GetField(index) | Instruction::PutField(index) => resolve::is_resolved(from, index),
         Instruction::GetStatic(index) | Instruction::PutStatic(index) => {
             Field::known(from, index).is_some_and(|field| field.class.is_initialized())
         }
         Instruction::New(index) => Class::known(from, index).is_some_and(|class| class.is_initialized()),
-        Instruction::NewReferenceArray(index) | Instruction::NewMultiArray(index, _) => resolve::is_resolved(from, index),
+        Instruction::NewReferenceArray(index) | Instruction::NewMultiArray(index, _) => {
+            resolve::is_resolved(from, index)
+        }
         _ => true,
     }
 }

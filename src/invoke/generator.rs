@@ -90,8 +90,11 @@ impl Generator {
         let bytes = self.writer.finish();
         let definition = Definition { hidden, protection_domain, ..Definition::new(host.loader, &bytes, Origin::Vm) };
         let is_predicted = host.loader.is_stand_in();
-        let class =
-            if is_predicted { loading::define_ahead(thread, &definition)? } else { loading::define(thread, definition)? };
+        let class = if is_predicted {
+            loading::define_ahead(thread, &definition)?
+        } else {
+            loading::define(thread, definition)?
+        };
         bind(class, &self.resolved);
         if !is_predicted && !class.initialize_without_code() {
             if cache::is_replaying() {

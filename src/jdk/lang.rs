@@ -7,6 +7,7 @@ use super::{KnownClass, KnownMethod, known};
 use crate::metadata::{ClassRef, ReferenceKind, Shape, traits};
 
 known!(OBJECT = "java/lang/Object", object {
+    method NEW = "<init>" "()V";
     method FINALIZE = "finalize" "()V";
     method TO_STRING = "toString" "()Ljava/lang/String;";
     method GET_CLASS = "getClass" "()Ljava/lang/Class;";

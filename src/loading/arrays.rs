@@ -72,7 +72,7 @@ impl ClassRef {
         class.interfaces = arena.copy(&interfaces);
         class.vtable_len = object.vtable_len;
         class.depth = 1;
-        
+
         Ok(self.array_class.publish(complete(class, display, depth)))
     }
 }

@@ -117,4 +117,3 @@ pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
         !sets.is_empty()
     });
 }
-

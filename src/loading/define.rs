@@ -69,12 +69,14 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     let class_data = thread.root(hidden.and_then(|hidden| hidden.class_data));
     let checked = vm::config().verify && !loader.is_boot() && origin != Origin::Vm;
     let adopted = adopt(thread, &definition)?;
-let is_adopted = adopted.is_some();
-let class = match adopted {
+    let is_adopted = adopted.is_some();
+    let class = match adopted {
         Some(class) => class,
         None => {
             let (file, name) = read(thread, &definition, checked)?;
-            if hidden.is_none() && let Some(known) = loader.find(name) {
+            if hidden.is_none()
+                && let Some(known) = loader.find(name)
+            {
                 return meet_duplicate(thread, &definition, known);
             }
             derive(thread, &definition, &file, name)?
@@ -127,7 +129,8 @@ pub fn define_ahead(thread: &Thread, definition: &Definition<'_>) -> Throws<Clas
 
 /// The class that the start-up cache has made of the same bytes and the same supertypes, if there is one.
 fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef>> {
-    let &Definition { loader, bytes, origin: Origin::Location(_) | Origin::Cache(_), name: Some(name), .. } = definition
+    let &Definition { loader, bytes, origin: Origin::Location(_) | Origin::Cache(_), name: Some(name), .. } =
+        definition
     else {
         return Ok(None);
     };
@@ -139,7 +142,8 @@ fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef
     let interfaces: Vec<Vec<u8>> = class.interfaces.iter().map(|expected| expected.name.to_vec()).collect();
     let (superclass, interfaces) =
         load_supertypes(thread, loader, name, superclass.as_deref(), interfaces.iter().map(Vec::as_slice))?;
-    let is_adopted = superclass == class.superclass && interfaces == *class.interfaces && adoption::adopt(class, loader);
+    let is_adopted =
+        superclass == class.superclass && interfaces == *class.interfaces && adoption::adopt(class, loader);
     Ok(is_adopted.then_some(class))
 }
 

@@ -57,7 +57,7 @@ impl ClassRef {
         }
         let _keep_loaded = thread.root(self.mirror());
         self.note_request();
-self.link(thread)?;
+        self.link(thread)?;
         loop {
             let lock = LOCK.lock();
             match self.state() {
@@ -108,8 +108,7 @@ self.link(thread)?;
             if !seen.contains(&interface) {
                 seen.push(interface);
                 interface.initialize_interfaces(thread, seen)?;
-                if !interface.is_initialized()
-                    && interface.has_default_methods() {
+                if !interface.is_initialized() && interface.has_default_methods() {
                     interface.initialize(thread)?;
                 }
             }

@@ -56,11 +56,11 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         hidden: false,
         trusted: false,
         magic: false,
-        has_finalizer: false,
+
         has_final_fields: false,
         provenance: AtomicU16::new(0),
         is_unrequested: AtomicBool::new(false),
-prediction: AtomicPtr::empty(),
+        prediction: AtomicPtr::empty(),
         array_class: AtomicPtr::empty(),
         nest_host: AtomicPtr::empty(),
         initializer: AtomicUsize::new(0),
@@ -107,10 +107,11 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     let own_finalizer = file.methods.iter().zip(&signatures).find(|(method, own)| {
         own.key == finalize.key && own.name == finalize.name && method.access & (access::STATIC | access::PRIVATE) == 0
     });
-    class.has_finalizer = own_finalizer.map_or(superclass.is_some_and(|parent| parent.has_finalizer), |(method, _)| {
+    let has_finalizer = own_finalizer.map_or(superclass.is_some_and(|parent| parent.has_finalizer()), |(method, _)| {
         pool.attributes(method.attributes).get(b"Code").is_none_or(|code| Code::parse(code).bytecode.len() > 1)
     });
 
+    class.header.has_finalizer = has_finalizer.into();
     let class = arena.put_with_prefix(vtable.len() as usize * size_of::<u32>(), |address| {
         // SAFETY: the class is about to be written there, and nothing follows this pointer until it is.
         let this: ClassRef = unsafe { Ptr::at(address) };
@@ -193,6 +194,14 @@ fn lay_out_fields(class: &mut Class, this: ClassRef, file: &ClassFile<'_>) {
 fn pack<'a>(fields: impl Iterator<Item = &'a mut Field>, mut end: u32, references: &mut Vec<u32>) -> u32 {
     let mut fields: Vec<_> = fields.collect();
     fields.sort_by_key(|field| std::cmp::Reverse(field.ty.size()));
+    // As on HotSpot, an object starts with a primitive if it has one. Libraries find `AccessibleObject.override` so.
+    if end == HEADER_SIZE as u32
+        && let Some(index) = fields.iter().position(|field| field.ty != FieldType::Reference)
+    {
+        let first = fields.remove(index);
+        first.offset = end;
+        end += first.ty.size() as u32;
+    }
     let mut groups: Vec<_> = fields
         .chunk_by_mut(|a, b| a.ty.size() == b.ty.size())
         .map(|group| (group[0].ty.size() as u32, group.iter_mut()))
@@ -214,7 +223,7 @@ fn pack<'a>(fields: impl Iterator<Item = &'a mut Field>, mut end: u32, reference
 pub fn create_mirror(class: ClassRef) -> Ref {
     let mirror = class.storage.new_pinned(jdk::CLASS.get(), class.mirror_size as usize, None);
     mirror.set(&jdk::class::METADATA, class.address() as i32);
-    
+
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));
     class.header.mirror.store(mirror.address() as u32, Relaxed);
     complete_mirror(class);

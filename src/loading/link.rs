@@ -4,7 +4,6 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use rvm_classfile::{Hierarchy, Unloadable, VerifyError, access};
 
-
 use super::{constraints, load, lookup};
 use crate::jdk::exceptions;
 use crate::metadata::{ClassRef, InitState, Signature};
@@ -82,7 +81,7 @@ struct Loaded<F> {
 
 impl<F: FnMut(&[u8]) -> Option<ClassRef>> Loaded<F> {
     fn get(&mut self, name: &[u8]) -> Result<ClassRef, Unloadable> {
-        if name == self.class.pool().class_name(self.class.source.this_class) {
+        if name == self.hidden_name().as_deref().unwrap_or(self.class.name) {
             return Ok(self.class);
         }
         (self.find)(name).ok_or(Unloadable)
@@ -90,6 +89,10 @@ impl<F: FnMut(&[u8]) -> Option<ClassRef>> Loaded<F> {
 }
 
 impl<F: FnMut(&[u8]) -> Option<ClassRef>> Hierarchy for Loaded<F> {
+    fn hidden_name(&self) -> Option<Vec<u8>> {
+        self.class.hidden.then(|| [self.class.name, b";"].concat())
+    }
+
     fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable> {
         Ok(self.get(name)?.superclass.map(|parent| parent.name.to_vec()))
     }

@@ -114,7 +114,13 @@ impl Method {
 
     /// Whether a thread that gets the new object through a race must see what this method stored (JLS §17.5).
     pub fn freezes_fields(&self) -> bool {
-        self.class.has_final_fields && self.summary().result.is_none() && self.is_constructor()
+        self.class.has_final_fields && self.is_constructor()
+    }
+
+    /// Whether compiled code keeps a local's object after its last use, as the interpreter does. Programs notice the
+    /// difference, through weak references and finalizers. The JDK's core and generated code are written not to.
+    pub fn keeps_dead_references(&self) -> bool {
+        !self.class.loader.is_boot() && !self.class.hidden
     }
 
     /// Whether a call runs this very method, whatever the receiver.

@@ -26,7 +26,6 @@ pub struct Registry {
     pub primitives: [AtomicPtr<Class>; 9],
     /// Numbers modules, interfaces and hidden classes.
     pub next_id: AtomicU32,
-    
 }
 
 #[inline]
@@ -50,7 +49,6 @@ impl Registry {
                 java_base: AtomicPtr::empty(),
                 primitives: Default::default(),
                 next_id: AtomicU32::new(1),
-                
             });
         }
         let boot = Loader::create(Storage::create(true), None, None, true);

@@ -83,7 +83,9 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
 
 fn link(
     thread: &Thread,
-    caller: MethodRef, site: OpPointer, kind: InvokeKind,
+    caller: MethodRef,
+    site: OpPointer,
+    kind: InvokeKind,
     index: u16,
     receiver: Option<Ref>,
 ) -> Throws<Link> {
@@ -142,7 +144,13 @@ fn link_instance_call(
 
 /// Links a call that has not been reached, if its method has been resolved. A static call to a class that is not yet
 /// initialised is returned but left unlinked.
-pub fn link_ahead(thread: &Thread, caller: MethodRef, site: OpPointer, kind: InvokeKind, index: u16) -> Throws<Option<Link>> {
+pub fn link_ahead(
+    thread: &Thread,
+    caller: MethodRef,
+    site: OpPointer,
+    kind: InvokeKind,
+    index: u16,
+) -> Throws<Option<Link>> {
     let from = caller.class;
     let is_plain = |method: &MethodRef| !method.is_polymorphic() && method.is_static() == (kind == InvokeKind::Static);
     let Some(resolved) = Method::known(from, index).filter(is_plain) else { return Ok(None) };

@@ -39,7 +39,9 @@ pub struct Thread {
     pub critical_regions: Cell<u32>,
     /// The classes whose supertypes this thread is loading, to detect a cycle.
     pub defining: RefCell<Vec<(LoaderRef, Vec<u8>)>>,
-    
+
+    /// Kept only for frames whose monitors do not provably pair up.
+    pub frame_locks: RefCell<Vec<crate::interpreter::FrameLock>>,
     /// `LockSupport`'s permit.
     pub parker: Parker,
     /// Wakes the thread from `sleep`, `wait` or a contended lock.

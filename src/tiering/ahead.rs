@@ -5,8 +5,8 @@
 //! is provisional: a run that turns out to be long has it compiled afresh.
 
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -19,8 +19,8 @@ use super::{CompiledMethod, History, history, jit};
 use crate::cache::links;
 use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::interpreter::OpPointer;
-use crate::memory::{Ptr, Slice};
 use crate::loading::resolve;
+use crate::memory::{Ptr, Slice};
 use crate::metadata::{ClassRef, MethodRef, StorageRef};
 
 /// A method called this often in one run is worth having compiled for the next.
@@ -98,7 +98,7 @@ pub enum Heat {
 }
 
 pub fn heat(method: MethodRef) -> Heat {
-    match method.prepared.load().map(|prepared| &prepared.get().tiers) {
+    match method.prepared.load().filter(|prepared| prepared.is_compilable()).map(|prepared| &prepared.get().tiers) {
         Some(history) if history.looped.load(Relaxed) => Heat::Looping,
         Some(history) if history.newest.load().is_some() => Heat::Hot,
         Some(history)
@@ -138,7 +138,8 @@ pub struct Precompiled {
 pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Option<Precompiled> {
     let assumptions = Assumptions::new(static_calls);
     let mut workshop = jit().workshop.lock();
-    let compiled = workshop.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
+    let compiled =
+        workshop.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
     let provisional = assumptions.missed_constant.get();
     history(method).looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.

@@ -11,13 +11,13 @@ use rvm_jit::host::{
 use super::ahead::{Assumptions, Need};
 use crate::heap::spaces::is_pinned;
 use crate::heap::{Place, Ref};
+use crate::jdk;
 use crate::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::loading::resolve::{self, Loadable, Resolved};
 use crate::memory::Ptr;
 use crate::metadata::{self, Class, ClassRef, Method, MethodRef, StorageRef, registry, traits};
 use crate::runtime::call_site::{Link, Linkage};
 use crate::runtime::inline_cache::State;
-use crate::{inspect, jdk};
 
 /// Answers for code that will live as long as `storage`.
 pub struct Answers<'a> {
@@ -111,12 +111,12 @@ impl Host for Answers<'_> {
             result: method.summary().result,
             is_static: method.is_static(),
             freezes_fields: method.freezes_fields(),
+            keeps_dead_references: method.keeps_dead_references(),
         }
     }
 
     fn bytecode_len(&self, id: MethodId) -> Option<u16> {
-        let method = method_of(id);
-        method.prepared.load().filter(|_| !inspect::is_traced(method)).map(|prepared| prepared.bytecode_len)
+        method_of(id).prepared.load().filter(|prepared| prepared.is_compilable()).map(|prepared| prepared.bytecode_len)
     }
 
     fn jdk_class(&self, id: MethodId) -> Option<&[u8]> {
@@ -146,6 +146,11 @@ impl Host for Answers<'_> {
 
     fn mirror(&self, id: MethodId) -> u32 {
         method_of(id).class.mirror().address() as u32
+    }
+
+    fn has_finalizer(&self, class: ClassId) -> bool {
+        // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
+        unsafe { ClassRef::at(class.0) }.has_finalizer()
     }
 
     fn boolean_array(&self) -> ClassId {
@@ -191,10 +196,9 @@ impl Host for Answers<'_> {
         };
         match *instruction {
             Instruction::New(index) => {
-                let class = self.resolved::<Class>(method.class, index).filter(|class| self.is_ready(*class, method))?;
-                let is_simple = !class.has_finalizer
-                    && !class.is(access::ABSTRACT | access::INTERFACE)
-                    && class != jdk::CLASS.get();
+                let class =
+                    self.resolved::<Class>(method.class, index).filter(|class| self.is_ready(*class, method))?;
+                let is_simple = !class.is(access::ABSTRACT | access::INTERFACE) && class != jdk::CLASS.get();
                 Some(if is_simple {
                     Allocation::Instance { class: class_id(class), size: class.instance_size }
                 } else {
@@ -210,8 +214,10 @@ impl Host for Answers<'_> {
     fn constant(&self, id: MethodId, index: u16) -> Option<Constant> {
         Some(match Loadable::known(method_of(id).class, index)? {
             Loadable::Number(_, bits) => Constant::Bits(bits.0),
-            Loadable::Class(_) => Constant::Pinned(self.resolved::<Class>(method_of(id).class, index)?.mirror().address() as u32),
-Loadable::Cell(cell) => constant_in(cell),
+            Loadable::Class(_) => {
+                Constant::Pinned(self.resolved::<Class>(method_of(id).class, index)?.mirror().address() as u32)
+            }
+            Loadable::Cell(cell) => constant_in(cell),
         })
     }
 
@@ -227,7 +233,7 @@ Loadable::Cell(cell) => constant_in(cell),
             receiver,
         };
         let link = self.link(method_of(id), bci)?;
-let call = match link {
+        let call = match link {
             Link::Static(target) | Link::Direct(target) => direct(target, None),
             Link::Virtual(site) => Call::Cached {
                 cache: site.address(),

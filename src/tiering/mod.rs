@@ -273,6 +273,6 @@ pub fn discard(method: MethodRef) {
     if let Some(prepared) = method.prepared.load() {
         stats::METHODS_UNLOADED.add(u64::from(method.class.provenance.load(Relaxed) != UNCACHEABLE));
         let mut workshop = jit().workshop.lock();
-prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
+        prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
     }
 }

@@ -8,13 +8,17 @@ mod graph;
 mod kinds;
 mod liveness;
 mod locals;
+mod monitors;
 mod outline;
+mod references;
 
 pub use graph::{Access, Block, Graph};
 use kinds::Kinds;
 pub use liveness::{Liveness, Touch};
 pub(crate) use locals::Locals;
+pub use monitors::pairs_monitors;
 pub use outline::{Label, Outline};
+pub use references::HeldReferences;
 
 use crate::{Body, Kind};
 
@@ -53,6 +57,14 @@ impl Flow {
 
     pub fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    /// The [`HeldReferences`] before the reachable instruction at `bci`, and on entry to its handlers.
+    pub fn held_references_at(&self, body: &Body, bci: u16) -> (u64, u64) {
+        let (mut held, block) = (HeldReferences::default(), self.graph.block_at(bci));
+        held.analyse(&self.graph, body);
+        let earlier = self.graph.accesses(block).iter().take_while(|access| access.bci < bci);
+        (earlier.fold(held.on_entry(block), HeldReferences::after), held.in_handlers(&self.graph, block))
     }
 
     /// The frame before the reachable instruction at `bci`.

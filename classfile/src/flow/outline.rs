@@ -19,6 +19,7 @@ pub struct Label {
 pub struct Outline {
     /// By offset; empty for straight-line code.
     labels: Vec<Option<Label>>,
+    has_monitors: bool,
 }
 
 impl Outline {
@@ -28,8 +29,13 @@ impl Outline {
             return Outline::default();
         }
         let length = body.code.bytecode.len();
-        let mut walk =
-            Walk { body, labels: vec![None; length], reached: FixedBitSet::with_capacity(length), pending: Vec::new() };
+        let mut walk = Walk {
+            body,
+            labels: vec![None; length],
+            reached: FixedBitSet::with_capacity(length),
+            pending: Vec::new(),
+            has_monitors: false,
+        };
         walk.explore(0, 0);
         // A handler is reachable once some code that it covers is, which may be another handler's.
         loop {
@@ -43,9 +49,13 @@ impl Outline {
                 !reachable
             });
             if handlers.len() == waiting {
-                return Outline { labels: walk.labels };
+                return Outline { labels: walk.labels, has_monitors: walk.has_monitors };
             }
         }
+    }
+
+    pub fn has_monitors(&self) -> bool {
+        self.has_monitors
     }
 
     #[inline]
@@ -54,12 +64,16 @@ impl Outline {
     }
 }
 
-/// Whether control reaches the method's exit without a branch. Finding out needs no descriptor.
+fn is_monitor(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::MonitorEnter | Instruction::MonitorExit)
+}
+
+/// Whether control reaches the method's exit without a branch or a monitor. Finding out needs no descriptor.
 fn is_straight(bytecode: &[u8]) -> bool {
     let mut bci = 0;
     loop {
         let (instruction, next) = Instruction::decode(bytecode, bci);
-        let mut branches = false;
+        let mut branches = is_monitor(&instruction);
         instruction.for_each_target(|_| branches = true);
         if branches || !instruction.falls_through() {
             return !branches;
@@ -74,6 +88,7 @@ struct Walk<'a> {
     reached: FixedBitSet,
     /// Offsets still to visit, each with its stack depth.
     pending: Vec<(u16, u16)>,
+    has_monitors: bool,
 }
 
 impl Walk<'_> {
@@ -89,6 +104,7 @@ impl Walk<'_> {
                 let (instruction, next) = Instruction::decode(self.body.code.bytecode, bci);
                 let (popped, pushed) = instruction.stack_effect(self.body.pool);
                 depth = depth - popped + pushed;
+                self.has_monitors |= is_monitor(&instruction);
                 instruction.for_each_target(|target| {
                     self.label(target, depth).loop_header |= target <= bci;
                     self.pending.push((target, depth));

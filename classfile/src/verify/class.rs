@@ -66,11 +66,15 @@ impl Signature {
 
 impl<'a> Class<'a> {
     pub fn new(file: &'a ClassFile<'a>, hierarchy: &'a mut dyn Hierarchy, rules: Rules) -> Self {
+        let hidden_name = hierarchy.hidden_name();
         let mut class = Class { rules, linkage: Some(Linkage { file, hierarchy }), ..Class::erased(file.pool()) };
         class.names.reserve(class.pool.len() / 8);
         class.numbers.reserve(class.pool.len() / 8 + KNOWN_CLASSES.len());
         KNOWN_CLASSES.into_iter().for_each(|name| _ = class.named(name.into()));
-        class.this = class.class_at(file.this_class);
+        class.this = match hidden_name {
+            Some(name) => class.type_at(file.this_class, |class| class.named(name.into())),
+            None => class.class_at(file.this_class),
+        };
         class.parent = (file.super_class != 0).then(|| class.class_at(file.super_class));
         class
     }

@@ -31,6 +31,12 @@ pub struct Unloadable;
 
 /// What the verifier asks of the VM. Names are never arrays, and resolve in the loader of the class being verified.
 pub trait Hierarchy {
+    /// For a hidden class, a name that no class file can spell. It stands for the class itself in the questions below,
+    /// while the name in its file means whatever class the loader has under it.
+    fn hidden_name(&self) -> Option<Vec<u8>> {
+        None
+    }
+
     fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable>;
 
     fn is_interface(&mut self, name: &[u8]) -> Result<bool, Unloadable>;

@@ -32,7 +32,7 @@ impl Loops {
     const BUDGET: usize = 1 << 19;
 
     /// Also numbers the headers among `blocks`.
-    pub fn examine(&mut self, graph: &Graph, blocks: &mut [Block]) {
+    pub fn examine(&mut self, graph: &Graph, liveness: &Liveness, blocks: &mut [Block]) {
         self.all.clear();
         self.favourites.clear();
         self.kinds.reset(graph);
@@ -42,7 +42,8 @@ impl Loops {
             let mut found = Loop { varying: !0, end: block.loop_end, ..Loop::default() };
             if let Some(left) = budget.checked_sub((block.loop_end - block.start).into()) {
                 budget = left;
-                self.examine_loop(graph, blocks, header..graph.block_at(block.loop_end - 1) + 1, &mut found);
+                let range = header..graph.block_at(block.loop_end - 1) + 1;
+                self.examine_loop(graph, blocks, range, liveness.on_entry(header), &mut found);
             }
             blocks[header].heads = Some(self.all.len() as u16);
             self.all.push(found);
@@ -69,7 +70,7 @@ impl Loops {
         }
     }
 
-    fn examine_loop(&mut self, graph: &Graph, blocks: &[Block], range: Range<usize>, found: &mut Loop) {
+    fn examine_loop(&mut self, graph: &Graph, blocks: &[Block], range: Range<usize>, live: u64, found: &mut Loop) {
         let (header, mut uses, mut used, mut written) = (range.start, [0u32; Locals::TRACKED as usize], 0, 0);
         for index in range.clone() {
             let is_usual = !blocks[index].rare;
@@ -89,7 +90,7 @@ impl Loops {
         }
 
         let start = self.favourites.len();
-        let mut candidates = used & blocks[header].live;
+        let mut candidates = used & live;
         while candidates != 0 {
             let index = candidates.trailing_zeros() as u16;
             candidates &= candidates - 1;

@@ -160,8 +160,9 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let Target { masm, stubs, buffers: Buffers { model, planner, outermost, callees, joins, deferred, throwers } } =
             target;
         callees.trim();
-        planner.plan_outermost(&host.code(method), outermost);
-        let scope = Scope::new(method, &host.method(method), outermost);
+        let info = host.method(method);
+        planner.plan_outermost(&host.code(method), info.keeps_dead_references.then(|| host.body(method)), outermost);
+        let scope = Scope::new(method, &info, outermost);
         let frame_size = scope.shape.size();
         model.reset();
         joins.clear();

@@ -1,11 +1,13 @@
 //! What the emitting pass must know ahead of time: the blocks, and where each local dies.
 //!
 //! Liveness here is the same [`Liveness`] from which the collector derives its maps. A local that the model holds
-//! across a stop is therefore one that the collector keeps up to date.
+//! across a stop is therefore one that the collector keeps up to date. In a method that keeps dead references, the
+//! [`HeldReferences`] count as live too.
 
-use rvm_classfile::{Access, Code, Graph, Liveness, Touch};
+use rvm_classfile::{Access, Body, Code, Graph, HeldReferences, Kind, Liveness, Touch};
 
 use super::loop_plan::Loops;
+use super::model::Locals;
 
 #[derive(Clone, Copy, Default)]
 pub struct Block {
@@ -56,6 +58,7 @@ pub struct Planner {
     pub loops: Loops,
     graph: Graph,
     liveness: Liveness,
+    held: HeldReferences,
 }
 
 /// What an access does to the locals that the compiler tracks.
@@ -75,38 +78,44 @@ impl Plan {
 }
 
 impl Planner {
-    pub fn plan_outermost(&mut self, code: &Code, plan: &mut Plan) {
+    /// `keeping` is the method's body if it keeps dead references, here and below.
+    pub fn plan_outermost(&mut self, code: &Code, keeping: Option<Body>, plan: &mut Plan) {
         self.graph.analyse(code);
-        self.fill(code, plan);
+        self.fill(code, keeping, plan);
         if self.graph.has_loops() {
-            self.loops.examine(&self.graph, &mut plan.blocks);
+            self.loops.examine(&self.graph, &self.liveness, &mut plan.blocks);
         }
     }
 
     /// The plan of a method that can be inlined: one with no loop, handler or monitor.
-    pub fn plan_if_simple(&mut self, code: &Code) -> Option<Box<Plan>> {
+    pub fn plan_if_simple(&mut self, code: &Code, keeping: Option<Body>) -> Option<Box<Plan>> {
         self.graph.analyse(code);
         (self.graph.runs_forwards() && !self.graph.has_monitors()).then(|| {
             let mut plan = Box::default();
-            self.fill(code, &mut plan);
+            self.fill(code, keeping, &mut plan);
             plan
         })
     }
 
-    fn fill(&mut self, code: &Code, plan: &mut Plan) {
-        let (Self { graph, liveness, .. }, Plan { blocks, marks, .. }) = (self, &mut *plan);
+    fn fill(&mut self, code: &Code, keeping: Option<Body>, plan: &mut Plan) {
+        let (Self { graph, liveness, held, .. }, Plan { blocks, marks, .. }) = (self, &mut *plan);
         let (block_count, mut written, mut rewritten) = (graph.blocks().len(), 0, 0);
         blocks.clear();
         blocks.reserve_exact(block_count);
         marks.clear();
         marks.resize(code.bytecode.len(), Mark::default());
         liveness.analyse(graph, touch);
+        match &keeping {
+            Some(body) => held.analyse(graph, body),
+            None => held.clear(),
+        }
         for (index, block) in graph.blocks().iter().enumerate() {
             let (mut live, handler_live) = (liveness.on_exit(graph, index), liveness.in_handlers(graph, index));
             for access in graph.accesses(index).iter().rev() {
                 let touch = touch(access);
+                let is_kept = keeping.is_some() & (access.kind == Kind::Reference);
                 marks[usize::from(access.bci)].dies =
-                    1u64.unbounded_shl(access.slot.into()) & !(live | handler_live) != 0;
+                    !is_kept & (Locals::bit(access.slot) & !(live | handler_live) != 0);
                 live = touch.before(live);
                 rewritten |= written & touch.writes;
                 written |= touch.writes;
@@ -116,8 +125,8 @@ impl Planner {
             blocks.push(Block {
                 start: block.start,
                 end: block.end,
-                live: liveness.on_entry(index),
-                handler_live,
+                live: liveness.on_entry(index) | held.on_entry(index),
+                handler_live: handler_live | held.in_handlers(graph, index),
                 region: graph.region(index).map_or(0, |region| (region - block_count + 1) as u16),
                 joins,
                 handler_entry: block.handler_entry,
@@ -125,7 +134,7 @@ impl Planner {
                 rare: block.ends_by_throwing & (index > 0) & !joins & !block.handler_entry & !block.loop_header,
             });
         }
-        (plan.written, plan.rewritten) = (written, rewritten | written & liveness.on_entry(0));
+        (plan.written, plan.rewritten) = (written, rewritten | written & blocks[0].live);
         (plan.max_locals, plan.max_stack) = (code.max_locals, code.max_stack);
         code.bytecode.clone_into(&mut plan.bytecode);
     }

@@ -147,7 +147,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         {
             return None;
         }
-        let plan = plan.get_or_init(|| self.planner.plan_if_simple(&self.host.code(target)));
+        let keeping = || info.keeps_dead_references.then(|| self.host.body(target));
+        let plan = plan.get_or_init(|| self.planner.plan_if_simple(&self.host.code(target), keeping()));
         let mut scope = Scope::new(target, info, plan.as_ref()?);
         let end = (self.scope.end() + ARGUMENT_SLOTS) as i32 * FrameShape::SLOT + scope.shape.size();
         if end - self.frame_size > FrameShape::HEADROOM as i32 || scope.shape.max_locals > Locals::TRACKED {

@@ -29,6 +29,8 @@ pub enum Intrinsic {
     FusedMultiplyAdd(Kind),
     /// The same bits as another kind.
     Reinterpret(Kind),
+    /// `Object`'s constructor.
+    Construct,
     GetClass,
     IdentityHash,
     CurrentThread,
@@ -54,6 +56,7 @@ impl Intrinsic {
                 }
                 _ => None,
             },
+            b"java/lang/Object" if name() == b"<init>" => Some(Self::Construct),
             b"java/lang/Object" if name() == b"getClass" => Some(Self::GetClass),
             b"java/lang/Object" if name() == b"hashCode" => Some(Self::IdentityHash),
             b"java/lang/System" if name() == b"identityHashCode" => Some(Self::IdentityHash),
@@ -119,6 +122,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             Intrinsic::Reinterpret(kind) => {
                 self.map_top(kind, result, |masm, dst, src| masm.copy(width(kind), dst, src))
             }
+            Intrinsic::Construct => self.construct(signature),
             Intrinsic::GetClass => {
                 self.map_top(result, result, |masm, dst, object| {
                     masm.load(B32, dst, Address::field(object, CLASS));
@@ -143,6 +147,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             }
             Intrinsic::Unsafe(access) => self.unsafe_access(access, signature),
         }
+    }
+
+    /// The constructor does nothing but register an object that has a finalizer.
+    fn construct(&mut self, signature: Signature) {
+        if self.model.facts(signature.first).class().is_some_and(|class| !self.host.has_finalizer(class)) {
+            return self.discard(1);
+        }
+        let (object, slow) = (self.fetch(signature.first, Kind::Reference), self.detour());
+        self.masm.load(B32, M::SCRATCH, Address::field(object, CLASS));
+        let has_finalizer = Address::field(M::SCRATCH, offset_of!(ClassHeader, has_finalizer));
+        self.masm.branch(Test::Memory(Condition::NotEqual, W32, has_finalizer, Imm(0)), slow.entry);
+        self.discard(1);
+        self.rejoin(slow, Work::Call);
     }
 
     fn identity_hash(&mut self) {

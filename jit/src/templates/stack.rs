@@ -63,10 +63,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn store_local(&mut self, kind: Kind, index: u16) {
         let (slot, top) = (self.local(index), self.top(kind));
+        // A reference that was kept here ends now, even if nothing reads the new value.
+        for overwritten in slot..slot + slots(kind) {
+            self.release(overwritten);
+        }
         if index >= Locals::TRACKED {
             self.write(self.slot_address(slot), self.model.value(top, kind));
         } else if !self.local_dies() {
-            self.release(slot);
             self.transfer(slot, top, kind);
             self.store_for_handlers(slot);
         }

@@ -112,6 +112,7 @@ impl Host for Library {
             synchronized: member.access & access::SYNCHRONIZED != 0,
             result: descriptor::summary(descriptor).result,
             is_static: member.access & access::STATIC != 0,
+            keeps_dead_references: false,
             freezes_fields: name == b"<init>" && class.fields.iter().any(|field| field.access & access::FINAL != 0),
         }
     }
@@ -127,6 +128,10 @@ impl Host for Library {
 
     fn code(&self, method: MethodId) -> Code<'_> {
         self.body(method).code
+    }
+
+    fn has_finalizer(&self, _: ClassId) -> bool {
+        false
     }
 
     fn forces_inlining(&self, _: MethodId) -> bool {

@@ -8,6 +8,7 @@ use super::stack::Operand;
 use super::{Draft, Translator};
 use crate::heap::{Slot, Stored};
 use crate::interpreter::op::Opcode::{self, *};
+use crate::jdk;
 use crate::loading::resolve;
 
 impl Translator<'_> {
@@ -85,8 +86,8 @@ impl Translator<'_> {
             I::Jsr(_) | I::Ret(_) => unreachable!("subroutines are inlined before translation"),
             I::Return(kind) => self.leave(kind),
             I::Throw => self.consume(Throw),
-            I::MonitorEnter => self.consume(MonitorEnter),
-            I::MonitorExit => self.consume(MonitorExit),
+            I::MonitorEnter => self.consume(if self.pairs_monitors { MonitorEnter } else { CountedEnter }),
+            I::MonitorExit => self.consume(if self.pairs_monitors { MonitorExit } else { CountedExit }),
 
             I::ArrayLength => self.unary(Kind::Reference, Kind::Int, ArrayLength),
             I::ArrayLoad(ty) => {
@@ -203,6 +204,13 @@ impl Translator<'_> {
     }
 
     fn leave(&mut self, kind: Option<Kind>) {
+        if !self.pairs_monitors {
+            self.settle_stack();
+            self.emit(CheckMonitors, [0; 3]);
+        }
+        if jdk::object::NEW.is(self.method) {
+            self.emit(RegisterFinalizer, [self.shape.local(0), 0, 0]);
+        }
         // `ireturn` narrows to the declared type, which code from `javac`, as the JDK's is, has already done.
         let result = self.method.summary().result;
         if let Some(ty) = result.filter(|ty| ty.size() < size_of::<i32>() && !self.method.class.loader.is_boot()) {

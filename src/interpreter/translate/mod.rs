@@ -12,7 +12,7 @@ use rvm_jit::layout::FrameShape;
 use super::op::{Op, Opcode, Switch};
 use super::prepared::Translation;
 use crate::metadata::MethodRef;
-use crate::{tiering, vm};
+use crate::{jdk, tiering, vm};
 use stack::{LAZY_SLOTS, Operand};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,7 @@ struct Translator<'a> {
     body: Body<'a>,
     shape: FrameShape,
     style: Style,
+    pairs_monitors: bool,
     drafts: Vec<Draft>,
     /// The instructions whose `c` is still a bytecode offset.
     branches: Vec<usize>,
@@ -52,11 +53,17 @@ struct Translator<'a> {
 pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation {
     let body = method.body_with(code);
     let outline = Outline::of(&body);
+    // The boot loader's code is trusted here, as it is not verified either.
+    let pairs_monitors =
+        !outline.has_monitors() || method.class.loader.is_boot() || rvm_classfile::pairs_monitors(&body);
+    // Compiled code that calls `Object`'s constructor does so only to have a finalizer registered.
+    let is_compilable = style != Style::Traced && pairs_monitors && !jdk::object::NEW.is(method);
     let mut translator = Translator {
         method,
         body,
         shape: method.shape_with(code),
         style,
+        pairs_monitors,
         drafts: Vec::with_capacity(code.bytecode.len() / 2 + 2),
         branches: Vec::new(),
         bci: 0,
@@ -79,8 +86,7 @@ pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation
         translator.bci = bci;
         translator.vacant = translator.vacant_slots();
         if label.is_some_and(|label| label.loop_header) {
-            let iterations =
-                vm::config().jit_threshold.filter(|_| style != Style::Traced).map_or(0, tiering::loop_threshold);
+            let iterations = vm::config().jit_threshold.filter(|_| is_compilable).map_or(0, tiering::loop_threshold);
             translator.emit(Opcode::Loop, [0, 0, iterations]);
         }
         if style == Style::Traced {
@@ -89,7 +95,7 @@ pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation
         translator.instruction(&instruction);
         reachable = instruction.falls_through();
     }
-    translator.finish(&outline)
+    translator.finish(&outline, is_compilable)
 }
 
 impl Translator<'_> {
@@ -104,7 +110,7 @@ impl Translator<'_> {
         self.emit(opcode, [a, b, target.into()]);
     }
 
-    fn finish(self, outline: &Outline) -> Translation {
+    fn finish(self, outline: &Outline, is_compilable: bool) -> Translation {
         let arena = &self.method.class.storage.get().arena;
         let ops = arena
             .collect(self.drafts.iter().map(|draft| Op::new(draft.opcode, draft.vacant, draft.bci, draft.operands)));
@@ -123,6 +129,6 @@ impl Translator<'_> {
         }
         let handlers =
             self.body.code.handlers().map(|entry| outline.label(entry.handler).map(|_| op_at(entry.handler)));
-        Translation { ops, handlers: arena.collect(handlers) }
+        Translation { ops, handlers: arena.collect(handlers), is_compilable }
     }
 }

@@ -156,7 +156,8 @@ pub fn link_with_inputs(thread: &Thread, from: ClassRef, index: u16) -> Option<(
         [member.name, pool.class_name(member.class), member.descriptor]
             == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
     };
-    let site = &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter(), inputs: Vec::new() };
+    let site =
+        &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter(), inputs: Vec::new() };
     let linkage = if is(&lambda_metafactory::METAFACTORY) {
         lambda::link(site, false)
     } else if is(&lambda_metafactory::ALT_METAFACTORY) {

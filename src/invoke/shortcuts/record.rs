@@ -25,7 +25,7 @@ pub(super) fn link(site: &mut Site<'_>) -> Option<Throws<Linkage>> {
     while !site.is_exhausted() {
         let (_, index) = site.next_handle().filter(|(kind, _)| *kind == reference_kind::GET_FIELD)?;
         let field = site.field(index)?;
-site.field_type(field.descriptor())?;
+        site.field_type(field.descriptor())?;
         fields.push(Some(field).filter(|field| field.class == record && !field.is_static())?);
     }
     let rest = site.descriptor.strip_prefix(b"(")?.strip_prefix(&record.descriptor()[..])?;
@@ -37,8 +37,8 @@ site.field_type(field.descriptor())?;
         (b"equals", b"Ljava/lang/Object;)Z") => write_equals(&mut class, record, &fields),
         (b"hashCode", b")I") => write_hash_code(&mut class, &fields),
         // It asks Java code for the simple name, which may load the enclosing class.
-(b"toString", _) if record.loader.is_stand_in() => return None,
-(b"toString", b")Ljava/lang/String;") if has_plain_names() && !names.contains(&b'%') => {
+        (b"toString", _) if record.loader.is_stand_in() => return None,
+        (b"toString", b")Ljava/lang/String;") if has_plain_names() && !names.contains(&b'%') => {
             recipe = Some(write_to_string(thread, &mut class, record, &fields).ok()?);
         }
         _ => return None,

@@ -1,0 +1,66 @@
+//! Which of the first 64 locals hold a reference on every path, whether or not it will be read again.
+
+use super::{Access, Graph};
+use crate::{Body, Kind};
+
+/// A forward analysis. It keeps its buffer from one method to the next.
+#[derive(Clone, Default)]
+pub struct HeldReferences {
+    entries: Vec<u64>,
+}
+
+impl HeldReferences {
+    pub fn analyse(&mut self, graph: &Graph, body: &Body) {
+        self.entries.clear();
+        self.entries.resize(graph.node_count(), u64::MAX);
+        self.entries[0] = 0;
+        let mut slot = 0;
+        for kind in body.arguments() {
+            self.entries[0] |= u64::from(kind == Kind::Reference).unbounded_shl(slot);
+            slot += u32::from(kind.slots());
+        }
+        let mut has_changed = true;
+        while has_changed {
+            has_changed = false;
+            for node in graph.post_order().rev() {
+                let (mut held, mut throughout) = (self.entries[node], self.entries[node]);
+                for access in graph.accesses(node) {
+                    held = Self::after(held, access);
+                    throughout &= held;
+                }
+                let successors = graph.successors(node).map(|successor| (successor, held));
+                for (next, held) in successors.chain(graph.region(node).map(|region| (region, throughout))) {
+                    has_changed |= self.entries[next] & !held != 0;
+                    self.entries[next] &= held;
+                }
+            }
+            has_changed &= !graph.runs_forwards();
+        }
+    }
+
+    /// Makes every answer "none".
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    #[inline]
+    pub fn on_entry(&self, node: usize) -> u64 {
+        self.entries.get(node).copied().unwrap_or(0)
+    }
+
+    /// The locals that hold references on entry to any handler that covers a block.
+    #[inline]
+    pub fn in_handlers(&self, graph: &Graph, block: usize) -> u64 {
+        graph.region(block).map_or(0, |region| self.on_entry(region))
+    }
+
+    #[inline]
+    pub fn after(held: u64, access: &Access) -> u64 {
+        let span = (u64::from(access.kind.slots()) | 1).unbounded_shl(access.slot.into());
+        match access.kind {
+            _ if !access.writes => held,
+            Kind::Reference => held | span,
+            _ => held & !span,
+        }
+    }
+}
