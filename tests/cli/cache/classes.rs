@@ -84,10 +84,10 @@ fn a_class_that_a_program_makes_is_not_kept_whatever_source_it_claims() {
 }
 
 #[test]
-fn lambdas_are_linked_ahead_unless_that_would_run_the_program() {
+fn lambdas_are_linked_ahead_and_initialised_in_the_run() {
     let (desk, line) = (Desk::new(), "-cp out Lambdas");
     desk.warm(line);
-    assert!(desk.some_image_has("Lambdas$$Lambda$") && desk.some_image_has("Lambdas$Point$$toString"));
+    assert!(desk.some_image_has("Lambdas$$Lambda$") && desk.some_image_has("Lambdas$Point$$equals"));
     assert_has(&desk.cached_as_java(&format!("{line} two more"), &[]), REUSED);
     assert_has(&desk.cached_as_java(&format!("-Drvm.invoke.shortcuts=false {line}"), &[]), "not used");
 }
@@ -133,7 +133,7 @@ fn a_module_path_is_read_afresh_and_its_classes_adopted() {
 }
 
 #[test]
-fn a_class_far_down_the_class_path_is_fetched_without_opening_the_jars_before_it() {
+fn a_class_far_down_the_class_path_has_the_jars_before_it_opened_and_searched() {
     let desk = Desk::with_asker();
     let main = "Asker.main(a); try (var open = java.nio.file.Files.list(java.nio.file.Path.of(\"/proc/self/fd\"))) { \
         for (var link : open.toList()) if (link.toFile().getCanonicalPath().contains(\"filler\")) System.err.println(link); }";
@@ -151,7 +151,7 @@ fn a_class_far_down_the_class_path_is_fetched_without_opening_the_jars_before_it
     let line = format!("-cp app:{}:one.jar:two Opener", fillers.join(":"));
     let (expected, cached) = (desk.tool("java", &line), desk.warm(&line));
     assert_eq!(cached.stdout, expected.stdout);
-    assert_eq!([expected, cached].map(|output| output.stderr.matches("/fd/").count()), [12, 0]);
+    assert_eq!([expected, cached].map(|output| output.stderr.matches("/fd/").count()), [12, 12]);
     desk.tool("jar", "uf filler3.jar -C two lib");
     assert_has(&desk.cached(&line).succeed().stdout, "2 null");
 }
@@ -170,7 +170,7 @@ fn a_jar_that_only_an_index_or_an_escaped_url_names_is_watched() {
         desk.tool("jar", &format!("cf {named} -C one lib"));
         assert!(desk.warm(line).stdout.starts_with("1 "));
         desk.tool("jar", &format!("cf {named} -C two lib"));
-        assert_has(&desk.cached_as_java(line, &[]), "has changed");
+        assert_has(&desk.cached_as_java(line, &[]), "adopted 1 ");
     }
 }
 

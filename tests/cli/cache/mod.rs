@@ -1,7 +1,9 @@
 //! The start-up cache: a cached run must be indistinguishable from an uncached one, whatever has happened meanwhile.
 
 mod classes;
+mod exactness;
 mod faults;
+mod histories;
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{FileExt, PermissionsExt};
@@ -185,7 +187,7 @@ fn a_changed_or_shadowed_class_is_never_stale() {
     desk.cached_as_java("-cp app:two:one Asker", &[]);
 
     desk.write("first/lib/Answer.class", desk.read("two/lib/Answer.class"));
-    assert_has(&desk.cached_as_java(line, &[]), "has changed");
+    assert_has(&desk.cached_as_java(line, &[]), "adopted 1 ");
     assert!(desk.warm(line).stdout.starts_with("2 "));
     desk.overwrite_in_secret("first/lib/Answer.class", "one/lib/Answer.class");
     assert!(desk.cached(line).succeed().stdout.starts_with("1 "));
@@ -204,7 +206,7 @@ fn a_changed_jar_is_never_stale_even_if_only_a_manifest_names_it() {
     assert_has(&desk.cached_as_java(line, &[]), REUSED);
 
     desk.overwrite_in_secret("one.jar", "two.jar");
-    assert_has(&desk.cached_as_java(line, &[]), "has changed");
+    assert_has(&desk.cached_as_java(line, &[]), "adopted 1 ");
     assert!(desk.warm(line).stdout.starts_with("2 7 "));
     desk.write("later.jar", original);
     assert!(desk.cached(line).succeed().stdout.starts_with("1 7 "));

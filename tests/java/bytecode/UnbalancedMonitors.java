@@ -1,5 +1,4 @@
-// Locks released out of order, too often or never. HotSpot also refuses a method that returns holding a lock, which the
-// JVMS leaves optional, so that outcome is not printed.
+// Locks released out of order, too often or never, and locks that belong to the caller.
 // @expect all ^endless locking: java.lang.StackOverflowError
 import static org.objectweb.asm.Opcodes.*;
 import java.util.*;
@@ -7,7 +6,7 @@ import java.util.function.BiConsumer;
 import org.objectweb.asm.*;
 
 public class UnbalancedMonitors extends ClassLoader {
-    /** `a` and `b` lock the arguments and `t` the receiver; capitals unlock them; `*` starts again. */
+    /** `a` and `b` lock the arguments and `t` the receiver; capitals unlock them; `n` throws; `*` starts again. */
     @SuppressWarnings("unchecked")
     BiConsumer<Object, Object> compile(int flags, String steps) throws Exception {
         ClassWriter w = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
@@ -18,6 +17,7 @@ public class UnbalancedMonitors extends ClassLoader {
         Label start = new Label();
         m.visitLabel(start);
         for (char step : steps.replace("*", "").toCharArray()) {
+            if (step == 'n') { m.visitInsn(ACONST_NULL); m.visitInsn(ARRAYLENGTH); m.visitInsn(POP); continue; }
             m.visitVarInsn(ALOAD, "tab".indexOf(Character.toLowerCase(step)));
             m.visitInsn(Character.isLowerCase(step) ? MONITORENTER : MONITOREXIT);
         }
@@ -36,8 +36,8 @@ public class UnbalancedMonitors extends ClassLoader {
                 try {
                     body.accept(a, b);
                     seen.add("holds " + Thread.holdsLock(body) + " " + Thread.holdsLock(a) + " " + Thread.holdsLock(b));
-                } catch (IllegalMonitorStateException | StackOverflowError e) {
-                    seen.add(e.getClass().getName());
+                } catch (IllegalMonitorStateException | NullPointerException | StackOverflowError e) {
+                    seen.add(e.getClass().getName() + " " + Thread.holdsLock(body) + " " + Thread.holdsLock(a));
                 }
             }
         });
@@ -50,7 +50,15 @@ public class UnbalancedMonitors extends ClassLoader {
         Object a = new Object();
         for (String steps : List.of("abAB", "abaABA", "A", "aAA", "abBAB")) System.out.println(steps + ": " + outcomes(0, steps, 2000, a));
         for (String steps : List.of("T", "tT", "taTA")) System.out.println("synchronized " + steps + ": " + outcomes(ACC_SYNCHRONIZED, steps, 2000, a));
-        outcomes(0, "aab", 2000, a);
+        for (String steps : List.of("a", "aab", "aaA", "an", "aAn", "abAn")) System.out.println(steps + ": " + outcomes(0, steps, 2000, a));
+        for (String steps : List.of("t", "Tt", "Tn", "TT", "an")) System.out.println("synchronized " + steps + ": " + outcomes(ACC_SYNCHRONIZED, steps, 2000, a));
+        synchronized (a) {
+            try {
+                new UnbalancedMonitors().compile(0, "A").accept(a, a);
+            } catch (IllegalMonitorStateException e) {
+                System.out.println("the caller's lock: " + e + ", still held " + Thread.holdsLock(a));
+            }
+        }
         // HotSpot's time for this grows with the square of the stack.
         if (!System.getProperty("java.vm.name").contains("Server")) System.err.println("endless locking: " + String.join("", outcomes(0, "a*", 1, a)));
         synchronized (a) { System.out.println("an ended thread holds nothing"); }
