@@ -1,7 +1,15 @@
 //! What a VM is asked to be and to run, as plain data. The launcher fills it in from the command line.
 
+pub mod flags;
+pub mod logs;
+mod task;
+
 use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
 use std::path::PathBuf;
+
+use logs::{Log, Topic};
+pub use task::{Goal, Release, Settings, Task};
 
 pub const MIN_HEAP: usize = 4 << 20;
 /// What 32-bit references can address, less the collector's room to copy into.
@@ -15,13 +23,29 @@ pub struct Config {
     /// System properties in order; a later one wins. The class path and module options are among them,
     /// under the names that the JDK reads (`java.class.path`, `jdk.module.addopens.0` and so on).
     pub properties: Vec<(OsString, OsString)>,
-    /// The VM's options as they were typed, for `RuntimeMXBean.getInputArguments`.
+    /// The VM's options that `java` has too, for `RuntimeMXBean.getInputArguments`.
     pub vm_arguments: Vec<OsString>,
     /// Folders and jars that the boot loader searches after the JDK.
     pub boot_class_path: Vec<PathBuf>,
+    /// Each patched module, and the folders and jars that are searched before it.
+    pub patched_modules: Vec<(OsString, Vec<PathBuf>)>,
     pub initial_heap: usize,
     pub max_heap: usize,
-    pub exit_on_out_of_memory: bool,
+    /// Whether `System.gc` collects.
+    pub explicit_gc: bool,
+    /// Off, a class and its loader live as long as the VM.
+    pub class_unloading: bool,
+    pub failures: Failures,
+    pub traces: StackTraces,
+    /// Where the messages go that HotSpot would print in its own name, if anywhere.
+    pub messages: Option<Stream>,
+    pub logs: Vec<Log>,
+    /// Whether the limits of the process's container count.
+    pub container_support: bool,
+    /// Whether to raise the soft limit on open files to the hard one.
+    pub raise_open_file_limit: bool,
+    /// Whether to leave `SIGHUP`, `SIGINT`, `SIGQUIT` and `SIGTERM` alone.
+    pub reduce_signal_usage: bool,
     /// What `-Xss` means to `java`: threads hold at least as many frames as they do there.
     pub stack_size: usize,
     pub processors: usize,
@@ -45,6 +69,76 @@ pub struct Config {
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
     pub views: Views,
+}
+
+/// What to do when memory runs out or the VM crashes.
+#[derive(Clone, Debug)]
+pub struct Failures {
+    pub exit_on_out_of_memory: bool,
+    pub crash_on_out_of_memory: bool,
+    /// rvm writes none, and says so when one would be due.
+    pub heap_dump_wanted: bool,
+    /// Shell commands, separated by semicolons.
+    pub on_out_of_memory: OsString,
+    pub on_error: OsString,
+    /// Off, a crash ends the process with status 1 and not with `SIGABRT`.
+    pub core_dump: bool,
+}
+
+impl Default for Failures {
+    fn default() -> Self {
+        Self {
+            exit_on_out_of_memory: false,
+            crash_on_out_of_memory: false,
+            heap_dump_wanted: false,
+            on_out_of_memory: OsString::new(),
+            on_error: OsString::new(),
+            core_dump: true,
+        }
+    }
+}
+
+impl Failures {
+    pub fn watches_memory(&self) -> bool {
+        self.exit_on_out_of_memory
+            || self.crash_on_out_of_memory
+            || self.heap_dump_wanted
+            || !self.on_out_of_memory.is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StackTraces {
+    /// Whether a `Throwable` records one at all.
+    pub in_throwables: bool,
+    /// The most frames that it records.
+    pub max_depth: Option<usize>,
+    /// Whether the frames of lambdas' classes and of method handles are shown.
+    pub show_hidden: bool,
+    /// Whether a `NullPointerException` says what was null.
+    pub explain_null: bool,
+}
+
+impl Default for StackTraces {
+    fn default() -> Self {
+        Self { in_throwables: true, max_depth: Some(1024), show_hidden: false, explain_null: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+impl Stream {
+    /// A reader that has gone away is no fault of ours, so errors are dropped.
+    pub fn print(self, text: &str) {
+        let _ = match self {
+            Stream::Stdout => io::stdout().write_all(text.as_bytes()),
+            Stream::Stderr => io::stderr().write_all(text.as_bytes()),
+        };
+    }
 }
 
 /// Ways of watching the program. A pattern is a glob over names such as `com.acme.Main.add`.
@@ -73,9 +167,18 @@ impl Config {
             properties: Vec::new(),
             vm_arguments: Vec::new(),
             boot_class_path: Vec::new(),
+            patched_modules: Vec::new(),
             initial_heap: MIN_HEAP,
             max_heap: 256 << 20,
-            exit_on_out_of_memory: false,
+            explicit_gc: true,
+            class_unloading: true,
+            failures: Failures::default(),
+            traces: StackTraces::default(),
+            messages: Some(Stream::Stdout),
+            logs: Vec::new(),
+            container_support: true,
+            raise_open_file_limit: true,
+            reduce_signal_usage: false,
             stack_size: 1 << 20,
             processors: 1,
             enable_preview: false,
@@ -100,6 +203,14 @@ impl Config {
             || self.gc_stress.is_some()
             || self.jit_threshold != Some(DEFAULT_JIT_THRESHOLD)
             || !self.inline_caches
+            || self.logs.iter().any(|log| log.topics.contains(&Topic::ClassLoad))
+            || self.patches_jdk()
+    }
+
+    /// Whether the JDK's classes may differ from those in its `lib/modules`, of which the start-up cache is made.
+    pub fn patches_jdk(&self) -> bool {
+        let mut names = self.patched_modules.iter().map(|(name, _)| name.as_encoded_bytes());
+        names.any(|name| name.starts_with(b"java.") || name.starts_with(b"jdk."))
     }
 
     pub fn property(&self, name: &str) -> Option<&OsStr> {

@@ -6,6 +6,8 @@
 pub mod collections;
 mod disassembly;
 mod dump;
+pub mod failures;
+pub mod files;
 mod output;
 mod patterns;
 mod perf_map;
@@ -14,6 +16,7 @@ mod report;
 mod sampler;
 pub mod stats;
 mod trace;
+pub mod xlog;
 
 pub use disassembly::instruction_length;
 
@@ -62,6 +65,7 @@ fn is_watching() -> bool {
 
 pub fn vm_starts() {
     LazyLock::force(&stats::STARTED);
+    xlog::vm_starts();
     if views().include_boot {
         program_starts();
     }
@@ -111,6 +115,7 @@ pub fn class_defined(class: ClassRef, origin: Origin<'_>) {
         }
     };
     tracing::info!(target: "class", %class, source, "loaded {class} from {source}");
+    xlog::class_defined(class, source);
     sampler::finished(Activity::Loading);
 }
 
@@ -165,6 +170,7 @@ pub fn method_compiled(compilation: Compilation) {
 /// `sizes` are the bytes in use before and after, and the heap's capacity.
 pub fn collected(full: bool, reason: &'static str, pause: Duration, sizes: [usize; 3]) {
     sampler::finished(Activity::Collecting);
+    xlog::collected(full, reason, pause, sizes);
     recording::with(|recording| recording.add_collection(full, reason, pause, sizes));
 }
 

@@ -20,6 +20,23 @@ known!(PROPERTIES = "java/util/Properties", properties {
     method SET = "setProperty" "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;";
 });
 
+known!(VERSION_PROPS = "java/lang/VersionProps", version_props {
+    field VERSION: Option<Ref> = "java_version";
+    field DATE: Option<Ref> = "java_version_date";
+    field BUILD: Option<Ref> = "java_runtime_version";
+});
+known!(LAUNCHER_REPORTS = "sun/launcher/LauncherHelper", launcher_reports {
+    method SHOW_SETTINGS = "showSettings" "(ZLjava/lang/String;JJJ)V";
+    method LIST_MODULES = "listModules" "()V";
+    method DESCRIBE_MODULE = "describeModule" "(Ljava/lang/String;)V";
+});
+known!(FLAG = "com/sun/management/internal/Flag", flag {
+    method NEW = "<init>" "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V";
+});
+known!(FLAG_ORIGIN = "com/sun/management/VMOption$Origin", flag_origin {
+    method VALUE_OF = "valueOf" "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;";
+});
+
 /// The flags of `ClassLoader.defineClass0`.
 pub mod class_option {
     pub const NESTMATE: i32 = 1;

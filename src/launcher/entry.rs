@@ -20,6 +20,7 @@ pub fn class_path(options: &mut Options) -> Option<OsString> {
 pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
     let Some(target) = options.target.take() else {
         return match options.mode {
+            _ if options.request.is_some() => Ok(None),
             Some(Mode::Jar) => Err(error!("-jar needs a jar file")),
             Some(Mode::Source) => Err(error!("--source needs a source file")),
             _ => Ok(None),

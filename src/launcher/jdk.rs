@@ -1,17 +1,21 @@
-//! Finds the JDK whose class library the VM runs, and describes it from its `release` file.
+//! Finds the JDK whose class library the VM runs, and its version.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::{Error, Result, Stream, error};
+use crate::config::Release;
 
 const FEATURE_VERSION: &str = "17";
 /// Where distributions keep their JDKs. It is searched only to suggest one in an error.
 const SYSTEM_JDKS: &str = "/usr/lib/jvm";
+/// Where a JDK may keep HotSpot. The last two are JDK 8's.
+const HOTSPOT_FOLDERS: [&str; 6] =
+    ["lib/server", "lib/client", "lib/minimal", "lib/zero", "jre/lib/amd64/server", "jre/lib/aarch64/server"];
 
 pub struct Jdk {
     pub home: PathBuf,
-    release: String,
+    pub release: Release,
 }
 
 impl Jdk {
@@ -23,7 +27,7 @@ impl Jdk {
         let (jdk, source) = match named {
             Some((home, source)) => {
                 let jdk = home.canonicalize().ok().and_then(Jdk::at);
-                let problem = || format!("{source} names {}, which is not a JDK (no `release` file)", home.display());
+                let problem = || format!("{source} names {}, which is not a JDK", home.display());
                 (jdk.ok_or_else(|| with_advice(problem()))?, source)
             }
             None => {
@@ -32,14 +36,15 @@ impl Jdk {
             }
         };
         if !jdk.is_supported() {
-            let (version, home) = (jdk.field("JAVA_VERSION"), jdk.home.display());
+            let (version, home) = (&jdk.release.version, jdk.home.display());
             return Err(with_advice(format!("{source} leads to JDK {version}, in {home}")));
         }
         Ok(jdk)
     }
 
     fn at(home: PathBuf) -> Option<Jdk> {
-        Some(Jdk { release: fs::read_to_string(home.join("release")).ok()?, home })
+        let release = read_release_file(&home).or_else(|| read_hotspot_version(&home))?;
+        Some(Jdk { home, release })
     }
 
     /// Passes over a `java` that is a wrapper script, or a link to rvm itself.
@@ -49,33 +54,47 @@ impl Jdk {
         present.find_map(|java| Jdk::at(java.canonicalize().ok()?.ancestors().nth(2)?.to_owned()))
     }
 
-    fn field(&self, name: &str) -> &str {
-        let value = self.release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
-        value.map_or("unknown", |value| value.trim_matches('"'))
-    }
-
     fn is_supported(&self) -> bool {
-        self.field("JAVA_VERSION").split(|c: char| !c.is_ascii_digit()).next() == Some(FEATURE_VERSION)
-    }
-
-    fn build(&self) -> &str {
-        self.field(if self.release.contains("JAVA_RUNTIME_VERSION=") { "JAVA_RUNTIME_VERSION" } else { "JAVA_VERSION" })
-    }
-
-    /// Scripts parse the first line, which `java` words differently on the two streams.
-    pub fn version_text(&self, stream: Stream) -> String {
-        let (version, date) = (self.field("JAVA_VERSION"), self.field("JAVA_VERSION_DATE"));
-        let version = if stream == Stream::Stderr { format!("version \"{version}\"") } else { version.into() };
-        let (build, rvm) = (self.build(), env!("CARGO_PKG_VERSION"));
-        format!("openjdk {version} {date}\nOpenJDK Runtime Environment (build {build})\nrvm 64-Bit VM (build {rvm})\n")
+        self.release.version.split(|c: char| !c.is_ascii_digit()).next() == Some(FEATURE_VERSION)
     }
 
     pub fn full_version_text(&self, stream: Stream) -> String {
         match stream {
-            Stream::Stderr => format!("openjdk full version \"{}\"\n", self.build()),
-            Stream::Stdout => format!("openjdk {}\n", self.build()),
+            Stream::Stderr => format!("openjdk full version \"{}\"\n", self.release.build),
+            Stream::Stdout => format!("openjdk {}\n", self.release.build),
         }
     }
+}
+
+fn read_release_file(home: &Path) -> Option<Release> {
+    let text = fs::read_to_string(home.join("release")).ok()?;
+    let field = |name: &str| {
+        let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='))?;
+        Some(value.trim_matches('"').to_owned())
+    };
+    let version = field("JAVA_VERSION")?;
+    let build = field("JAVA_RUNTIME_VERSION").unwrap_or_else(|| version.clone());
+    Some(Release { version, date: field("JAVA_VERSION_DATE"), build })
+}
+
+/// Some packagers leave the `release` file out. HotSpot's library then tells: it holds the text of
+/// `-Xinternalversion`, with the JDK's build in `JRE (17.0.8+7)`. Asking `bin/java` would not do, as that may be rvm.
+fn read_hotspot_version(home: &Path) -> Option<Release> {
+    const LEAD: &[u8] = b" JRE (";
+    let file = HOTSPOT_FOLDERS.iter().find_map(|folder| fs::File::open(home.join(folder).join("libjvm.so")).ok())?;
+    // SAFETY: an installed JDK's files are not written while it is in use, which running on it assumes too.
+    let library = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+    for start in memchr::memmem::find_iter(&library, LEAD) {
+        // Some vendors put their own name in a first pair of brackets.
+        let text = library[start..].split(|&byte| byte == 0).next()?;
+        let text = String::from_utf8_lossy(text);
+        let mut bracketed = text.split('(').filter_map(|part| Some(part.split_once(')')?.0));
+        if let Some(build) = bracketed.find(|part| part.starts_with(|c: char| c.is_ascii_digit())) {
+            let version = build.split('+').next()?;
+            return Some(Release { version: version.into(), date: None, build: build.into() });
+        }
+    }
+    None
 }
 
 fn with_advice(problem: String) -> Error {

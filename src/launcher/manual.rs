@@ -139,7 +139,7 @@ fn zsh(spellings: &[(&str, &Definition)]) -> String {
             Completion::Words(words) => format!("({})", words.join(" ")),
         };
         let (suffix, value) = match option.form {
-            Form::Flag | Form::OptionalAfterColon => ("", String::new()),
+            Form::Flag | Form::Switch | Form::OptionalAfterColon => ("", String::new()),
             Form::Joined => ("-", format!(":{}:{action}", option.placeholder)),
             Form::Value => (option.separator(name).trim(), format!(":{}:{action}", option.placeholder)),
         };

@@ -6,6 +6,7 @@
 mod class_path;
 mod compare;
 mod entry;
+mod flag_listings;
 mod jdk;
 mod logging;
 mod machine;
@@ -15,13 +16,16 @@ mod words;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
 use crate::cache::store;
-use crate::config::{Config, Program};
+use crate::config::{Config, Goal, Stream, Task};
+use crate::inspect::files::{self, Kind};
+use crate::inspect::xlog;
 pub use compare::Comparison;
+pub use flag_listings::FlagListings;
 use jdk::Jdk;
 pub use logging::Logging;
 use options::{Options, Request};
@@ -49,10 +53,9 @@ pub enum Action {
 
 pub struct Launch {
     pub config: Config,
-    pub program: Program,
+    pub task: Task,
     pub logging: Logging,
-    /// The version, if it was asked for ahead of the program's output.
-    pub banner: Option<Text>,
+    pub flag_listings: FlagListings,
 }
 
 pub struct Text {
@@ -60,31 +63,12 @@ pub struct Text {
     pub stream: Stream,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-}
-
-impl Stream {
-    /// A reader that has gone away is no fault of ours, so errors are dropped.
-    fn print(self, text: &str) {
-        let _ = match self {
-            Stream::Stdout => io::stdout().write_all(text.as_bytes()),
-            Stream::Stderr => io::stderr().write_all(text.as_bytes()),
-        };
-    }
-}
-
-/// Obeys this process's command line, handing a program to `run`.
-pub fn main(run: fn(Config, Program) -> !) -> ExitCode {
+/// Obeys this process's command line, handing to `run` whatever needs a VM.
+pub fn main(run: fn(Config, Task) -> !) -> ExitCode {
     let outcome = plan(std::env::args_os().skip(1)).and_then(|action| match action {
         Action::Run(launch) => {
-            if let Some(Text { text, stream }) = &launch.banner {
-                stream.print(text);
-            }
-            prepare_views(&launch.config, &launch.logging)?;
-            run(launch.config, launch.program)
+            prepare_views(&launch.config, &launch.logging, launch.flag_listings)?;
+            run(launch.config, launch.task)
         }
         Action::Compare(comparison) => comparison.run(),
         Action::Print(Text { text, stream }) => {
@@ -114,43 +98,79 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
         Some(Request::ClearCache) => return print(store::clear().map_err(cache_error)?, Stream::Stdout),
         Some(Request::ManPage) => return print(manual::man_page(), Stream::Stdout),
         Some(Request::Completions(shell)) => return print(manual::completions(shell), Stream::Stdout),
-        Some(Request::Version(stream)) => return print(find_jdk(&options)?.version_text(stream), stream),
         Some(Request::FullVersion(stream)) => return print(find_jdk(&options)?.full_version_text(stream), stream),
+        Some(Request::Version(stream)) => options.show_version = Some(stream),
         None => {}
     }
-    let Some(program) = entry::resolve(&mut options)? else { return Ok(Action::Usage) };
+    let goal = choose_goal(&mut options)?;
+    let has_reports = options.has_reports();
+    if matches!(goal, Goal::Usage(_)) && !has_reports {
+        return Ok(Action::Usage);
+    }
     let jdk = find_jdk(&options)?;
-    let banner = options.show_version.map(|stream| Text { text: jdk.version_text(stream), stream });
-    let (logging, compare) = (options.logging.clone(), options.compare.take());
-    let forwarded = std::mem::take(&mut options.forwarded);
+    let task = Task { settings: options.settings(), version: options.show_version, goal };
+    let (logging, flag_listings) = (options.logging.clone(), options.flag_listings);
+    let (compare, forwarded) = (options.compare.take(), std::mem::take(&mut options.forwarded));
     let config = options.into_config(jdk.home)?;
-    Ok(match compare {
-        Some(settings) => Action::Compare(Box::new(Comparison::new(settings, forwarded, &config, &program)?)),
-        None => Action::Run(Box::new(Launch { config, program, logging, banner })),
+    match (&task.goal, task.version, compare) {
+        // Scripts often ask for the version alone, which the JDK's `release` file gives without a boot.
+        (Goal::Exit, Some(stream), _) if !has_reports && jdk.release.date.is_some() => {
+            print(jdk.release.banner(stream), stream)
+        }
+        (Goal::Run(program), _, Some(settings)) => {
+            Ok(Action::Compare(Box::new(Comparison::new(settings, forwarded, &config, program)?)))
+        }
+        _ => Ok(Action::Run(Box::new(Launch { config, task, logging, flag_listings }))),
+    }
+}
+
+/// As on `java`, a question about modules or the version wins over a program that is named too.
+fn choose_goal(options: &mut Options) -> Result<Goal> {
+    let program = entry::resolve(options)?;
+    if let Some(query) = options.module_query.clone() {
+        options.show_version = None;
+        return Ok(query);
+    }
+    Ok(match program {
+        _ if options.request.is_some() => Goal::Exit,
+        Some(program) if options.dry_run => Goal::DryRun(program),
+        Some(program) => Goal::Run(program),
+        None => Goal::Usage(manual::usage()),
     })
 }
 
 /// Reads options that name no program, for a VM inside another one.
 pub fn configure(arguments: impl IntoIterator<Item = OsString>) -> Result<Config> {
     let mut options = Options::parse(arguments)?;
-    if options.target.is_some() || options.mode.is_some() || options.request.is_some() || options.compare.is_some() {
+    let names_program = options.target.is_some() || options.mode.is_some() || options.dry_run;
+    if names_program || options.request.is_some() || options.module_query.is_some() || options.compare.is_some() {
         return Err(error!("an embedded VM takes only options, and nothing to run or print"));
     }
     let class_path = entry::class_path(&mut options).unwrap_or_else(|| ".".into());
     options.set_property("java.class.path", &class_path);
     let (jdk, logging) = (Jdk::find(options.java_home.as_deref())?, options.logging.clone());
+    let flag_listings = options.flag_listings;
     let config = options.into_config(jdk.home)?;
-    prepare_views(&config, &logging).map(|()| config)
+    prepare_views(&config, &logging, flag_listings).map(|()| config)
 }
 
 /// A file that cannot be written is refused now, and not once the program has run.
-fn prepare_views(config: &Config, logging: &Logging) -> Result<()> {
+fn prepare_views(config: &Config, logging: &Logging, flag_listings: FlagListings) -> Result<()> {
     logging.install();
-    [&config.views.report, &config.views.profile].into_iter().flatten().try_for_each(|file| create(file).map(drop))
+    for (file, kind) in [(&config.views.report, Kind::Report), (&config.views.profile, Kind::Profile)] {
+        if let Some(file) = file {
+            create(file, kind)?;
+        }
+    }
+    xlog::open(&config.logs).map_err(|(file, cause)| unwritable(&file, cause))?;
+    if let Some(stream) = config.messages {
+        stream.print(&flag_listings.text(config));
+    }
+    Ok(())
 }
 
-fn create(path: &Path) -> Result<File> {
-    File::create(path).map_err(|cause| unwritable(path, cause))
+fn create(path: &Path, kind: Kind) -> Result<File> {
+    files::create(path, kind).map_err(|cause| unwritable(path, cause))
 }
 
 fn unwritable(path: &Path, cause: io::Error) -> Error {

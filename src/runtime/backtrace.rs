@@ -10,12 +10,13 @@ use rvm_classfile::FieldType;
 
 use super::Throws;
 use crate::heap::Ref;
-use crate::jdk;
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, MethodRef, registry, traits};
 use crate::thread::Thread;
+use crate::{jdk, vm};
 
-const MAX_DEPTH: usize = 1024;
+/// The most frames to record when the heap is full, whatever the options allow.
+const EMERGENCY_DEPTH: usize = 1024;
 /// Set beside the first offset when the exception came from a hidden frame above it.
 const BELOW_HIDDEN: i32 = 1 << 16;
 
@@ -27,24 +28,37 @@ pub struct Location {
 
 /// `Throwable.fillInStackTrace`.
 pub fn fill_in(thread: &Thread, throwable: Ref) -> Throws<()> {
-    record(thread, throwable, |class, length| thread.new_array(class, length as i32))
+    record(thread, throwable, max_depth(), |class, length| thread.new_array(class, length as i32))
 }
 
 /// As `fill_in`, when the heap is full.
 pub(super) fn fill_in_tenured(thread: &Thread, throwable: Ref) {
-    _ = record(thread, throwable, |class, length| Ok(thread.new_tenured(class, Some(length))));
+    let depth = max_depth().min(EMERGENCY_DEPTH);
+    _ = record(thread, throwable, depth, |class, length| Ok(thread.new_tenured(class, Some(length))));
 }
 
-fn record(thread: &Thread, throwable: Ref, allocate: impl Fn(ClassRef, usize) -> Throws<Ref>) -> Throws<()> {
+fn max_depth() -> usize {
+    let traces = &vm::config().traces;
+    if traces.in_throwables { traces.max_depth.unwrap_or(usize::MAX) } else { 0 }
+}
+
+fn record(
+    thread: &Thread,
+    throwable: Ref,
+    max_depth: usize,
+    allocate: impl Fn(ClassRef, usize) -> Throws<Ref>,
+) -> Throws<()> {
     let class = throwable.class();
     let is_own = |method: MethodRef, name: &str| class.is_subtype_of(method.class) && method.name() == name.as_bytes();
     let frames = thread.frames().skip_while(|frame| is_own(frame.method, jdk::throwable::FILL_IN_STACK_TRACE.name));
     let mut frames = frames.skip_while(|frame| is_own(frame.method, "<init>")).peekable();
-    let below_hidden = frames.peek().is_some_and(|frame| frame.method.has(traits::HIDDEN));
+    let show_hidden = vm::config().traces.show_hidden;
+    let is_hidden = |method: MethodRef| !show_hidden && method.has(traits::HIDDEN);
+    let below_hidden = frames.peek().is_some_and(|frame| is_hidden(frame.method));
 
     let mut words = Vec::with_capacity(64);
     let mut mortal: Vec<ClassRef> = Vec::new();
-    for frame in frames.filter(|frame| !frame.method.has(traits::HIDDEN)).take(MAX_DEPTH) {
+    for frame in frames.filter(|frame| !is_hidden(frame.method)).take(max_depth) {
         words.extend([frame.method.address() as i32, i32::from(frame.bci())]);
         let class = frame.method.class;
         if !class.storage.permanent && mortal.iter().all(|other| other.storage != class.storage) {

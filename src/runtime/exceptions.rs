@@ -1,16 +1,15 @@
 //! Raising Java exceptions from Rust. The exception waits in the thread; Rust passes on only the fact.
 
-use std::io::{Write, stdout};
-use std::sync::{Once, OnceLock};
+use std::sync::OnceLock;
 
 use super::backtrace;
 use crate::heap::spaces::SPACES;
 use crate::heap::{GLOBALS, Ref, RootSlot};
+use crate::inspect::failures;
 use crate::jdk::{self, KnownClass, exceptions};
 use crate::loading::resolve;
 use crate::metadata::{ClassRef, Signature};
 use crate::thread::{Frame, Thread};
-use crate::vm;
 
 /// The current thread has an exception pending.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +30,6 @@ pub(crate) use throw;
 
 /// How far past its limit the heap may go, to give `OutOfMemoryError`s their stack traces.
 const EMERGENCY_RESERVE: usize = 1 << 20;
-const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 impl Thread {
     #[inline]
@@ -64,8 +62,10 @@ impl Thread {
 
     #[cold]
     pub fn throw_caused(&self, class: &KnownClass, message: Option<&str>, cause: Option<Ref>) -> Thrown {
+        // Loading the class may collect garbage.
+        let cause = self.root(cause);
         self.context.exception.set(0);
-        class.load(self).map_or(Thrown, |class| self.throw_new(class, message, cause))
+        class.load(self).map_or(Thrown, |class| self.throw_new(class, message, *cause))
     }
 
     /// Throws a new instance of any throwable class, made by its `()` or `(String)` constructor.
@@ -88,9 +88,9 @@ impl Thread {
 
     /// Replaces the pending exception with one that wraps it, made by its `(Throwable)` constructor.
     pub fn throw_wrapping(&self, class: &KnownClass) -> Thrown {
-        let cause = self.take_exception();
+        let cause = self.root(self.take_exception());
         let made =
-            class.load(self).and_then(|class| self.construct_throwable(class, b"(Ljava/lang/Throwable;)V", cause));
+            class.load(self).and_then(|class| self.construct_throwable(class, b"(Ljava/lang/Throwable;)V", *cause));
         made.map_or(Thrown, |exception| self.throw_object(exception))
     }
 
@@ -115,14 +115,10 @@ impl Thread {
         exception
     }
 
-    /// For the VM's own limits, which `-XX:+ExitOnOutOfMemoryError` watches.
+    /// For the VM's own limits, which `-XX:+ExitOnOutOfMemoryError` and its relatives watch.
     #[cold]
     pub fn run_out_of_memory(&self, message: &str) -> Thrown {
-        if vm::config().exit_on_out_of_memory {
-            static ONCE: Once = Once::new();
-            ONCE.call_once(|| _ = writeln!(stdout(), "Terminating due to java.lang.OutOfMemoryError: {message}"));
-            vm::exit(self, OUT_OF_MEMORY_STATUS);
-        }
+        failures::out_of_memory(self, message);
         self.throw_out_of_memory(message)
     }
 

@@ -1,29 +1,36 @@
 //! Running a program's `main`, and exiting as `java` does.
 
+mod reports;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use super::{boot, config, exit, start};
 use crate::cache::{self, Contents};
-use crate::config::{Config, Entry, Program};
+use crate::config::{Config, Entry, Goal, Program, Stream, Task};
 use crate::heap::Ref;
 use crate::jdk::{self, launcher_helper};
 use crate::loading::lookup;
-use crate::metadata::{ClassRef, Signature};
+use crate::metadata::{ClassRef, MethodRef, Signature};
 use crate::runtime::{Throws, backtrace, throw};
 use crate::thread::{self, Thread};
 use crate::{gc, inspect};
 
-pub fn run(config: Config, program: Program) -> ! {
-    start(config, Some(&program.clone()), move |thread, image| run_main_thread(thread, image, &program))
+pub fn run(config: Config, task: Task) -> ! {
+    // Only a program that really runs has anything to teach the start-up cache.
+    let program = match &task.goal {
+        Goal::Run(program) => Some(program.clone()),
+        _ => None,
+    };
+    start(config, program.as_ref(), move |thread, image| run_main_thread(thread, image, &task))
 }
 
-fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, program: &Program) -> ! {
+fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Task) -> ! {
     if boot::boot(thread, image).is_err() {
         report_boot_failure(thread);
         exit(thread, 1);
     }
-    let status = i32::from(call_main(thread, program).is_err());
+    let status = i32::from(perform(thread, task).is_err() || matches!(task.goal, Goal::Usage(_)));
     thread.finish();
     thread::wait_for_non_daemons(thread);
     // A failure here cannot change the status, as on `java`.
@@ -46,7 +53,28 @@ fn report_boot_failure(thread: &Thread) {
     }
 }
 
-fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
+fn perform(thread: &Thread, task: &Task) -> Throws<()> {
+    if let Some(settings) = &task.settings {
+        reports::show_settings(thread, settings)?;
+    }
+    if let Some(stream) = task.version {
+        reports::show_version(thread, stream)?;
+    }
+    match &task.goal {
+        Goal::Run(program) => call_main(thread, program),
+        Goal::DryRun(program) => load_main(thread, program).map(drop),
+        Goal::ListModules => reports::list_modules(thread),
+        Goal::DescribeModule(name) => reports::describe_module(thread, name),
+        Goal::Exit => Ok(()),
+        Goal::Usage(text) => {
+            Stream::Stderr.print(text);
+            Ok(())
+        }
+    }
+}
+
+/// The main class, and its `main`, which it may have inherited.
+fn load_main(thread: &Thread, program: &Program) -> Throws<(ClassRef, MethodRef)> {
     let (mode, name) = match &program.entry {
         Entry::Class(name) => (launcher_helper::MODE_CLASS, name.as_os_str()),
         Entry::Jar(path) => (launcher_helper::MODE_JAR, path.as_os_str()),
@@ -61,6 +89,11 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     else {
         throw!(thread, NO_SUCH_METHOD, "main");
     };
+    Ok((class, main))
+}
+
+fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
+    let (class, main) = load_main(thread, program)?;
     let arguments = thread.root(
         thread.new_array_with(jdk::STRING.get(), &program.arguments, |argument| platform_string(thread, argument))?,
     );

@@ -8,7 +8,7 @@ use crate::{Desk, assert_has};
 #[test]
 fn verbose_goes_to_stdout_and_log_to_stderr() {
     let output = Desk::new().rvm("-verbose:gc --log=class out/Probe.class collect").succeed();
-    assert_has(&output.stdout, "s][gc] ");
+    assert_has(&output.stdout, "s][info][gc] ");
     assert!(output.stderr.lines().any(|line| line.contains("s][class] ") && line.contains("Probe")));
     assert!(!output.stdout.contains("[class]") && !output.stderr.contains("[gc]"));
 }

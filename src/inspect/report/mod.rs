@@ -6,12 +6,13 @@
 mod sites;
 
 use std::cmp::Reverse;
-use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::disassembly::{Disassembler, Stretch};
+use super::files::{self, Kind};
 use super::output::note;
 use super::patterns::DISASSEMBLED;
 use super::recording::{self, Activity, Recording};
@@ -39,8 +40,11 @@ fn listing_budget(micros: u64) -> usize {
 }
 
 pub fn write(status: i32) {
-    let save = |path: &Path, text: String| {
-        fs::write(path, text).unwrap_or_else(|error| note!("cannot write {}: {error}", path.display()));
+    let save = |path: &Path, kind: Kind, text: String| {
+        // The launcher checked the file, but the program may have written to it since.
+        if let Err(error) = files::create(path, kind).and_then(|mut file| file.write_all(text.as_bytes())) {
+            note!("cannot write {}: {error}", path.display());
+        }
     };
     // The program may have failed to start.
     if views().report.is_some() || views().profile.is_some() {
@@ -49,13 +53,13 @@ pub fn write(status: i32) {
     recording::with(|recording| {
         let profile = profile(recording);
         if let Some(path) = &views().profile {
-            save(path, format!("{profile}\n"));
+            save(path, Kind::Profile, format!("{profile}\n"));
         }
         if let Some(path) = &views().report {
             // Listing a method may add its name to the details.
             let listings = data_element("listings", listings(recording));
             let details = data_element("details", details(recording, status));
-            save(path, [PAGE, &data_element("profile", profile), &details, &listings].concat());
+            save(path, Kind::Report, [PAGE, &data_element("profile", profile), &details, &listings].concat());
         }
     });
 }

@@ -17,7 +17,7 @@ use std::process::{Command, ExitCode};
 
 use super::{Result, Stream, concat, create, error, unwritable};
 use crate::config::{Config, Entry, Program};
-use crate::inspect;
+use crate::inspect::{self, files::Kind};
 use input::Input;
 use profile::Profiled;
 use report::{Column, Report};
@@ -88,8 +88,13 @@ impl Comparison {
 
     /// The status is the program's, or failure if the tiers disagree.
     pub fn run(mut self) -> Result<ExitCode> {
-        let json = self.settings.json.as_ref().map(|path| create(path).map(|file| (path, file))).transpose()?;
-        self.page.as_deref().map(create).transpose()?;
+        let json = match &self.settings.json {
+            Some(path) => Some((path, create(path, Kind::Comparison)?)),
+            None => None,
+        };
+        if let Some(path) = &self.page {
+            create(path, Kind::Report)?;
+        }
 
         let input = Input::default();
         let status = run::show(&mut self.shown, &input)?;

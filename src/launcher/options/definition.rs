@@ -26,6 +26,8 @@ pub struct Definition {
 pub enum Form {
     /// `-server`
     Flag,
+    /// `-XX:+Name` or `-XX:-Name`. It is listed with the sign that is not the default.
+    Switch,
     /// `-cp PATH`; a name with two dashes also takes `--class-path=PATH`.
     Value,
     /// `-Xmx1g`
@@ -59,6 +61,8 @@ pub enum Owner {
 
 pub enum Effect {
     Set(fn(&mut Options, &OsStr)),
+    /// Is told whether the sign was `+`.
+    Switch(fn(&mut Options, bool)),
     Parse(fn(&mut Options, &OsStr) -> Result<()>),
     Ignore,
     Refuse,
@@ -86,6 +90,10 @@ impl Definition {
         Definition { effect: Effect::Set(set), ..self }
     }
 
+    pub(super) const fn switches(self, switch: fn(&mut Options, bool)) -> Definition {
+        Definition { form: Form::Switch, effect: Effect::Switch(switch), ..self }
+    }
+
     pub(super) const fn parses(self, parse: fn(&mut Options, &OsStr) -> Result<()>) -> Definition {
         Definition { effect: Effect::Parse(parse), ..self }
     }
@@ -100,6 +108,11 @@ impl Definition {
 
     /// If `word` is this option spelt as `name`: the value that the word itself holds, if any.
     pub(super) fn matches<'w>(&self, name: &str, word: &'w OsStr) -> Option<Option<&'w OsStr>> {
+        if self.form == Form::Switch {
+            let (sign, flag) = word.as_bytes().strip_prefix(b"-XX:")?.split_at_checked(1)?;
+            let is_match = matches!(sign, b"+" | b"-") && flag == &name.as_bytes()["-XX:+".len()..];
+            return is_match.then_some(Some(OsStr::from_bytes(sign)));
+        }
         let value = match (self.form, word.as_bytes().strip_prefix(name.as_bytes())?) {
             (Form::Joined, value) | (Form::OptionalAfterColon, [b':', value @ ..]) => value,
             (Form::Value, [b'=', value @ ..]) if name.starts_with("--") => value,
@@ -114,7 +127,7 @@ impl Definition {
         match self.form {
             Form::Value if name.starts_with("--") => "=",
             Form::Value => " ",
-            Form::Flag | Form::Joined | Form::OptionalAfterColon => "",
+            Form::Flag | Form::Switch | Form::Joined | Form::OptionalAfterColon => "",
         }
     }
 

@@ -1,7 +1,7 @@
 //! Heap and stack sizes: the defaults, by HotSpot's arithmetic, and rvm's limits.
 
 use crate::config::{MAX_HEAP, MIN_HEAP};
-use crate::launcher::{Result, error};
+use crate::launcher::{Result, error, warn};
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
@@ -24,6 +24,14 @@ pub struct Sizes {
     pub max_percentage: Option<f64>,
     /// Replaces `max_percentage` on a machine too small for a modest heap.
     pub small_machine_percentage: Option<f64>,
+    /// The same three shares as one part in so many. A percentage wins over its fraction.
+    pub initial_fraction: Option<u32>,
+    pub max_fraction: Option<u32>,
+    pub small_machine_fraction: Option<u32>,
+    /// Caps a largest heap that is worked out from the machine's memory. Zero is no cap.
+    pub default_limit: usize,
+    /// Whether both sizes default to half of the memory.
+    pub aggressive: bool,
 }
 
 impl Sizes {
@@ -31,15 +39,17 @@ impl Sizes {
     pub fn heap(&self, machine_memory: impl FnOnce() -> usize) -> Result<(usize, usize)> {
         let ram = std::cell::LazyCell::new(|| self.ram.unwrap_or_else(machine_memory));
         let share = |percentage: f64| (*ram as f64 * percentage / 100.0) as usize / MB * MB;
+        let chosen = |percentage: Option<f64>, fraction: Option<u32>| {
+            let aggressive = self.aggressive.then_some(50.0);
+            aggressive.or(percentage).or(fraction.map(|parts| 100.0 / f64::from(parts)))
+        };
         let max = self.max_heap.unwrap_or_else(|| {
-            let small = share(self.small_machine_percentage.unwrap_or(50.0));
-            let usual = share(self.max_percentage.unwrap_or(25.0)).max(MODEST_HEAP);
+            let small = share(chosen(self.small_machine_percentage, self.small_machine_fraction).unwrap_or(50.0));
+            let usual = share(chosen(self.max_percentage, self.max_fraction).unwrap_or(25.0)).max(MODEST_HEAP);
             let default = if small < MODEST_HEAP { small } else { usual };
-            default.clamp(MIN_HEAP, MAX_HEAP).max(self.initial_heap.unwrap_or(0))
+            let limit = if self.default_limit == 0 { MAX_HEAP } else { self.default_limit.min(MAX_HEAP) };
+            default.min(limit).max(MIN_HEAP).max(self.initial_heap.unwrap_or(0))
         });
-        if max > MAX_HEAP {
-            return Err(error!("a heap of {} MB is too large; rvm's limit is {} GB", max / MB, MAX_HEAP >> 30));
-        }
         if max < MIN_HEAP {
             return Err(error!("a heap of {max} bytes is too small; give at least -Xmx{}m", MIN_HEAP / MB));
         }
@@ -48,8 +58,12 @@ impl Sizes {
                 return Err(error!("the initial heap (-Xms) is larger than the maximum (-Xmx)"));
             }
             Some(size) => size,
-            None => self.initial_percentage.map_or(DEFAULT_INITIAL_HEAP, share),
+            None => chosen(self.initial_percentage, self.initial_fraction).map_or(DEFAULT_INITIAL_HEAP, share),
         };
+        if max > MAX_HEAP {
+            warn(format_args!("the heap is limited to {} GB, rvm's largest, and not {} MB", MAX_HEAP >> 30, max / MB));
+        }
+        let max = max.min(MAX_HEAP);
         Ok((initial.clamp(MIN_HEAP, max), max))
     }
 

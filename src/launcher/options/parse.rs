@@ -19,6 +19,8 @@ impl Options {
         options.read(&mut words, true)?;
         options.arguments = words.into_rest();
         options.read_variable("_JAVA_OPTIONS", "")?;
+        options.check_hotspot_flags()?;
+        options.apply_old_gc_logging();
         match options.unrecognized.take() {
             Some(error) if !options.ignore_unrecognized => Err(error),
             _ => Ok(options),
@@ -76,6 +78,7 @@ impl Options {
     fn apply(&mut self, definition: &Definition, value: &OsStr, word: &OsStr) -> Result<()> {
         match definition.effect {
             Effect::Set(set) => set(self, value),
+            Effect::Switch(switch) => switch(self, value == "+"),
             Effect::Parse(parse) => parse(self, value).map_err(|cause| error!("{}: {cause}", word.display()))?,
             Effect::Ignore => {}
             Effect::Refuse => return Err(error!("rvm does not support {} ({})", word.display(), definition.help)),
@@ -84,7 +87,13 @@ impl Options {
     }
 
     fn record(&mut self, owner: Owner, option: OsString, on_command_line: bool) {
-        if !matches!(owner, Owner::Launcher | Owner::Compare) {
+        // Programs pass the VM's arguments on to `java`, which lacks rvm's own options. Those have two dashes.
+        let is_known_to_java = match owner {
+            Owner::Vm => true,
+            Owner::Rvm | Owner::View => !option.as_bytes().starts_with(b"--"),
+            Owner::Launcher | Owner::Compare => false,
+        };
+        if is_known_to_java {
             self.vm_arguments.push(option.clone());
         }
         // The runs of `--compare` inherit the environment, and are told the class path and target afresh.

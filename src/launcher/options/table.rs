@@ -7,9 +7,10 @@ use std::env::split_paths;
 use super::Completion::{Paths, Words};
 use super::Form::{Joined, OptionalAfterColon, Value};
 use super::definition::Owner::{Compare, Launcher, Rvm, View};
-use super::values::{non_empty, number, one_of, patterns, size};
+use super::values::{add_commands, non_empty, number, one_of, patterns, size};
 use super::{Definition, Group, Mode, Request};
-use crate::launcher::Stream::{Stderr, Stdout};
+use crate::config::Goal;
+use crate::config::Stream::{Stderr, Stdout};
 use crate::launcher::class_path::expand_wildcards;
 use crate::launcher::logging::TOPICS;
 use crate::launcher::manual::Shell;
@@ -19,9 +20,11 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Modules", options: MODULES },
     Group { title: "Assertions and verification", options: CHECKS },
     Group { title: "Memory and processors", options: RESOURCES },
+    Group { title: "Exceptions, crashes and signals", options: FAILURES },
     Group { title: "Compilation", options: COMPILATION },
     Group { title: "The start-up cache", options: CACHE },
     Group { title: "Watching the VM", options: VIEWS },
+    Group { title: "HotSpot's logs and listings", options: LISTINGS },
     Group { title: "Comparing the tiers", options: COMPARISON },
     Group { title: "Help", options: HELP },
     Group { title: "Accepted from HotSpot, with no effect", options: IGNORED },
@@ -82,9 +85,15 @@ const PROGRAM: &[Definition] = &[
             let all = std::env::join_paths(&options.boot_class_path).unwrap_or_default();
             options.set_property("jdk.boot.class.path.append", &all);
         }),
-    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
-        .taking(Joined, "N")
-        .sets(|options, high| options.set_property("java.lang.Integer.IntegerCache.high", high)),
+    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.").taking(Joined, "N").parses(
+        |options, high| {
+            options.set_property("java.lang.Integer.IntegerCache.high", size(high)?.to_string().as_ref());
+            Ok(())
+        },
+    ),
+    option(&["--dry-run"], "Load the main class, but do not run it.")
+        .of(Launcher)
+        .sets(|options, _| options.dry_run = true),
     option(&["-XX:VMOptionsFile="], "Read more options from a file.")
         .taking(Joined, "FILE")
         .parses(|options, file| options.read_options_file(file)),
@@ -123,9 +132,23 @@ const MODULES: &[Definition] = &[
     option(&["--enable-native-access"], "Let these modules call restricted native methods.")
         .taking(Value, "MODULES")
         .sets(|options, modules| options.add_numbered("jdk.module.enable.native.access", modules)),
-    option(&["--show-module-resolution"], "Print how the modules are resolved.")
-        .of(View)
-        .sets(|options, _| options.set_property("jdk.module.showModuleResolution", "true".as_ref())),
+    option(&["--show-module-resolution"], "Print how the modules are resolved.").of(View).sets(|options, _| {
+        options.set_property("jdk.module.showModuleResolution", "true".as_ref());
+        options.vm_arguments.push("-Djdk.module.showModuleResolution=true".into());
+    }),
+    option(&["--list-modules"], "List the modules that can be found, and exit.")
+        .of(Launcher)
+        .sets(|options, _| options.module_query = Some(Goal::ListModules)),
+    option(&["-d", "--describe-module"], "Describe a module, and exit.")
+        .taking(Value, "MODULE")
+        .of(Launcher)
+        .parses(store!(module_query = |name| Some(Goal::DescribeModule(non_empty(name)?.into())))),
+    option(&["--validate-modules"], "Look for conflicts and errors on the module path, and exit.").of(Launcher).sets(
+        |options, _| {
+            options.set_property("jdk.module.validation", "true".as_ref());
+            options.module_query.get_or_insert(Goal::Exit);
+        },
+    ),
 ];
 
 const CHECKS: &[Definition] = &[
@@ -139,16 +162,17 @@ const CHECKS: &[Definition] = &[
         .sets(|options, _| options.assertions.system = true),
     option(&["-dsa", "-disablesystemassertions"], "Disable assertions in the JDK.")
         .sets(|options, _| options.assertions.system = false),
+    option(&["-noverify", "-Xverify:none"], "Trust all bytecode. An invalid class can then crash the VM.")
+        .sets(|options, _| options.set_verification(false, false)),
+    option(&["-XX:-BytecodeVerificationRemote"], "The same.").switches(|options, on| options.skip_verification = !on),
+    option(&["-Xverify:remote"], "Verify classes that the boot loader does not supply (the default).")
+        .sets(|options, _| options.set_verification(true, false)),
     option(
-        &["-noverify", "-Xverify:none", "-XX:-BytecodeVerificationRemote"],
-        "Trust all bytecode. An invalid class can then crash the VM.",
+        &["-Xverify", "-Xverify:all", "-Xfuture"],
+        "The same, but refuse to give the boot loader more classes, which rvm would not verify.",
     )
-    .sets(|options, _| options.skip_verification = true),
-    option(
-        &["-Xverify", "-Xverify:remote", "-Xverify:all"],
-        "Verify classes that the boot loader does not supply (the default).",
-    )
-    .sets(|options, _| options.skip_verification = false),
+    .sets(|options, _| options.set_verification(true, true)),
+    option(&["-XX:+BytecodeVerificationLocal"], "The same.").switches(|options, on| options.verify_boot_classes = on),
 ];
 
 const RESOURCES: &[Definition] = &[
@@ -173,6 +197,20 @@ const RESOURCES: &[Definition] = &[
     option(&["-XX:InitialRAMPercentage="], "The heap to start with, as a share of that memory.")
         .taking(Joined, "N")
         .parses(store!(memory.initial_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:MaxRAMFraction=", "-XX:DefaultMaxRAMFraction="], "The largest heap, as one Nth of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.max_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:MinRAMFraction="], "The same, where that memory is under 256 MB.")
+        .taking(Joined, "N")
+        .parses(store!(memory.small_machine_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:InitialRAMFraction="], "The heap to start with, as one Nth of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.initial_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:+AggressiveHeap"], "Make both sizes half of that memory.")
+        .switches(|options, on| options.memory.aggressive = on),
+    option(&["-XX:ErgoHeapSizeLimit="], "The most that a share of that memory may come to.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.default_limit = |value| size(value)?)),
     option(&["-XX:MaxRAM="], "Assume this much memory.")
         .taking(Joined, "SIZE")
         .parses(store!(memory.ram = |value| Some(size(value)?))),
@@ -182,15 +220,48 @@ const RESOURCES: &[Definition] = &[
             Ok(())
         },
     ),
-    option(&["-XX:+ExitOnOutOfMemoryError"], "Exit with status 3 when the heap or the class metadata is full.")
-        .sets(|options, _| options.exit_on_out_of_memory = true),
-    option(&["-XX:-ExitOnOutOfMemoryError"], "Throw an error instead (the default).")
-        .sets(|options, _| options.exit_on_out_of_memory = false),
+    option(&["-XX:+DisableExplicitGC"], "Make System.gc do nothing.")
+        .switches(|options, on| options.ignore_explicit_gc = on),
+    option(&["-XX:+UseEpsilonGC"], "The same. A full heap is still collected.")
+        .switches(|options, on| options.never_collect = on),
+    option(&["-Xnoclassgc"], "Never unload a class.").sets(|options, _| options.keep_classes = true),
+    option(&["-XX:-ClassUnloading"], "The same.").switches(|options, on| options.keep_classes = !on),
     option(&["-XX:ActiveProcessorCount="], "Assume this many processors.").taking(Joined, "N").parses(store!(
         processors = |value| Some(number(value, -1..=i32::MAX)?).filter(|&n| n > 0).map(|n| n as usize)
     )),
     option(&["-XX:-UseContainerSupport"], "Ignore the container's limits.")
-        .sets(|options, _| options.ignore_container = true),
+        .switches(|options, on| options.ignore_container = !on),
+    option(&["-XX:-MaxFDLimit"], "Do not raise the limit on open files.")
+        .switches(|options, on| options.keep_open_file_limit = !on),
+];
+
+const FAILURES: &[Definition] = &[
+    option(&["-XX:MaxJavaStackTraceDepth="], "The most frames in an exception's trace; 0 is all. The default is 1024.")
+        .taking(Joined, "N")
+        .parses(store!(traces.max_depth = |value| Some(number(value, 0..=(1 << 30) - 1)?).filter(|&depth| depth > 0))),
+    option(&["-XX:-StackTraceInThrowable"], "Give exceptions no stack traces.")
+        .switches(|options, on| options.traces.in_throwables = on),
+    option(&["-XX:+ShowHiddenFrames"], "Show the frames of lambdas' classes and of method handles in stack traces.")
+        .switches(|options, on| options.traces.show_hidden = on),
+    option(&["-XX:-ShowCodeDetailsInExceptionMessages"], "Do not say what was null in a NullPointerException.")
+        .switches(|options, on| options.traces.explain_null = on),
+    option(&["-XX:+ExitOnOutOfMemoryError"], "Exit with status 3 when the heap or the class metadata is full.")
+        .switches(|options, on| options.failures.exit_on_out_of_memory = on),
+    option(&["-XX:+CrashOnOutOfMemoryError"], "Abort then instead.")
+        .switches(|options, on| options.failures.crash_on_out_of_memory = on),
+    option(&["-XX:OnOutOfMemoryError="], "Run shell commands the first time that happens. %p is the process's number.")
+        .taking(Joined, "COMMANDS")
+        .sets(|options, more| add_commands(&mut options.failures.on_out_of_memory, more)),
+    option(&["-XX:+HeapDumpOnOutOfMemoryError"], "Say then that no dump was written: rvm cannot write one.")
+        .switches(|options, on| options.failures.heap_dump_wanted = on),
+    option(&["-XX:OnError="], "Run shell commands when the VM crashes.")
+        .taking(Joined, "COMMANDS")
+        .sets(|options, more| add_commands(&mut options.failures.on_error, more)),
+    option(&["-XX:-CreateCoredumpOnCrash"], "End a crash with status 1, and not with SIGABRT.")
+        .switches(|options, on| options.failures.core_dump = on),
+    option(&["-Xrs"], "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone, so that they run no shutdown hooks.")
+        .sets(|options, _| options.reduce_signal_usage = true),
+    option(&["-XX:+ReduceSignalUsage"], "The same.").switches(|options, on| options.reduce_signal_usage = on),
 ];
 
 const COMPILATION: &[Definition] = &[
@@ -260,13 +331,6 @@ const VIEWS: &[Definition] = &[
         .completing(Words(&["text", "json"]))
         .of(View)
         .parses(store!(logging.json = |format| one_of(format, &["text", "json"])? == "json")),
-    option(&["-verbose"], "Log `class` or `gc` on stdout, as java does.")
-        .taking(OptionalAfterColon, "TOPIC")
-        .of(View)
-        .parses(|options, topic| options.be_verbose(topic)),
-    option(&["-Xlog:gc", "-XX:+PrintGC"], "The same as -verbose:gc.")
-        .of(View)
-        .sets(|options, _| options.logging.stdout.push("gc")),
     option(&["--dump-classes"], "Save each class generated at run time under this folder.")
         .taking(Value, "DIR")
         .completing(Paths)
@@ -276,6 +340,50 @@ const VIEWS: &[Definition] = &[
         .taking(Value, "N")
         .of(Rvm)
         .parses(store!(gc_stress = |value| Some(number(value, 1..=u64::from(u32::MAX))?))),
+];
+
+const LISTINGS: &[Definition] = &[
+    option(&["-Xlog"], "Log the tags `gc` and `class+load` as java does: -Xlog:gc*:file=gc.log:time,uptime")
+        .taking(OptionalAfterColon, "SETTINGS")
+        .of(View)
+        .parses(|options, settings| options.configure_log(settings)),
+    option(&["-Xloggc:"], "Log collections to a file.")
+        .taking(Joined, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(|options, file| options.log_collections_to(non_empty(file)?)),
+    option(&["-verbose"], "Log `class` or `gc` on stdout, as java does.")
+        .taking(OptionalAfterColon, "TOPIC")
+        .of(View)
+        .parses(|options, topic| options.be_verbose(topic)),
+    option(&["-XX:+PrintGC"], "Log collections on stdout, unless -Xloggc names a file.")
+        .of(View)
+        .switches(|options, on| options.print_gc = on),
+    option(&["-XX:+PrintGCDetails"], "The same.").of(View).switches(|options, on| options.print_gc_details = on),
+    option(&["-XX:+PrintCompilation"], "The same as --log=jit, on stdout.")
+        .of(View)
+        .switches(|options, on| options.print_compilations(on)),
+    option(&["-XX:+DumpPerfMapAtExit"], "The same as --perf-map.")
+        .of(View)
+        .switches(|options, on| options.views.perf_map = on),
+    option(&["-XshowSettings"], "First print the settings: all, vm, properties, locale, security or system.")
+        .taking(OptionalAfterColon, "KIND")
+        .of(Launcher)
+        .sets(|options, kind| options.show_settings = Some(format!("-XshowSettings:{}", kind.display()))),
+    option(&["-XX:+PrintFlagsFinal"], "First print the value of each of HotSpot's flags that rvm has.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.all = on),
+    option(&["-XX:+PrintCommandLineFlags"], "First print those that options or the machine have set.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.changed = on),
+    option(&["-XX:+PrintVMOptions"], "First print each -XX option that was given.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.given = on),
+    option(&["-XX:+DisplayVMOutputToStderr"], "Print flags, and the messages about a full heap, on stderr.")
+        .switches(|options, on| options.messages_to_stderr = on),
+    option(&["-XX:+DisplayVMOutputToStdout"], "Print them on stdout (the default).")
+        .switches(|options, on| options.messages_to_stderr &= !on),
+    option(&["-XX:-DisplayVMOutput"], "Do not print them.").switches(|options, on| options.hide_messages = !on),
 ];
 
 const COMPARISON: &[Definition] = &[
@@ -328,19 +436,18 @@ const HELP: &[Definition] = &[
 ];
 
 const IGNORED: &[Definition] = &[
-    option(&["-XX:"], "Any other flag of HotSpot 17. A misspelt one is an error.")
-        .taking(Joined, "FLAG")
-        .sets(|options, flag| options.check_tuning_flag(flag)),
+    option(
+        &["-XX:"],
+        "Any tuning flag of HotSpot 17. One that asks for HotSpot's own reports gets a warning, and one that would \
+         change the outcome, or is misspelt, is an error.",
+    )
+    .taking(Joined, "FLAG"),
     option(&["-XX:+IgnoreUnrecognizedVMOptions"], "Accept unknown options too.")
-        .sets(|options, _| options.ignore_unrecognized = true),
+        .switches(|options, on| options.ignore_unrecognized = on),
     option(&["-server", "-client"], "The choice of VM.").of(Launcher),
     option(&["-Xshare:auto", "-Xshare:on", "-Xshare:off"], "Class data sharing."),
-    option(&["-Xlog", "-Xloggc"], "Unified logging.").taking(OptionalAfterColon, "SETTINGS"),
     option(&["-Xmn"], "The size of the nursery.").taking(Joined, "SIZE").parses(|_, value| size(value).map(drop)),
-    option(
-        &["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag", "-Xfuture", "-Xnoclassgc", "-Xrs"],
-        "Diagnostics and tuning.",
-    ),
+    option(&["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag"], "Diagnostics and tuning."),
     option(&["--illegal-access="], "JDK 17 ignores it too.").taking(Joined, "MODE"),
 ];
 
@@ -354,25 +461,7 @@ const REFUSED: &[Definition] = &[
     )
     .taking(Joined, "")
     .refused(),
-    option(&["-XX:+CrashOnOutOfMemoryError", "-XX:OnOutOfMemoryError"], "crashing or running a command on a full heap")
-        .taking(Joined, "")
-        .refused(),
-    option(
-        &["-XX:-StackTraceInThrowable", "-XX:-ShowCodeDetailsInExceptionMessages", "-XX:+ShowHiddenFrames"],
-        "other forms of exception",
-    )
-    .refused(),
-    option(
-        &["-XX:+PrintFlagsFinal", "-XX:+PrintFlagsInitial", "-Xshare:dump", "-Xinternalversion"],
-        "HotSpot's own reports and archives",
-    )
-    .refused(),
+    option(&["-Xshare:dump", "-Xinternalversion"], "HotSpot's own archives and version").refused(),
     option(&["-XX:Flags="], "flag files; use an @argfile").taking(Joined, "FILE").refused(),
-    option(
-        &["--list-modules", "-d", "--describe-module", "--validate-modules", "--dry-run"],
-        "inspection without running",
-    )
-    .refused(),
-    option(&["-XshowSettings"], "the settings report").taking(OptionalAfterColon, "KIND").refused(),
     option(&["-splash"], "splash screens").taking(OptionalAfterColon, "IMAGE").refused(),
 ];

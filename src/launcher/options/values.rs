@@ -1,6 +1,6 @@
 //! Parsers for options' values, and the effects too long to stand in the table.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 
@@ -59,6 +59,14 @@ pub fn patterns(value: &OsStr) -> Result<Vec<String>> {
     value.to_string_lossy().split(',').map(check).collect()
 }
 
+/// A flag that names commands may be repeated, and keeps them all.
+pub fn add_commands(commands: &mut OsString, more: &OsStr) {
+    if !commands.is_empty() {
+        commands.push("\n");
+    }
+    commands.push(more);
+}
+
 impl Options {
     pub(super) fn choose_mode(&mut self, mode: Mode) -> Result<()> {
         match self.mode.replace(mode) {
@@ -74,11 +82,30 @@ impl Options {
     }
 
     pub(super) fn patch_module(&mut self, patch: &OsStr) -> Result<()> {
-        if patch.as_bytes().starts_with(b"java.base=") {
-            return Err(error!("rvm cannot patch java.base"));
+        let Some(equals) = patch.as_bytes().iter().position(|&byte| byte == b'=') else {
+            return Err(error!("expected MODULE=PATH"));
+        };
+        let module = OsStr::from_bytes(&patch.as_bytes()[..equals]);
+        // The JDK refuses a second patch for any other module, but by then this one's classes are in use.
+        if module == "java.base" && self.patched_modules.iter().any(|(other, _)| other == module) {
+            return Err(error!("java.base is patched more than once"));
         }
+        let path = std::env::split_paths(OsStr::from_bytes(&patch.as_bytes()[equals + 1..]));
+        self.patched_modules.push((module.into(), path.filter(|entry| !entry.as_os_str().is_empty()).collect()));
         self.add_numbered("jdk.module.patch", patch);
         Ok(())
+    }
+
+    pub(super) fn set_verification(&mut self, others: bool, boot_classes: bool) {
+        self.skip_verification = !others;
+        self.verify_boot_classes = boot_classes;
+    }
+
+    pub(super) fn print_compilations(&mut self, on: bool) {
+        self.logging.stdout.retain(|&topic| topic != "jit");
+        if on {
+            self.logging.stdout.push("jit");
+        }
     }
 
     pub(super) fn read_options_file(&mut self, file: &OsStr) -> Result<()> {
@@ -125,7 +152,11 @@ impl Options {
 
     pub(super) fn be_verbose(&mut self, topic: &OsStr) -> Result<()> {
         let topic = if topic.is_empty() { "class" } else { one_of(topic, &["class", "gc", "jni", "module"])? };
-        self.logging.stdout.extend(TOPICS.contains(&topic).then_some(topic));
+        match topic {
+            "gc" => self.verbose_gc = true,
+            "class" => self.logging.stdout.push(topic),
+            _ => {}
+        }
         Ok(())
     }
 }

@@ -45,7 +45,9 @@ fn max_memory(_: &Thread, _this: Ref) -> i64 {
 
 #[native("java/lang/Runtime.gc()V")]
 fn collect(thread: &Thread, _this: Ref) {
-    gc::collect(thread, gc::Cause::Requested);
+    if vm::config().explicit_gc {
+        gc::collect(thread, gc::Cause::Requested);
+    }
 }
 
 /// A notice to the VM, which has nothing to do until `halt0`.

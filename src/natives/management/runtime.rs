@@ -5,8 +5,9 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 use rvm_macros::native;
 use tracing::Level;
 
+use crate::config::logs::Topic;
 use crate::heap::Ref;
-use crate::inspect::stats;
+use crate::inspect::{stats, xlog};
 use crate::jdk::management::{VM_MANAGEMENT, supports};
 use crate::thread::Thread;
 
@@ -64,21 +65,10 @@ fn compilation_time(_: &Thread, _this: Ref) -> i64 {
 
 #[native("sun/management/VMManagementImpl.getVerboseClass()Z")]
 fn logs_classes(_: &Thread, _this: Ref) -> bool {
-    tracing::enabled!(target: "class", Level::INFO)
+    tracing::enabled!(target: "class", Level::INFO) || xlog::is_on(Topic::ClassLoad)
 }
 
 #[native("sun/management/VMManagementImpl.getVerboseGC()Z")]
 fn logs_collections(_: &Thread, _this: Ref) -> bool {
-    tracing::enabled!(target: "gc", Level::INFO)
-}
-
-/// rvm has none of HotSpot's flags, so `getVMOption` answers that the option does not exist, which callers expect.
-#[native("com/sun/management/internal/Flag.getInternalFlagCount()I")]
-fn flag_count(_: &Thread) -> i32 {
-    0
-}
-
-#[native("com/sun/management/internal/Flag.getFlags([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I")]
-fn find_flags(thread: &Thread, _names: Option<Ref>, _found: Ref, _capacity: i32) -> i32 {
-    flag_count(thread)
+    tracing::enabled!(target: "gc", Level::INFO) || xlog::is_on(Topic::Gc)
 }

@@ -5,6 +5,7 @@ use rvm_macros::native;
 use crate::heap::Ref;
 use crate::metadata::ClassRef;
 use crate::thread::Thread;
+use crate::vm;
 
 /// A Rust native is bound when its class is loaded, so there is nothing to register.
 #[native(
@@ -31,7 +32,7 @@ fn max_vector_lanes(_: &Thread, _element: ClassRef) -> i32 {
 
 #[native("jdk/internal/platform/CgroupMetrics.isUseContainerSupport()Z")]
 fn respects_containers(_: &Thread) -> bool {
-    true
+    vm::config().container_support
 }
 
 /// rvm neither reads nor writes a class-data sharing archive.

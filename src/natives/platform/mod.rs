@@ -3,4 +3,5 @@
 mod buffers;
 pub mod clocks;
 mod features;
+mod flags;
 mod properties;

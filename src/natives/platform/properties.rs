@@ -6,18 +6,17 @@ use std::os::unix::ffi::OsStrExt;
 use rvm_macros::native;
 
 use crate::heap::{Handle, Ref};
-use crate::jdk::library::properties;
+use crate::jdk::library::{VERSION_PROPS, properties, version_props};
 use crate::runtime::Throws;
 use crate::thread::Thread;
 use crate::{jdk, vm};
 
-const FIXED: [(&str, &str); 8] = [
+const FIXED: [(&str, &str); 7] = [
     ("java.vm.specification.name", "Java Virtual Machine Specification"),
     ("java.vm.specification.vendor", "Oracle Corporation"),
     ("java.vm.specification.version", "17"),
     ("java.vm.name", "rvm 64-Bit VM"),
     ("java.vm.vendor", "rvm"),
-    ("java.vm.version", env!("CARGO_PKG_VERSION")),
     ("jdk.debug", "release"),
     ("sun.management.compiler", "rvm template compiler"),
 ];
@@ -53,7 +52,10 @@ fn vm_properties(thread: &Thread) -> Throws<Ref> {
     let config = vm::config();
     let (boot_libraries, libraries) = (config.java_home.join("lib"), library_path());
     let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
+    // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
+    let build = thread.non_null(VERSION_PROPS.initialized(thread)?.mirror().get(&version_props::BUILD))?.to_text();
     let computed = [
+        ("java.vm.version", build.as_ref()),
         ("java.home", config.java_home.as_os_str()),
         ("sun.boot.library.path", boot_libraries.as_os_str()),
         ("java.library.path", &libraries),

@@ -4,13 +4,13 @@ use rvm_classfile::{access, attribute, null_pointer_message};
 use rvm_macros::native;
 
 use crate::heap::{Handle, Ref, Root};
-use crate::jdk;
 use crate::jdk::stack::{ELEMENT, element, frame_info};
 use crate::memory::Slice;
 use crate::natives::reflect::class_name;
 use crate::runtime::backtrace::{self, Location};
 use crate::runtime::{Throws, call_site};
 use crate::thread::Thread;
+use crate::{jdk, vm};
 
 /// A copy of some thread's frames, which keeps their classes loaded.
 pub struct Trace<'t> {
@@ -87,6 +87,9 @@ fn dump_threads(thread: &Thread, objects: Handle<'_>) -> Throws<Ref> {
 
 #[native("java/lang/NullPointerException.getExtendedNPEMessage()Ljava/lang/String;")]
 fn explain_null(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
+    if !vm::config().traces.explain_null {
+        return Ok(None);
+    }
     let origin = backtrace::origin(this).filter(|origin| !origin.method.runs_natively());
     let message = origin.and_then(|origin| null_pointer_message(&origin.method.body()?, origin.bci));
     message.map(|message| thread.new_string(&message)).transpose()

@@ -9,6 +9,7 @@ use crate::jdk::stack::{STACK_WALKER, WALK, frame_info, walk};
 use crate::metadata::traits;
 use crate::runtime::{Throws, throw};
 use crate::thread::{Frame, Thread};
+use crate::vm;
 
 thread_local! {
     /// The frames left to each walk in progress, outermost first. A walk's anchor is its position, from one.
@@ -36,7 +37,8 @@ fn begin(
     }
     let is_walker =
         |frame: &Frame| [&STACK_WALKER, &WALK].iter().any(|known| known.is_supertype_of(frame.method.class));
-    let shows_hidden = mode & (walk::SHOWS_HIDDEN | walk::FINDS_CALLER) == walk::SHOWS_HIDDEN;
+    let shows_hidden =
+        vm::config().traces.show_hidden || mode & (walk::SHOWS_HIDDEN | walk::FINDS_CALLER) == walk::SHOWS_HIDDEN;
     let frames = thread.frames().skip_while(is_walker).skip(skip as usize);
     let anchor = WALKS.with_borrow_mut(|walks| {
         walks.push(Box::new(frames.filter(move |frame| shows_hidden || !frame.method.has(traits::HIDDEN))));
