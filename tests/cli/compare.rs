@@ -45,7 +45,7 @@ fn an_input_that_stays_open_holds_nothing_up() {
 
 #[test]
 fn a_disagreement_is_a_failure() {
-    let output = Desk::new().rvm("--compare-runs=1 out/Probe.class options").run();
+    let output = Desk::new().rvm("--compare-runs=1 out/Probe.class java.vm.info").run();
     assert_eq!(output.status, 1);
     assert_has(&output.stderr, "DISAGREED: interpreter and JIT: line 1");
 }
