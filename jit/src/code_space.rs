@@ -61,6 +61,10 @@ pub struct CodeSpace {
 
 impl CodeSpace {
     pub fn new() -> io::Result<Self> {
+        // `ulimit -f` applies to a file in memory too.
+        if file_size_limit() < CODE.len() as u64 {
+            return Self::anonymous();
+        }
         // SAFETY: the name is a C string.
         let descriptor = unsafe { libc::memfd_create(c"rvm-code".as_ptr(), libc::MFD_CLOEXEC) };
         if descriptor < 0 {
@@ -155,6 +159,13 @@ impl CodeSpace {
         self.top = Some(start + len).filter(|&top| top <= CODE.end)?;
         Some(start)
     }
+}
+
+fn file_size_limit() -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call writes only `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &raw mut limit) };
+    limit.rlim_cur
 }
 
 impl Drop for CodeSpace {

@@ -3,6 +3,8 @@
 //! `young` copies; `full` marks and compacts; `policy` decides how large the spaces may grow.
 
 mod check;
+mod critical;
+pub mod events;
 pub mod frame_maps;
 mod full;
 mod metadata;
@@ -52,6 +54,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
     if thread.holds_critical_array() {
         return true;
     }
+    let _no_critical_regions = critical::exclude(thread);
     thread.stop_the_world(|world| {
         let spaces = &mut *SPACES.lock();
         let needed = match cause {
@@ -65,29 +68,34 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
             thread.context.allocation_end.set(0);
             thread.buffer_size.set(thread.buffer_size.get() / 32 * 8);
         }
-        if matches!(cause, Cause::Allocation { large: false, .. } | Cause::Stress { full: false }) {
-            timed(world, spaces, cause, Kind::Young, |spaces, started| {
-                young::collect(world, spaces, false);
-                policy::after_young(spaces, started);
-            });
-            if spaces.old.len() <= spaces.old_capacity {
-                return true;
-            }
-        }
-        // Soft references go only as the last step before an `OutOfMemoryError`.
-        let is_last_step = cause == Cause::Metadata { exhausted: true };
-        [is_last_step, true].into_iter().any(|clear_soft| {
+        let collect_all = |spaces: &mut Spaces, clear_soft: bool| {
             timed(world, spaces, cause, Kind::Full, |spaces, started| {
                 young::collect(world, spaces, true);
                 full::collect(world, spaces, clear_soft);
                 policy::after_full(spaces, needed, started) || needed == 0
             })
-        })
+        };
+        if matches!(cause, Cause::Allocation { large: false, .. } | Cause::Stress { full: false }) {
+            timed(world, spaces, cause, Kind::Young, |spaces, started| {
+                let allocated = spaces.eden.len();
+                young::collect(world, spaces, false);
+                policy::after_young(spaces, allocated, started);
+            });
+            if spaces.old.len() <= spaces.old_capacity {
+                if policy::claim_periodic_full(spaces) {
+                    collect_all(spaces, false);
+                }
+                return true;
+            }
+        }
+        // Soft references go only as the last step before an `OutOfMemoryError`.
+        let is_last_step = cause == Cause::Metadata { exhausted: true };
+        collect_all(spaces, is_last_step) || collect_all(spaces, true)
     })
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
+pub enum Kind {
     Young,
     Full,
 }
@@ -125,5 +133,6 @@ fn timed<R>(
         check::verify(world, spaces);
     }
     references::announce();
+    events::publish(kind, cause);
     result
 }

@@ -1,6 +1,10 @@
 //! How large the spaces may be. The eden starts small enough to stay in cache and grows only while collecting it
 //! takes a noticeable share of the time; the old space gets room in proportion to what survives in it.
+//!
+//! Only a full collection finds that an old object has died. A program that makes nothing but young garbage never
+//! fills the old space, so it gets a periodic one, to clear weak references and run cleaners.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -23,6 +27,12 @@ const SHRINK_BELOW: f64 = 0.002;
 const WINDOW: u32 = 8;
 /// A full collection that takes this long is worth more memory to put off.
 const COSTLY_PAUSE: Duration = Duration::from_millis(50);
+/// A periodic full collection waits for this much allocation since the last full one,
+const PERIODIC_ALLOCATION: usize = 64 << 20;
+/// and for this many times its own expected pause. The factor doubles each time, so the cost falls from 3% to 0.4%.
+const PERIODIC_SPACING: RangeInclusive<u32> = 32..=256;
+/// The pause expected for each MB of the old space, until one has been measured.
+const FIRST_PAUSE_PER_MB: Duration = Duration::from_millis(2);
 
 static POLICY: Mutex<Policy> = Mutex::new(Policy {
     eden: SMALL_EDEN,
@@ -30,6 +40,10 @@ static POLICY: Mutex<Policy> = Mutex::new(Policy {
     collections: 0,
     paused: Duration::ZERO,
     metadata_limit: 0,
+    last_full: None,
+    allocated_since_full: 0,
+    pause_per_mb: FIRST_PAUSE_PER_MB,
+    periodic_spacing: *PERIODIC_SPACING.start(),
 });
 
 struct Policy {
@@ -40,19 +54,26 @@ struct Policy {
     collections: u32,
     paused: Duration,
     metadata_limit: usize,
+    /// When the last full collection ended, or the VM started.
+    last_full: Option<Instant>,
+    allocated_since_full: usize,
+    pause_per_mb: Duration,
+    periodic_spacing: u32,
 }
 
 pub fn initialize() {
     let (mut spaces, mut policy) = (SPACES.lock(), POLICY.lock());
-    spaces.max_heap = vm::config().max_heap;
+    spaces.max_heap = vm::config().max_heap.min(pages::data_limit().unwrap_or(usize::MAX));
     policy.window_start = Some(Instant::now());
+    policy.last_full = policy.window_start;
     size_spaces(&mut spaces, &mut policy, 0, false);
     // A tiny program never gets this far into the eden, and so never pays for a huge page.
     pages::prefer_huge(EDEN + SMALL_EDEN..EDEN + LARGEST_EDEN);
 }
 
-pub fn after_young(spaces: &mut Spaces, started: Instant) {
+pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {
     let mut policy = POLICY.lock();
+    policy.allocated_since_full += allocated;
     policy.paused += started.elapsed();
     policy.collections += 1;
     if policy.collections == WINDOW {
@@ -69,10 +90,31 @@ pub fn after_young(spaces: &mut Spaces, started: Instant) {
     spaces.resize_eden(policy.eden.min(room) / 8 * 8);
 }
 
+/// Whether a periodic full collection is due. If so, the caller must run it.
+pub fn claim_periodic_full(spaces: &Spaces) -> bool {
+    let mut policy = POLICY.lock();
+    let interval = policy.pause_per_mb * old_megabytes(spaces) * policy.periodic_spacing;
+    let is_due = policy.allocated_since_full >= PERIODIC_ALLOCATION
+        && policy.last_full.is_some_and(|ended| ended.elapsed() >= interval);
+    if is_due {
+        policy.periodic_spacing = (policy.periodic_spacing * 2).min(*PERIODIC_SPACING.end());
+    }
+    is_due
+}
+
+/// Rounded up, so never zero.
+fn old_megabytes(spaces: &Spaces) -> u32 {
+    (spaces.old.len() >> 20) as u32 + 1
+}
+
 /// Returns whether `needed` more bytes fit, with enough left over for the program to make progress.
 pub fn after_full(spaces: &mut Spaces, needed: usize, started: Instant) -> bool {
     let fits = spaces.old.len() + needed + spaces.max_heap / 64 <= spaces.max_heap;
-    size_spaces(spaces, &mut POLICY.lock(), if fits { needed } else { 0 }, started.elapsed() > COSTLY_PAUSE);
+    let (mut policy, pause) = (POLICY.lock(), started.elapsed());
+    policy.last_full = Some(started + pause);
+    policy.allocated_since_full = 0;
+    policy.pause_per_mb = pause / old_megabytes(spaces);
+    size_spaces(spaces, &mut policy, if fits { needed } else { 0 }, pause > COSTLY_PAUSE);
     fits
 }
 

@@ -1,5 +1,7 @@
 //! A reference to an object, and its header, fields and elements.
 
+mod copy;
+
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -122,8 +124,8 @@ impl Ref {
         unsafe { std::slice::from_raw_parts_mut((self.address() + ARRAY_ELEMENTS) as *mut T, self.length()) }
     }
 
-    /// Copies elements between arrays of the same element type, as `memmove` would, without checking the
-    /// classes of references.
+    /// Copies elements between arrays of the same element type, each one whole, without checking the classes of
+    /// references. The ranges may overlap.
     #[inline]
     pub fn copy_elements(self, from: Range<usize>, target: Self, to: usize) {
         let ty = self.element_type().expect("an array");
@@ -131,7 +133,7 @@ impl Ref {
         let start = |array: Self, index: usize| array.address() + ARRAY_ELEMENTS + index * ty.size();
         let (destination, len) = (start(target, to), from.len() * ty.size());
         // SAFETY: both ranges were just checked.
-        unsafe { std::ptr::copy(start(self, from.start) as *const u8, destination as *mut u8, len) };
+        unsafe { copy::elements(ty, start(self, from.start), destination, len) };
         if ty == FieldType::Reference {
             cards::mark_range(destination..destination + len);
         }
@@ -141,9 +143,9 @@ impl Ref {
     pub fn copy_from(self, original: Self) {
         let size = original.size();
         assert!(self.class() == original.class() && self.size() == size);
-        let body = |object: Self| (object.address() + HEADER_SIZE) as *mut u8;
-        // SAFETY: the objects are the same size.
-        unsafe { std::ptr::copy(body(original), body(self), size - HEADER_SIZE) };
+        let body = |object: Self| object.address() + HEADER_SIZE;
+        // SAFETY: the objects are the same size, and are whole words. No field or element spans two words.
+        unsafe { copy::elements(FieldType::Long, body(original), body(self), size - HEADER_SIZE) };
         cards::mark_range(self.address()..self.address() + size);
     }
 

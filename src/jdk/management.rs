@@ -35,6 +35,8 @@ known!(COLLECTOR = "sun/management/GarbageCollectorImpl", collector {
 });
 known!(EXTENDED_COLLECTOR = "com/sun/management/internal/GarbageCollectorExtImpl", extended_collector {
     method NEW = "<init>" "(Ljava/lang/String;)V";
+    method INFO_BUILDER = "getGcInfoBuilder" "()Lcom/sun/management/internal/GcInfoBuilder;";
+    method NOTIFY = "createGCNotification" "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V";
 });
 known!(MEMORY = "sun/management/MemoryImpl", memory {
     method POOLS = "getMemoryPools" "()[Ljava/lang/management/MemoryPoolMXBean;";

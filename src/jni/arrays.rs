@@ -124,15 +124,16 @@ pub extern "C" fn set_region<T: Primitive>(env: Env, array: Object, start: i32, 
 
 pub extern "C" fn enter_critical(env: Env, array: Object, is_copy: Option<&mut u8>) -> usize {
     env.attempt(|thread| {
-        let array = checked(thread, array, |ty| ty != FieldType::Reference)?;
-        thread.critical_regions.update(|count| count + 1);
-        is_copy.into_iter().for_each(|is_copy| *is_copy = 0);
-        Ok(array.address() + ARRAY_ELEMENTS)
+        checked(thread, array, |ty| ty != FieldType::Reference)?;
+        // The array may move while this waits.
+        thread.enter_critical_region();
+        if let Some(is_copy) = is_copy {
+            *is_copy = 0;
+        }
+        Ok(array.non_null(thread)?.address() + ARRAY_ELEMENTS)
     })
 }
 
 pub extern "C" fn leave_critical(env: Env) {
-    let thread = env.thread();
-    thread.critical_regions.update(|count| count.saturating_sub(1));
-    thread.become_safe();
+    env.thread().leave_critical_region();
 }

@@ -11,6 +11,7 @@ use rvm_jit::layout::Context;
 use super::env::{Env, from_register};
 use super::linking;
 use super::references::Object;
+use super::stacks::{has_room_for_c, on_os_stack};
 use crate::heap::{RootSlot, Slot};
 use crate::metadata::MethodRef;
 use crate::runtime::{Thrown, Throws, argument_places, outcome};
@@ -60,6 +61,9 @@ impl Function {
 
     #[inline]
     fn run(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
+        if !has_room_for_c() {
+            return Err(thread.throw_stack_overflow());
+        }
         let scope = thread.jni.locals.borrow_mut().enter(true);
         let result =
             if self.is_narrow { self.pass::<NARROW>(thread, caller) } else { self.pass::<WIDEST>(thread, caller) };
@@ -83,13 +87,14 @@ impl Function {
         }
         let returns_real = matches!(self.result, Some(FieldType::Float | FieldType::Double));
         // SAFETY: the function was bound to the method, so it takes the arguments that the list holds.
-        let bits = thread.blocking(|| unsafe {
+        let call = || unsafe {
             match list.as_slice().try_into() {
                 Ok(list) if returns_real => call_narrow::<f64>(self.address, list).to_bits(),
                 Ok(list) => call_narrow(self.address, list),
                 Err(_) => rvm_call_widest(self.address, list.as_ptr(), list[REAL_REGISTERS..].as_ptr(), returns_real),
             }
-        });
+        };
+        let bits = thread.blocking(|| on_os_stack(call));
         match thread.exception() {
             None => Ok(self.result.map_or(Slot(0), |ty| from_register(ty, bits))),
             Some(_) => Err(Thrown),

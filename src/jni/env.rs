@@ -1,12 +1,13 @@
 //! The `JNIEnv`, and the types in which values cross between C and the VM.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::mem::offset_of;
 
 use rvm_classfile::FieldType;
 
 use super::references::{Locals, Object};
+use super::stacks::on_vm_stack;
 use super::table::{FUNCTIONS, Functions};
 use crate::heap::Slot;
 use crate::runtime::Throws;
@@ -17,11 +18,13 @@ use crate::thread::Thread;
 pub struct ThreadState {
     functions: &'static Functions,
     pub(super) locals: RefCell<Locals>,
+    /// Whether the OS thread is somebody else's, and not one that the VM started.
+    pub attached_by_c: Cell<bool>,
 }
 
 impl Default for ThreadState {
     fn default() -> Self {
-        Self { functions: &FUNCTIONS, locals: RefCell::default() }
+        Self { functions: &FUNCTIONS, locals: RefCell::default(), attached_by_c: Cell::new(false) }
     }
 }
 
@@ -29,6 +32,7 @@ impl ThreadState {
     /// Drops the local references of a thread that is ending.
     pub fn reset(&self, thread: &Thread) {
         self.locals.borrow_mut().clear(thread);
+        self.attached_by_c.set(false);
     }
 }
 
@@ -59,7 +63,7 @@ impl Env {
     pub fn run<R>(self, action: impl FnOnce(&Thread) -> R) -> R {
         let thread = self.thread();
         thread.resume_running();
-        let result = action(thread);
+        let result = on_vm_stack(|| action(thread));
         thread.become_safe();
         result
     }

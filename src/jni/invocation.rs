@@ -5,8 +5,10 @@ use rvm_classfile::text;
 
 use super::env::{Env, Text};
 use super::references::Object;
+use super::stacks::{VmStack, on_vm_stack};
 use super::table::{Table, functions};
 use crate::heap::Ref;
+use crate::natives::signals;
 use crate::runtime::Throws;
 use crate::thread::{self, Thread};
 use crate::{jdk, vm};
@@ -92,9 +94,10 @@ extern "C" fn attach_current<const DAEMON: bool>(_: Vm, target: &mut usize, give
     thread.map_or(JNI_ENOMEM, |_| JNI_OK)
 }
 
-/// Makes the calling OS thread a running Java thread, unless memory is short.
+/// Makes the calling OS thread a running Java thread, unless memory is short. It calls Java through [`on_vm_stack`].
 pub fn attach(name: Option<&str>, daemon: bool, group: impl FnOnce() -> Ref) -> Option<&'static Thread> {
     let thread = thread::attach(daemon).ok()?;
+    signals::unblock_faults();
     let introduce = || -> Throws<()> {
         let group = thread.root(group());
         thread.create_object(*group, name.unwrap_or_default())?;
@@ -105,11 +108,17 @@ pub fn attach(name: Option<&str>, daemon: bool, group: impl FnOnce() -> Ref) -> 
         }
         jdk::thread_group::ADD.call(thread, &[(*group).into(), thread.object().into()]).map(drop)
     };
-    let failed = |_| {
+    if on_vm_stack(introduce).is_err() {
         thread.take_exception();
-        thread.detach();
-    };
-    introduce().map_err(failed).ok().map(|()| thread)
+        detach(thread);
+        return None;
+    }
+    Some(thread)
+}
+
+fn detach(thread: &'static Thread) {
+    on_vm_stack(|| thread.detach());
+    VmStack::uninstall();
 }
 
 extern "C" fn detach_current(_: Vm) -> i32 {
@@ -117,7 +126,7 @@ extern "C" fn detach_current(_: Vm) -> i32 {
         Some(thread) if thread.frames().next().is_some() => return JNI_ERR,
         Some(thread) => {
             thread.resume_running();
-            thread.detach();
+            detach(thread);
         }
         None => {}
     }

@@ -19,6 +19,7 @@ use crate::loading::lookup;
 use crate::metadata::{MethodRef, Signature};
 use crate::runtime::{Throws, throw};
 use crate::thread::Thread;
+use crate::vm;
 
 /// A method's `countdown` is its position here, counting from one.
 static FUNCTIONS: boxcar::Vec<Function> = boxcar::Vec::new();
@@ -34,14 +35,9 @@ impl Library {
     const JAVA: Self = Self(1);
 
     pub fn open(path: &CStr) -> Result<Self, String> {
-        // SAFETY: the path is a C string. The library's constructors are trusted, as all native code is.
-        let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
-        if handle.is_null() {
-            // SAFETY: after a failure, the dynamic linker has a message for this thread.
-            return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned());
-        }
+        let handle = open_with_jdk_dependencies(path)?;
         let mut libraries = LIBRARIES.lock();
-        libraries.push(handle as usize);
+        libraries.push(handle);
         Ok(Self(libraries.len()))
     }
 
@@ -63,6 +59,32 @@ impl Library {
         let handle = LIBRARIES.lock().get(self.0.wrapping_sub(1)).copied().unwrap_or(self.0);
         // SAFETY: the handle is the dynamic linker's, and the name is a C string.
         unsafe { libc::dlsym(handle as *mut c_void, symbol.as_ptr()) as usize }
+    }
+}
+
+/// `dlopen`, which also finds a library's dependencies among the JDK's libraries, such as `libjawt.so`.
+///
+/// The `java` executable has their folder in its `RPATH`. A running process cannot add to that, but a library that is
+/// already loaded satisfies a dependency by its name. So each one that the linker misses is loaded, for good.
+fn open_with_jdk_dependencies(path: &CStr) -> Result<usize, String> {
+    let mut supplied = Vec::new();
+    loop {
+        // SAFETY: the path is a C string. The library's constructors are trusted, as all native code is.
+        let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
+        if !handle.is_null() {
+            return Ok(handle as usize);
+        }
+        // SAFETY: after a failure, the dynamic linker has a message for this thread.
+        let message = unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned();
+        // It starts with the name of the file at fault, which is a bare name if the search for it failed.
+        let missing = message.split(": ").next().unwrap_or_default().to_owned();
+        let in_jdk = vm::config().java_home.join("lib").join(&missing);
+        if missing.contains('/') || supplied.contains(&missing) || !in_jdk.is_file() {
+            return Err(message);
+        }
+        let in_jdk = CString::new(in_jdk.into_os_string().into_vec()).map_err(|error| error.to_string())?;
+        open_with_jdk_dependencies(&in_jdk)?;
+        supplied.push(missing);
     }
 }
 

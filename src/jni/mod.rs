@@ -16,6 +16,7 @@ mod linking;
 mod methods;
 mod objects;
 mod references;
+mod stacks;
 mod strings;
 mod table;
 
@@ -23,3 +24,4 @@ pub use call::call;
 pub use env::ThreadState;
 pub use invocation::attach;
 pub use linking::{Library, bind, load_libjava};
+pub use stacks::{VmStack, on_vm_stack};

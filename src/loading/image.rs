@@ -1,10 +1,15 @@
 //! The JDK's `lib/modules` file: a perfect hash table from `/module/path` to the bytes of a class.
 
+mod compression;
+
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::OnceLock;
+
+use parking_lot::Mutex;
 
 use crate::heap::cards::FIRST_OBJECTS;
 use crate::memory::pages;
@@ -22,6 +27,8 @@ pub struct Image {
     locations: &'static [u8],
     strings: &'static [u8],
     resources: &'static [u8],
+    /// The compressed classes that have been asked for, by offset.
+    expanded: Mutex<BTreeMap<usize, &'static [u8]>>,
 }
 
 /// What the index says about a resource, in the order of its attribute numbers.
@@ -41,11 +48,8 @@ pub fn open(path: &Path) -> io::Result<()> {
     let file = File::open(path)?;
     let bytes = pages::map_file(file.as_fd(), FIRST_OBJECTS.end, file.metadata()?.len() as usize)?;
     let image = Image::index(bytes).ok_or_else(|| io::Error::other("it is not a module image, or is cut short"))?;
-    if image
-        .locate(b"/java.base/java/lang/Object.class")
-        .is_some_and(|found| found[Attribute::CompressedSize as usize] != 0)
-    {
-        return Err(io::Error::other("it is compressed; run jlink without --compress"));
+    if image.class(b"java.base", b"java/lang/Object").is_none() {
+        return Err(io::Error::other("it is damaged, or is compressed in a way that jlink 17 does not offer"));
     }
     IMAGE.set(image).map_err(|_| io::ErrorKind::AlreadyExists.into())
 }
@@ -66,12 +70,31 @@ impl Image {
         let (offsets, rest) = rest.split_at_checked(size(4)? * 4)?;
         let (locations, rest) = rest.split_at_checked(size(5)?)?;
         let (strings, resources) = rest.split_at_checked(size(6)?)?;
-        Some(Self { bytes, redirects, offsets, locations, strings, resources })
+        Some(Self { bytes, redirects, offsets, locations, strings, resources, expanded: Mutex::default() })
     }
 
     pub fn class(&self, module: &[u8], name: &[u8]) -> Option<&'static [u8]> {
         let found = self.locate(&[b"/", module, b"/", name, b".class"].concat())?;
-        self.resources.get(found[Attribute::Offset as usize]..)?.get(..found[Attribute::Size as usize])
+        let offset = found[Attribute::Offset as usize];
+        let stored = self.resources.get(offset..)?;
+        match found[Attribute::CompressedSize as usize] {
+            0 => stored.get(..found[Attribute::Size as usize]),
+            len => self.expand(offset, stored.get(..len)?),
+        }
+    }
+
+    fn expand(&self, offset: usize, stored: &[u8]) -> Option<&'static [u8]> {
+        let mut expanded = self.expanded.lock();
+        if let Some(&class) = expanded.get(&offset) {
+            return Some(class);
+        }
+        let class = Box::leak(compression::expand(self, stored)?.into_boxed_slice());
+        expanded.insert(offset, class);
+        Some(class)
+    }
+
+    fn string(&self, offset: usize) -> Option<&'static [u8]> {
+        self.strings.get(offset..)?.split(|&byte| byte == 0).next()
     }
 
     /// `bytes` with the image's own lifetime, if they lie in it.
@@ -98,12 +121,11 @@ impl Image {
             (b'/', Attribute::Base),
             (b'.', Attribute::Extension),
         ];
-        let rest = parts.into_iter().try_fold(path, |rest, (separator, part)| {
-            match self.strings.get(found[part as usize]..)?.split(|&byte| byte == 0).next()? {
+        let rest =
+            parts.into_iter().try_fold(path, |rest, (separator, part)| match self.string(found[part as usize])? {
                 [] => Some(rest),
                 text => rest.strip_prefix(&[separator])?.strip_prefix(text),
-            }
-        })?;
+            })?;
         rest.is_empty().then_some(found)
     }
 

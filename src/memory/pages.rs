@@ -3,13 +3,49 @@
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::sync::LazyLock;
 
 pub use rvm_jit::layout::map::GRANULE;
 
+/// What `ulimit -d` allows, if it is set.
+pub fn data_limit() -> Option<usize> {
+    static LIMIT: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: the call writes only `limit`.
+        unsafe { libc::getrlimit(libc::RLIMIT_DATA, &raw mut limit) };
+        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+    });
+    *LIMIT
+}
+
+/// Linux charges a writable mapping to the data limit in full, however little of it is used, unless it is marked as a
+/// stack. So under that limit reservations are marked, and the collector keeps the heap within the limit itself.
+fn reservation_flags() -> i32 {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    if data_limit().is_some() { flags | libc::MAP_GROWSDOWN } else { flags }
+}
+
 /// Reserves zeroed memory that costs nothing until it is touched.
 pub fn reserve(range: Range<usize>) -> io::Result<()> {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    map_vacant(range, libc::PROT_READ | libc::PROT_WRITE, flags, -1)
+    map_vacant(range, libc::PROT_READ | libc::PROT_WRITE, reservation_flags(), -1)
+}
+
+/// Reserves `size` bytes anywhere, above a guard of one [`GRANULE`]. The caller owns the range, which includes both.
+pub fn map_stack(size: usize) -> io::Result<Range<usize>> {
+    let (len, flags) = (GRANULE + size, reservation_flags() | libc::MAP_STACK);
+    // SAFETY: the mapping is new, and the other calls touch only it.
+    unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), len, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        if libc::mprotect(start, GRANULE, libc::PROT_NONE) != 0 {
+            let error = io::Error::last_os_error();
+            libc::munmap(start, len);
+            return Err(error);
+        }
+        Ok(start as usize..start as usize + len)
+    }
 }
 
 /// Maps a file read-only at `address`, for the life of the process.
@@ -42,7 +78,7 @@ pub unsafe fn release(range: Range<usize>) {
         zero(end..range.end);
         if start < end {
             // Mapping afresh, unlike `MADV_DONTNEED`, also zeroes pages that came from a file.
-            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+            let flags = reservation_flags() | libc::MAP_FIXED;
             if libc::mmap(start as *mut _, end - start, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) as usize
                 != start
             {

@@ -1,5 +1,6 @@
 //! Starting, attaching and ending threads.
 
+use std::ffi::CString;
 use std::io;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
@@ -9,12 +10,16 @@ use rvm_jit::layout::FrameShape;
 
 use super::{CURRENT, Status, Thread, native, safepoint};
 use crate::heap::Ref;
-use crate::runtime::Throws;
+use crate::jni::{VmStack, on_vm_stack};
+use crate::memory::pages;
+use crate::runtime::{Thrown, Throws};
 use crate::{cache, jdk, vm};
 
 /// Native stack kept for what the VM and C libraries do below the last Java frame.
 const NATIVE_RESERVE: usize = 256 << 10;
 const SMALLEST_STACK: usize = 64 << 10;
+/// The stack of the process's first thread may have no limit.
+const LARGEST_ATTACHED_STACK: usize = 1 << 30;
 /// What frames may use beyond the limit of the Java stack.
 const STACK_MARGIN: usize = 2 * FrameShape::HEADROOM;
 
@@ -32,14 +37,16 @@ pub struct ThreadList {
 /// The stacks of a thread for which `java` would reserve `requested` bytes. Untouched pages cost nothing.
 #[derive(Clone, Copy)]
 struct StackSizes {
+    requested: usize,
     java: usize,
     native: usize,
 }
 
 impl StackSizes {
     fn for_request(requested: usize) -> Self {
-        let java = 2 * requested.clamp(SMALLEST_STACK, usize::MAX / 16);
-        Self { java, native: 6 * java + NATIVE_RESERVE }
+        let requested = requested.clamp(SMALLEST_STACK, usize::MAX / 16);
+        let java = 2 * requested;
+        Self { requested, java, native: 6 * java + NATIVE_RESERVE }
     }
 
     /// Compiled frames are not checked against the native stack, but take at most twice their size there.
@@ -67,16 +74,40 @@ impl Thread {
         thread.context.thread_object.set(object.map_or(0, Ref::address));
         thread.resize_lock_stack(0);
         thread.daemon.store(daemon, Relaxed);
-        thread.memory_fault.store(false, Relaxed);
-        thread.times_blocked.store(0, Relaxed);
-        thread.times_waited.store(0, Relaxed);
-        thread.os_thread.store(0, Relaxed);
+        thread.forget_previous_thread();
         thread.safe.store(true, SeqCst);
         list.started += 1;
-        thread.random.store(vm::random_seed().wrapping_add(list.started as u32).wrapping_mul(0x9e37_79b9) | 1, Relaxed);
+        // The builder's objects live on in other runs, whose own hashes should not repeat theirs.
+        let number = list.started as u32;
+        thread.seed_identity_hashes(if cache::is_building() { !number } else { number });
         list.attached.push(thread);
         list.peak = list.peak.max(list.attached.len());
         Ok(thread)
+    }
+
+    /// Clears what a reused record may still hold.
+    fn forget_previous_thread(&self) {
+        self.parker.take_permit();
+        self.signal.take_permit();
+        self.context.exception.set(0);
+        self.blocked_on.set(None);
+        self.admitting.set(None);
+        self.defining.borrow_mut().clear();
+        self.memory_fault.store(false, Relaxed);
+        self.unsampled.store(0, Relaxed);
+        self.times_blocked.store(0, Relaxed);
+        self.times_waited.store(0, Relaxed);
+        self.os_thread.store(0, Relaxed);
+    }
+
+    /// As on `java`, a thread's identity hashes are the same in each run.
+    fn seed_identity_hashes(&self, stream: u32) {
+        self.random.store(stream.wrapping_add(0x5bd1_e995).wrapping_mul(0x9e37_79b9) | 1, Relaxed);
+    }
+
+    /// Makes the main thread's hashes independent of how many the boot took, which the start-up cache changes.
+    pub fn restart_identity_hashes(&self) {
+        self.seed_identity_hashes(0);
     }
 
     /// Makes this the calling OS thread's record, and starts running.
@@ -89,13 +120,58 @@ impl Thread {
     }
 
     fn spawn(&'static self, sizes: StackSizes, body: impl FnOnce(&'static Self) + Send + 'static) -> io::Result<()> {
-        let run = move || {
+        let mut run = move |native_stack_low: usize| {
             // SAFETY: `register` has mapped it, and unmapping it is the last thing that the thread does.
             unsafe { native::use_signal_stack(self.stack_limit.get() + STACK_MARGIN) };
-            self.take_over(native::stack_bounds().0 + sizes.unchecked_native());
+            self.take_over(native_stack_low + sizes.unchecked_native());
             body(self);
         };
-        native::spawn(sizes.native, run)
+        // The system charges a thread's own stack in full, against the machine's memory and `ulimit -d`. Where that
+        // matters, the thread's own stack is only as large as on `java`, and is refused only when it would be there.
+        if pages::data_limit().is_none() {
+            match native::spawn(sizes.native, run, |run| run(native::stack_bounds().start)) {
+                Ok(()) => return Ok(()),
+                Err((_, refused)) => run = refused,
+            }
+        }
+        let stack = VmStack::map(sizes.native)?;
+        let started = native::spawn(sizes.requested + NATIVE_RESERVE, (run, stack), |(run, stack)| {
+            let low = stack.low();
+            stack.install(native::stack_bounds());
+            on_vm_stack(|| run(low));
+            VmStack::uninstall();
+        });
+        started.map_err(|(error, _)| error)
+    }
+
+    /// Starts a daemon of the VM's own, in the system thread group.
+    pub fn start_service(&self, name: &'static str, body: fn(&Self)) -> Throws<()> {
+        let run = move |thread: &'static Self| {
+            thread.set_os_name(name);
+            let joined = thread.create_object(vm::system_thread_group(), name).and_then(|()| {
+                jdk::thread_group::ADD.call(thread, &[vm::system_thread_group().into(), thread.object().into()])
+            });
+            if joined.is_ok() {
+                body(thread);
+            }
+            thread.detach();
+        };
+        let sizes = StackSizes::for_request(vm::config().stack_size);
+        let thread = Self::register(sizes, None, true).map_err(|_| refuse_thread(self))?;
+        thread.spawn(sizes, run).map_err(|_| {
+            thread.unregister();
+            refuse_thread(self)
+        })
+    }
+
+    /// Names the calling OS thread for `top`, `perf` and debuggers, unless C code started it. The kernel keeps 15 bytes.
+    pub fn set_os_name(&self, name: &str) {
+        if !self.jni.attached_by_c.get()
+            && let Ok(name) = CString::new(name)
+        {
+            // SAFETY: the name is a C string.
+            unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+        }
     }
 
     /// Ties a `java.lang.Thread` to this record, which makes it alive.
@@ -142,6 +218,9 @@ impl Thread {
 
     /// Finishes the calling thread and gives up its record.
     pub fn detach(&'static self) {
+        while self.holds_critical_array() {
+            self.leave_critical_region();
+        }
         self.finish();
         self.jni.reset(self);
         CURRENT.set(None);
@@ -184,27 +263,36 @@ pub fn start(parent: &Thread, object: Ref) -> Throws<()> {
             thread.unregister();
         })
     });
-    started.map_err(|_| {
-        parent.throw_out_of_memory(
-            "unable to create native thread: possibly out of memory or process/resource limits reached",
-        )
-    })
+    started.map_err(|_| refuse_thread(parent))
+}
+
+fn refuse_thread(parent: &Thread) -> Thrown {
+    parent.throw_out_of_memory(
+        "unable to create native thread: possibly out of memory or process/resource limits reached",
+    )
 }
 
 fn run(thread: &'static Thread) {
     if let Some(object) = thread.object() {
+        if let Some(name) = object.get(&jdk::thread::NAME) {
+            thread.set_os_name(&name.to_text());
+        }
         // An exception stays pending, for `detach` to report.
         _ = jdk::thread::RUN.call(thread, &[object.into()]);
     }
     thread.detach();
 }
 
-/// Attaches the calling OS thread, which C code started. It is running, and has no `java.lang.Thread` yet.
+/// Attaches the calling OS thread, which C code started. It is running, and has no `java.lang.Thread` yet. It may
+/// call Java code only through [`on_vm_stack`], and must uninstall its [`VmStack`] once it has detached.
 pub fn attach(daemon: bool) -> io::Result<&'static Thread> {
-    let (low, size) = native::stack_bounds();
-    let java = (size / 8).min(2 * vm::config().stack_size);
-    let thread = Thread::register(StackSizes { java, native: size }, None, daemon)?;
-    thread.take_over(low + 2 * java + NATIVE_RESERVE.min(size / 4));
+    let own_stack = native::stack_bounds();
+    let sizes = StackSizes::for_request(own_stack.len().min(LARGEST_ATTACHED_STACK));
+    let stack = VmStack::map(sizes.native)?;
+    let thread = Thread::register(sizes, None, daemon)?;
+    thread.jni.attached_by_c.set(true);
+    thread.take_over(stack.low() + sizes.unchecked_native());
+    stack.install(own_stack);
     Ok(thread)
 }
 

@@ -6,34 +6,39 @@
 use std::ffi::c_void;
 use std::io;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 /// For the report of a crash, which may be an overflow of the stack proper.
 pub const SIGNAL_STACK: usize = 64 << 10;
 
-/// Runs `body` on a detached thread.
-pub fn spawn<F: FnOnce() + Send + 'static>(stack_size: usize, body: F) -> io::Result<()> {
-    let body = Box::into_raw(Box::new(body));
+/// Runs `body(state)` on a detached thread, or hands the state back with the error.
+pub fn spawn<T, F>(stack_size: usize, state: T, body: F) -> Result<(), (io::Error, T)>
+where
+    T: Send + 'static,
+    F: FnOnce(T) + Send + 'static,
+{
+    let task = Box::into_raw(Box::new((state, body)));
     // SAFETY: the attributes are initialised by the first call and destroyed by the last. The box belongs to the new
-    // thread if there is one, and is freed here otherwise.
+    // thread if there is one, and is taken back otherwise.
     unsafe {
         let (mut attributes, mut thread) = std::mem::zeroed();
         libc::pthread_attr_init(&raw mut attributes);
         libc::pthread_attr_setdetachstate(&raw mut attributes, libc::PTHREAD_CREATE_DETACHED);
         libc::pthread_attr_setstacksize(&raw mut attributes, stack_size);
-        let error = libc::pthread_create(&raw mut thread, &raw const attributes, start::<F>, body.cast());
+        let error = libc::pthread_create(&raw mut thread, &raw const attributes, start::<T, F>, task.cast());
         libc::pthread_attr_destroy(&raw mut attributes);
         if error != 0 {
-            drop(Box::from_raw(body));
-            return Err(io::Error::from_raw_os_error(error));
+            let (state, _) = *Box::from_raw(task);
+            return Err((io::Error::from_raw_os_error(error), state));
         }
     }
     Ok(())
 }
 
-extern "C" fn start<F: FnOnce()>(body: *mut c_void) -> *mut c_void {
+extern "C" fn start<T, F: FnOnce(T)>(task: *mut c_void) -> *mut c_void {
     // SAFETY: `spawn` passes a box of this type.
-    let body = unsafe { Box::from_raw(body.cast::<F>()) };
-    body();
+    let (state, body) = *unsafe { Box::from_raw(task.cast::<(T, F)>()) };
+    body(state);
     std::ptr::null_mut()
 }
 
@@ -45,8 +50,8 @@ pub unsafe fn use_signal_stack(address: usize) {
     unsafe { libc::sigaltstack(&raw const stack, std::ptr::null_mut()) };
 }
 
-/// The lowest address and the size of the calling thread's stack.
-pub fn stack_bounds() -> (usize, usize) {
+/// The calling thread's stack.
+pub fn stack_bounds() -> Range<usize> {
     let (mut low, mut size, mut attributes) = (std::ptr::null_mut(), 0, MaybeUninit::zeroed());
     // SAFETY: the attributes are initialised by the first call and destroyed by the last.
     unsafe {
@@ -54,5 +59,5 @@ pub fn stack_bounds() -> (usize, usize) {
         libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut low, &raw mut size);
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
-    (low as usize, size)
+    low as usize..low as usize + size
 }

@@ -21,7 +21,7 @@ impl Parker {
         self.granted.notify_one();
     }
 
-    fn take_permit(&self) -> bool {
+    pub(super) fn take_permit(&self) -> bool {
         std::mem::take(&mut self.permit.lock())
     }
 

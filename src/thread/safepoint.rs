@@ -4,7 +4,7 @@
 //! wants to run sets its state and then reads the flag. Both are sequentially consistent, so at least one
 //! of the two sees the other.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -14,6 +14,8 @@ use super::{THREADS, Thread};
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 /// Held by the thread that has stopped the world.
 static OPERATION: Mutex<()> = Mutex::new(());
+/// The thread that has stopped the world to end the process.
+static EXITING: AtomicPtr<Thread> = AtomicPtr::new(std::ptr::null_mut());
 static PROGRESS: Mutex<()> = Mutex::new(());
 static ARRIVED: Condvar = Condvar::new();
 static RESUMED: Condvar = Condvar::new();
@@ -41,12 +43,10 @@ impl Thread {
     /// From here until `resume_running`, the thread must not touch objects.
     #[inline]
     pub fn become_safe(&self) {
-        if !self.holds_critical_array() {
-            // Without a fence the wake-up can be missed, which the waiter's time-out makes up for.
-            self.safe.store(true, Ordering::Release);
-            if REQUESTED.load(Ordering::Relaxed) {
-                announce_arrival();
-            }
+        // Without a fence the wake-up can be missed, which the waiter's time-out makes up for.
+        self.safe.store(true, Ordering::Release);
+        if REQUESTED.load(Ordering::Relaxed) {
+            announce_arrival();
         }
     }
 
@@ -61,7 +61,7 @@ impl Thread {
     /// Stops here if another thread has asked for that.
     #[cold]
     pub fn poll(&self) {
-        while REQUESTED.load(Ordering::SeqCst) && !self.holds_critical_array() {
+        while REQUESTED.load(Ordering::SeqCst) && !std::ptr::eq(self, EXITING.load(Ordering::Relaxed)) {
             self.safe.store(true, Ordering::SeqCst);
             announce_arrival();
             RESUMED.wait_while(&mut PROGRESS.lock(), |()| REQUESTED.load(Ordering::SeqCst));
@@ -98,6 +98,13 @@ impl Thread {
         drop(progress);
         RESUMED.notify_all();
         result
+    }
+
+    /// Lets the thread that has stopped the world for good go on running Java code, without polls or collections.
+    pub fn run_alone_until_exit(&self) {
+        EXITING.store(std::ptr::from_ref(self).cast_mut(), Ordering::Relaxed);
+        // A thread in a critical region allocates without collecting.
+        self.critical_regions.update(|count| count + 1);
     }
 
     fn await_others(&self) -> World {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rvm_classfile::FieldType;
 use rvm_jit::layout::map;
 
-use super::config;
+use super::{config, limits};
 use crate::cache::{self, Contents};
 use crate::config::Program;
 use crate::heap::{GLOBALS, Ref, RootSlot, cards};
@@ -37,6 +37,7 @@ pub fn system_thread_group() -> Ref {
 /// Sets up all that needs no Java thread.
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
     signals::install();
+    limits::raise_open_files();
     rvm_jit::allow_cpu_extensions(config().cpu_extensions);
     inspect::vm_starts();
     let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
@@ -63,7 +64,9 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
         Some(image) => cache::resume_boot(thread, image)?,
         None => boot_core(thread).and_then(|()| boot_modules(thread))?,
     }
-    jdk::system::INIT_PHASE_3.call(thread, &[]).map(drop)
+    jdk::system::INIT_PHASE_3.call(thread, &[])?;
+    thread.restart_identity_hashes();
+    Ok(())
 }
 
 /// The first phase, from nothing.

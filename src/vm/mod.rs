@@ -3,9 +3,9 @@
 mod boot;
 mod guest;
 mod launch;
+mod limits;
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 pub use boot::{boot_core, boot_modules, main_thread_group, set_main_thread_group, system_thread_group};
 pub use guest::start_as_guest;
@@ -21,12 +21,6 @@ static CONFIG: OnceLock<Config> = OnceLock::new();
 
 pub fn config() -> &'static Config {
     CONFIG.get().expect("set before the VM starts")
-}
-
-/// Differs from run to run.
-pub fn random_seed() -> u32 {
-    static SEED: LazyLock<u32> = LazyLock::new(|| RandomState::new().hash_one(()) as u32);
-    *SEED
 }
 
 /// Runs `main` on the VM's first thread, with the image that the cache had for `program`, if any.
@@ -49,8 +43,8 @@ pub fn exit(thread: &Thread, status: i32) -> ! {
     match thread.stop_the_world(|_| -> std::convert::Infallible {
         inspect::vm_exits(status);
         cache::learn();
-        // Libraries' destructors may call JNI, which must not wait for the world that this thread has stopped.
-        thread.critical_regions.set(1);
+        // Libraries' destructors may call JNI.
+        thread.run_alone_until_exit();
         std::process::exit(status)
     }) {}
 }

@@ -7,8 +7,12 @@ use crate::{Desk, assert_has};
 
 /// The test runner may itself have been started with signals ignored, so `env` sets each one.
 fn signalled(ignored: &str, signals: &str) -> Output {
+    signalled_with(&format!("--ignore-signal={ignored}"), signals)
+}
+
+fn signalled_with(env_option: &str, signals: &str) -> Output {
     let mut command = Command::new("env");
-    command.arg("--default-signal").arg(format!("--ignore-signal={ignored}")).arg(support::rvm_path());
+    command.arg("--default-signal").arg(env_option).arg(support::rvm_path());
     let desk = Desk::new();
     desk.command(command, &format!("-cp out -Djava.library.path=out Signalled {signals}")).run()
 }
@@ -24,6 +28,16 @@ fn hooks_run_before_a_signal_ends_the_program() {
 #[test]
 fn ignored_signals_stay_ignored() {
     assert_eq!(signalled("HUP,INT", "HUP INT PIPE XFSZ TERM").status, 143);
+}
+
+#[test]
+fn signals_that_the_parent_blocked_still_arrive() {
+    for (signal, status) in [("HUP", 129), ("INT", 130), ("QUIT TERM", 143)] {
+        let output = signalled_with("--block-signal", signal);
+        assert_eq!(output.status, status, "{signal}");
+        assert_eq!(output.stdout.contains("Full thread dump"), signal.contains("QUIT"));
+    }
+    assert_has(&signalled_with("--block-signal", "fault").stderr, "fatal SIGSEGV");
 }
 
 #[test]

@@ -1,30 +1,32 @@
-//! `Math` through the system's maths library, and those functions of `StrictMath` that have only one right answer.
-//! The rest of `StrictMath` is the JDK's own fdlibm.
+//! The functions of `Math` that HotSpot also replaces, and those of `StrictMath` that have only one right answer.
+//!
+//! They are correctly rounded, which keeps all that `Math` promises (one ulp, semi-monotonicity, exact powers) and gives
+//! the same digits on every machine. The rest of both classes is the JDK's own fdlibm.
 
 use rvm_macros::native;
 
 use crate::thread::Thread;
 
 macro_rules! unary {
-    ($($function:ident: $($method:literal),*;)*) => {$(
+    ($($function:ident = $implementation:path: $($method:literal),*;)*) => {$(
         #[native($($method),*)]
         fn $function(_: &Thread, value: f64) -> f64 {
-            value.$function()
+            $implementation(value)
         }
     )*};
 }
 
 unary! {
-    sin: "java/lang/Math.sin(D)D";
-    cos: "java/lang/Math.cos(D)D";
-    tan: "java/lang/Math.tan(D)D";
-    exp: "java/lang/Math.exp(D)D";
-    ln: "java/lang/Math.log(D)D";
-    log10: "java/lang/Math.log10(D)D";
-    sqrt: "java/lang/Math.sqrt(D)D", "java/lang/StrictMath.sqrt(D)D";
-    floor: "java/lang/Math.floor(D)D", "java/lang/StrictMath.floor(D)D";
-    ceil: "java/lang/Math.ceil(D)D", "java/lang/StrictMath.ceil(D)D";
-    round_ties_even: "java/lang/Math.rint(D)D", "java/lang/StrictMath.rint(D)D";
+    sin = pxfm::f_sin: "java/lang/Math.sin(D)D";
+    cos = pxfm::f_cos: "java/lang/Math.cos(D)D";
+    tan = pxfm::f_tan: "java/lang/Math.tan(D)D";
+    exp = pxfm::f_exp: "java/lang/Math.exp(D)D";
+    log = pxfm::f_log: "java/lang/Math.log(D)D";
+    log10 = pxfm::f_log10: "java/lang/Math.log10(D)D";
+    sqrt = f64::sqrt: "java/lang/Math.sqrt(D)D", "java/lang/StrictMath.sqrt(D)D";
+    floor = f64::floor: "java/lang/Math.floor(D)D", "java/lang/StrictMath.floor(D)D";
+    ceil = f64::ceil: "java/lang/Math.ceil(D)D", "java/lang/StrictMath.ceil(D)D";
+    rint = f64::round_ties_even: "java/lang/Math.rint(D)D", "java/lang/StrictMath.rint(D)D";
 }
 
 /// Unlike C, Java gives no answer for ±1 to an infinite or undefined power.
@@ -33,7 +35,7 @@ fn pow(_: &Thread, base: f64, exponent: f64) -> f64 {
     match exponent {
         2.0 => base * base,
         _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
-        _ => base.powf(exponent),
+        _ => pxfm::f_pow(base, exponent),
     }
 }
 

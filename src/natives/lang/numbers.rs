@@ -24,11 +24,6 @@ fn double_from_bits(_: &Thread, bits: i64) -> f64 {
     f64::from_bits(bits as u64)
 }
 
-#[native("java/lang/StrictMath.sqrt(D)D")]
-fn sqrt(_: &Thread, value: f64) -> f64 {
-    value.sqrt()
-}
-
 #[native("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8()Z")]
 fn has_atomic_longs(_: &Thread) -> bool {
     cfg!(target_has_atomic = "64")

@@ -54,13 +54,11 @@ fn clear_interrupt_event(_: &Thread) {}
 #[native("java/lang/Thread.setPriority0(I)V")]
 fn set_priority(_: &Thread, _this: Ref, _priority: i32) {}
 
-/// As under `java`, a thread can rename only itself. The kernel cuts the name short.
+/// As under `java`, a thread can rename only itself.
 #[native("java/lang/Thread.setNativeName(Ljava/lang/String;)V")]
 fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
     if thread.object() == Some(this) {
-        let name = [name.to_text().as_bytes(), b"\0"].concat();
-        // SAFETY: the name ends with a zero.
-        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+        thread.set_os_name(&name.to_text());
     }
 }
 

@@ -22,8 +22,8 @@ use crate::{loading, vm};
 const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
 const HEAP_POOLS: usize = 3;
 const OLD: usize = 2;
-/// Each manager, and the pools that it looks after. The collectors come first.
-const MANAGERS: [(&str, Range<usize>); 4] =
+/// Each manager, and the pools that it looks after. The collectors come first, in the order of `gc::Kind`.
+pub(super) const MANAGERS: [(&str, Range<usize>); 4] =
     [("Young", 0..OLD), ("Full", 0..HEAP_POOLS), ("Metaspace Manager", 3..4), ("CodeCacheManager", 4..5)];
 const COLLECTORS: [&Timings; 2] = [&stats::YOUNG_PAUSES, &stats::FULL_PAUSES];
 /// For a size that is not defined, and a threshold that is not supported.
@@ -34,7 +34,7 @@ fn pool_index(bean: Ref) -> usize {
     POOLS.iter().position(|known| name.as_deref() == Some(known)).expect("the VM names every pool")
 }
 
-fn manager_index(bean: Ref) -> usize {
+pub(super) fn manager_index(bean: Ref) -> usize {
     let name = bean.get(&manager::NAME).map(Ref::to_text);
     MANAGERS.iter().position(|(known, _)| name.as_deref() == Some(known)).expect("the VM names every manager")
 }
@@ -182,14 +182,26 @@ fn last_collection_info(
     _before: Ref,
     _after: Ref,
 ) -> Throws<Option<Ref>> {
-    let (count, last) = (collection_count(thread, collector), last_collection(manager_index(collector)));
-    let Some(Collection { started, ended, before, after }) = last else { return Ok(None) };
+    let index = manager_index(collector);
+    let Some(collection) = last_collection(index) else { return Ok(None) };
+    new_collection_info(thread, *this, COLLECTORS[index].count.get(), collection, *extras).map(Some)
+}
+
+/// The `GcInfo` of a collector's `number`th collection.
+pub(super) fn new_collection_info(
+    thread: &Thread,
+    builder: Ref,
+    number: u64,
+    Collection { started, ended, before, after }: Collection,
+    extras: Ref,
+) -> Throws<Ref> {
+    let (builder, extras) = (thread.root(builder), thread.root(extras));
     let usages = |sizes: Sizes| {
         let pools = sizes.into_iter().enumerate();
         thread.new_array_with(MEMORY_USAGE.load(thread)?, pools, |(pool, size)| new_pool_usage(thread, pool, size))
     };
     let (before, after) = (thread.root(usages(before)?), usages(after)?);
-    let numbers = [count, millis_since_start(started), millis_since_start(ended)].map(Into::into);
-    let arguments = [&[(*this).into()][..], &numbers, &[*before, after, *extras].map(Into::into)].concat();
-    gc_info::NEW.construct(thread, &arguments).map(Some)
+    let numbers = [number as i64, millis_since_start(started), millis_since_start(ended)].map(Into::into);
+    let arguments = [&[(*builder).into()][..], &numbers, &[*before, after, *extras].map(Into::into)].concat();
+    gc_info::NEW.construct(thread, &arguments)
 }

@@ -4,5 +4,6 @@
 //! naming itself, through `JVM_GetManagement`.
 
 mod memory;
+mod notifications;
 mod runtime;
 mod threads;

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rvm_jit::Interrupted;
 use rvm_jit::layout::map;
 
-use super::{NAMES, mapped_files, swap_handler};
+use super::{FAULTS, NAMES, mapped_files, swap_handler};
 use crate::heap::Ref;
 use crate::runtime::backtrace::Location;
 use crate::thread::Thread;
@@ -24,7 +24,7 @@ macro_rules! say {
 }
 
 pub fn report_crashes() {
-    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
+    for signal in FAULTS {
         // Recovering from a bus error takes more stack than the one kept for overflows has.
         let stack = if signal == libc::SIGBUS { 0 } else { libc::SA_ONSTACK };
         let (sa_sigaction, sa_flags) = (fault as *const () as usize, libc::SA_SIGINFO | stack);

@@ -28,6 +28,7 @@ const JAVA_HANDLER: i64 = 2;
 const RESERVED: [c_int; 4] = [libc::SIGQUIT, libc::SIGSEGV, libc::SIGILL, libc::SIGFPE];
 /// If one of these is ignored when the VM starts, as under `nohup`, it stays ignored.
 const TERMINATING: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+const FAULTS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
 /// The names of Linux's signals, from number 1.
 const NAMES: [&str; 31] = [
     "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
@@ -59,6 +60,25 @@ pub fn install() {
     swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
     swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
     crash::report_crashes();
+    // A process inherits its parent's mask, and every later thread inherits this one's.
+    unblock(FAULTS.into_iter().chain(TERMINATING).chain([libc::SIGQUIT]));
+}
+
+/// For a thread that C code started: a fault whose signal is blocked kills the process, without calling its handler.
+pub fn unblock_faults() {
+    unblock(FAULTS);
+}
+
+fn unblock(signals: impl IntoIterator<Item = c_int>) {
+    let mut set = MaybeUninit::uninit();
+    // SAFETY: the first call initialises the set.
+    unsafe {
+        libc::sigemptyset(set.as_mut_ptr());
+        for signal in signals {
+            libc::sigaddset(set.as_mut_ptr(), signal);
+        }
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, set.as_ptr(), std::ptr::null_mut());
+    }
 }
 
 /// Returns the handler that a signal had, or `None` if the system refuses.
@@ -101,15 +121,19 @@ pub fn dispatch() -> ! {
             eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
             continue;
         };
-        if signal == libc::SIGQUIT {
-            let text = dump::all_threads(thread);
-            _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
-        } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
-            && let Some(exception) = thread.take_exception()
-        {
-            eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
-        }
+        jni::on_vm_stack(|| deliver(thread, signal));
         thread.become_safe();
+    }
+}
+
+fn deliver(thread: &Thread, signal: c_int) {
+    if signal == libc::SIGQUIT {
+        let text = dump::all_threads(thread);
+        _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
+    } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
+        && let Some(exception) = thread.take_exception()
+    {
+        eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
     }
 }
 
