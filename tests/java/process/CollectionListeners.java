@@ -43,7 +43,9 @@ public class CollectionListeners {
     }
 
     public static void main(String[] args) throws Exception {
-        List<GarbageCollectorMXBean> beans = ManagementFactory.getGarbageCollectorMXBeans();
+        // The young collector has fewer pools.
+        var beans = new ArrayList<>(ManagementFactory.getGarbageCollectorMXBeans());
+        beans.sort(Comparator.comparing(bean -> bean.getMemoryPoolNames().length));
         check(beans.get(0), () -> sink = new byte[1000]);
         check(beans.get(1), () -> {
             for (int i = 0; i < 500; i++) sink = new byte[1000];
