@@ -18,8 +18,8 @@ use crate::{cache, jdk, vm};
 /// Native stack kept for what the VM and C libraries do below the last Java frame.
 const NATIVE_RESERVE: usize = 256 << 10;
 const SMALLEST_STACK: usize = 64 << 10;
-/// The stack of the process's first thread may have no limit.
-const LARGEST_ATTACHED_STACK: usize = 1 << 30;
+/// An attached thread's stack counts up to this, or `-Xss` if that is more. The process's first thread may have no limit.
+const LARGEST_ATTACHED_STACK: usize = 128 << 20;
 /// What frames may use beyond the limit of the Java stack.
 const STACK_MARGIN: usize = 2 * FrameShape::HEADROOM;
 
@@ -287,7 +287,8 @@ fn run(thread: &'static Thread) {
 /// call Java code only through [`on_vm_stack`], and must uninstall its [`VmStack`] once it has detached.
 pub fn attach(daemon: bool) -> io::Result<&'static Thread> {
     let own_stack = native::stack_bounds();
-    let sizes = StackSizes::for_request(own_stack.len().min(LARGEST_ATTACHED_STACK));
+    let largest = LARGEST_ATTACHED_STACK.max(vm::config().stack_size);
+    let sizes = StackSizes::for_request(own_stack.len().min(largest));
     let stack = VmStack::map(sizes.native)?;
     let thread = Thread::register(sizes, None, daemon)?;
     thread.jni.attached_by_c.set(true);
