@@ -70,6 +70,9 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
         }
         let collect_all = |spaces: &mut Spaces, clear_soft: bool| {
             timed(world, spaces, cause, Kind::Full, |spaces, started| {
+                if clear_soft {
+                    frame_maps::release_dead_references(world, true);
+                }
                 young::collect(world, spaces, true);
                 full::collect(world, spaces, clear_soft);
                 policy::after_full(spaces, needed, started) || needed == 0
@@ -78,6 +81,9 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
         if matches!(cause, Cause::Allocation { large: false, .. } | Cause::Stress { full: false }) {
             timed(world, spaces, cause, Kind::Young, |spaces, started| {
                 let allocated = spaces.eden.len();
+                if matches!(cause, Cause::Allocation { .. }) {
+                    frame_maps::release_dead_references(world, false);
+                }
                 young::collect(world, spaces, false);
                 policy::after_young(spaces, allocated, started);
             });

@@ -1,8 +1,8 @@
 //! Allocation: a bump of the thread's own buffer, or else a new buffer, or else a collection.
 
 use rvm_classfile::FieldType;
-use rvm_jit::layout::object::HASH_SHIFT;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
 
 use super::roots::Nullable;
@@ -119,21 +119,6 @@ impl Thread {
         // The copy's final fields are as safe to share as the original's.
         fence(Release);
         if copy.class().has_finalizer() { self.register_finalizer(copy) } else { Ok(copy) }
-    }
-
-    #[inline]
-    pub fn identity_hash(&self, object: Ref) -> i32 {
-        match object.status().load(Relaxed) >> HASH_SHIFT {
-            0 => self.assign_hash(object),
-            hash => hash as i32,
-        }
-    }
-
-    fn assign_hash(&self, object: Ref) -> i32 {
-        let fresh = (self.next_random() >> HASH_SHIFT).max(1);
-        let claim = |status: u32| (status >> HASH_SHIFT == 0).then_some(status | fresh << HASH_SHIFT);
-        object.status().fetch_update(Relaxed, Relaxed, claim).map_or_else(|status| status >> HASH_SHIFT, |_| fresh)
-            as i32
     }
 
     #[inline]

@@ -6,6 +6,8 @@
 
 mod allocate;
 pub mod cards;
+pub mod copy;
+mod identity;
 pub mod interned;
 mod object;
 mod pinned;

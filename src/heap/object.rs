@@ -1,7 +1,5 @@
 //! A reference to an object, and its header, fields and elements.
 
-mod copy;
-
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -9,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use rvm_classfile::FieldType;
 use rvm_jit::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, HEADER_SIZE, STATUS};
 
-use super::{Place, Primitive, Stored, cards};
+use super::{Place, Primitive, Stored, cards, copy};
 use crate::jdk::KnownField;
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, Shape};

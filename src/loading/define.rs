@@ -9,7 +9,7 @@ use super::layout::{self, Blueprint};
 use super::{access, load};
 use crate::cache::adoption;
 use crate::cache::provenance::{self, UNCACHEABLE};
-use crate::heap::Ref;
+use crate::heap::{GLOBALS, Ref};
 
 use crate::jdk::{self, exceptions};
 use crate::metadata::{ClassRef, InitState, LoaderRef, Storage, package_name, registry};
@@ -108,6 +108,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         }
     }
     storage.add_class(class);
+    if !storage.permanent && !vm::config().class_unloading {
+        GLOBALS.lock().add(Some(class.mirror()));
+    }
     inspect::class_defined(class, origin);
     cache::built_in::class_defined(class, origin);
 

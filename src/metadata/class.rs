@@ -62,6 +62,8 @@ pub struct Class {
     pub is_unrequested: AtomicBool,
     /// What the start-up cache expects of the class's references.
     pub prediction: AtomicPtr<Prediction>,
+    /// By instances of a boot class.
+    pub hashes_taken: AtomicU32,
     pub array_class: AtomicPtr<Class>,
     pub nest_host: AtomicPtr<Class>,
     /// The address of the thread that is running the static initialiser.

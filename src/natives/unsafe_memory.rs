@@ -7,7 +7,7 @@ use std::sync::atomic::{Ordering, fence};
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use crate::heap::{Place, Ref, Slot, Stored};
+use crate::heap::{self, Place, Ref, Slot, Stored};
 use crate::thread::Thread;
 
 #[inline]
@@ -204,8 +204,16 @@ fn set_memory(_: &Thread, _this: Ref, base: Option<Ref>, offset: i64, size: i64,
 
 #[native("jdk/internal/misc/Unsafe.copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V")]
 fn copy_memory(_: &Thread, _this: Ref, source: Option<Ref>, from: i64, target: Option<Ref>, to: i64, size: i64) {
-    // SAFETY: the Java caller vouches for both ranges, which may overlap.
-    unsafe { address(source, from).copy_to(address(target, to), size as usize) }
+    let (from, to, size) = (address(source, from) as usize, address(target, to) as usize, size as usize);
+    // The method promises to move the largest units to which both addresses and the size are aligned.
+    let unit = match (from | to | size).trailing_zeros() {
+        0 => FieldType::Byte,
+        1 => FieldType::Short,
+        2 => FieldType::Int,
+        _ => FieldType::Long,
+    };
+    // SAFETY: the Java caller vouches for both ranges, which are whole, aligned units.
+    unsafe { heap::copy::elements(unit, from, to, size) }
 }
 
 #[native("jdk/internal/misc/Unsafe.copySwapMemory0(Ljava/lang/Object;JLjava/lang/Object;JJJ)V")]

@@ -91,7 +91,7 @@ impl Thread {
         self.signal.take_permit();
         self.context.exception.set(0);
         self.blocked_on.set(None);
-        self.admitting.set(None);
+        self.frame_locks.borrow_mut().clear();
         self.defining.borrow_mut().clear();
         self.memory_fault.store(false, Relaxed);
         self.unsampled.store(0, Relaxed);

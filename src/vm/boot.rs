@@ -37,7 +37,9 @@ pub fn system_thread_group() -> Ref {
 /// Sets up all that needs no Java thread.
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
     signals::install();
-    limits::raise_open_files();
+    if config().raise_open_file_limit {
+        limits::raise_open_files();
+    }
     rvm_jit::allow_cpu_extensions(config().cpu_extensions);
     inspect::vm_starts();
     let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];

@@ -102,6 +102,7 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     }
     cache::program_starts(thread);
     inspect::program_starts();
+    thread.restart_identity_hashes();
     class.initialize(thread)?;
     thread.call(main, &[(*arguments).into()]).map(drop)
 }

@@ -279,3 +279,25 @@ fn a_jdk_needs_no_release_file() {
     desk.write("jdk21/lib/server/libjvm.so", "\0OpenJDK 64-Bit Server VM for linux-amd64 JRE (21.0.2+13-LTS), built\0");
     assert_refused(&mut desk.rvm("--java-home jdk21 -cp out Probe"), "leads to JDK 21.0.2");
 }
+
+#[test]
+fn classes_can_be_kept_loaded() {
+    let desk = Desk::new();
+    for (option, unloads) in [("", "true\n"), ("-Xnoclassgc", "false\n"), ("-XX:-ClassUnloading", "false\n")] {
+        assert_eq!(desk.as_java(&format!("{option} -cp out Flagged unloads")).stdout, unloads);
+    }
+}
+
+#[test]
+fn signals_can_be_left_alone() {
+    let output = Desk::new().rvm("-Xrs -cp out Signalled TERM").run();
+    assert_eq!((output.status, output.stdout.as_str()), (-libc::SIGTERM, ""));
+}
+
+#[test]
+fn a_fault_runs_commands() {
+    let desk = Desk::new();
+    let output = desk.rvm("-XX:OnError=>crashed -cp out -Djava.library.path=out Signalled fault").run();
+    assert_eq!(output.status, -libc::SIGABRT);
+    assert!(desk.folder.join("crashed").exists());
+}

@@ -127,7 +127,12 @@ fn set_boot_unnamed_module(_: &Thread, object: Ref) {
 
 /// The package of each class that the boot loader has defined.
 fn boot_packages() -> impl Iterator<Item = PackageRef> {
-    registry().boot_loader().storage.classes().map(|class| class.package).filter(|package| !package.name.is_empty())
+    let requested = registry()
+        .boot_loader()
+        .storage
+        .classes()
+        .filter(|class| !class.is_array() && !class.is_unrequested.load(Relaxed));
+    requested.map(|class| class.package).filter(|package| !package.name.is_empty())
 }
 
 /// Where the boot loader reads a package from. One that holds only generated classes has no such place.

@@ -92,5 +92,5 @@ pub fn die(thread: Option<&Thread>) -> ! {
             say!("\tat {}{tier}", Location { method: frame.method, bci: frame.bci() });
         }
     }
-    std::process::abort()
+    crate::inspect::failures::abort()
 }

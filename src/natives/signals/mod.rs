@@ -157,8 +157,10 @@ fn handle(_: &Thread, signal: i32, handler: i64) -> i64 {
     static READY: Once = Once::new();
     let ours = record as *const () as sighandler_t;
     // Once the JDK asks for a signal, it has booted far enough to have its threads dumped.
-    READY.call_once(|| _ = swap_handler(libc::SIGQUIT, Some(ours)));
-    if RESERVED.contains(&signal) {
+    if !vm::config().reduce_signal_usage {
+        READY.call_once(|| _ = swap_handler(libc::SIGQUIT, Some(ours)));
+    }
+    if RESERVED.contains(&signal) || (vm::config().reduce_signal_usage && TERMINATING.contains(&signal)) {
         -1
     } else if stays_ignored(signal) {
         SIG_IGN as i64

@@ -184,3 +184,14 @@ fn the_builder_keeps_no_descriptor_even_without_close_range() {
         |path: &std::path::PathBuf| path.ends_with("held") || path.to_string_lossy().starts_with("socket:");
     assert!(!seen.iter().any(is_programs), "{seen:?}");
 }
+
+#[test]
+fn identity_hashes_are_the_same_with_and_without_the_image() {
+    let desk = Desk::with_main(
+        "enum Day { MON, TUE, WED } record Key() { } Lib.version(); \
+        System.out.println(java.util.List.of(Day.MON.hashCode(), new Object(), System.identityHashCode(new Key()), Lib.class.hashCode(), String.class.hashCode()));",
+    );
+    desk.tool("jar", "cf app.jar -C app . -C v1 .");
+    let line = "-cp app.jar Main";
+    assert_eq!(desk.warm(line).stdout, desk.rvm(&format!("--no-cache {line}")).succeed().stdout);
+}
