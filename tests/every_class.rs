@@ -110,7 +110,7 @@ fn verify_and_prepare(thread: &Thread, class: ClassRef) -> Throws<Vec<MethodRef>
 /// Each virtual call is shown the class that declares its method, which gives the compiler something to inline.
 fn link_calls(thread: &Thread, method: MethodRef, static_calls: &mut StaticCalls) {
     for call in method.prepared.load().unwrap().calls() {
-        match call_site::link_ahead(thread, method, call.bci) {
+        match call_site::link_ahead(thread, method, call) {
             Ok(Some(Link::Static(target))) => _ = static_calls.insert((method, call.bci), target),
             Ok(Some(Link::Virtual(site))) if site.resolved.class.is_interface() => site.give_up(),
             Ok(Some(Link::Virtual(site))) => _ = site.select(thread, (method, call.bci), site.resolved.class),

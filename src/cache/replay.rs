@@ -221,7 +221,7 @@ impl<'a> Replay<'a> {
             return None;
         };
         if kind != InvokeKind::Dynamic {
-            return self.attempt(call_site::link_ahead(self.thread, caller, site, kind, index))?;
+            return self.attempt(call_site::link_ahead(self.thread, caller, site))?;
         }
         let (linkage, inputs) = shortcuts::link_with_inputs(self.thread, from, index)?;
         let link = site.set_link(Link::dynamic(from, kind, from.pool().descriptor_of(index), self.attempt(linkage)?));

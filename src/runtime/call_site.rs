@@ -144,14 +144,12 @@ fn link_instance_call(
 
 /// Links a call that has not been reached, if its method has been resolved. A static call to a class that is not yet
 /// initialised is returned but left unlinked.
-pub fn link_ahead(
-    thread: &Thread,
-    caller: MethodRef,
-    site: OpPointer,
-    kind: InvokeKind,
-    index: u16,
-) -> Throws<Option<Link>> {
-    let from = caller.class;
+pub fn link_ahead(thread: &Thread, caller: MethodRef, site: OpPointer) -> Throws<Option<Link>> {
+    let (from, code) = (caller.class, caller.code().expect("a prepared method"));
+    let (kind, index) = match Instruction::decode(code.bytecode, site.bci).0 {
+        Instruction::Invoke(kind, index) if kind != InvokeKind::Dynamic => (kind, index),
+        _ => return Ok(None),
+    };
     let is_plain = |method: &MethodRef| !method.is_polymorphic() && method.is_static() == (kind == InvokeKind::Static);
     let Some(resolved) = Method::known(from, index).filter(is_plain) else { return Ok(None) };
     if resolved.is_static() && !resolved.class.is_ready_for(caller) {
