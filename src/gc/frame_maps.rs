@@ -12,7 +12,7 @@ use crate::heap::{RootSlot, Slot};
 use crate::interpreter::OpPointer;
 use crate::metadata::{MethodRef, StorageRef};
 use crate::runtime::argument_places;
-use crate::thread::{Frame, World};
+use crate::thread::Frame;
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -21,7 +21,22 @@ const SIGHTINGS_TO_RELEASE: u32 = 1000;
 static MAPS: LazyLock<Mutex<FrameMaps>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
-pub struct FrameMaps(HashMap<(MethodRef, u32), FrameMap>);
+pub struct FrameMaps {
+    by_position: HashMap<(MethodRef, u32), FrameMap>,
+    /// That of the collection in progress.
+    pressure: Pressure,
+    /// The weak roots among the frames that have been visited since `take_weak_roots`.
+    weak_roots: Vec<RootSlot>,
+}
+
+/// How badly a collection needs the objects in dead locals.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Pressure {
+    #[default]
+    None,
+    Allocation,
+    Exhaustion,
+}
 
 /// Offsets from the frame pointer.
 #[derive(Default)]
@@ -29,10 +44,12 @@ struct FrameMap {
     references: Box<[i32]>,
     /// The reference locals that a compiled frame has not kept.
     dead: Box<[i32]>,
-    /// The `references` that a compiled frame has kept, but will never read.
+    /// The reference locals that a compiled frame has kept past their last use. Code may still read one for an operand
+    /// that is a copy of it, so they become weak roots rather than null.
     kept: Box<[i32]>,
-    /// How many collections have found a frame here, and the epoch of the last.
-    sightings: (u32, u64),
+    /// How many collections have found a frame here.
+    sightings: u32,
+    last_sighted: Option<u64>,
 }
 
 pub(super) fn with_maps<R>(action: impl FnOnce(&mut FrameMaps) -> R) -> R {
@@ -41,38 +58,47 @@ pub(super) fn with_maps<R>(action: impl FnOnce(&mut FrameMaps) -> R) -> R {
 
 /// Nulls what a compiled frame has not kept, so that it can become an interpreted one.
 pub fn clear_dead_locals(frame: Frame) {
-    MAPS.lock().of(frame).dead.iter().for_each(|&offset| frame.pointer.set_slot(offset, Slot(0)));
+    let mut maps = MAPS.lock();
+    for &offset in &maps.by_position.entry(key(frame)).or_insert_with(|| work_out(frame)).dead {
+        frame.pointer.set_slot(offset, Slot(0));
+    }
 }
 
-/// Nulls the dead references that compiled frames have kept for long enough, or all of them if memory is exhausted.
-pub(super) fn release_dead_references(world: &World, is_exhausted: bool) {
-    let (mut maps, epoch) = (MAPS.lock(), super::epoch());
-    let frames = world.threads.iter().flat_map(|thread| thread.frames());
-    for frame in frames.filter(|frame| !frame.is_interpreted() && frame.method.keeps_dead_references()) {
-        let map = maps.of(frame);
-        if map.sightings.1 != epoch {
-            map.sightings = (map.sightings.0.saturating_add(1), epoch);
-        }
-        if is_exhausted || map.sightings.0 >= SIGHTINGS_TO_RELEASE {
-            for &offset in &map.kept {
-                frame.pointer.set_slot(offset, Slot(0));
-            }
-        }
-    }
+pub(super) fn set_pressure(pressure: Pressure) {
+    MAPS.lock().pressure = pressure;
 }
 
 impl FrameMaps {
-    pub fn roots(&mut self, frame: Frame) -> impl Iterator<Item = RootSlot> {
-        self.of(frame).references.iter().map(move |&offset| frame.pointer.root(offset))
+    /// Visits the frame's strong roots, and sets its weak ones aside.
+    pub fn visit_roots(&mut self, frame: Frame, mut visit: impl FnMut(RootSlot)) {
+        let map = self.by_position.entry(key(frame)).or_insert_with(|| work_out(frame));
+        for &offset in &map.references {
+            visit(frame.pointer.root(offset));
+        }
+        if map.kept.is_empty() {
+            return;
+        }
+        let is_new_sighting = map.last_sighted.replace(super::epoch()) != Some(super::epoch());
+        match self.pressure {
+            Pressure::Allocation if is_new_sighting => map.sightings = map.sightings.saturating_add(1),
+            Pressure::Exhaustion => map.sightings = SIGHTINGS_TO_RELEASE,
+            Pressure::Allocation | Pressure::None => {}
+        }
+        let kept = map.kept.iter().map(|&offset| frame.pointer.root(offset));
+        if map.sightings < SIGHTINGS_TO_RELEASE { kept.for_each(visit) } else { self.weak_roots.extend(kept) }
+    }
+
+    pub fn take_weak_roots(&mut self) -> Vec<RootSlot> {
+        std::mem::take(&mut self.weak_roots)
     }
 
     pub fn forget(&mut self, is_dead: impl Fn(StorageRef) -> bool) {
-        self.0.retain(|(method, _), _| !is_dead(method.class.storage));
+        self.by_position.retain(|(method, _), _| !is_dead(method.class.storage));
     }
+}
 
-    fn of(&mut self, frame: Frame) -> &mut FrameMap {
-        self.0.entry((frame.method, frame.pointer.position().0)).or_insert_with(|| work_out(frame))
-    }
+fn key(frame: Frame) -> (MethodRef, u32) {
+    (frame.method, frame.pointer.position().0)
 }
 
 fn work_out(frame: Frame) -> FrameMap {
@@ -118,7 +144,6 @@ fn work_out(frame: Frame) -> FrameMap {
         if live.is_none_or(|live| live[usize::from(index)]) {
             slots.push(offset);
         } else if held.unbounded_shr(index.into()) & 1 != 0 {
-            slots.push(offset);
             kept.push(offset);
         } else {
             dead.push(offset);
@@ -128,5 +153,5 @@ fn work_out(frame: Frame) -> FrameMap {
         references(&state.stack[..depth]).into_iter().filter(|&depth| vacant.unbounded_shr(depth.into()) & 1 == 0);
     slots.extend(operands.map(|depth| shape.operand(depth)));
     slots.extend(shape.synchronized.then_some(FrameShape::LOCK));
-    FrameMap { references: slots.into(), dead: dead.into(), kept: kept.into(), sightings: (0, u64::MAX) }
+    FrameMap { references: slots.into(), dead: dead.into(), kept: kept.into(), ..FrameMap::default() }
 }

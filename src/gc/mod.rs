@@ -19,6 +19,8 @@ use std::time::Instant;
 use crate::heap::spaces::{SPACES, Spaces};
 use crate::inspect::{self, collections, stats};
 use crate::thread::{Thread, World};
+use frame_maps::Pressure;
+
 pub use check::{start_stress, stress};
 pub use metadata::{has_room_for_metadata, require_room_for_metadata, unload_if_due};
 pub use policy::initialize;
@@ -68,10 +70,15 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
             thread.context.allocation_end.set(0);
             thread.buffer_size.set(thread.buffer_size.get() / 32 * 8);
         }
+        frame_maps::set_pressure(if matches!(cause, Cause::Allocation { .. }) {
+            Pressure::Allocation
+        } else {
+            Pressure::None
+        });
         let collect_all = |spaces: &mut Spaces, clear_soft: bool| {
             timed(world, spaces, cause, Kind::Full, |spaces, started| {
                 if clear_soft {
-                    frame_maps::release_dead_references(world, true);
+                    frame_maps::set_pressure(Pressure::Exhaustion);
                 }
                 young::collect(world, spaces, true);
                 full::collect(world, spaces, clear_soft);
@@ -81,9 +88,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
         if matches!(cause, Cause::Allocation { large: false, .. } | Cause::Stress { full: false }) {
             timed(world, spaces, cause, Kind::Young, |spaces, started| {
                 let allocated = spaces.eden.len();
-                if matches!(cause, Cause::Allocation { .. }) {
-                    frame_maps::release_dead_references(world, false);
-                }
+
                 young::collect(world, spaces, false);
                 policy::after_young(spaces, allocated, started);
             });

@@ -8,16 +8,20 @@ use crate::thread::World;
 pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
     let mut update = |slot: RootSlot| slot.set(slot.get().map(&mut visit));
     frame_maps::with_maps(|maps| {
+        maps.take_weak_roots();
         for thread in &world.threads {
             thread.for_each_root(&mut update);
-            thread.frames().for_each(|frame| maps.roots(frame).for_each(&mut update));
+            thread.frames().for_each(|frame| maps.visit_roots(frame, &mut update));
         }
     });
     GLOBALS.lock().slots().for_each(&mut update);
     references::update_pending(visit);
 }
 
-/// Replaces each weak root by its survivor, or clears it.
+/// Replaces each weak root by its survivor, or clears it. It must follow `update`.
 pub fn sweep_weak(survivor: impl Fn(Ref) -> Option<Ref>) {
-    WEAK_GLOBALS.lock().slots().for_each(|slot| slot.set(slot.get().and_then(&survivor)));
+    let in_frames = frame_maps::with_maps(|maps| maps.take_weak_roots());
+    for slot in WEAK_GLOBALS.lock().slots().chain(in_frames) {
+        slot.set(slot.get().and_then(&survivor));
+    }
 }

@@ -36,6 +36,8 @@ impl Desk {
     }
 }
 
+// The counts of adopted classes include the two of `Plugins` itself.
+
 #[test]
 fn a_programs_own_loaders_adopt_classes_and_can_still_be_unloaded() {
     let desk = Desk::new();
@@ -43,8 +45,8 @@ fn a_programs_own_loaders_adopt_classes_and_can_still_be_unloaded() {
     desk.tool("jar", "cf one.jar -C one plug");
     let line = "-cp out Plugins one.jar";
     desk.warm(line);
-    assert_has(&desk.run_plugins(&format!("-Dunload=true {line}")), "adopted 6 ");
-    assert_has(&desk.run_plugins("-cp out Plugins one"), "adopted 6 ");
+    assert_has(&desk.run_plugins(&format!("-Dunload=true {line}")), "adopted 8 ");
+    assert_has(&desk.run_plugins("-cp out Plugins one"), "adopted 8 ");
     assert!(!desk.some_image_has("one.jar"));
 }
 
@@ -57,11 +59,11 @@ fn a_loader_adopts_nothing_that_has_changed_and_verifies_against_todays_classes(
     let line = "-cp out Plugins plugin";
     desk.warm(line);
     desk.overwrite_in_secret("plugin/plug/Part.class", "two/plug/Part.class");
-    assert_has(&desk.run_plugins(line), "adopted 4 ");
+    assert_has(&desk.run_plugins(line), "adopted 6 ");
 
     desk.write("src/Part.java", "package plug; public class Part { String mark() { return \"\"; } }");
     desk.tool("javac", "-d plugin src/Part.java");
-    assert_has(&desk.run_plugins(line), "adopted 4 ");
+    assert_has(&desk.run_plugins(line), "adopted 6 ");
     assert_has(&desk.cached(line).succeed().stdout, "VerifyError");
 
     desk.compile_plugin("plugin", 1);
@@ -70,7 +72,7 @@ fn a_loader_adopts_nothing_that_has_changed_and_verifies_against_todays_classes(
         "package plug; public class Base { static int made; long wide = 7; int get() { return 0; } }",
     );
     desk.tool("javac", "-d plugin src/Base.java");
-    assert_has(&desk.run_plugins(line), "adopted 0 ");
+    assert_has(&desk.run_plugins(line), "adopted 2 ");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 // Locks released out of order, too often or never, and locks that belong to the caller.
-// @expect all ^endless locking: java.lang.StackOverflowError
+// @expect all ^endless locking: java.lang.IllegalMonitorStateException false false
 import static org.objectweb.asm.Opcodes.*;
 import java.util.*;
 import java.util.function.BiConsumer;
