@@ -14,7 +14,7 @@ use super::jars::Home;
 use crate::interpreter::{OpPointer, Rewrite};
 use crate::invoke::shortcuts::Input;
 use crate::jdk;
-use crate::loading::resolve;
+use crate::loading::resolve::{self, Resolved};
 use crate::loading::{self, constraints};
 use crate::memory::{Ptr, Slice};
 use crate::metadata::{ClassRef, FieldRef, InitState, MethodRef};
@@ -23,12 +23,14 @@ use crate::runtime::call_site::Link;
 use crate::thread::Thread;
 
 pub struct Prediction {
-    /// Sorted by [`Entry::key`].
+    /// Each class comes just before the members that are named through it. An entry's position is its *number*.
     pub entries: Slice<Entry>,
     /// Sorted by the address of the instruction.
     pub sites: Slice<DynamicCall>,
     /// The classes that the verifier asked for, in order, if it passed the class.
     pub verified_against: Option<Slice<ClassRef>>,
+    /// Whether one of its methods overrides another loader's, and so imposes loader constraints.
+    pub constrains_overrides: bool,
     pub home: Home,
     /// How many images in a row have kept the class, though the run that ordered each did not load it.
     pub idle_builds: u8,
@@ -66,18 +68,6 @@ pub struct DynamicCall {
 }
 
 impl Entry {
-    /// A class entry comes just before the members that are named through it.
-    pub fn key(from: ClassRef, index: u16) -> (u16, u16) {
-        match from.pool().get(index) {
-            Some(Constant::Field(_) | Constant::Method(_)) => (from.pool().member(index).class, index),
-            _ => (index, 0),
-        }
-    }
-
-    fn own_key(&self) -> (u16, u16) {
-        (self.class_index, if self.index == self.class_index { 0 } else { self.index })
-    }
-
     /// Whether the entry has resolved as expected. Another class could lead to the same member, but not to the same calls.
     fn holds_in(&self, from: ClassRef) -> bool {
         resolve::peek(from, self.index) == Some(self.target.address())
@@ -128,10 +118,19 @@ impl Target {
 }
 
 impl Prediction {
-    /// The entry at `index`, then those that follow it.
-    fn entries_from(&self, from: ClassRef, index: u16) -> Option<&[Entry]> {
-        let position = self.entries.binary_search_by_key(&Entry::key(from, index), Entry::own_key).ok()?;
-        Some(&self.entries[position..])
+    /// For an entry that may have been resolved, and so have lost its number.
+    fn is_met_silently(&self, from: ClassRef, index: u16) -> bool {
+        // One with no prediction has been resolved all along.
+        self.number_of(from, index).is_none_or(|number| resolve_silently(from, number))
+    }
+
+    pub fn number_of(&self, from: ClassRef, index: u16) -> Option<u16> {
+        let order = |index: u16, class_index: u16| (class_index, index != class_index, index);
+        let wanted = order(index, class_index_of(from, index));
+        self.entries
+            .binary_search_by_key(&wanted, |entry| order(entry.index, entry.class_index))
+            .ok()
+            .map(|at| at as u16)
     }
 
     fn site(&self, op: OpPointer) -> Option<&DynamicCall> {
@@ -146,18 +145,25 @@ impl Prediction {
     }
 }
 
+/// The class entry that a field or method is named through; for any other entry, itself.
+pub fn class_index_of(from: ClassRef, index: u16) -> u16 {
+    match from.pool().get(index) {
+        Some(Constant::Field(_) | Constant::Method(_)) => from.pool().member(index).class,
+        _ => index,
+    }
+}
+
 /// The prediction for a class that a loader has adopted.
 fn prediction_of(class: ClassRef) -> Option<&'static Prediction> {
     class.prediction.load().filter(|_| !class.loader.is_stand_in()).map(Ptr::get)
 }
 
-/// An entry has just been resolved in the usual way.
-#[inline]
-pub fn entry_resolved(from: ClassRef, index: u16) {
-    if let Some(entries @ [entry, ..]) = from.prediction.load().and_then(|it| it.get().entries_from(from, index))
-        && entry.holds_in(from)
+/// The entry with this number has just been resolved in the usual way.
+pub fn entry_resolved(from: ClassRef, number: u16) {
+    if let Some(prediction) = prediction_of(from)
+        && prediction.entries[usize::from(number)].holds_in(from)
     {
-        confirm_with_members(from, entries);
+        confirm_with_members(from, &prediction.entries[usize::from(number)..]);
     }
 }
 
@@ -165,41 +171,51 @@ pub fn entry_resolved(from: ClassRef, index: u16) {
 fn confirm_with_members(from: ClassRef, entries: &[Entry]) {
     let [first, rest @ ..] = entries else { return };
     first.confirm(from);
+    if !first.holds_in(from) {
+        return;
+    }
     for member in rest.iter().take_while(|member| member.class_index == first.index) {
         // The others are left until they are used, since most programs never use them all.
-        if !member.is_conditional && first.holds_in(from) {
+        if !member.is_conditional {
             member.confirm(from);
         }
     }
 }
 
-/// Whether an entry has resolved as expected, or could be resolved so silently and now has been.
-pub fn resolve_silently(from: ClassRef, index: u16) -> bool {
+/// Whether the entry with this number has resolved as expected, or could be resolved so silently and now has been.
+pub fn resolve_silently(from: ClassRef, number: u16) -> bool {
     let Some(prediction) = prediction_of(from) else { return false };
-    let Some(entries @ [entry, ..]) = prediction.entries_from(from, index) else {
-        // One that needs no prediction has been resolved all along.
-        return resolve::is_resolved(from, index);
-    };
-    if resolve::is_resolved(from, index) {
-        return entry.holds_in(from);
-    }
-    let is_silent = match entry.target {
-        Target::Class(class) => is_found_silently(from, class),
-        member => {
-            resolve_silently(from, entry.class_index) && (!entry.is_conditional || member.meets_conditions_for(from))
+    let entries = &prediction.entries[usize::from(number)..];
+    let entry = &entries[0];
+    if resolve::prediction(from, entry.index).is_some() {
+        let is_silent = match entry.target {
+            Target::Class(class) => is_found_silently(from, class),
+            member => {
+                class_silently(from, entry.class_index) == Some(entry.class)
+                    && (!entry.is_conditional || member.meets_conditions_for(from))
+            }
+        };
+        // Confirming its class confirms a member that has no conditions.
+        if is_silent && resolve::prediction(from, entry.index).is_some() {
+            confirm_with_members(from, entries);
         }
-    };
-    if is_silent {
-        confirm_with_members(from, entries);
     }
-    is_silent && entry.holds_in(from)
+    entry.holds_in(from)
+}
+
+/// What a class entry has resolved to, or has now been resolved to silently.
+fn class_silently(from: ClassRef, index: u16) -> Option<ClassRef> {
+    if let Some(number) = resolve::prediction(from, index) {
+        resolve_silently(from, number);
+    }
+    Resolved::known(from, index)
 }
 
 /// Whether `from` would get `class` for its name, with nothing asked of its loader or of a security manager.
 fn is_found_silently(from: ClassRef, class: ClassRef) -> bool {
     let class = class.innermost();
     class.is_primitive()
-        || from.loader.find(class.name) == Some(class)
+        || from.loader.has(class)
             && !jdk::has_security_manager()
             && loading::access::class_refusal(from, class).is_none()
 }
@@ -207,8 +223,12 @@ fn is_found_silently(from: ClassRef, class: ClassRef) -> bool {
 fn nest_host_silently(class: ClassRef) -> Option<ClassRef> {
     class.nest_host.load().or_else(|| match class.nest_host_entry() {
         None => Some(class.join_nest(None)),
-        Some(index) => resolve_silently(class, index).then(|| class.join_nest(resolve::Resolved::known(class, index))),
+        Some(index) => Some(class.join_nest(Some(class_silently(class, index)?))),
     })
+}
+
+fn has_loaded(from: ClassRef, expected: ClassRef) -> bool {
+    from.prediction.load().is_some() && from.loader.has(expected)
 }
 
 /// Has `from` ask for a class by name, through `ask`, and returns whether it got the one expected.
@@ -225,11 +245,17 @@ pub fn is_verified(thread: &Thread, class: ClassRef) -> Throws<bool> {
         return Ok(false);
     };
     for &expected in requests.iter() {
-        if !request(class, expected, |name| loading::load(thread, class.loader, name))? {
+        if !has_loaded(class, expected) && !request(class, expected, |name| loading::load(thread, class.loader, name))?
+        {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether the class is known to put no loader constraints on the methods that it overrides.
+pub fn overrides_freely(class: ClassRef) -> bool {
+    prediction_of(class).is_some_and(|prediction| !prediction.constrains_overrides)
 }
 
 /// The saved link of an `invokedynamic`, if the shortcut would make the same.
@@ -255,8 +281,7 @@ fn request_inputs(thread: &Thread, from: ClassRef, prediction: &Prediction, site
             Input::Type(class) => request(from, class, |name| resolve::class_named(thread, from, name))?,
             Input::Entry(index) => {
                 resolve::entry(thread, from, index)?;
-                let entry = prediction.entries_from(from, index).and_then(<[Entry]>::first);
-                entry.is_none_or(|entry| entry.holds_in(from)) && from.prediction.load().is_some()
+                from.prediction.load().is_some() && prediction.is_met_silently(from, index)
             }
             Input::Linked(class) => class.link(thread).map(|()| true)?,
         };
@@ -267,7 +292,7 @@ fn request_inputs(thread: &Thread, from: ClassRef, prediction: &Prediction, site
     let Some(generated) = site.generated else { return Ok(true) };
     from.nest_host(thread)?;
     for supertype in generated.interfaces.iter().copied().chain(generated.superclass) {
-        if !request(from, supertype, |name| loading::load(thread, from.loader, name))? {
+        if !has_loaded(from, supertype) && !request(from, supertype, |name| loading::load(thread, from.loader, name))? {
             return Ok(false);
         }
     }
@@ -289,15 +314,13 @@ pub fn link_site_silently(from: ClassRef, op: OpPointer) -> bool {
 fn is_met_silently(from: ClassRef, input: Input) -> bool {
     match input {
         Input::Type(class) => is_found_silently(from, class),
-        Input::Entry(index) => resolve_silently(from, index),
+        Input::Entry(index) => prediction_of(from).is_some_and(|prediction| prediction.is_met_silently(from, index)),
         Input::Linked(class) => class.state() > InitState::Loaded,
     }
 }
 
 fn define_silently(generated: ClassRef, host: ClassRef) -> bool {
-    let is_ready = |supertype: ClassRef| {
-        host.loader.find(supertype.name) == Some(supertype) && supertype.state() > InitState::Loaded
-    };
+    let is_ready = |supertype: ClassRef| host.loader.has(supertype) && supertype.state() > InitState::Loaded;
     if nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
         return false;
     }

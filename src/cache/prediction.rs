@@ -4,9 +4,10 @@ use hashbrown::HashMap;
 use rvm_classfile::{Constant, Instruction, InvokeKind};
 
 use super::jars::Home;
-use super::links::{DynamicCall, Entry, Prediction, Target};
+use super::links::{self, DynamicCall, Entry, Prediction, Target};
 use crate::interpreter::{OpPointer, Rewrite};
 use crate::invoke::shortcuts::Input;
+use crate::loading::constraints;
 use crate::loading::resolve::{self, Resolved};
 use crate::metadata::{ClassRef, InitState};
 use crate::runtime::call_site::{Link, Linkage};
@@ -42,7 +43,7 @@ impl Draft {
         let mut entries: Vec<Entry> = Vec::new();
         for index in resolved_entries(class).filter(|index| !self.bound.contains(index)) {
             let Some(target) = target_of(class, index) else { continue };
-            let (class_index, is_conditional) = (Entry::key(class, index).0, target.is_conditional_for(class));
+            let (class_index, is_conditional) = (links::class_index_of(class, index), target.is_conditional_for(class));
             // Resolving a member of the class itself has no effect that a program could notice.
             if is_conditional || !self.bound.contains(&class_index) {
                 let rewrites = arena.copy(&rewrites.remove(&index).unwrap_or_default());
@@ -50,18 +51,21 @@ impl Draft {
                 entries.push(Entry { index, class_index, class, target, is_conditional, rewrites });
             }
         }
-        entries.sort_by_key(|entry| Entry::key(class, entry.index));
+        entries.sort_by_key(|entry| (entry.class_index, entry.index != entry.class_index, entry.index));
 
         let prediction = arena.put(Prediction {
             entries: arena.copy(&entries),
             sites: arena.copy(&sites),
             verified_against: self.verified_against.map(|classes| arena.copy(&classes)),
+            constrains_overrides: class.overrides().any(|(own, inherited)| {
+                constraints::apply_to([class.loader, inherited.class.loader], own.descriptor())
+            }),
             home: self.home,
             idle_builds: self.idle_builds,
         });
         prediction.rewrites().for_each(Rewrite::undo);
-        for entry in &entries {
-            resolve::unresolve(class, entry.index);
+        for (number, entry) in (0..).zip(&entries) {
+            resolve::predict(class, entry.index, number);
         }
         class.nest_host.store(None);
         class.set_state(InitState::Loaded);

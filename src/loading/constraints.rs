@@ -27,8 +27,7 @@ pub(super) fn admit(loader: LoaderRef, class: ClassRef) -> Result<ClassRef, Clas
     if let Some(other) = peers.and_then(|set| agreed_class(set, class.name)).filter(|other| *other != class) {
         return Err(other);
     }
-    loader.storage.depend_on(class.storage);
-    loader.classes.lock().insert(&loader.storage.arena, class);
+    loader.add(class);
     Ok(class)
 }
 

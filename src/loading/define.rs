@@ -140,6 +140,9 @@ fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef
     let Some(class) = adoption::offer(loader, name, bytes).filter(|_| loader.find(name).is_none()) else {
         return Ok(None);
     };
+    if class.supertypes().all(|supertype| loader.has(supertype)) {
+        return Ok(adoption::adopt(class, loader).then_some(class));
+    }
     // Loading may collect garbage, and unload the expected supertypes along with their names.
     let superclass = class.superclass.map(|expected| expected.name.to_vec());
     let interfaces: Vec<Vec<u8>> = class.interfaces.iter().map(|expected| expected.name.to_vec()).collect();

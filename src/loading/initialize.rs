@@ -22,6 +22,11 @@ impl ClassRef {
         if self.is_initialized() { Ok(()) } else { self.initialize_slowly(thread) }
     }
 
+    #[inline]
+    pub fn is_being_initialized_by(self, thread: &Thread) -> bool {
+        self.initializer.load(Relaxed) == std::ptr::from_ref(thread) as usize
+    }
+
     /// Whether code in `method` may use this class with no further check. A thread that is running one of a
     /// class's static methods has already passed the check for that class.
     pub fn is_ready_for(self, method: MethodRef) -> bool {
@@ -51,8 +56,7 @@ impl ClassRef {
 
     #[cold]
     fn initialize_slowly(self, thread: &Thread) -> Throws<()> {
-        let me = std::ptr::from_ref(thread) as usize;
-        if self.initializer.load(Relaxed) == me {
+        if self.is_being_initialized_by(thread) {
             return Ok(());
         }
         let _keep_loaded = thread.root(self.mirror());
@@ -74,7 +78,7 @@ impl ClassRef {
                 }
                 InitState::Loaded | InitState::Linked => {
                     self.set_state(InitState::Initializing);
-                    self.initializer.store(me, Relaxed);
+                    self.initializer.store(std::ptr::from_ref(thread) as usize, Relaxed);
                     break;
                 }
             }

@@ -6,7 +6,7 @@ use rvm_classfile::{Hierarchy, Unloadable, VerifyError, access};
 
 use super::{constraints, load, lookup};
 use crate::jdk::exceptions;
-use crate::metadata::{ClassRef, InitState, Signature};
+use crate::metadata::{ClassRef, InitState, MethodRef, Signature};
 use crate::runtime::{Thrown, Throws};
 use crate::thread::Thread;
 use crate::{cache, vm};
@@ -53,15 +53,23 @@ impl ClassRef {
     }
 
     fn constrain_overrides(self, thread: &Thread) -> Throws<()> {
-        let Some(parent) = self.superclass.filter(|_| !self.is_interface()) else { return Ok(()) };
-        for slot in 0..parent.vtable_len {
-            let (inherited, own) = (parent.vtable(slot), self.vtable(slot));
-            if own != inherited {
-                let member = || format!("overriding method '{}'", own.in_java());
-                constraints::impose(thread, [self.loader, inherited.class.loader], own.descriptor(), member)?;
-            }
+        if cache::links::overrides_freely(self) {
+            return Ok(());
+        }
+        for (own, inherited) in self.overrides() {
+            let member = || format!("overriding method '{}'", own.in_java());
+            constraints::impose(thread, [self.loader, inherited.class.loader], own.descriptor(), member)?;
         }
         Ok(())
+    }
+
+    /// Each method that takes an inherited slot of the vtable, with the method that had it.
+    pub fn overrides(self) -> impl Iterator<Item = (MethodRef, MethodRef)> {
+        let parent = self.superclass.filter(|_| !self.is_interface());
+        let slots = parent
+            .into_iter()
+            .flat_map(move |parent| (0..parent.vtable_len).map(move |slot| (self.vtable(slot), parent.vtable(slot))));
+        slots.filter(|(own, inherited)| own != inherited)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Resolving constant-pool entries, each once (JVMS §5.4.3).
 //!
 //! `Class::resolved` has a word for each entry: zero, or the address of a class, field, method or constant
-//! cell. For an entry that failed it is the address, plus one, of a cell holding the error.
+//! cell. For an entry that failed it is the address, plus one, of a cell holding the error. An unresolved entry for which
+//! the start-up cache has a prediction holds the number of that instead of zero.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
@@ -17,10 +18,12 @@ use crate::runtime::{Thrown, Throws, throw};
 use crate::thread::Thread;
 
 const FAILED: u32 = 1;
+const PREDICTED: u32 = 2;
+const TAG_BITS: u32 = 2;
 
 /// The address that the entry has resolved to, if it has.
 pub fn peek(from: ClassRef, index: u16) -> Option<u32> {
-    Some(from.resolved[usize::from(index)].load(Acquire)).filter(|word| *word != 0 && word & FAILED == 0)
+    Some(from.resolved[usize::from(index)].load(Acquire)).filter(|word| *word != 0 && word & (FAILED | PREDICTED) == 0)
 }
 
 pub fn is_resolved(from: ClassRef, index: u16) -> bool {
@@ -29,12 +32,19 @@ pub fn is_resolved(from: ClassRef, index: u16) -> bool {
 
 /// Racing threads all take the first result.
 pub fn settle(from: ClassRef, index: u16, word: u32) {
-    _ = from.resolved[usize::from(index)].compare_exchange(0, word, AcqRel, Acquire);
+    let if_unresolved = |old: u32| (old == 0 || old & PREDICTED != 0).then_some(word);
+    _ = from.resolved[usize::from(index)].fetch_update(AcqRel, Acquire, if_unresolved);
 }
 
-/// For the start-up cache, in a class that has not run.
-pub fn unresolve(from: ClassRef, index: u16) {
-    from.resolved[usize::from(index)].store(0, Release);
+/// Makes the entry unresolved again, with this number for its prediction. The class must not have run.
+pub fn predict(from: ClassRef, index: u16, number: u16) {
+    from.resolved[usize::from(index)].store(u32::from(number) << TAG_BITS | PREDICTED, Release);
+}
+
+/// The number of the prediction for an entry that is still unresolved.
+pub fn prediction(from: ClassRef, index: u16) -> Option<u16> {
+    let word = from.resolved[usize::from(index)].load(Acquire);
+    (word & PREDICTED != 0).then_some((word >> TAG_BITS) as u16)
 }
 
 pub(super) fn set_failure(from: ClassRef, index: u16, error: Ref) {
@@ -55,10 +65,18 @@ fn once(thread: &Thread, from: ClassRef, index: u16, resolve: impl FnOnce() -> T
     if let Some(error) = failure(from, index) {
         return Err(thread.throw_like(error));
     }
+    let predicted = prediction(from, index);
+    if let Some(word) =
+        predicted.filter(|&number| cache::links::resolve_silently(from, number)).and_then(|_| peek(from, index))
+    {
+        return Ok(word);
+    }
     match resolve() {
         Ok(word) => {
             settle(from, index, word);
-            cache::links::entry_resolved(from, index);
+            if let Some(number) = predicted {
+                cache::links::entry_resolved(from, number);
+            }
         }
         // What fails in the builder of an image may yet succeed in a run, which can change its modules' exports.
         Err(Thrown) if cache::is_replaying() => return Err(Thrown),

@@ -60,6 +60,8 @@ pub struct Class {
     pub provenance: AtomicU16,
     /// A boot class that the start-up cache has loaded, and that nothing has asked for yet.
     pub is_unrequested: AtomicBool,
+    /// Whether the application loader has defined it or initiated its loading. This spares a search of its table.
+    pub is_known_to_application: AtomicBool,
     /// What the start-up cache expects of the class's references.
     pub prediction: AtomicPtr<Prediction>,
     /// By instances of a boot class.

@@ -1,6 +1,6 @@
 //! A class loader's name space.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use parking_lot::Mutex;
 
@@ -19,7 +19,7 @@ pub struct Loader {
     /// How error messages name the loader: `'app'`, or `com.acme.Loader @1b6d3586`.
     description: Slice<u8>,
     /// Every class that this loader has defined or initiated the loading of, except arrays.
-    pub classes: Mutex<Table<Class>>,
+    classes: Mutex<Table<Class>>,
     packages: Mutex<Table<Package>>,
     unnamed_module: AtomicPtr<Module>,
 }
@@ -74,6 +74,29 @@ impl Loader {
     /// The class of that name, if this loader has already defined or initiated it.
     pub fn find(&self, name: &[u8]) -> Option<ClassRef> {
         self.classes.lock().get(name)
+    }
+
+    /// Whether `find` would return this class for its name.
+    #[inline]
+    pub fn has(&self, class: ClassRef) -> bool {
+        if self.is_application() {
+            class.is_known_to_application.load(Acquire)
+        } else {
+            self.find(class.name) == Some(class)
+        }
+    }
+
+    /// Adds a class whose name the loader does not have yet.
+    pub fn add(&self, class: ClassRef) {
+        self.storage.depend_on(class.storage);
+        self.classes.lock().insert(&self.storage.arena, class);
+        if self.is_application() {
+            class.is_known_to_application.store(true, Release);
+        }
+    }
+
+    fn is_application(&self) -> bool {
+        self.is_built_in() && !self.trusted && !self.is_stand_in()
     }
 
     /// Every class that `find` would return.

@@ -67,6 +67,15 @@ pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
             let (Instruction::Invoke(kind, index), _) = Instruction::decode(prepared.code().bytecode, bci) else {
                 unreachable!("a call")
             };
+            // A static initialiser may make many calls to its own class, none of which can be linked yet.
+            if kind == InvokeKind::Static
+                && let Some(target) = Method::known(frame.method.class, index)
+                    .filter(|target| target.is_static() && !target.is_polymorphic())
+                && target.class.is_being_initialized_by(thread)
+                && !target.class.is_ready_for(frame.method)
+            {
+                return Ok(target);
+            }
             let descriptor = frame.method.class.pool().descriptor_of(index);
             let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
             let receiver = has_receiver.then(|| frame.pointer.get(FrameShape::argument(0))).flatten();

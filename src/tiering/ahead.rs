@@ -45,7 +45,8 @@ pub struct CachedCode {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
     Initialized(ClassRef),
-    /// An entry of the class's constant pool has resolved as predicted.
+    /// An entry of the class's constant pool has resolved as predicted. It is given by its index while the code is being
+    /// compiled, and by the number of its prediction afterwards.
     Resolved(ClassRef, u16),
     /// An `invokedynamic` of the class has been linked as predicted.
     Linked(ClassRef, OpPointer),
@@ -56,16 +57,17 @@ impl Need {
     fn try_to_meet(self) -> bool {
         match self {
             Self::Initialized(class) => class.is_initialized(),
-            Self::Resolved(class, index) => links::resolve_silently(class, index),
+            Self::Resolved(class, number) => links::resolve_silently(class, number),
             Self::Linked(class, op) => links::link_site_silently(class, op),
         }
     }
 
-    fn is_met_in_image(self) -> bool {
+    /// The need as a run will check it; `None` if it is met from the start.
+    fn in_image(self) -> Option<Self> {
         match self {
-            Self::Initialized(class) => class.is_initialized(),
-            Self::Resolved(class, index) => resolve::is_resolved(class, index),
-            Self::Linked(..) => false,
+            Self::Initialized(class) => (!class.is_initialized()).then_some(self),
+            Self::Resolved(class, index) => Some(Self::Resolved(class, resolve::prediction(class, index)?)),
+            Self::Linked(..) => Some(self),
         }
     }
 }
@@ -154,8 +156,8 @@ pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Opt
 impl Precompiled {
     /// Makes this the method's cached code, once the predictions have been made.
     pub fn keep(self) {
-        let Self { method, code, mut needs, provisional } = self;
-        needs.retain(|need| !need.is_met_in_image());
+        let Self { method, code, needs, provisional } = self;
+        let needs: Vec<Need> = needs.into_iter().filter_map(Need::in_image).collect();
         let (history, arena) = (history(method), &method.class.storage.get().arena);
         let (met, wait) = (AtomicU32::new(0), AtomicU32::new(1));
         history.cached.store(Some(arena.put(CachedCode { code, needs: arena.copy(&needs), met, provisional, wait })));
