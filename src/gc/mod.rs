@@ -20,6 +20,7 @@ use crate::heap::spaces::{SPACES, Spaces};
 use crate::inspect::{self, collections, stats};
 use crate::thread::{Thread, World};
 use frame_maps::Pressure;
+use young::Promotion;
 
 pub use check::{start_stress, stress};
 pub use metadata::{has_room_for_metadata, require_room_for_metadata, unload_if_due};
@@ -80,7 +81,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
                 if clear_soft {
                     frame_maps::set_pressure(Pressure::Exhaustion);
                 }
-                young::collect(world, spaces, true);
+                young::collect(world, spaces, Promotion::Final);
                 full::collect(world, spaces, clear_soft);
                 policy::after_full(spaces, needed, started) || needed == 0
             })
@@ -89,7 +90,9 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
             timed(world, spaces, cause, Kind::Young, |spaces, started| {
                 let allocated = spaces.eden.len();
 
-                young::collect(world, spaces, false);
+                let aged = spaces.survivors.len();
+                let survived_twice = young::collect(world, spaces, policy::next_promotion());
+                policy::after_aging(spaces, aged, survived_twice);
                 policy::after_young(spaces, allocated, started);
             });
             if spaces.old.len() <= spaces.old_capacity {

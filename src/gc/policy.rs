@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::young::Promotion;
 use crate::heap::spaces::{EDEN, SPACES, Spaces};
 use crate::memory::pages;
 use crate::metadata::registry;
@@ -34,10 +35,14 @@ const PERIODIC_SPACING: RangeInclusive<u32> = 32..=256;
 /// The pause expected for each MB of the old space, until one has been measured.
 const FIRST_PAUSE_PER_MB: Duration = Duration::from_millis(2);
 
+/// Once aging has proved to be a waste, it is tried again after this many young collections.
+const PROMOTIONS_WITHOUT_AGING: u32 = 8;
+
 static POLICY: Mutex<Policy> = Mutex::new(Policy {
     eden: SMALL_EDEN,
     window_start: None,
     collections: 0,
+    immediate_promotions: 0,
     paused: Duration::ZERO,
     metadata_limit: 0,
     last_full: None,
@@ -54,6 +59,8 @@ struct Policy {
     collections: u32,
     paused: Duration,
     metadata_limit: usize,
+    /// The young collections that will still skip the survivor space.
+    immediate_promotions: u32,
     /// When the last full collection ended, or the VM started.
     last_full: Option<Instant>,
     allocated_since_full: usize,
@@ -69,6 +76,23 @@ pub fn initialize() {
     size_spaces(&mut spaces, &mut policy, 0, false);
     // A tiny program never gets this far into the eden, and so never pays for a huge page.
     pages::prefer_huge(EDEN + SMALL_EDEN..EDEN + LARGEST_EDEN);
+}
+
+pub fn next_promotion() -> Promotion {
+    let mut policy = POLICY.lock();
+    if policy.immediate_promotions == 0 {
+        return Promotion::AfterAging;
+    }
+    policy.immediate_promotions -= 1;
+    Promotion::Immediate
+}
+
+/// If much survives once and most of that survives again, as while a program builds up its data, it is copied twice
+/// for nothing.
+pub fn after_aging(spaces: &Spaces, aged: usize, survived_twice: usize) {
+    if aged > spaces.eden_capacity / 16 && survived_twice > aged / 3 * 2 {
+        POLICY.lock().immediate_promotions = PROMOTIONS_WITHOUT_AGING;
+    }
 }
 
 pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {

@@ -22,18 +22,32 @@ struct Scavenger<'a> {
     copies: Range<usize>,
     /// Past this, survivors go straight to the old space.
     copies_limit: usize,
+    survived_twice: usize,
     unscanned: Vec<Ref>,
     discovered: Discovered,
 }
 
-pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
+/// Where the eden's survivors go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Promotion {
+    /// To the survivor space, while it has room.
+    AfterAging,
+    /// To the old space.
+    Immediate,
+    /// To the old space, before a full collection.
+    Final,
+}
+
+/// Returns the bytes that have now survived twice.
+pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) -> usize {
     let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
-    let copies_limit = if promote_all { start } else { start + spaces.eden_capacity / 4 };
+    let copies_limit = if promotion == Promotion::AfterAging { start + spaces.eden_capacity / 4 } else { start };
     let carded = [PINNED.start..registry().pinned_pool().high_water(), spaces.old.clone()];
     let mut scavenger = Scavenger {
         spaces,
         copies: start..start,
         copies_limit,
+        survived_twice: 0,
         unscanned: Vec::new(),
         discovered: Discovered::default(),
     };
@@ -45,16 +59,17 @@ pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
     roots::sweep_weak(|object| scavenger.survivor(object));
     INTERNED.lock().sweep_young(|string| scavenger.survivor(string));
 
-    let copies = scavenger.copies;
+    let Scavenger { copies, survived_twice, .. } = scavenger;
     let vacated = std::mem::replace(&mut spaces.survivors, copies);
     if super::check::is_stressing() {
         // SAFETY: nothing live is left in either. A stale reference now finds no object.
         [spaces.eden.clone(), vacated].into_iter().for_each(|space| unsafe { pages::zero(space) });
-    } else if promote_all {
+    } else if promotion == Promotion::Final {
         // SAFETY: both survivor spaces are empty.
         SURVIVORS.into_iter().for_each(|space| unsafe { pages::release(space..space + (SURVIVORS[1] - SURVIVORS[0])) });
     }
     spaces.eden = EDEN..EDEN;
+    survived_twice
 }
 
 fn header(object: Ref) -> *mut usize {
@@ -83,6 +98,7 @@ impl Scavenger<'_> {
             self.copies.end += size;
             self.copies.end - size
         } else {
+            self.survived_twice += if object.address() < SURVIVORS[0] { 0 } else { size };
             self.spaces.take_old(size)
         };
         // SAFETY: the destination is unused and as large as the object, and the world is stopped.
