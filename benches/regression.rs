@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use regex_lite::Regex;
+
 use support::{Benchmark, Setting, Vm};
 
 /// Checks speed-ups and counters against the committed baseline. A regression gives status 3.

@@ -3,6 +3,7 @@
 mod support;
 
 use clap::Parser;
+
 use support::{Benchmark, Setting, Vm};
 
 /// Times rvm's tiers and HotSpot's on the same programs.

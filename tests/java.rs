@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex_lite::Regex;
+
 use support::{JavaProgram, Output, ROOT, Run};
 
 const MODES: &[(&str, &[&str])] = &[

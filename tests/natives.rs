@@ -9,6 +9,7 @@ use std::process::Command;
 use regex_lite::Regex;
 use rvm::natives::binding::NATIVES;
 use rvm_classfile::{ClassFile, access, text};
+
 use support::{ROOT, Run, files_under, java_home, jdk_tool, scratch_folder};
 
 /// The `JVM_*` functions that C code may call. The others throw.

@@ -6,8 +6,9 @@ mod common;
 use std::hint::black_box;
 use std::time::Instant;
 
-use common::{JDK, Loader};
 use rvm_classfile::{ClassFile, Flow, Hierarchy, Outline, Unloadable, verify};
+
+use common::{JDK, Loader};
 
 /// Records a loader's answers, then replays them, so that loading is not part of the time.
 struct Replay<'a> {

@@ -2,9 +2,10 @@
 
 mod common;
 
-use common::builder::Builder;
 use rvm_classfile::Kind::{Int, Long, Reference};
 use rvm_classfile::{Body, ClassFile, Flow, Label, Outline, access};
+
+use common::builder::Builder;
 
 fn with_body(descriptor: &str, assembly: &str, test: impl FnOnce(&Body, &Flow)) {
     let mut class = Builder::new(49);

@@ -2,9 +2,10 @@
 
 mod common;
 
-use common::builder::{Builder, table, words};
 use rvm_classfile::access::*;
 use rvm_classfile::{ClassFile, FormatError};
+
+use common::builder::{Builder, table, words};
 
 /// Whether the class is legal as versions 48 and 61, and how it differs from an empty one.
 type Case = ([bool; 2], fn(&mut Builder));

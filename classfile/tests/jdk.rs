@@ -4,8 +4,9 @@ mod common;
 
 use classfile_parser::attribute_info::{bootstrap_methods_attribute_parser, code_attribute_parser};
 use classfile_parser::constant_info::ConstantInfo;
-use common::{JDK, run, verdict};
 use rvm_classfile::{Attributes, ClassFile, Code, Constant, Instruction, attribute, spell, text};
+
+use common::{JDK, run, verdict};
 
 #[test]
 fn every_class_verifies_and_its_analyses_agree() {

@@ -2,8 +2,9 @@
 
 mod common;
 
-use common::{run, source};
 use rvm_classfile::{ClassFile, null_pointer_message};
+
+use common::{run, source};
 
 #[test]
 fn messages_match_hotspot_with_and_without_variable_names() {

@@ -4,10 +4,11 @@
 
 mod common;
 
-use common::builder::Builder;
-use common::{Outcome, rounds, verdict};
 use fastrand::Rng;
 use rvm_classfile::{ClassFile, VerifyError, access, inline_subroutines};
+
+use common::builder::Builder;
+use common::{Outcome, rounds, verdict};
 
 const PROGRAMS_PER_ROUND: usize = 3000;
 const SUBROUTINES: usize = 3;

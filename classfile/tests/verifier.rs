@@ -2,9 +2,10 @@
 
 mod common;
 
+use rvm_classfile::{VerifyError, access};
+
 use common::builder::Builder;
 use common::{JDK, Loader, verdict};
-use rvm_classfile::{VerifyError, access};
 
 fn class(version: u16, name: &str, descriptor: &str, assembly: &str) -> Vec<u8> {
     let mut class = Builder::new(version);

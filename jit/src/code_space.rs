@@ -9,9 +9,10 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::FileExt;
 
+use rvm_abi::layout::map::CODE;
+
 use crate::coherence;
 use crate::host::MethodId;
-use crate::layout::map::CODE;
 use crate::masm::CODE_ALIGNMENT;
 
 /// A method's machine code, not yet at any address.

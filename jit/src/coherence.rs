@@ -21,7 +21,7 @@ mod aarch64 {
 
     use dynasmrt::cache_control::{prepare_for_execution, synchronize_icache};
 
-    use crate::layout::map::{CODE, GRANULE};
+    use rvm_abi::layout::map::{CODE, GRANULE};
 
     /// Takes microseconds while the process has one thread, and milliseconds afterwards.
     pub fn prepare() {

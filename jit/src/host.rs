@@ -2,10 +2,9 @@
 //! means that the site has yet to be resolved, or its class initialised.
 
 use arrayvec::ArrayVec;
+use rvm_abi::layout::InlineCache;
 use rvm_classfile::descriptor::Summary;
 use rvm_classfile::{Body, Code, ConstantPool, FieldType, Instruction};
-
-use crate::layout::InlineCache;
 
 /// The address of a `MethodHeader`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,9 @@
-//! The template JIT, and the layouts that it shares with the rest of the VM.
+//! The template JIT.
 //!
-//! It knows none of the VM's types: it asks through [`host::Host`], and its code calls back through [`abi::Helper`].
+//! It knows none of the VM's types: it asks through [`host::Host`], and its code calls back through `Helper`s.
 
 pub mod aarch64;
-pub mod abi;
 pub mod host;
-pub mod layout;
 pub mod masm;
 pub mod x64;
 

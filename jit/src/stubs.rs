@@ -3,8 +3,9 @@
 
 use std::mem::offset_of;
 
-use crate::abi::{Helper, Status, Trap};
-use crate::layout::{ClassHeader, Context, FrameShape, InlineCache, InterfaceEntry, MethodHeader, Position, map};
+use rvm_abi::calls::{Helper, Status, Trap};
+use rvm_abi::layout::{ClassHeader, Context, FrameShape, InlineCache, InterfaceEntry, MethodHeader, Position, map};
+
 use crate::masm::Condition::{Below, Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
@@ -20,7 +21,7 @@ const NATIVE_STUB_OFFSET: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Stubs {
-    /// An [`EnterFn`](crate::abi::EnterFn).
+    /// An [`EnterFn`](rvm_abi::calls::EnterFn).
     pub enter: usize,
     pub interpret: usize,
     pub native: usize,

@@ -4,12 +4,13 @@ mod support;
 
 use capstone::Capstone;
 use capstone::arch::{BuildsCapstone, arm64};
+use rvm_abi::layout::map::CODE;
 use rvm_jit::aarch64::{Aarch64, Atomics};
-use rvm_jit::layout::map::CODE;
 use rvm_jit::masm::Operand::Imm;
 use rvm_jit::masm::Width::{W32, W64};
 use rvm_jit::masm::*;
 use rvm_jit::{Compiler, Stubs};
+
 use support::Library;
 
 const X1: Reg = Reg(1);

@@ -7,13 +7,14 @@ use std::sync::atomic::Ordering;
 
 use capstone::Capstone;
 use capstone::arch::{BuildsCapstone, arm64, x86};
+use rvm_abi::calls::{EnterFn, Status};
+use rvm_abi::layout::Context;
 use rvm_jit::aarch64::{Aarch64, Atomics};
-use rvm_jit::abi::{EnterFn, Status};
 use rvm_jit::host::MethodId;
-use rvm_jit::layout::Context;
 use rvm_jit::masm::MacroAssembler;
 use rvm_jit::x64::X64;
 use rvm_jit::{CodeSpace, Compiled, Compiler, Stubs};
+
 use support::Library;
 
 struct Cpu {

@@ -12,7 +12,6 @@ use super::image::{self, Contents};
 use super::jars::ClassPathJars;
 use super::key::Stage;
 use super::order::{BUILD_COMMAND, Initializes, Order, start_builder};
-
 use super::profile::ClassOrigin;
 use super::store::Store;
 use super::{refresh, replay};

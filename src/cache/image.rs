@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use rvm_jit::layout::map::METADATA;
+use rvm_abi::layout::map::METADATA;
 use serde::{Deserialize, Serialize};
 
 use super::jars::Stamp;
@@ -19,7 +19,6 @@ use crate::heap::interned::INTERNED;
 use crate::heap::spaces::{OLD, SPACES};
 use crate::heap::{Place, Ref, cards};
 use crate::jdk::boot_state::REREAD_PROPERTIES;
-
 use crate::memory::{hash, pages};
 use crate::metadata::{LoaderRef, PINNED, registry};
 use crate::tiering::ahead;

@@ -235,7 +235,12 @@ fn has_loaded(from: ClassRef, expected: ClassRef) -> bool {
 fn request(from: ClassRef, expected: ClassRef, ask: impl FnOnce(&[u8]) -> Throws<ClassRef>) -> Throws<bool> {
     // A collection drops the prediction if it unloads a class that the prediction names.
     let stands = || from.prediction.load().is_some();
-    Ok(stands() && ask(&expected.name.to_vec())? == expected && stands())
+    if !stands() {
+        return Ok(false);
+    }
+    // The name may be unloaded with its class while the loader runs.
+    let name = expected.name.to_vec();
+    Ok(ask(&name)? == expected && stands())
 }
 
 /// Whether the class is known to verify. The verdict depends only on the class file and on the classes that the
@@ -303,10 +308,11 @@ fn request_inputs(thread: &Thread, from: ClassRef, prediction: &Prediction, site
 /// Whether an `invokedynamic` has been linked as expected, or could be linked so silently and now has been.
 pub fn link_site_silently(from: ClassRef, op: OpPointer) -> bool {
     let Some(site) = prediction_of(from).and_then(|prediction| prediction.site(op)) else { return false };
-    if op.link().is_none() && site.inputs.iter().all(|&input| is_met_silently(from, input)) {
-        if site.generated.is_none_or(|generated| define_silently(generated, from)) {
-            site.rewrite.apply();
-        }
+    if op.link().is_none()
+        && site.inputs.iter().all(|&input| is_met_silently(from, input))
+        && site.generated.is_none_or(|generated| define_silently(generated, from))
+    {
+        site.rewrite.apply();
     }
     site.rewrite.is_applied()
 }

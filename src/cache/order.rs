@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use super::key::{self, Stage};
 use super::profile::Profile;
-
 use crate::config::Config;
 
 /// The argument that makes rvm a builder. It reads its order from standard input.

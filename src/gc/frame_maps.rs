@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
+use rvm_abi::layout::{FrameShape, Stop};
 use rvm_classfile::{Flow, Instruction, Kind};
-use rvm_jit::layout::{FrameShape, Stop};
 
 use crate::heap::{RootSlot, Slot};
 use crate::interpreter::OpPointer;

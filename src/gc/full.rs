@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_jit::layout::object::ALIGNMENT;
+use rvm_abi::layout::object::ALIGNMENT;
 
 use super::references::{self, Discovered, Tracer, referent_of};
 use super::{frame_maps, roots};

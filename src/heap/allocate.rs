@@ -1,9 +1,9 @@
 //! Allocation: a bump of the thread's own buffer, or else a new buffer, or else a collection.
 
-use rvm_classfile::FieldType;
-
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
+
+use rvm_classfile::FieldType;
 
 use super::roots::Nullable;
 use super::spaces::{SPACES, Spaces};

@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use rvm_jit::layout::map::{CARD_SHIFT, CARDS, HEAP};
-use rvm_jit::layout::object::REFERENCE_SHIFT;
+use rvm_abi::layout::map::{CARD_SHIFT, CARDS, HEAP};
+use rvm_abi::layout::object::REFERENCE_SHIFT;
 
 use super::Ref;
 use crate::memory::pages;

@@ -7,9 +7,8 @@
 use std::arch::asm;
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use rvm_classfile::FieldType;
-
 use arch::Narrow;
+use rvm_classfile::FieldType;
 
 /// Copies `len` bytes of elements of type `ty`. The ranges may overlap.
 ///

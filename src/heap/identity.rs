@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_jit::layout::object::HASH_SHIFT;
+use rvm_abi::layout::object::HASH_SHIFT;
 
 use super::Ref;
 use crate::memory::hash;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 use parking_lot::Mutex;
-use rvm_jit::layout::object::REFERENCE_SHIFT;
+use rvm_abi::layout::object::REFERENCE_SHIFT;
 
 use super::{Ref, spaces};
 use crate::memory::spread;

@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use rvm_abi::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, HEADER_SIZE, STATUS};
 use rvm_classfile::FieldType;
-use rvm_jit::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, HEADER_SIZE, STATUS};
 
 use super::{Place, Primitive, Stored, cards, copy};
 use crate::jdk::KnownField;

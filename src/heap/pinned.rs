@@ -1,8 +1,8 @@
 //! Objects that never move and live as long as their storage: class mirrors, with the static fields, and
 //! the cells that hold resolved constants. Code can therefore name them by address.
 
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::object::ARRAY_ELEMENTS;
 
 use super::{Place, Ref, array_size, cards};
 use crate::jdk;

@@ -200,7 +200,7 @@ fn widen(ty: FieldType, bits: u64) -> Slot {
     Slot(match ty {
         FieldType::Byte | FieldType::Boolean => bits as i8 as u64,
         FieldType::Short => bits as i16 as u64,
-        FieldType::Reference => bits << rvm_jit::layout::object::REFERENCE_SHIFT,
+        FieldType::Reference => bits << rvm_abi::layout::object::REFERENCE_SHIFT,
         _ => bits,
     })
 }
@@ -209,7 +209,7 @@ fn widen(ty: FieldType, bits: u64) -> Slot {
 fn narrow(ty: FieldType, value: Slot) -> u64 {
     match ty {
         FieldType::Boolean => value.0 & 1,
-        FieldType::Reference => value.0 >> rvm_jit::layout::object::REFERENCE_SHIFT,
+        FieldType::Reference => value.0 >> rvm_abi::layout::object::REFERENCE_SHIFT,
         _ => value.0,
     }
 }

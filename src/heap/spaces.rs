@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use parking_lot::Mutex;
-use rvm_jit::layout::map::HEAP;
+use rvm_abi::layout::map::HEAP;
 
 use super::cards;
 use crate::memory::pages;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::sync::LazyLock;
 
-use rvm_jit::layout::map::CODE;
+use rvm_abi::layout::map::CODE;
 
 use super::Compilation;
 use super::output::{note, printable};

@@ -5,8 +5,8 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use rvm_jit::abi::{Outcome, Status};
-use rvm_jit::layout::{FrameShape, Position};
+use rvm_abi::calls::{Outcome, Status};
+use rvm_abi::layout::{FrameShape, Position};
 
 use super::execute::run;
 use super::op::{OpPointer, Opcode};

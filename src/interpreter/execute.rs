@@ -5,8 +5,8 @@ use std::cmp::Ordering::{Greater, Less};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::fence;
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::FrameShape;
 
 use super::control::{self, Cursor};
 use super::op::{Op, OpPointer, Opcode, Switch};

@@ -7,7 +7,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU8};
 
-use rvm_jit::layout::Position;
+use rvm_abi::layout::Position;
 
 use crate::heap::Place;
 use crate::memory::{Ptr, Slice};

@@ -2,8 +2,8 @@
 //!
 //! Compilers emit no such methods. They are only interpreted, and the thread lists what each of their frames has locked.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::access;
-use rvm_jit::layout::FrameShape;
 
 use super::control;
 use crate::heap::{Ref, RootSlot};

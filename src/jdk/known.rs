@@ -141,7 +141,7 @@ impl<T: Stored> KnownField<T> {
 }
 
 pub(super) const fn injected_offset(index: u32) -> u32 {
-    rvm_jit::layout::object::HEADER_SIZE as u32 + 4 * index
+    rvm_abi::layout::object::HEADER_SIZE as u32 + 4 * index
 }
 
 pub struct KnownMethod {

@@ -1,8 +1,8 @@
 //! Arrays in C. Elements are copied, except in a critical region, during which no collection starts.
 
 use jni_sys::{JNI_ABORT, JNI_COMMIT};
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::object::ARRAY_ELEMENTS;
 
 use super::env::{Buffer, Env, Passed};
 use super::references::Object;

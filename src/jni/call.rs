@@ -4,9 +4,9 @@
 //! the rest in 8-byte stack slots in order, and let a callee ignore surplus arguments. So one call, with 8
 //! reals and then enough words, fits every signature.
 
+use rvm_abi::calls::Outcome;
+use rvm_abi::layout::Context;
 use rvm_classfile::{FieldType, Kind, access, descriptor};
-use rvm_jit::abi::Outcome;
-use rvm_jit::layout::Context;
 
 use super::env::{Env, from_register};
 use super::linking;

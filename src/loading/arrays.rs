@@ -1,9 +1,9 @@
 //! The classes that have no class file: arrays and primitive types.
 
 use parking_lot::Mutex;
+use rvm_abi::layout::ClassHeader;
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::access;
-use rvm_jit::layout::ClassHeader;
-use rvm_jit::layout::object::ARRAY_ELEMENTS;
 
 use super::layout::{blank_class, create_mirror};
 use super::tables;

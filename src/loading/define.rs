@@ -10,7 +10,6 @@ use super::{access, load};
 use crate::cache::adoption;
 use crate::cache::provenance::{self, UNCACHEABLE};
 use crate::heap::{GLOBALS, Ref};
-
 use crate::jdk::{self, exceptions};
 use crate::metadata::{ClassRef, InitState, LoaderRef, Storage, package_name, registry};
 use crate::runtime::{Thrown, Throws, throw};

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
+use rvm_abi::layout::object::{ALIGNMENT, HEADER_SIZE};
+use rvm_abi::layout::{ClassHeader, MethodHeader};
 use rvm_classfile::{ClassFile, Code, FieldType, access};
-use rvm_jit::layout::object::{ALIGNMENT, HEADER_SIZE};
-use rvm_jit::layout::{ClassHeader, MethodHeader};
 
 use super::tables::{self, Vtable};
 use crate::heap::Ref;

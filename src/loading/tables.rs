@@ -6,9 +6,9 @@
 use std::mem::offset_of;
 use std::sync::atomic::AtomicU32;
 
+use rvm_abi::layout::map::ZEROES;
+use rvm_abi::layout::{ClassHeader, InterfaceEntry};
 use rvm_classfile::{access, text};
-use rvm_jit::layout::map::ZEROES;
-use rvm_jit::layout::{ClassHeader, InterfaceEntry};
 
 use super::layout::Blueprint;
 use crate::metadata::{Class, ClassRef, Method, MethodRef, Signature, registry, vtable_slot};

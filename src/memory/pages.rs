@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::sync::LazyLock;
 
-pub use rvm_jit::layout::map::GRANULE;
+pub use rvm_abi::layout::map::GRANULE;
 
 /// What `ulimit -d` allows, if it is set.
 pub fn data_limit() -> Option<usize> {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering};
 
+use rvm_abi::layout::{ClassHeader, InterfaceEntry};
 use rvm_classfile::{Attributes, ConstantPool, FieldType, access, text};
-use rvm_jit::layout::{ClassHeader, InterfaceEntry};
 
 use super::{Field, FieldRef, LoaderRef, Method, MethodRef, ModuleRef, PackageRef, Signature, StorageRef};
 use crate::cache::links::Prediction;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, Ordering::Acquire, Ordering::Relaxed};
 
+use rvm_abi::layout::{FrameShape, MethodHeader};
 use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{Attributes, Body, Code, FieldType, access, attribute, text};
-use rvm_jit::layout::{FrameShape, MethodHeader};
 
 use super::ClassRef;
 use crate::interpreter::Prepared;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
 use parking_lot::Mutex;
+use rvm_abi::layout::map::METADATA;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::map::METADATA;
 
 use super::{Class, ClassRef, Loader, LoaderRef, Module, ModuleRef, Storage};
 use crate::memory::{AtomicPtr, ChunkPool, Ptr};

@@ -6,8 +6,8 @@
 use std::sync::LazyLock;
 
 use hashbrown::HashTable;
-use rvm_jit::abi::NativeFn;
-use rvm_jit::layout::{FrameShape, map};
+use rvm_abi::calls::NativeFn;
+use rvm_abi::layout::{FrameShape, map};
 
 use crate::heap::{Handle, Ref, RootSlot, Slot};
 use crate::memory::spread;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::access;
-use rvm_jit::layout::object::ARRAY_ELEMENTS;
 use rvm_macros::native;
 
 use super::reflect::field_of;

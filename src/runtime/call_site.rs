@@ -1,8 +1,8 @@
 //! Linking a call instruction, and finding the method that a linked one runs. Both tiers share each site.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{FieldType, Instruction, InvokeKind};
-use rvm_jit::layout::FrameShape;
 
 use super::inline_cache::{self, VirtualSite};
 use super::{Thrown, Throws, throw};

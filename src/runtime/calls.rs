@@ -1,8 +1,8 @@
 //! Calling Java methods from Rust.
 
+use rvm_abi::calls::{Outcome, Status};
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::{FieldType, Kind, descriptor};
-use rvm_jit::abi::{Outcome, Status};
-use rvm_jit::layout::FrameShape;
 use smallvec::SmallVec;
 
 use super::{Thrown, Throws, throw};

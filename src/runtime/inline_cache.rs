@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use parking_lot::Mutex;
-use rvm_jit::layout::InlineCache;
-use rvm_jit::layout::map::ZEROES;
+use rvm_abi::layout::InlineCache;
+use rvm_abi::layout::map::ZEROES;
 
 use super::Throws;
 use crate::inspect::{self, stats};

@@ -1,7 +1,7 @@
 //! The checks and failures of single instructions, worded as HotSpot words them.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::FrameShape;
 
 use super::{Thrown, Throws, throw};
 use crate::heap::{Place, Ref};

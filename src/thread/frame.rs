@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_jit::layout::{FrameShape, Position};
+use rvm_abi::layout::{FrameShape, Position};
 
 use super::Thread;
 use crate::heap::{RootSlot, Slot, Stored};

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use memmap2::MmapOptions;
 use parking_lot::{Condvar, Mutex};
-use rvm_jit::layout::FrameShape;
+use rvm_abi::layout::FrameShape;
 
 use super::{CURRENT, Status, Thread, native, safepoint};
 use crate::heap::Ref;

@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 
 use memmap2::MmapMut;
-use rvm_jit::layout::Context;
+use rvm_abi::layout::Context;
 
 pub use frame::{Frame, FramePointer};
 pub use lifecycle::{THREADS, ThreadList, attach, spawn_main, start, wait_for_non_daemons};

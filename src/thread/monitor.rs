@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use rvm_jit::layout::object::{CONTENDED, LOCKED, REENTERED};
+use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED};
 
 use super::parker::{deadline, has_passed};
 use super::{Status, Thread};

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
+use rvm_abi::layout::map::CODE;
 use rvm_jit::host::MethodId;
-use rvm_jit::layout::map::CODE;
 use rvm_jit::{Compiled, Compiler};
 
 use super::host::Answers;

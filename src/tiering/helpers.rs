@@ -1,8 +1,8 @@
 //! The VM's side of each [`Helper`] that compiled code calls.
 
+use rvm_abi::calls::{Helper, HelperFn, Outcome, Status, Trap};
+use rvm_abi::layout::{Context, FrameShape, Position, Stop, map};
 use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
-use rvm_jit::abi::{Helper, HelperFn, Outcome, Status, Trap};
-use rvm_jit::layout::{Context, FrameShape, Position, Stop, map};
 
 use crate::heap::{Ref, Slot};
 use crate::interpreter;

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rvm_jit::abi::{EnterFn, Outcome};
+use rvm_abi::calls::{EnterFn, Outcome};
 use rvm_jit::host::MethodId;
 use rvm_jit::{CodeSpace, Compiled, Compiler, Installed, Stubs};
 

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
+use rvm_abi::layout::map;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::map;
 
 use super::{config, limits};
 use crate::cache::{self, Contents};

@@ -9,14 +9,14 @@ mod constants;
 mod flags;
 mod names;
 
-use attributes::Owner;
 use foldhash::HashSet;
-use names::Role;
 
 use crate::file::pool::tag;
 use crate::file::{malformed, version};
 use crate::text::display;
 use crate::{ClassFile, ConstantPool, FormatError, Member, access, descriptor};
+use attributes::Owner;
+use names::Role;
 
 type Checked<T = ()> = Result<T, FormatError>;
 

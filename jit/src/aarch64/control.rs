@@ -7,9 +7,9 @@ use std::mem::offset_of;
 
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_logical_immediate_32bit;
+use rvm_abi::layout::{MethodHeader, map};
 
 use super::{ADDRESS, ANCHOR, ANCHOR_VALUE, Aarch64, CARDS, Flags};
-use crate::layout::{MethodHeader, map};
 use crate::masm::{
     Address, Condition, Control, Exit, Label, MacroAssembler, Memory, Operand, Reach, Reg, Scalar, Test, Width,
 };

@@ -5,9 +5,9 @@
 
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
+use rvm_abi::layout::map;
 
 use super::{ADDRESS, ANCHOR, Aarch64, Atomics, CARDS, VALUE, ZERO};
-use crate::layout::map;
 use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
 
 /// An address as a load or a store can encode it.

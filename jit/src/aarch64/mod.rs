@@ -16,8 +16,8 @@ mod integers;
 mod memory;
 
 use dynasmrt::aarch64::Aarch64Relocation;
+use rvm_abi::layout::map;
 
-use crate::layout::map;
 use crate::masm::{Buffer, Condition, MacroAssembler, Reg};
 
 pub const ADDRESS: Reg = Reg(16);

@@ -1,5 +1,6 @@
 //! Code that seldom runs. It is queued with the state it starts from, and emitted after the method's body.
 
+use rvm_abi::calls::Helper;
 use rvm_classfile::{Instruction, Kind};
 
 use super::Compilation;
@@ -7,7 +8,6 @@ use super::model::State;
 use super::scope::Site;
 use super::stops::Fault;
 use super::values::Flush;
-use crate::abi::Helper;
 use crate::masm::{Label, MacroAssembler};
 
 pub enum Cold {

@@ -2,6 +2,8 @@
 //!
 //! A header fixes its state before any back edge is seen, so it may assume only what the loop cannot change.
 
+use rvm_abi::calls::Helper;
+use rvm_abi::layout::Stop;
 use rvm_classfile::{Kind, Outline};
 
 use super::Compilation;
@@ -11,8 +13,6 @@ use super::model::{Locals, Model, State};
 use super::plan::Block;
 use super::value::{Facts, Place, Value};
 use super::values::{Flush, is_float};
-use crate::abi::Helper;
-use crate::layout::Stop;
 use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
 use crate::stubs::past_limit;
 

@@ -18,21 +18,21 @@ mod walk;
 
 use std::collections::VecDeque;
 
-use callees::Callees;
-use cold::{Deferred, Detour};
-use joins::Join;
-use loops::Header;
-use model::{Locals, Model};
-use plan::{Plan, Planner};
 use rvm_classfile::Outline;
-use scope::{Scope, Site};
-use stops::Thrower;
 
 use crate::host::{Host, MethodId};
 use crate::masm::{Label, MacroAssembler, Reach, Reg};
 use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
+use callees::Callees;
+use cold::{Deferred, Detour};
+use joins::Join;
+use loops::Header;
+use model::{Locals, Model};
+use plan::{Plan, Planner};
+use scope::{Scope, Site};
+use stops::Thrower;
 
 /// Turns methods into machine code. It keeps its buffers, and what it knows of callees, from one to the next.
 pub struct Compiler(Box<dyn Backend + Send>);

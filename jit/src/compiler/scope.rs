@@ -3,13 +3,13 @@
 //! An inlined method's slots lie exactly where its frame would, so templates work in it unchanged, and a
 //! stop turns it into a real frame by writing its header.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::FieldType;
 
 use super::model::Locals;
 use super::plan::Plan;
 use super::value::Slot;
 use crate::host::{MethodId, MethodInfo};
-use crate::layout::FrameShape;
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {

@@ -1,14 +1,14 @@
 //! Stops: the points at which the VM may look at the frame, because compiled code has called out of it.
 
+use rvm_abi::calls::{Helper, Trap};
+use rvm_abi::layout::{FrameShape, Position, Stop, object};
 use rvm_classfile::Kind;
 
 use super::Compilation;
 use super::cold::Cold;
 use super::value::Slot;
 use super::values::{Flush, slots, width};
-use crate::abi::{Helper, Trap};
 use crate::host::ClassId;
-use crate::layout::{FrameShape, Position, Stop, object};
 use crate::masm::{Address, Label, MacroAssembler, Operand, Reg, Scalar, Test, Width};
 
 /// A failed check, with the registers that hold its details.

@@ -3,14 +3,14 @@
 //! A register that an instruction has been given stays reserved until the next instruction. Asking for one
 //! may evict another value, so a template asks for all of its registers before it branches.
 
+use rvm_abi::layout::FrameShape;
+use rvm_abi::layout::object::REFERENCE_SHIFT;
 use rvm_classfile::{FieldType, Kind};
 
 use super::Compilation;
 use super::model::Locals;
 use super::value::{Facts, Place, Slot, Value};
 use crate::host::Constant;
-use crate::layout::FrameShape;
-use crate::layout::object::REFERENCE_SHIFT;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
 /// Which values a stop needs in their slots, besides those in registers.

@@ -2,16 +2,16 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::calls::Helper;
+use rvm_abi::layout::Context;
+use rvm_abi::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use rvm_classfile::{FieldType, Instruction, Kind};
 
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
 use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{Flush, scalar};
 use crate::host::{Allocation, ClassId};
-use crate::layout::Context;
-use crate::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use crate::masm::Operand::{self, Imm};
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};

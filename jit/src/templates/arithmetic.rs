@@ -1,8 +1,8 @@
 //! Arithmetic, comparison and conversion (JVMS §2.11.3, §2.11.4). Integer constants fold.
 
+use rvm_abi::calls::Helper;
 use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{Flush, is_float, scalar, slots, width};

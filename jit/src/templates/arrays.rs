@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::layout::ClassHeader;
+use rvm_abi::layout::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use rvm_classfile::{FieldType, Kind};
 
 use super::fields::Ordering;
@@ -10,8 +12,6 @@ use crate::compiler::cold::Work;
 use crate::compiler::stops::Fault;
 use crate::compiler::value::{Facts, Slot};
 use crate::compiler::values::{scalar, slots};
-use crate::layout::ClassHeader;
-use crate::layout::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use crate::masm::Condition::{BelowOrEqual, Equal, NotEqual};
 use crate::masm::Scalar::B32;
 use crate::masm::Width::{W32, W64};

@@ -2,16 +2,16 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::calls::Helper;
+use rvm_abi::layout::object::{CLASS, REFERENCE_SHIFT};
+use rvm_abi::layout::{ClassHeader, FrameShape, InlineCache, Stop};
 use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
 use crate::compiler::value::Slot;
 use crate::compiler::values::{Flush, slots};
 use crate::host::{Call, ClassId, MethodId, Receiver, Table};
-use crate::layout::object::{CLASS, REFERENCE_SHIFT};
-use crate::layout::{ClassHeader, FrameShape, InlineCache, Stop};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};

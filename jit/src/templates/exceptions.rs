@@ -6,15 +6,15 @@
 use std::collections::BTreeMap;
 use std::mem::offset_of;
 
+use rvm_abi::calls::Helper;
+use rvm_abi::layout::{Context, Stop};
 use rvm_classfile::Kind;
 
 use super::switches::search;
 use super::types::Probe;
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Place};
 use crate::host::TypeTest;
-use crate::layout::{Context, Stop};
 use crate::masm::Scalar::B64;
 use crate::masm::{Address, Label, MacroAssembler, Operand};
 use crate::stubs::context;

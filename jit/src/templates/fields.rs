@@ -1,11 +1,11 @@
 //! Field access, and the loads and stores of the heap that arrays and `Unsafe` share with it.
 
+use rvm_abi::layout::object::REFERENCE_SHIFT;
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::scalar;
-use crate::layout::object::REFERENCE_SHIFT;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Width};
 
 /// How an access is ordered with others. Loads that are not plain are all volatile.

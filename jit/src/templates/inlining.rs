@@ -5,6 +5,8 @@
 
 use std::mem::replace;
 
+use rvm_abi::layout::object::CLASS;
+use rvm_abi::layout::{ClassHeader, FrameShape};
 use rvm_classfile::Kind;
 
 use super::calls::Signature;
@@ -18,8 +20,6 @@ use crate::compiler::scope::{Caller, Scope};
 use crate::compiler::value::{Facts, Slot, Value};
 use crate::compiler::values::slots;
 use crate::host::{Call, ClassId, Constant, MethodId, Table};
-use crate::layout::object::CLASS;
-use crate::layout::{ClassHeader, FrameShape};
 use crate::masm::Condition::NotEqual;
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::B32;

@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::layout::object::{CLASS, HASH_SHIFT, STATUS};
+use rvm_abi::layout::{ClassHeader, Context};
 use rvm_classfile::{FieldType, Kind, descriptor};
 
 use super::arrays::element_address;
@@ -13,8 +15,6 @@ use crate::compiler::cold::Work;
 use crate::compiler::value::{Facts, Place};
 use crate::compiler::values::{is_float, width};
 use crate::host::{Host, MethodId};
-use crate::layout::object::{CLASS, HASH_SHIFT, STATUS};
-use crate::layout::{ClassHeader, Context};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};

@@ -1,12 +1,12 @@
 //! The start and the end of a method.
 
+use rvm_abi::calls::Helper;
+use rvm_abi::layout::{FrameShape, Stop};
 use rvm_classfile::Kind;
 
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
 use crate::compiler::value::Facts;
-use crate::layout::{FrameShape, Stop};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::W64;

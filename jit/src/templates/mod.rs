@@ -17,9 +17,9 @@ mod switches;
 mod types;
 mod unsafe_access;
 
+use rvm_abi::calls::Helper;
 use rvm_classfile::{Instruction, Kind};
 
-use crate::abi::Helper;
 use crate::compiler::Compilation;
 use crate::compiler::values::Flush;
 use crate::masm::MacroAssembler;

@@ -3,12 +3,12 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::layout::Context;
+use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED, STATUS};
 use rvm_classfile::Kind;
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Work;
-use crate::layout::Context;
-use crate::layout::object::{CONTENDED, LOCKED, REENTERED, STATUS};
 use crate::masm::Condition::{Above, BelowOrEqual, Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};

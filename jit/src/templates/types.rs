@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use rvm_abi::layout::ClassHeader;
+use rvm_abi::layout::object::CLASS;
 use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
@@ -9,8 +11,6 @@ use crate::compiler::cold::Work;
 use crate::compiler::stops::Fault;
 use crate::compiler::value::{Facts, Place, Slot};
 use crate::host::{ClassId, TypeTest};
-use crate::layout::ClassHeader;
-use crate::layout::object::CLASS;
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::B32;

@@ -3,10 +3,10 @@
 use std::mem::offset_of;
 
 use dynasmrt::DynasmApi;
+use rvm_abi::layout::MethodHeader;
 
 use super::integers::Source;
 use super::{RBP, RCX, X64};
-use crate::layout::MethodHeader;
 use crate::masm::{
     Address, Binary, Condition, Control, Exit, Integers, Label, MacroAssembler, Memory, Operand, Reach, Reg, Test,
     Width,

@@ -1,9 +1,9 @@
 //! Moves, loads, stores and atomic operations.
 
 use dynasmrt::DynasmApi;
+use rvm_abi::layout::map;
 
 use super::{RAX, RCX, X64};
-use crate::layout::map;
 use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
 
 impl X64 {

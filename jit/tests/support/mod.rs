@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
+use rvm_abi::layout::{map, object};
 use rvm_classfile::{
     Body, ClassFile, Code, ConstantPool, FieldType, Instruction, InvokeKind, Member, access, descriptor,
 };
 use rvm_jit::host::*;
-use rvm_jit::layout::{map, object};
 
 const METHODS: u32 = map::METADATA.start as u32;
 const CLASSES: u32 = 0x2000_0000;

@@ -4,8 +4,8 @@ use std::mem::offset_of;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
+use rvm_abi::layout::{Context, FrameShape, map};
 use rvm_classfile::text;
-use rvm_jit::layout::{Context, FrameShape, map};
 
 use super::Decoded;
 use crate::metadata::{ClassRef, MethodRef, registry};

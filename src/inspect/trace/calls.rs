@@ -1,6 +1,6 @@
 //! How a call came to its target, in words.
 
-use rvm_jit::layout::FrameShape;
+use rvm_abi::layout::FrameShape;
 
 use super::slots;
 use crate::heap::Ref;

@@ -1,7 +1,7 @@
 //! The translation of each bytecode.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::{BinaryOp, Condition, FieldType, Instruction, InvokeKind, Kind, descriptor};
-use rvm_jit::layout::FrameShape;
 use smallvec::SmallVec;
 
 use super::stack::Operand;

@@ -6,8 +6,8 @@
 mod instructions;
 mod stack;
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::{Body, Code, Instruction, Outline, access};
-use rvm_jit::layout::FrameShape;
 
 use super::op::{Op, Opcode, Switch};
 use super::prepared::Translation;

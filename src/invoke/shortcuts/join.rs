@@ -1,7 +1,7 @@
 //! The native half of string concatenation: measures the pieces, allocates once, and copies each into place.
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::FieldType;
-use rvm_jit::layout::FrameShape;
 use rvm_macros::native;
 
 use crate::heap::Ref;

@@ -11,7 +11,6 @@ use crate::invoke::constants::Prototype;
 use crate::invoke::generator::{self, Generator};
 use crate::jdk;
 use crate::jdk::invoke::{lambda_metafactory, reference_kind::*, serialized_lambda};
-
 use crate::metadata::{ClassRef, MethodRef, registry};
 use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;

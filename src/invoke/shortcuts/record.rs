@@ -5,10 +5,8 @@ use rvm_classfile::{BinaryOp, Condition, FieldType, InvokeKind, Kind, access, te
 
 use super::{Site, concat};
 use crate::heap::{Place, Ref};
-
 use crate::invoke::generator::{self, Generator};
 use crate::jdk::{self, invoke::objects, invoke::reference_kind};
-
 use crate::metadata::{ClassRef, FieldRef};
 use crate::runtime::Throws;
 use crate::runtime::call_site::Linkage;

@@ -1,8 +1,8 @@
 //! An access through one of the JDK's plain var handles, as a single call of `Unsafe`.
 
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::Instruction::{self, Binary, If, IfCompare, Int, Ldc, Long};
 use rvm_classfile::{BinaryOp, Condition, FieldType, InvokeKind, Kind, descriptor};
-use rvm_jit::layout::object::ARRAY_ELEMENTS;
 
 use super::convert::{converts_safely, is_void};
 use super::guarded::Guarded;

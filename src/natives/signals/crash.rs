@@ -7,8 +7,8 @@ use std::ffi::{CStr, c_int};
 use std::io::{Write, stderr};
 use std::sync::atomic::Ordering::Relaxed;
 
+use rvm_abi::layout::map;
 use rvm_jit::Interrupted;
-use rvm_jit::layout::map;
 
 use super::{FAULTS, NAMES, mapped_files, swap_handler};
 use crate::heap::Ref;

@@ -3,8 +3,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use rvm_abi::layout::FrameShape;
 use rvm_classfile::{Instruction, Kind, access};
-use rvm_jit::layout::FrameShape;
 
 use super::Trace;
 use crate::heap::{Ref, Root};

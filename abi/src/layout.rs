@@ -16,9 +16,9 @@ pub mod map {
     /// The largest page size of any supported machine. Ranges aligned to it suit them all.
     pub const GRANULE: usize = 64 << 10;
 
-    /// The address of each [`Helper`](crate::abi::Helper), 8 bytes apiece, filled in at every start.
+    /// The address of each [`Helper`](crate::calls::Helper), 8 bytes apiece, filled in at every start.
     pub const HELPERS: usize = 0x1000_0000;
-    /// The address of each [`NativeFn`](crate::abi::NativeFn), indexed by `MethodHeader::native`.
+    /// The address of each [`NativeFn`](crate::calls::NativeFn), indexed by `MethodHeader::native`.
     pub const NATIVES: Range<usize> = 0x1000_0400..0x1001_0000;
     /// Never written. It stands in for every interface method table that has no entry yet.
     pub const ZEROES: Range<usize> = 0x1001_0000..0x1020_0000;
