@@ -21,12 +21,13 @@ use std::sync::mpsc::{self, Sender};
 
 use rvm_classfile::{FieldType, descriptor, text};
 
-use crate::heap::{self, Ref, Slot};
-use crate::loading::{self, lookup};
-use crate::metadata::Signature;
-use crate::runtime::{Thrown, Throws, throw};
-use crate::thread::Thread;
-use crate::{jdk, launcher, vm};
+use crate::execution::loading::{self, lookup};
+use crate::execution::runtime::{self, Thrown, Throws, throw};
+use crate::lifecycle::{launcher, vm};
+use crate::objects::heap::{self, Ref, Slot};
+use crate::objects::jdk;
+use crate::objects::metadata::Signature;
+use crate::objects::thread::Thread;
 
 const STRING: &[u8] = b"Ljava/lang/String;";
 
@@ -115,7 +116,7 @@ impl Vm {
         self.on_main_thread(move |thread| {
             // A failure here cannot change the status.
             _ = jdk::shutdown::SHUTDOWN.call(thread, &[]);
-            vm::exit(thread, status)
+            runtime::exit(thread, status)
         });
         unreachable!("the process has ended")
     }
@@ -149,10 +150,10 @@ fn call(thread: &Thread, class: &[u8], signature: &Signature<'_>, arguments: &[V
     let Some(method) = callable else { throw!(thread, NO_SUCH_METHOD, "static {}", signature.in_java(Some(class))) };
     let mut values = Vec::new();
     for argument in arguments {
-        let value = thread.preserving(&mut values, || argument.to_java(thread))?;
+        let value = runtime::preserving(thread, &mut values, || argument.to_java(thread))?;
         values.push(value);
     }
-    let result = thread.call_static(method, &values)?;
+    let result = runtime::call_static(thread, method, &values)?;
     Ok(Value::from_java(FieldType::of(descriptor::result(signature.descriptor)), result))
 }
 
@@ -189,7 +190,7 @@ impl Value {
             Self::Long(value) => value.into(),
             Self::Float(value) => value.into(),
             Self::Double(value) => value.into(),
-            Self::String(ref text) => thread.new_string(text)?.into(),
+            Self::String(ref text) => runtime::new_string(thread, text)?.into(),
         })
     }
 

@@ -1,29 +1,31 @@
-//! rvm, a Java virtual machine.
+//! rvm, a Java virtual machine. [`embed`] runs it inside a Rust program.
 //!
-//! The modules are listed from the lowest layer up; ARCHITECTURE.md has the map.
+//! The layers are listed from the lowest up, and each imports only from those before it. ARCHITECTURE.md has the map.
 
-pub mod config;
+pub mod base;
 
-pub mod memory;
-
-pub mod heap;
-pub mod jdk;
-pub mod metadata;
-pub mod thread;
+pub mod objects;
 
 pub mod gc;
-pub mod invoke;
-pub mod loading;
-pub mod runtime;
 
-pub mod interpreter;
-pub mod jni;
-pub mod natives;
-pub mod tiering;
+pub mod execution;
 
-pub mod cache;
-pub mod inspect;
-pub mod vm;
+pub mod services;
+
+pub mod addons;
+
+pub mod lifecycle;
 
 pub mod embed;
-pub mod launcher;
+
+use addons::cache;
+use lifecycle::{launcher, vm};
+
+/// The `rvm` command.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    if std::env::args_os().skip(1).eq([cache::BUILD_COMMAND]) {
+        vm::build_image();
+    }
+    launcher::main(vm::run)
+}

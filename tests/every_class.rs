@@ -9,13 +9,13 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::sync::mpsc;
 
-use rvm::jdk::{self, exceptions};
-use rvm::loading::{self, resolve};
-use rvm::metadata::{ClassRef, MethodRef};
-use rvm::runtime::Throws;
-use rvm::runtime::call_site::{self, Link};
-use rvm::thread::Thread;
-use rvm::tiering::ahead::{self, StaticCalls};
+use rvm::execution::loading::{self, resolve};
+use rvm::execution::runtime::Throws;
+use rvm::execution::runtime::call_site::{self, Link};
+use rvm::execution::tiering::ahead::{self, StaticCalls};
+use rvm::objects::jdk::{self, exceptions};
+use rvm::objects::metadata::{ClassRef, MethodRef};
+use rvm::objects::thread::Thread;
 use rvm_classfile::{Constant, access};
 use rvm_jit::aarch64::{Aarch64, Atomics};
 use rvm_jit::masm::MacroAssembler;
@@ -25,7 +25,7 @@ use rvm_jit::{Compiler, Stubs};
 fn main() -> ExitCode {
     let jars = var_os("RVM_TEST_JARS");
     let options = ["--add-modules=ALL-SYSTEM".into(), "-cp".into(), jars.clone().unwrap_or("none".into())];
-    let config = rvm::launcher::configure(options).unwrap();
+    let config = rvm::lifecycle::launcher::configure(options).unwrap();
     let list = |tool: &str, verb: &str, file: &Path| {
         let output = Command::new(config.java_home.join("bin").join(tool)).arg(verb).arg(file).output().unwrap();
         assert!(output.status.success(), "cannot list {}", file.display());
@@ -48,7 +48,7 @@ fn main() -> ExitCode {
         report.send(check(thread, &names, jars.is_some())).unwrap();
         thread.become_safe();
     };
-    rvm::vm::start_as_guest(config, body).unwrap();
+    rvm::lifecycle::vm::start_as_guest(config, body).unwrap();
     if verdict.recv().unwrap() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -62,7 +62,12 @@ fn check(thread: &Thread, names: &BTreeSet<String>, may_lack_classes: bool) -> b
                 verified += 1;
                 methods.extend(prepared);
             }
-            Err(_) if may_lack_classes && thread.exception_is(&exceptions::NO_CLASS_DEF_FOUND) => lacking += 1,
+            Err(_)
+                if may_lack_classes
+                    && rvm::execution::runtime::exception_is(thread, &exceptions::NO_CLASS_DEF_FOUND) =>
+            {
+                lacking += 1
+            }
             Err(_) => {
                 let error = thread.exception().unwrap();
                 let message = error.get(&jdk::throwable::MESSAGE).map(|message| message.to_text());
@@ -109,7 +114,7 @@ fn verify_and_prepare(thread: &Thread, class: ClassRef) -> Throws<Vec<MethodRef>
 
 /// Each virtual call is shown the class that declares its method, which gives the compiler something to inline.
 fn link_calls(thread: &Thread, method: MethodRef, static_calls: &mut StaticCalls) {
-    for call in method.prepared.load().unwrap().calls() {
+    for call in method.prepared().load().unwrap().calls() {
         match call_site::link_ahead(thread, method, call) {
             Ok(Some(Link::Static(target))) => _ = static_calls.insert((method, call.bci), target),
             Ok(Some(Link::Virtual(site))) if site.resolved.class.is_interface() => site.give_up(),

@@ -7,7 +7,7 @@ use std::fs;
 use std::process::Command;
 
 use regex_lite::Regex;
-use rvm::natives::binding::NATIVES;
+use rvm::execution::runtime::native_table::NATIVES;
 use rvm_classfile::{ClassFile, access, text};
 
 use support::{ROOT, Run, files_under, java_home, jdk_tool, scratch_folder};

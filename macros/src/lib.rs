@@ -43,15 +43,16 @@ fn binding(method: &LitStr, function: &ItemFn) -> syn::Result<proc_macro2::Token
     let ident = &function.sig.ident;
     Ok(quote! {
         const _: () = {
-            use crate::natives::binding::{Argument, Native, Returned, NATIVES};
+            use crate::services::natives::binding::{Argument, Returned};
+            use crate::execution::runtime::native_table::{NATIVES, Native};
             #(assert!(<#types as Argument>::TAG == #tags, concat!("a parameter's type does not match ", #method));)*
             assert!(<#output as Returned>::TAG == #result, concat!("the result's type does not match ", #method));
 
             extern "C" fn entry(context: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
-                let thread = crate::thread::Thread::of(context);
+                let thread = crate::objects::thread::Thread::of(context);
                 // SAFETY: the frame holds arguments of the descriptor's types, which match the function's.
                 let call = || #ident(thread, #(unsafe { Argument::read(thread, _arguments, #slots) }?),*).into_slot();
-                crate::runtime::outcome(call())
+                crate::execution::runtime::outcome(call())
             }
 
             #[linkme::distributed_slice(NATIVES)]

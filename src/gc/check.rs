@@ -1,14 +1,15 @@
 //! `--gc-stress`: collecting far more often than needed, and checking the heap each time.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::references::referent_of;
 use super::{Cause, roots};
-use crate::heap::spaces::{Spaces, is_pinned, is_young};
-use crate::heap::{Place, Ref, cards, objects_from};
-use crate::metadata::{ClassRef, Shape, registry};
-use crate::thread::{Thread, World};
+use crate::objects::heap::spaces::{Spaces, is_pinned, is_young};
+use crate::objects::heap::{Place, Ref, cards, objects_from};
+use crate::objects::metadata::{ClassRef, Shape, registry};
+use crate::objects::thread::{Thread, World};
 
 /// One collection in this many is a full one.
 const FULL_EVERY: u64 = 8;

@@ -5,27 +5,25 @@
 
 use parking_lot::{RwLock, RwLockWriteGuard};
 
-use crate::thread::Thread;
+use crate::objects::thread::Thread;
 
 /// Shared by the threads in critical regions. A waiting collector keeps further ones out, so it cannot starve.
 static OBJECTS_STAY: RwLock<()> = RwLock::new(());
 
-impl Thread {
-    /// May wait for a collection.
-    pub fn enter_critical_region(&self) {
-        if !self.holds_critical_array() {
-            std::mem::forget(OBJECTS_STAY.try_read().unwrap_or_else(|| self.blocking(|| OBJECTS_STAY.read())));
-        }
-        self.critical_regions.update(|count| count + 1);
+/// May wait for a collection.
+pub fn enter_critical_region(thread: &Thread) {
+    if !thread.holds_critical_array() {
+        std::mem::forget(OBJECTS_STAY.try_read().unwrap_or_else(|| thread.blocking(|| OBJECTS_STAY.read())));
     }
+    thread.critical_regions.update(|count| count + 1);
+}
 
-    pub fn leave_critical_region(&self) {
-        let count = self.critical_regions.get();
-        self.critical_regions.set(count.saturating_sub(1));
-        if count == 1 {
-            // SAFETY: the outermost `enter_critical_region` forgot its guard.
-            unsafe { OBJECTS_STAY.force_unlock_read() };
-        }
+pub fn leave_critical_region(thread: &Thread) {
+    let count = thread.critical_regions.get();
+    thread.critical_regions.set(count.saturating_sub(1));
+    if count == 1 {
+        // SAFETY: the outermost `enter_critical_region` forgot its guard.
+        unsafe { OBJECTS_STAY.force_unlock_read() };
     }
 }
 

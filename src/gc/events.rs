@@ -1,14 +1,15 @@
 //! A queue of finished collections, which is filled only while a management bean has listeners for them.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
 use super::{Cause, Kind};
-use crate::inspect::collections::{Collection, HISTORY};
-use crate::inspect::stats;
-use crate::thread::Thread;
+use crate::base::counters;
+use crate::gc::history::{Collection, HISTORY};
+use crate::objects::thread::Thread;
 
 static WANTED: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
 static QUEUE: Mutex<VecDeque<Event>> = Mutex::new(VecDeque::new());
@@ -32,8 +33,8 @@ pub(super) fn publish(kind: Kind, cause: Cause) {
         return;
     }
     let (pauses, last) = match kind {
-        Kind::Young => (&stats::YOUNG_PAUSES, HISTORY.lock().last_young),
-        Kind::Full => (&stats::FULL_PAUSES, HISTORY.lock().last_full),
+        Kind::Young => (&counters::YOUNG_PAUSES, HISTORY.lock().last_young),
+        Kind::Full => (&counters::FULL_PAUSES, HISTORY.lock().last_full),
     };
     if let Some(collection) = last {
         QUEUE.lock().push_back(Event { kind, cause, number: pauses.count.get(), collection });

@@ -8,11 +8,9 @@ use parking_lot::Mutex;
 use rvm_abi::layout::{FrameShape, Stop};
 use rvm_classfile::{Flow, Instruction, Kind};
 
-use crate::heap::{RootSlot, Slot};
-use crate::interpreter::OpPointer;
-use crate::metadata::{MethodRef, StorageRef};
-use crate::runtime::argument_places;
-use crate::thread::Frame;
+use crate::objects::heap::{RootSlot, Slot};
+use crate::objects::metadata::{MethodRef, StorageRef};
+use crate::objects::thread::{Frame, argument_places};
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -118,7 +116,7 @@ fn work_out(frame: Frame) -> FrameMap {
         Some((_, Stop::Throwing)) => (Stop::Throwing, 0, Some(&state.live_in_handlers)),
         Some((_, stop)) => (stop, 0, Some(&state.live)),
         None => {
-            let op = OpPointer::stopped_at(position);
+            let op = frame.op();
             (if op.is_call() { Stop::Calling } else { Stop::Before }, op.vacant, None)
         }
     };

@@ -9,16 +9,13 @@ use rvm_abi::layout::object::ALIGNMENT;
 
 use super::references::{self, Discovered, Tracer, referent_of};
 use super::{frame_maps, roots};
-use crate::heap::interned::INTERNED;
-use crate::heap::spaces::{OLD, Spaces, is_pinned};
-use crate::heap::{Place, Ref, cards};
-use crate::inspect::stats;
-use crate::loading::constraints;
-use crate::memory::pages;
-use crate::metadata::{ClassRef, Loader, Shape, Storage, StorageRef, registry};
-use crate::runtime::inline_cache;
-use crate::thread::World;
-use crate::tiering;
+use crate::base::counters;
+use crate::base::memory::pages;
+use crate::objects::heap::interned::INTERNED;
+use crate::objects::heap::spaces::{OLD, Spaces, is_pinned};
+use crate::objects::heap::{Place, Ref, cards};
+use crate::objects::metadata::{ClassRef, Loader, Shape, Storage, StorageRef, registry};
+use crate::objects::thread::World;
 
 const BITS: usize = u64::BITS as usize;
 
@@ -183,17 +180,14 @@ fn unload() {
     if dead.is_empty() {
         return;
     }
-    inline_cache::forget(is_dead);
-    constraints::forget(is_dead);
-    tiering::forget(is_dead);
-    crate::cache::adoption::forget(is_dead);
-    crate::inspect::forget(is_dead);
+    for listener in super::listener::all() {
+        listener.unloading(&is_dead);
+    }
     frame_maps::with_maps(|maps| maps.forget(is_dead));
     for storage in dead {
         for class in storage.classes().filter(|class| !class.is_array()) {
             tracing::info!(target: "class", %class, "unloaded {class}");
-            stats::CLASSES_UNLOADED.add(1);
-            class.methods.pointers().for_each(tiering::discard);
+            counters::CLASSES_UNLOADED.add(1);
         }
         storage.pinned.chunks().for_each(|chunk| cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end));
     }

@@ -4,10 +4,9 @@
 //! back, which covers what is added between two requests.
 
 use super::{Cause, collect, policy};
-use crate::memory::{ChunkPool, Ptr};
-use crate::metadata::{StorageRef, registry};
-use crate::runtime::Throws;
-use crate::thread::Thread;
+use crate::base::memory::{ChunkPool, Ptr};
+use crate::objects::metadata::{StorageRef, registry};
+use crate::objects::thread::Thread;
 
 /// Each pool, and its reserve.
 fn pools() -> [(Ptr<ChunkPool>, usize); 2] {
@@ -20,16 +19,16 @@ pub fn has_room_for_metadata(storage: StorageRef, bytes: usize) -> bool {
     pools().into_iter().zip(needs).all(|((pool, reserve), needed)| pool.bytes_available() >= shares * reserve + needed)
 }
 
-/// Before `storage` gains a class, a method or a call site. `bytes` is any part that may be many megabytes long.
-pub fn require_room_for_metadata(thread: &Thread, storage: StorageRef, bytes: usize) -> Throws<()> {
-    if has_room_for_metadata(storage, bytes) { Ok(()) } else { recover_room(thread, storage, bytes) }
-}
-
-#[cold]
-fn recover_room(thread: &Thread, storage: StorageRef, bytes: usize) -> Throws<()> {
+/// As `has_room_for_metadata`, after unloading all that can be if there is none.
+pub fn make_room_for_metadata(thread: &Thread, storage: StorageRef, bytes: usize) -> bool {
+    if has_room_for_metadata(storage, bytes) {
+        return true;
+    }
     collect(thread, Cause::Metadata { exhausted: true });
-    pools().iter().for_each(|(pool, _)| pool.defragment());
-    if has_room_for_metadata(storage, bytes) { Ok(()) } else { Err(thread.run_out_of_memory("Metaspace")) }
+    for (pool, _) in pools() {
+        pool.defragment();
+    }
+    has_room_for_metadata(storage, bytes)
 }
 
 /// Before defining a class that could be unloaded: only a full collection frees those that have died.

@@ -7,24 +7,29 @@ mod critical;
 pub mod events;
 pub mod frame_maps;
 mod full;
+pub mod history;
+mod listener;
 mod metadata;
 mod policy;
 pub mod references;
 mod roots;
 mod young;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::heap::spaces::{SPACES, Spaces};
-use crate::inspect::{self, collections, stats};
-use crate::thread::{Thread, World};
+pub use check::{start_stress, stress};
+pub use critical::{enter_critical_region, leave_critical_region};
+pub use listener::{Listener, Summary, listen};
+pub use metadata::{has_room_for_metadata, make_room_for_metadata, unload_if_due};
+pub use policy::initialize;
+
+use crate::base::counters;
+use crate::objects::heap::spaces::{SPACES, Spaces};
+use crate::objects::thread::{Thread, World};
 use frame_maps::Pressure;
 use young::Promotion;
-
-pub use check::{start_stress, stress};
-pub use metadata::{has_room_for_metadata, require_room_for_metadata, unload_if_due};
-pub use policy::initialize;
 
 static EPOCH: AtomicU64 = AtomicU64::new(0);
 
@@ -122,14 +127,14 @@ fn timed<R>(
     collect: impl FnOnce(&mut Spaces, Instant) -> R,
 ) -> R {
     let (before, started) = (spaces.used(), Instant::now());
-    let sizes = collections::sizes(spaces);
+    let sizes = history::sizes(spaces);
     let result = collect(spaces, started);
-    collections::record(matches!(kind, Kind::Full), started, sizes, spaces);
+    history::record(matches!(kind, Kind::Full), started, sizes, spaces);
     let pause = started.elapsed();
     let number = EPOCH.fetch_add(1, Relaxed);
     match kind {
-        Kind::Young => stats::YOUNG_PAUSES.record(pause),
-        Kind::Full => stats::FULL_PAUSES.record(pause),
+        Kind::Young => counters::YOUNG_PAUSES.record(pause),
+        Kind::Full => counters::FULL_PAUSES.record(pause),
     }
     let reason = match cause {
         Cause::Allocation { .. } => "allocation",
@@ -142,7 +147,9 @@ fn timed<R>(
         target: "gc", ?kind, reason, before, after, capacity, pause_ms,
         "GC({number}) {kind:?} ({reason}) {}K->{}K({}K) {pause_ms:.3}ms", before >> 10, after >> 10, capacity >> 10
     );
-    inspect::collected(matches!(kind, Kind::Full), reason, pause, [before, after, capacity]);
+    for listener in listener::all() {
+        listener.collected(&Summary { kind, reason, pause, before, after, capacity });
+    }
     if check::is_stressing() {
         check::verify(world, spaces);
     }

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::young::Promotion;
-use crate::heap::spaces::{EDEN, SPACES, Spaces};
-use crate::memory::pages;
-use crate::metadata::registry;
-use crate::vm;
+use crate::base::config::config;
+use crate::base::memory::pages;
+use crate::objects::heap::spaces::{EDEN, SPACES, Spaces};
+use crate::objects::metadata::registry;
 
 const SMALL_EDEN: usize = 2 << 20;
 /// The eden may always grow to this, and beyond it to half of the old space.
@@ -70,7 +70,7 @@ struct Policy {
 
 pub fn initialize() {
     let (mut spaces, mut policy) = (SPACES.lock(), POLICY.lock());
-    spaces.max_heap = vm::config().max_heap.min(pages::data_limit().unwrap_or(usize::MAX));
+    spaces.max_heap = config().max_heap.min(pages::data_limit().unwrap_or(usize::MAX));
     policy.window_start = Some(Instant::now());
     policy.last_full = policy.window_start;
     size_spaces(&mut spaces, &mut policy, 0, false);
@@ -147,7 +147,7 @@ fn size_spaces(spaces: &mut Spaces, policy: &mut Policy, needed: usize, costly: 
     let free = spaces.max_heap.saturating_sub(live);
     let headroom = (if costly { live } else { live * 2 / 3 })
         .max(LEAST_OLD_HEADROOM)
-        .max(vm::config().initial_heap.saturating_sub(live));
+        .max(config().initial_heap.saturating_sub(live));
     spaces.old_capacity = live + headroom.min(free / 2);
     spaces.resize_eden(policy.eden.min(free / 3) / 8 * 8);
     let metadata = registry().metadata_pool().bytes_in_use();

@@ -2,10 +2,10 @@
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::heap::{Place, Ref};
-use crate::jdk::reference::{DISCOVERED, NEXT, REFERENT};
-use crate::metadata::ReferenceKind;
-use crate::thread::Thread;
+use crate::objects::heap::{Place, Ref};
+use crate::objects::jdk::reference::{DISCOVERED, NEXT, REFERENT};
+use crate::objects::metadata::ReferenceKind;
+use crate::objects::thread::Thread;
 
 /// The head of the list of references to be enqueued, which are linked through `discovered`.
 static PENDING: Mutex<Option<Ref>> = Mutex::new(None);

@@ -1,8 +1,8 @@
 //! The references from outside the heap and the pinned objects.
 
 use super::{frame_maps, references};
-use crate::heap::{GLOBALS, Ref, RootSlot, WEAK_GLOBALS};
-use crate::thread::World;
+use crate::objects::heap::{GLOBALS, Ref, RootSlot, WEAK_GLOBALS};
+use crate::objects::thread::World;
 
 /// Replaces each strong root by what `visit` returns for it.
 pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {

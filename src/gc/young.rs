@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use super::references::{self, Discovered, Tracer, referent_of};
 use super::roots;
-use crate::heap::interned::INTERNED;
-use crate::heap::spaces::{EDEN, SURVIVORS, Spaces, is_young};
-use crate::heap::{Place, Ref, cards, objects_from};
-use crate::memory::pages;
-use crate::metadata::{PINNED, Shape, registry};
-use crate::thread::World;
+use crate::base::memory::pages;
+use crate::objects::heap::interned::INTERNED;
+use crate::objects::heap::spaces::{EDEN, SURVIVORS, Spaces, is_young};
+use crate::objects::heap::{Place, Ref, cards, objects_from};
+use crate::objects::metadata::{PINNED, Shape, registry};
+use crate::objects::thread::World;
 
 const FORWARDED: usize = 1;
 

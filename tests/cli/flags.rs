@@ -45,7 +45,7 @@ fn too_large_a_heap_is_capped_with_one_line() {
 #[test]
 fn every_flag_of_hotspot_is_honoured_or_tuning_or_named() {
     let desk = Desk::new();
-    let list = fs::read_to_string(format!("{ROOT}/src/launcher/options/hotspot_flags.txt")).unwrap();
+    let list = fs::read_to_string(format!("{ROOT}/src/lifecycle/launcher/options/hotspot_flags.txt")).unwrap();
     let section = |name: &str| {
         let body = list.split_once(&format!("[{name}]")).unwrap().1.split('[').next().unwrap();
         let as_option = |entry: &str| match entry.split('/').next().unwrap() {

@@ -1,0 +1,88 @@
+//! What the numbers in machine code stand for: frame slots, the thread's fields, stubs and metadata.
+
+use std::mem::offset_of;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::HashMap;
+use rvm_abi::layout::{Context, FrameShape, map};
+use rvm_classfile::text;
+
+use super::Decoded;
+use crate::execution::runtime::call_site::Link;
+use crate::execution::tiering;
+use crate::objects::metadata::{ClassRef, MethodRef, registry};
+
+const CONTEXT: [(usize, &str); 8] = [
+    (offset_of!(Context, stack_limit), "stack limit"),
+    (offset_of!(Context, frame), "newest frame"),
+    (offset_of!(Context, allocation_top), "allocation top"),
+    (offset_of!(Context, allocation_end), "allocation end"),
+    (offset_of!(Context, exception), "pending exception"),
+    (offset_of!(Context, thread_object), "current Thread"),
+    (offset_of!(Context, lock_top), "lock stack top"),
+    (offset_of!(Context, lock_end), "lock stack end"),
+];
+
+/// The addresses of metadata that have been looked up, since that searches every class.
+#[derive(Default)]
+pub struct Names(HashMap<usize, Option<String>>);
+
+impl Names {
+    /// The instruction is for the bytecode at `bci` of `method`, which is or is inlined into `outermost`.
+    pub fn of(&mut self, decoded: &Decoded, outermost: MethodRef, method: MethodRef, bci: u16) -> String {
+        let slot = decoded.in_frame.map(|offset| slot(outermost, (method == outermost).then_some(bci), offset));
+        let field = decoded.in_context.and_then(|offset| CONTEXT.iter().find(|&&(at, _)| at == offset as usize));
+        let constant = decoded.constant.and_then(|value| self.address(value as usize, method, bci));
+        Vec::from_iter([slot, field.map(|&(_, name)| name.into()), constant].into_iter().flatten()).join(", ")
+    }
+
+    fn address(&mut self, address: usize, method: MethodRef, bci: u16) -> Option<String> {
+        let link = || method.prepared().load()?.call_at(bci)?.link();
+        match address {
+            map::CARDS => Some("card table".into()),
+            _ if map::CODE.contains(&address) => tiering::stubs().name(address).map(|name| format!("stub {name}")),
+            _ if !map::METADATA.contains(&address) => None,
+            _ if matches!(link(), Some(Link::Virtual(site)) if site.address() as usize == address) => {
+                Some("this call's inline cache".into())
+            }
+            _ => {
+                self.0.entry(address).or_insert_with(|| registry().classes().find_map(|it| within(it, address))).clone()
+            }
+        }
+    }
+}
+
+/// The name of `address`, if it is that of the class or of a member.
+fn within(class: ClassRef, address: usize) -> Option<String> {
+    let mirror = class.header.mirror.load(Relaxed) as usize;
+    if address == class.address() as usize {
+        Some(format!("class {class}"))
+    } else if address == mirror {
+        Some(format!("{class}.class"))
+    } else if (mirror..mirror + class.mirror_size as usize).contains(&address) {
+        let field = class.fields.iter().find(|field| field.is_static() && field.static_place().address() == address)?;
+        Some(format!("{class}.{}", text::display(field.name())))
+    } else if address.wrapping_sub(class.methods.address() as usize) < size_of_val(class.methods.as_slice()) {
+        class.methods.pointers().find(|method| method.address() as usize == address).map(|method| method.to_string())
+    } else {
+        None
+    }
+}
+
+/// Locals have names only where `bci` is the method's own.
+fn slot(method: MethodRef, bci: Option<u16>, offset: i32) -> String {
+    let shape = method.frame_shape();
+    let index = |first: i32| (offset - first) / FrameShape::SLOT;
+    match offset {
+        FrameShape::METHOD => "frame's method".into(),
+        FrameShape::POSITION => "frame's position".into(),
+        FrameShape::LOCK if shape.synchronized => "frame's lock".into(),
+        0.. => format!("callee's slot {}", index(0)),
+        _ if offset >= shape.operand(0) => format!("stack {}", index(shape.operand(0))),
+        _ => {
+            let (local, body) = (index(shape.local(0)) as u16, method.body());
+            let variable = body.zip(bci).and_then(|(body, bci)| body.code.local_variable(body.pool, local, bci));
+            format!("local {local}{}", variable.map_or(String::new(), |(name, _)| format!(" {}", text::display(name))))
+        }
+    }
+}

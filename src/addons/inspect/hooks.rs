@@ -1,0 +1,113 @@
+//! The views as the execution core and the collector see them.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::recording::{self, Activity};
+use super::{
+    ClassRef, MethodRef, PAST_BOOT, StorageRef, disassembly, dump, patterns, perf_map, report, sampler, state_name,
+    stats, trace, views, xlog,
+};
+use crate::base::config::config;
+use crate::base::counters;
+use crate::base::memory::Ptr;
+use crate::base::output::note;
+use crate::execution::hooks::{Compilation, Views};
+use crate::execution::loading::Origin;
+use crate::execution::runtime::inline_cache::{State, VirtualSite};
+use crate::gc;
+use crate::objects::thread::{Frame, Thread};
+
+pub struct Inspector;
+
+impl Views for Inspector {
+    fn class_defined(&self, class: ClassRef, origin: Origin<'_>) {
+        counters::CLASSES_LOADED.add(1);
+        if !class.loader.is_boot() {
+            PAST_BOOT.store(true, Relaxed);
+        }
+        let source = match origin {
+            Origin::BootPath => "the boot path",
+            Origin::Cache(_) => "the cache",
+            Origin::Location(location) => location,
+            Origin::Generated | Origin::Vm => {
+                dump::save(class);
+                "generated code"
+            }
+        };
+        tracing::info!(target: "class", %class, source, "loaded {class} from {source}");
+        xlog::class_defined(class, source);
+        sampler::finished(Activity::Loading);
+    }
+
+    fn inline_cache_changed(
+        &self,
+        (method, bci): (MethodRef, u16),
+        site: Ptr<VirtualSite>,
+        receivers: &mut dyn Iterator<Item = (ClassRef, MethodRef)>,
+    ) {
+        let all = std::cell::LazyCell::new(|| Vec::from_iter(receivers));
+        let classes = || Vec::from_iter(all.iter().map(|(class, _)| class.to_string())).join(", ");
+        let state = || state_name(site.state());
+        tracing::info!(
+            target: "ic", %method, bci, state = state(), receivers = classes(),
+            "{method}@{bci} is {} calling {}: {}", state(), site.resolved, classes()
+        );
+        if recording::is_on() && site.state() == State::Megamorphic {
+            recording::with(|recording| recording.add_overflow((method, bci), &all));
+        }
+    }
+
+    fn wants_annotations(&self) -> bool {
+        views().report.is_some() || !views().disassemble.is_empty()
+    }
+
+    fn method_compiled(&self, compilation: Compilation) {
+        if views().perf_map {
+            perf_map::add(&compilation);
+        }
+        disassembly::print_if_asked(&compilation);
+        sampler::finished(Activity::Compiling);
+        if views().report.is_some() {
+            recording::with(|recording| recording.add_compilation(compilation));
+        }
+    }
+
+    fn vm_exits(&self, status: i32) {
+        trace::finish();
+        disassembly::finish();
+        report::write(status);
+        if config().stats {
+            stats::lines().iter().for_each(|line| note!("{line}"));
+        }
+    }
+
+    fn is_traced(&self, method: MethodRef) -> bool {
+        patterns::TRACED.include(method)
+    }
+
+    fn trace_step(&self, thread: &Thread, frame: Frame) {
+        trace::step(thread, frame);
+    }
+
+    fn trace_call(&self, thread: &Thread, frame: Frame, target: MethodRef) {
+        trace::call(thread, frame, target);
+    }
+
+    fn trace_exception(&self, thread: &Thread, frame: Frame, handler: Option<usize>) {
+        trace::exception(thread, frame, handler);
+    }
+}
+
+impl gc::Listener for Inspector {
+    fn unloading(&self, is_dead: &dyn Fn(StorageRef) -> bool) {
+        recording::with(|recording| recording.forget(is_dead));
+    }
+
+    fn collected(&self, summary: &gc::Summary) {
+        let &gc::Summary { kind, reason, pause, before, after, capacity } = summary;
+        let (is_full, sizes) = (matches!(kind, gc::Kind::Full), [before, after, capacity]);
+        sampler::finished(Activity::Collecting);
+        xlog::collected(is_full, reason, pause, sizes);
+        recording::with(|recording| recording.add_collection(is_full, reason, pause, sizes));
+    }
+}

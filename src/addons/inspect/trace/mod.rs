@@ -1,0 +1,192 @@
+//! `--trace`: each bytecode of the chosen methods, with the frame that it leaves.
+//!
+//! The interpreter stops here *before* each bytecode, so an instruction's line waits for the frame's next stop. Calls
+//! and returns are shown at once, because other output comes before that stop, or there is none.
+
+mod calls;
+mod slots;
+mod step;
+
+use std::cell::RefCell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rvm_classfile::{Body, Flow, Instruction, descriptor, spell};
+
+use super::{is_watching, patterns, recording};
+use crate::base::output::{self, note};
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
+use crate::objects::metadata::MethodRef;
+use crate::objects::thread::{Frame, Thread};
+use slots::Slots;
+use step::{Event, Step};
+
+static SHOWN_ANY: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The thread's traced frames, oldest first.
+    static ACTIVATIONS: RefCell<Vec<Activation>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Activation {
+    frame: Frame,
+    body: Body<'static>,
+    flow: Flow,
+    /// The instruction that the frame last stopped before.
+    bci: u16,
+    waiting: Waiting,
+}
+
+/// What the frame has begun, and the trace has yet to show.
+#[derive(Clone, Copy, PartialEq)]
+enum Waiting {
+    Entry,
+    Instruction,
+    /// A call's target, and then its result.
+    Target,
+    Result,
+    Handler,
+}
+
+/// The newest traced frame of a thread.
+struct Tracer<'a> {
+    thread: &'a Thread,
+    depth: usize,
+    top: &'a mut Activation,
+}
+
+pub fn step(thread: &Thread, frame: Frame) {
+    if !is_watching() || output::is_closed() && !recording::is_on() {
+        return;
+    }
+    ACTIVATIONS.with_borrow_mut(|activations| {
+        if activations.last().is_none_or(|top| top.frame.pointer != frame.pointer) {
+            let body = frame.method.body().expect("a traced method has bytecode");
+            activations.push(Activation { frame, body, flow: Flow::of(&body), bci: 0, waiting: Waiting::Entry });
+        }
+    });
+    with_tracer(thread, frame, |tracer| tracer.step());
+}
+
+pub fn call(thread: &Thread, frame: Frame, target: MethodRef) {
+    with_tracer(thread, frame, |tracer| {
+        if tracer.top.waiting == Waiting::Target {
+            tracer.show_target(calls::describe(frame, calls::outgoing_receiver(frame), target));
+        }
+        Outcome::Stays
+    });
+}
+
+pub fn exception(thread: &Thread, frame: Frame, handler: Option<usize>) {
+    with_tracer(thread, frame, |tracer| tracer.exception(handler));
+}
+
+/// Says why a trace was empty.
+pub fn finish() {
+    if !super::views().trace.is_empty() && !SHOWN_ANY.load(Relaxed) {
+        match patterns::TRACED.methods().next() {
+            Some(method) => note!("--trace showed nothing: no bytecode of {method} ran after the boot"),
+            None => note!("--trace showed nothing: no loaded method matches; patterns begin with the package"),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    Stays,
+    Popped,
+}
+
+/// Runs `action` if `frame` is being traced.
+fn with_tracer(thread: &Thread, frame: Frame, action: impl FnOnce(&mut Tracer<'_>) -> Outcome) {
+    ACTIVATIONS.with_borrow_mut(|activations| {
+        let depth = activations.len().saturating_sub(1);
+        activations.pop_if(|top| {
+            top.frame.pointer == frame.pointer && action(&mut Tracer { thread, depth, top }) == Outcome::Popped
+        });
+    });
+}
+
+impl Tracer<'_> {
+    fn step(&mut self) -> Outcome {
+        let Activation { frame, body, .. } = *self.top;
+        let slots = Slots::read(frame, &body, &self.top.flow);
+        self.show_finished(&slots);
+
+        let (instruction, _) = Instruction::decode(body.code.bytecode, frame.bci());
+        (self.top.bci, self.top.waiting) = (frame.bci(), Waiting::Instruction);
+        if !matches!(instruction, Instruction::Invoke(..) | Instruction::Return(_)) {
+            return Outcome::Stays;
+        }
+        let depth = slots.stack.len() - usize::from(instruction.stack_effect(body.pool).0);
+        let mut rest = slots;
+        let operands = rest.stack.split_off(depth);
+        self.show_instruction(Some(&rest));
+        if let Instruction::Return(_) = instruction {
+            let result = operands.into_iter().flatten().next();
+            self.show(Event::Popped, result.map_or("returns".into(), |value| format!("returns {value}")), None);
+            return Outcome::Popped;
+        }
+        self.top.waiting = Waiting::Target;
+        let receiver = || frame.pointer.get(frame.method.frame_shape().operand(depth as u16));
+        if let Some(text) = calls::describe_if_linked(frame, receiver) {
+            self.show_target(text);
+        }
+        Outcome::Stays
+    }
+
+    /// Shows what has led to this stop.
+    fn show_finished(&mut self, slots: &Slots) {
+        let Activation { frame, body, bci, waiting, .. } = *self.top;
+        match waiting {
+            Waiting::Entry => {
+                SHOWN_ANY.store(true, Relaxed);
+                self.show(Event::Pushed, frame.method.to_string(), Some(slots));
+            }
+            Waiting::Instruction => self.show_instruction(Some(slots)),
+            Waiting::Target | Waiting::Result => {
+                if let (Instruction::Invoke(_, index), _) = Instruction::decode(body.code.bytecode, bci)
+                    && descriptor::result(body.pool.descriptor_of(index)) != b"V"
+                {
+                    self.show(Event::Received, "result".into(), Some(slots));
+                }
+            }
+            Waiting::Handler => {
+                self.top.bci = frame.bci();
+                self.show(Event::Received, format!("caught at {}", frame.bci()), Some(slots));
+            }
+        }
+    }
+
+    fn exception(&mut self, handler: Option<usize>) -> Outcome {
+        let Some(exception) = self.thread.exception() else { return Outcome::Stays };
+        if self.top.waiting == Waiting::Instruction {
+            self.show_instruction(None);
+        }
+        self.show(Event::Threw, slots::describe_exception(exception), None);
+        self.top.waiting = Waiting::Handler;
+        if handler.is_some() {
+            return Outcome::Stays;
+        }
+        self.show(Event::Popped, "unwinds: no handler in this frame".into(), None);
+        Outcome::Popped
+    }
+
+    fn show_instruction(&self, slots: Option<&Slots>) {
+        self.show(Event::Ran, spell(&self.top.body, self.top.bci), slots);
+    }
+
+    fn show_target(&mut self, text: String) {
+        self.top.waiting = Waiting::Result;
+        self.show(Event::Calls, text, None);
+    }
+
+    fn show(&self, event: Event, text: String, slots: Option<&Slots>) {
+        let name = self.thread.object().and_then(|object| object.get(&jdk::thread::NAME)).map(Ref::to_text);
+        let (thread, method) = (name.unwrap_or_else(|| "main".into()), self.top.frame.method);
+        let step = Step { thread, depth: self.depth, method, bci: self.top.bci, event, text, slots };
+        output::print(&step.lines());
+        recording::with(|recording| step.record(recording, self.thread, &self.top.body));
+    }
+}

@@ -1,0 +1,86 @@
+//! The times and numbers that go before a log's lines and into its file's name.
+
+use std::ffi::{CStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::base::config::logs::{Decorator, Topic};
+use crate::base::counters::STARTED;
+
+pub fn prefix(decorators: &[Decorator], topic: Topic) -> String {
+    let mut prefix = String::new();
+    let (now, uptime) = (since_epoch(), STARTED.elapsed());
+    for decorator in decorators {
+        let text = match decorator {
+            Decorator::Time => timestamp(now, libc::localtime_r),
+            Decorator::UtcTime => timestamp(now, libc::gmtime_r),
+            Decorator::Uptime => format!("{:.3}s", uptime.as_secs_f64()),
+            Decorator::TimeMillis => format!("{}ms", now.as_millis()),
+            Decorator::UptimeMillis => format!("{}ms", uptime.as_millis()),
+            Decorator::TimeNanos => format!("{}ns", monotonic_nanos()),
+            Decorator::UptimeNanos => format!("{}ns", uptime.as_nanos()),
+            Decorator::Hostname => hostname(),
+            Decorator::Pid => std::process::id().to_string(),
+            // SAFETY: `gettid` has no preconditions.
+            Decorator::Tid => unsafe { libc::gettid() }.to_string(),
+            Decorator::Level => "info".into(),
+            Decorator::Tags => topic.tags().join(","),
+        };
+        prefix += &format!("[{text}]");
+    }
+    if !prefix.is_empty() {
+        prefix.push(' ');
+    }
+    prefix
+}
+
+/// Replaces the first `%p` and the first `%t`.
+pub fn file_name(pattern: &Path) -> PathBuf {
+    let mut name = pattern.as_os_str().as_bytes().to_vec();
+    let started = format_time(since_epoch(), libc::localtime_r, c"%Y-%m-%d_%H-%M-%S");
+    for (placeholder, text) in [("%p", std::process::id().to_string()), ("%t", started)] {
+        if let Some(start) = memchr::memmem::find(&name, placeholder.as_bytes()) {
+            name.splice(start..start + placeholder.len(), text.into_bytes());
+        }
+    }
+    OsString::from_vec(name).into()
+}
+
+/// `localtime_r` or `gmtime_r`.
+type Calendar = unsafe extern "C" fn(*const libc::time_t, *mut libc::tm) -> *mut libc::tm;
+
+fn since_epoch() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+fn timestamp(time: Duration, calendar: Calendar) -> String {
+    let (date, zone) = (format_time(time, calendar, c"%Y-%m-%dT%H:%M:%S"), format_time(time, calendar, c"%z"));
+    format!("{date}.{:03}{zone}", time.subsec_millis())
+}
+
+fn format_time(time: Duration, calendar: Calendar, format: &CStr) -> String {
+    let (seconds, mut text) = (time.as_secs() as libc::time_t, [0u8; 64]);
+    // SAFETY: all zeroes is a valid `tm`, the pointers are to live locals, and `strftime` is told the buffer's size.
+    let length = unsafe {
+        let mut fields: libc::tm = std::mem::zeroed();
+        calendar(&raw const seconds, &raw mut fields);
+        libc::strftime(text.as_mut_ptr().cast(), text.len(), format.as_ptr(), &raw const fields)
+    };
+    String::from_utf8_lossy(&text[..length]).into()
+}
+
+/// The clock of `System.nanoTime`.
+fn monotonic_nanos() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live local.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+fn hostname() -> String {
+    let mut name = [0u8; 256];
+    // SAFETY: the call is told the buffer's size.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
+    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into()
+}

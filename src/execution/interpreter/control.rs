@@ -1,0 +1,196 @@
+//! Transfers of control that the dispatch loop leaves to others: into and out of other tiers, and to handlers.
+//!
+//! One run of the loop owns the frames above its `base`, all interpreted. It calls compiled and native code
+//! as Rust functions, and compiled code starts another run to call back.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use rvm_abi::calls::{Outcome, Status};
+use rvm_abi::layout::{FrameShape, Position};
+
+use super::execute::run;
+use super::op::{OpPointer, Opcode};
+use super::unstructured;
+use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, native_table, throw};
+use crate::execution::{hooks, tiering};
+use crate::gc::frame_maps;
+use crate::objects::heap::{Ref, Slot};
+use crate::objects::metadata::MethodRef;
+use crate::objects::thread::{Frame, FramePointer, Thread};
+
+/// Where to carry on. With no instruction the run is over, and [`result`] has its outcome.
+pub struct Cursor {
+    pub frame: FramePointer,
+    pub op: Option<OpPointer>,
+}
+
+/// Runs a method in whichever tier it is in. Its arguments lie above the newest frame.
+pub fn invoke(thread: &Thread, method: MethodRef) -> Throws<Slot> {
+    runtime::check_native_stack(thread)?;
+    let base = thread.frame_pointer();
+    run(thread, base, call(thread, base, base, method))
+}
+
+/// Finishes the newest frame, a compiled one that holds all its live values, in the interpreter. It is popped.
+pub fn resume(thread: &Thread) -> Throws<Slot> {
+    let frame = thread.top_frame();
+    let (method, bci) = (frame.method, frame.bci());
+    let prepared = method.prepared().load().expect("a compiled method").get();
+    // The collector reads an interpreted frame's dead locals too, and compiled code has left rubbish there.
+    frame_maps::clear_dead_locals(frame);
+    let op = prepared.literal(method).ops_from(bci).find(|op| op.opcode() != Opcode::LockFrame);
+    run(thread, frame.caller(), Cursor { frame: frame.pointer, op })
+}
+
+#[inline(always)]
+pub(super) fn stop(thread: &Thread, frame: FramePointer, op: OpPointer) {
+    frame.set_position(op.position());
+    thread.set_frame_pointer(frame);
+}
+
+#[inline]
+pub(super) fn result(thread: &Thread, base: FramePointer) -> Throws<Slot> {
+    thread.set_frame_pointer(base);
+    if thread.exception().is_some() { Err(Thrown) } else { Ok(base.slot(FrameShape::argument(0))) }
+}
+
+#[inline(never)]
+pub(super) fn link_and_call(thread: &Thread, base: FramePointer, caller: FramePointer) -> Cursor {
+    thread.set_frame_pointer(caller);
+    let (frame, op) = (caller.frame(), OpPointer::stopped_at(caller.position()));
+    let target = match op.link() {
+        Some(link) => link.select(thread, frame),
+        None => call_site::link_and_select(thread, frame).inspect(|_| {
+            // A literal translation borrows its links from the usual one.
+            let site = frame.method.prepared().load().and_then(|prepared| prepared.call_at(op.bci));
+            site.filter(|site| *site != op).and_then(|site| site.link()).map(|link| op.set_link(link));
+        }),
+    };
+    match target {
+        Ok(target) => {
+            if let Some(tracer) = hooks::tracer() {
+                tracer.trace_call(thread, frame, target);
+            }
+            call(thread, base, caller, target)
+        }
+        Err(Thrown) => unwind(thread, base, caller),
+    }
+}
+
+/// Starts a call in any tier. Only an interpreted method is still running when this returns.
+#[inline(never)]
+pub(super) fn call(thread: &Thread, base: FramePointer, caller: FramePointer, method: MethodRef) -> Cursor {
+    thread.set_frame_pointer(caller);
+    let frame_of = || caller.above(method.header.frame_size.load(Relaxed));
+    if !(method.is_prepared() && thread.may_run_at(frame_of())) && make_ready(thread, caller, method).is_err() {
+        return unwind(thread, base, caller);
+    }
+    let outcome = match method.header.native.load(Relaxed) {
+        0 => {
+            if method.header.entry.load(Acquire) == rvm_jit::INTERPRET_STUB && !method.count_invocation() {
+                tiering::attend_call(method);
+            }
+            match method.header.entry.load(Acquire) {
+                // If the code's own stack check failed, it would only come back here.
+                code if code != rvm_jit::INTERPRET_STUB && thread.may_run_at(frame_of()) => {
+                    tiering::enter(thread, caller, method, code)
+                }
+                _ => {
+                    frame_of().claim(method);
+                    return Cursor {
+                        frame: frame_of(),
+                        op: method.prepared().load().map(|prepared| prepared.first_op()),
+                    };
+                }
+            }
+        }
+        native => {
+            frame_of().claim(method);
+            frame_of().set_position(Position::NATIVE);
+            thread.set_frame_pointer(frame_of());
+            native_table::entry(native)(&thread.context, caller.address())
+        }
+    };
+    complete(thread, base, caller, outcome)
+}
+
+/// Prepares the method, stops for a safepoint, and checks that its frame fits.
+#[cold]
+fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -> Throws<()> {
+    if thread.take_memory_fault() {
+        throw!(thread, INTERNAL, "a fault occurred in a recent unsafe memory access operation");
+    }
+    // A lambda form or an adapter may have no other anchor until its frame is pushed.
+    let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.mirror()));
+    runtime::preserving_arguments(thread, method.descriptor(), !method.is_static(), || {
+        thread.poll();
+        if method.is_prepared() { Ok(()) } else { method.prepare(thread) }
+    })?;
+    let fits = thread.has_stack_for(caller.above(method.header.frame_size.load(Relaxed)));
+    if fits { Ok(()) } else { Err(runtime::throw_stack_overflow(thread)) }
+}
+
+/// Hands the outcome of a call to the frame that made it.
+#[inline]
+fn complete(thread: &Thread, base: FramePointer, caller: FramePointer, outcome: Outcome) -> Cursor {
+    if outcome.status != Status::Returned {
+        return unwind(thread, base, caller);
+    }
+    let call = (caller != base).then(|| OpPointer::stopped_at(caller.position()));
+    caller.set_slot(call.map_or(FrameShape::argument(0), |call| call.a), Slot(outcome.value));
+    Cursor { frame: caller, op: call.map(OpPointer::next) }
+}
+
+/// A loop header has found that it is hot, or that a safepoint is wanted.
+#[cold]
+pub(super) fn attend_loop(thread: &Thread, base: FramePointer, pointer: FramePointer, header: OpPointer) -> Cursor {
+    stop(thread, pointer, header);
+    thread.poll();
+    let frame = pointer.frame();
+    if header.c() == 1 {
+        match tiering::loop_entry(frame.method, header.bci) {
+            Some(code) => {
+                return complete(thread, base, frame.caller(), tiering::enter(thread, pointer, frame.method, code));
+            }
+            None => header.set_c(0),
+        }
+    }
+    Cursor { frame: pointer, op: Some(header.next()) }
+}
+
+/// Takes the pending exception to its handler, in the stopped frame `pointer` or one below.
+#[cold]
+pub(super) fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePointer) -> Cursor {
+    while pointer != base {
+        thread.set_frame_pointer(pointer);
+        let frame = pointer.frame();
+        let handler = runtime::find_handler(thread, frame);
+        if let Some(tracer) = hooks::tracer() {
+            tracer.trace_exception(thread, frame, handler);
+        }
+        if let Some(index) = handler {
+            let prepared = frame.method.prepared().load().expect("a running method");
+            pointer.set(frame.method.frame_shape().operand(0), thread.take_exception());
+            let op = prepared.translation_of(OpPointer::stopped_at(pointer.position())).handlers[index];
+            return Cursor { frame: pointer, op: Some(op.expect("the handler of reachable code")) };
+        }
+        unstructured::unwind(thread, frame);
+        pointer = frame.caller();
+    }
+    Cursor { frame: base, op: None }
+}
+
+#[inline]
+pub(super) fn lock_frame(thread: &Thread, pointer: FramePointer, op: OpPointer) {
+    let Frame { method, .. } = pointer.frame();
+    let object =
+        if method.is_static() { method.class.mirror() } else { pointer.get::<Option<Ref>>(op.a).expect("a receiver") };
+    pointer.set(FrameShape::LOCK, Some(object));
+    stop(thread, pointer, op);
+    thread.lock(object);
+}
+
+#[inline]
+pub fn unlock_frame(thread: &Thread, pointer: FramePointer) -> Throws<()> {
+    monitors::exit(thread, pointer.get::<Option<Ref>>(FrameShape::LOCK).expect("a locked object"))
+}

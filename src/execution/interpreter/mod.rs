@@ -1,0 +1,17 @@
+//! The interpreter.
+//!
+//! A method's bytecode is translated, on its first call, into instructions that name frame slots directly, so
+//! most loads, stores and stack shuffles cost nothing at run time. An instruction that has a symbolic
+//! reference rewrites itself once that is resolved. Calls between interpreted methods stay in one Rust loop.
+
+mod control;
+mod execute;
+mod op;
+mod prepared;
+mod quicken;
+mod translate;
+mod unstructured;
+
+pub use control::{invoke, resume, unlock_frame};
+pub use op::{Op, OpPointer, Rewrite};
+pub use prepared::Prepared;

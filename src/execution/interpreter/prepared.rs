@@ -1,0 +1,170 @@
+//! A method made ready to run: what both tiers keep about it once it has been called.
+
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use rvm_classfile::{Code, access, inline_subroutines};
+
+use super::op::{Op, OpPointer, Opcode, Rewrite};
+use super::translate::{Style, translate};
+use crate::base::config::config;
+use crate::base::counters;
+use crate::base::memory::{AtomicPtr, Ptr, Slice};
+use crate::execution::runtime::{self, Throws, native_table, throw};
+use crate::execution::{hooks, loading, tiering};
+use crate::objects::metadata::{Method, MethodRef, PreparedCode};
+use crate::objects::thread::Thread;
+
+/// The last class-file version that may use `jsr`.
+const LAST_WITH_SUBROUTINES: u16 = 50;
+
+#[repr(C)]
+pub struct Prepared {
+    /// First, since `Method::code` reads it.
+    code: PreparedCode,
+    /// Its call instructions hold the method's call sites, for both tiers.
+    pub(super) usual: Translation,
+    /// Made when a compiled frame first comes back to the interpreter.
+    literal: AtomicPtr<Translation>,
+    pub tiers: tiering::History,
+    pub bytecode_len: u16,
+}
+
+pub struct Translation {
+    /// In bytecode order.
+    pub ops: Slice<Op>,
+    /// The start of each entry of the exception table, if it can be reached.
+    pub handlers: Slice<Option<OpPointer>>,
+    /// Whether compiled code could do all that these instructions do.
+    pub is_compilable: bool,
+}
+
+impl Translation {
+    /// The instructions from the first for the bytecode at `bci`.
+    pub fn ops_from(&self, bci: u16) -> impl Iterator<Item = OpPointer> + use<> {
+        let (ops, first) = (self.ops, self.ops.partition_point(|op| op.bci < bci));
+        (first..ops.len()).map(move |index| ops.pointer(index))
+    }
+}
+
+impl Prepared {
+    #[inline(always)]
+    pub(super) fn first_op(&self) -> OpPointer {
+        self.usual.ops.pointer(0)
+    }
+
+    pub fn is_compilable(&self) -> bool {
+        self.usual.is_compilable
+    }
+
+    pub fn code(&self) -> Code<'static> {
+        Code::parse(self.code.0)
+    }
+
+    /// The instruction that holds the call site at `bci`, unless that cannot be reached.
+    pub fn call_at(&self, bci: u16) -> Option<OpPointer> {
+        // Instructions are spread evenly enough over the bytecode that a guess saves most of a search's cache misses.
+        const NEAR: usize = 6;
+        let ops = self.usual.ops;
+        let guess = usize::from(bci) * ops.len() / usize::from(self.bytecode_len);
+        let mut near = (guess.saturating_sub(NEAR)..ops.len().min(guess + NEAR)).map(|index| ops.pointer(index));
+        let is_wanted = |op: &OpPointer| (op.bci == bci) & op.is_call();
+        near.find(is_wanted).or_else(|| self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(is_wanted))
+    }
+
+    /// The instructions whose references have been resolved.
+    pub fn rewrites(&self) -> impl Iterator<Item = Rewrite> + use<> {
+        self.usual.ops.pointers().filter_map(Rewrite::of)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = OpPointer> + use<> {
+        self.usual.ops.pointers().filter(|op| op.is_call())
+    }
+
+    pub(super) fn literal(&self, method: MethodRef) -> &Translation {
+        let make =
+            || self.literal.publish(method.class.storage.arena.put(translate(method, self.code(), Style::Literal)));
+        self.literal.load().unwrap_or_else(make).get()
+    }
+
+    pub(super) fn translation_of(&self, op: OpPointer) -> &Translation {
+        let holds = |translation: &&Translation| translation.ops.as_ptr_range().contains(&std::ptr::from_ref(op.get()));
+        self.literal.load().map(Ptr::get).filter(holds).unwrap_or(&self.usual)
+    }
+}
+
+impl Method {
+    #[inline(always)]
+    pub fn prepared(&self) -> &AtomicPtr<Prepared> {
+        // SAFETY: nothing else stores to the field, and a `Prepared` starts with its code.
+        unsafe { self.prepared_code.cast() }
+    }
+}
+
+impl MethodRef {
+    #[inline]
+    pub fn is_prepared(self) -> bool {
+        self.prepared().load().is_some() || self.runs_natively()
+    }
+
+    /// Counts one more call, unless it is one that `tiering` must hear of. Threads may race, and lose a count.
+    #[inline(always)]
+    pub(super) fn count_invocation(self) -> bool {
+        let left = self.countdown.load(Relaxed);
+        let is_plain = left % tiering::warm::REPORT_PERIOD != 1;
+        if is_plain && left != 0 {
+            self.countdown.store(left - 1, Relaxed);
+        }
+        is_plain
+    }
+
+    /// Sets the counts that lead to compilation, as if the method had never run.
+    pub fn arm_counters(self, threshold: u32) {
+        if let Some(prepared) = self.prepared().load().filter(|prepared| prepared.is_compilable()) {
+            self.countdown.store(threshold, Relaxed);
+            let headers = prepared.usual.ops.iter().filter(|op| op.opcode() == Opcode::Loop);
+            headers.for_each(|header| header.set_c(tiering::loop_threshold(threshold)));
+        }
+    }
+
+    /// Translates the method, or binds it to native code. Racing threads agree on the result.
+    #[cold]
+    pub fn prepare(self, thread: &Thread) -> Throws<()> {
+        counters::METHODS_PREPARED.add(u64::from(self.class.is_cacheable()));
+        if let Some(index) = native_table::find(self) {
+            self.bind_native(index);
+        } else if self.is(access::NATIVE) {
+            native_table::bind_to_c(thread, self)?;
+        } else {
+            let Some(mut code) = self.attributes().get(b"Code") else {
+                throw!(thread, ABSTRACT_METHOD, "{}", self.in_java())
+            };
+            runtime::require_room_for_metadata(thread, self.class.storage, 0)?;
+            let arena = &self.class.storage.get().arena;
+            if self.class.source.major_version <= LAST_WITH_SUBROUTINES {
+                let inlined = inline_subroutines(&self.body_with(Code::parse(code)));
+                code = inlined
+                    .map_err(|error| loading::refuse_unverifiable(thread, error))?
+                    .map_or(code, |data| arena.copy(&data).as_slice());
+            }
+            let style =
+                if hooks::tracer().is_some_and(|tracer| tracer.is_traced(self)) { Style::Traced } else { Style::Fused };
+            let usual = translate(self, Code::parse(code), style);
+            self.header.frame_size.store(self.shape_with(Code::parse(code)).size() as u32, Relaxed);
+            self.countdown.store(config().jit_threshold.filter(|_| usual.is_compilable).unwrap_or(0), Relaxed);
+            self.prepared().publish(arena.put(Prepared {
+                usual,
+                literal: AtomicPtr::empty(),
+                tiers: tiering::History::default(),
+                bytecode_len: Code::parse(code).bytecode.len() as u16,
+                code: PreparedCode(code),
+            }));
+        }
+        Ok(())
+    }
+
+    pub fn bind_native(self, index: u32) {
+        self.header.frame_size.store(self.native_shape().size() as u32, Relaxed);
+        self.header.native.store(index, Release);
+        self.header.entry.store(rvm_jit::NATIVE_STUB, Release);
+    }
+}

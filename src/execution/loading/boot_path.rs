@@ -1,0 +1,44 @@
+//! Where the boot loader finds classes: the JDK's modules with their patches, then `-Xbootclasspath/a`.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::class_files::ClassFiles;
+use super::image::image;
+use crate::base::config::config;
+use crate::objects::metadata::{package_name, registry};
+
+pub fn find(name: &[u8]) -> Option<Cow<'static, [u8]>> {
+    let (boot, java_base) = (registry().boot_loader(), registry().java_base());
+    let module = match boot.find_package(package_name(name)) {
+        Some(package) => package.module.name,
+        None => java_base.name.filter(|_| java_base.object().is_none()),
+    };
+    match module {
+        Some(module) => match find_patched(&module, name) {
+            Some(bytes) => Some(Cow::Owned(bytes)),
+            None => image().class(&module, name).map(Cow::Borrowed),
+        },
+        None => APPENDED.iter().find_map(|entry| entry.read(name)).map(Cow::Owned),
+    }
+}
+
+fn find_patched(module: &[u8], name: &[u8]) -> Option<Vec<u8>> {
+    let (_, path) = PATCHES.iter().find(|(patched, _)| *patched == module)?;
+    path.iter().find_map(|entry| entry.read(name))
+}
+
+static PATCHES: LazyLock<Vec<(&[u8], Vec<ClassFiles>)>> = LazyLock::new(|| {
+    let config = config();
+    let mut patches = Vec::new();
+    // The JDK's other loaders apply their own modules' patches.
+    if config.patches_jdk() {
+        for (module, path) in &config.patched_modules {
+            patches.push((module.as_encoded_bytes(), path.iter().cloned().map(ClassFiles::open).collect()));
+        }
+    }
+    patches
+});
+
+static APPENDED: LazyLock<Vec<ClassFiles>> =
+    LazyLock::new(|| config().boot_class_path.iter().cloned().map(ClassFiles::open).collect());

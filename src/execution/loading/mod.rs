@@ -1,0 +1,27 @@
+//! Loading, linking and initialising classes, and resolving their symbolic references (JVMS chapter 5).
+//!
+//! Anything here that takes a `Thread` may run Java code, and so collect garbage.
+
+pub mod access;
+mod arrays;
+mod boot_path;
+pub mod class_files;
+pub mod constraints;
+mod define;
+pub mod image;
+mod initialize;
+pub mod jar;
+mod layout;
+mod link;
+mod load;
+pub mod lookup;
+pub mod resolve;
+mod tables;
+
+pub use arrays::create_primitives;
+pub use define::is_loader_defining;
+pub use define::{Definition, Hidden, Origin, define, define_ahead};
+pub use layout::{complete_mirror, create_mirror};
+pub use link::refuse as refuse_unverifiable;
+pub use load::{built_in_answer, find, load, load_descriptor, loader_of, record};
+pub use tables::selector_count;

@@ -1,0 +1,51 @@
+//! Monitor operations as Java code sees them, with their exceptions.
+
+use std::time::Duration;
+
+use super::{Thrown, Throws, non_null, throw_known, throw_stack_overflow};
+use crate::objects::heap::Ref;
+use crate::objects::jdk::exceptions;
+use crate::objects::thread::Thread;
+use crate::objects::thread::monitor::Refusal;
+
+/// `monitorenter`, which unlike a synchronized method is not bounded by the frames that the stack holds.
+#[inline]
+pub fn enter(thread: &Thread, object: Option<Ref>) -> Throws<()> {
+    let object = non_null(thread, object)?;
+    if !thread.has_room_to_lock() {
+        return Err(throw_stack_overflow(thread));
+    }
+    thread.lock(object);
+    Ok(())
+}
+
+#[inline]
+pub fn exit(thread: &Thread, object: Ref) -> Throws<()> {
+    thread.unlock(object).map_err(|refusal| refuse(thread, refusal))
+}
+
+/// Runs `action` holding the object's lock.
+pub fn synchronized<R>(thread: &Thread, object: Ref, action: impl FnOnce() -> Throws<R>) -> Throws<R> {
+    let object = thread.root(object);
+    thread.lock(*object);
+    let result = action();
+    exit(thread, *object).and(result)
+}
+
+pub fn wait(thread: &Thread, object: Ref, timeout: Option<Duration>) -> Throws<()> {
+    thread.wait(object, timeout).map_err(|refusal| refuse(thread, refusal))
+}
+
+pub fn notify(thread: &Thread, object: Ref, all: bool) -> Throws<()> {
+    thread.notify(object, all).map_err(|refusal| refuse(thread, refusal))
+}
+
+#[cold]
+fn refuse(thread: &Thread, refusal: Refusal) -> Thrown {
+    match refusal {
+        Refusal::NotOwner => {
+            throw_known(thread, &exceptions::ILLEGAL_MONITOR_STATE, Some("current thread is not owner"))
+        }
+        Refusal::Interrupted => throw_known(thread, &exceptions::INTERRUPTED, None),
+    }
+}

@@ -1,0 +1,40 @@
+//! The members that reflection's objects stand for. Each names its member by class and position.
+
+use rvm_classfile::access;
+
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
+use crate::objects::jdk::reflect::{METHOD, constructor, field, method};
+use crate::objects::metadata::{ClassRef, FieldRef, MethodRef};
+
+/// The method that a `Method` or `Constructor` stands for.
+pub fn method_of(executable: Ref) -> MethodRef {
+    let (class, slot) = if METHOD.find() == Some(executable.class()) {
+        (&method::CLASS, &method::SLOT)
+    } else {
+        (&constructor::CLASS, &constructor::SLOT)
+    };
+    declaring_class(executable.get(class)).methods.pointer(executable.get(slot) as usize)
+}
+
+pub fn field_of(object: Ref) -> FieldRef {
+    declaring_class(object.get(&field::CLASS)).fields.pointer(object.get(&field::SLOT) as usize)
+}
+
+fn declaring_class(mirror: Option<Ref>) -> ClassRef {
+    ClassRef::from_mirror(mirror.expect("every member has a class"))
+}
+
+impl FieldRef {
+    /// Whether not even `setAccessible` lets reflection assign to the field.
+    pub fn is_trusted_final(self) -> bool {
+        self.is(access::FINAL) && (self.is_static() || self.class.hidden || self.class.is_record())
+    }
+}
+
+impl ClassRef {
+    pub fn is_record(self) -> bool {
+        let extends_record = self.superclass.is_some_and(|parent| parent.name == jdk::reflect::RECORD.name.as_bytes());
+        extends_record && self.is(access::FINAL) && self.attribute(b"Record").is_some()
+    }
+}

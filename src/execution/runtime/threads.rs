@@ -1,0 +1,142 @@
+//! The Java side of starting and ending threads: their objects, their groups and uncaught exceptions.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Thrown, Throws, monitors, new_instance, new_string, non_null, throw_out_of_memory};
+use crate::base::config::config;
+use crate::execution::hooks;
+use crate::gc;
+use crate::objects::heap::{GLOBALS, Ref, RootSlot};
+use crate::objects::jdk;
+use crate::objects::thread::stacks::{VmStack, on_vm_stack};
+use crate::objects::thread::{self, Status, Thread};
+
+static MAIN_GROUP: OnceLock<RootSlot> = OnceLock::new();
+
+pub fn main_thread_group() -> Ref {
+    MAIN_GROUP.get().and_then(|group| group.get()).expect("made at boot")
+}
+
+pub fn set_main_thread_group(group: Ref) {
+    MAIN_GROUP.get_or_init(|| GLOBALS.lock().add(Some(group)));
+}
+
+pub fn system_thread_group() -> Ref {
+    main_thread_group().get(&jdk::thread_group::PARENT).expect("the main group's parent")
+}
+
+/// `Thread.start`.
+pub fn start(parent: &Thread, object: Ref) -> Throws<()> {
+    if hooks::cache().postpones_thread(object) {
+        return Ok(());
+    }
+    let requested = usize::try_from(object.get(&jdk::thread::STACK_SIZE)).ok().filter(|&size| size > 0);
+    let stack_size = requested.unwrap_or(config().stack_size);
+    thread::spawn(stack_size, Some(object), object.get(&jdk::thread::DAEMON), run).map_err(|_| refuse_thread(parent))
+}
+
+fn refuse_thread(parent: &Thread) -> Thrown {
+    throw_out_of_memory(
+        parent,
+        "unable to create native thread: possibly out of memory or process/resource limits reached",
+    )
+}
+
+fn run(thread: &'static Thread) {
+    if let Some(object) = thread.object() {
+        if let Some(name) = object.get(&jdk::thread::NAME) {
+            thread.set_os_name(&name.to_text());
+        }
+        // An exception stays pending, for `detach` to report.
+        _ = jdk::thread::RUN.call(thread, &[object.into()]);
+    }
+    detach(thread);
+}
+
+/// Starts a daemon of the VM's own, in the system thread group.
+pub fn start_service(thread: &Thread, name: &'static str, body: fn(&Thread)) -> Throws<()> {
+    let run = move |thread: &'static Thread| {
+        thread.set_os_name(name);
+        let joined = create_object(thread, system_thread_group(), name).and_then(|()| {
+            jdk::thread_group::ADD.call(thread, &[system_thread_group().into(), thread.object().into()])
+        });
+        if joined.is_ok() {
+            body(thread);
+        }
+        detach(thread);
+    };
+    thread::spawn(config().stack_size, None, true, run).map_err(|_| refuse_thread(thread))
+}
+
+/// Gives an attached thread its `java.lang.Thread`, whose constructor expects to find it already current.
+pub fn create_object(thread: &Thread, group: Ref, name: &str) -> Throws<()> {
+    let group = thread.root(group);
+    let name = thread.root(new_string(thread, name)?);
+    let object = thread.root(new_instance(thread, jdk::THREAD.initialized(thread)?)?);
+    object.set(&jdk::thread::PRIORITY, jdk::thread::NORMAL_PRIORITY);
+    thread.bind_object(*object);
+    jdk::thread::NEW.call(thread, &[(*object).into(), (*group).into(), (*name).into()])?;
+    object.set(&jdk::thread::DAEMON, thread.daemon.load(Relaxed));
+    Ok(())
+}
+
+/// Ends the thread as Java sees it: reports an uncaught exception, and wakes those who joined it.
+pub fn finish(thread: &Thread) {
+    let uncaught = thread.take_exception();
+    let Some(object) = thread.object().map(|object| thread.root(object)) else { return };
+    if let Some(exception) = uncaught
+        && jdk::thread::DISPATCH_UNCAUGHT.call(thread, &[(*object).into(), exception.into()]).is_err()
+        && let Some(second) = thread.take_exception()
+    {
+        let name = object.get(&jdk::thread::NAME).map(Ref::to_text).unwrap_or_default();
+        eprintln!("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{name}\"", second.class());
+    }
+    // Nothing can be done about a failure here, and `java` ignores one too.
+    _ = jdk::thread::EXIT.call(thread, &[(*object).into()]);
+    thread.take_exception();
+    thread.release_all_locks();
+    _ = monitors::synchronized(thread, *object, || {
+        object.set(&jdk::thread::STATUS, Status::Terminated as i32);
+        object.set(&jdk::thread::EETOP, 0);
+        monitors::notify(thread, *object, true)
+    });
+    thread.context.thread_object.set(0);
+}
+
+/// Finishes the calling thread and gives up its record.
+pub fn detach(thread: &'static Thread) {
+    while thread.holds_critical_array() {
+        gc::leave_critical_region(thread);
+    }
+    finish(thread);
+    thread.retire();
+}
+
+/// Makes the calling OS thread a running Java thread, unless memory is short. It calls Java through [`on_vm_stack`].
+pub fn attach(name: Option<&str>, daemon: bool, group: impl FnOnce() -> Ref) -> Option<&'static Thread> {
+    let thread = thread::attach(daemon).ok()?;
+
+    let introduce = || -> Throws<()> {
+        let group = thread.root(group());
+        create_object(thread, *group, name.unwrap_or_default())?;
+        if name.is_none() {
+            let number: i32 = jdk::jni::thread::NEXT_NUMBER.call(thread, &[])?.get();
+            let name = new_string(thread, &format!("Thread-{number}"))?;
+            non_null(thread, thread.object())?.set(&jdk::thread::NAME, name);
+        }
+        jdk::thread_group::ADD.call(thread, &[(*group).into(), thread.object().into()]).map(drop)
+    };
+    if on_vm_stack(introduce).is_err() {
+        thread.take_exception();
+        detach_attached(thread);
+        return None;
+    }
+    Some(thread)
+}
+
+/// Undoes [`attach`].
+pub fn detach_attached(thread: &'static Thread) {
+    on_vm_stack(|| detach(thread));
+    VmStack::uninstall();
+}

@@ -1,0 +1,209 @@
+//! The VM's side of each [`Helper`] that compiled code calls.
+
+use rvm_abi::calls::{Helper, HelperFn, Outcome, Status, Trap};
+use rvm_abi::layout::{Context, FrameShape, Position, Stop, map};
+use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
+
+use crate::base::memory::Ptr;
+use crate::execution::interpreter;
+use crate::execution::loading::resolve;
+use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, outcome};
+use crate::objects::heap::{Ref, Slot};
+use crate::objects::metadata::MethodRef;
+use crate::objects::thread::{Frame, Thread};
+
+pub fn install() {
+    for helper in Helper::ALL {
+        // SAFETY: the table is reserved memory, and no compiled code is running yet.
+        unsafe { (map::HELPERS as *mut HelperFn).add(helper as usize).write(function(helper)) };
+    }
+}
+
+/// Wraps a closure over the thread and the three arguments.
+macro_rules! helper {
+    (|$thread:pat_param, $arguments:pat_param| $body:expr) => {{
+        extern "C" fn entry(context: &Context, a: u64, b: u64, c: u64) -> Outcome {
+            let ($thread, $arguments) = (Thread::of(context), [a, b, c]);
+            $body
+        }
+        entry
+    }};
+}
+
+fn metadata<T>(address: u64) -> Ptr<T> {
+    // SAFETY: each helper's contract says which of its arguments are the addresses of methods or classes.
+    unsafe { Ptr::at(address as u32) }
+}
+
+fn done(result: Throws<()>) -> Outcome {
+    outcome(result.map(|()| Slot(0)))
+}
+
+fn function(helper: Helper) -> HelperFn {
+    match helper {
+        Helper::Invoke => helper!(|thread, [method, ..]| outcome(interpreter::invoke(thread, metadata(method)))),
+        Helper::Poll => helper!(|thread, _| {
+            thread.poll();
+            done(Ok(()))
+        }),
+        Helper::Step => helper!(|thread, [depth, ..]| done(step(thread, depth as u16))),
+        Helper::StepUnresolved => {
+            helper!(|thread, [depth, ..]| take_over(thread).unwrap_or_else(|| done(step(thread, depth as u16))))
+        }
+        Helper::Select => helper!(|thread, _| select(thread)),
+        Helper::SelectUnresolved => helper!(|thread, [depth, ..]| take_over(thread).unwrap_or_else(|| {
+            pass_arguments(thread.top_frame(), depth as u16);
+            select(thread)
+        })),
+        Helper::Trap => helper!(|thread, [trap, b, c]| done(Err(match Trap::ALL[trap as u32 as usize] {
+            Trap::NullPointer => runtime::throw_null_pointer(thread),
+            Trap::IndexOutOfBounds => runtime::throw_out_of_bounds(thread, b as i32, c as u32 as usize),
+            Trap::DivisionByZero => runtime::throw_division_by_zero(thread),
+            Trap::ClassCast => match current_instruction(thread.top_frame()) {
+                Instruction::Invoke(kind @ (InvokeKind::Special | InvokeKind::Interface), _) => {
+                    call_site::refuse_receiver(thread, metadata(b), metadata(c), kind == InvokeKind::Special)
+                }
+                _ => runtime::throw_class_cast(thread, metadata(b), metadata(c)),
+            },
+        }))),
+        Helper::FindHandler => {
+            helper!(|thread, _| outcome(
+                runtime::find_handler(thread, thread.top_frame()).map(|index| Slot(index as u64)).ok_or(Thrown)
+            ))
+        }
+        Helper::Resume => helper!(|thread, [outermost, ..]| resume(thread, metadata(outermost))),
+        Helper::Abandon => helper!(|thread, _| {
+            super::count_miss(thread.top_frame().method);
+            finish_frame(thread)
+        }),
+        Helper::LockFrame => helper!(|thread, _| {
+            thread
+                .frame_pointer()
+                .get::<Option<Ref>>(FrameShape::LOCK)
+                .into_iter()
+                .for_each(|object| thread.lock(object));
+            done(Ok(()))
+        }),
+        Helper::UnlockFrame => {
+            helper!(|thread, [result, ..]| outcome(
+                interpreter::unlock_frame(thread, thread.frame_pointer()).map(|()| Slot(result))
+            ))
+        }
+        Helper::FloatRemainder => {
+            helper!(|_, [x, y, _]| outcome(Ok(Slot::of(Slot(x).get::<f32>() % Slot(y).get::<f32>()))))
+        }
+        Helper::DoubleRemainder => {
+            helper!(|_, [x, y, _]| outcome(Ok(Slot::of(Slot(x).get::<f64>() % Slot(y).get::<f64>()))))
+        }
+    }
+}
+
+fn select(thread: &Thread) -> Outcome {
+    outcome(call_site::link_and_select(thread, thread.top_frame()).map(|target| Slot(target.address().into())))
+}
+
+/// Counts a visit to a site that was unresolved when compiled. If that has the method compiled afresh, a frame that
+/// may loop for long should go back to the interpreter, and from there into the new code.
+fn should_leave(thread: &Thread, method: MethodRef) -> bool {
+    super::count_miss(method) && super::has_loops(method) && thread.has_native_stack()
+}
+
+fn take_over(thread: &Thread) -> Option<Outcome> {
+    should_leave(thread, thread.top_frame().method).then(|| finish_frame(thread))
+}
+
+fn finish_frame(thread: &Thread) -> Outcome {
+    match interpreter::resume(thread) {
+        Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
+        Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
+    }
+}
+
+/// Finishes an inlined frame in the interpreter, and if its code should be left, the frames around it too. A method
+/// with loops is never inlined, so the first frame of `outermost` is the real one.
+fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
+    let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
+    let mut result = interpreter::resume(thread);
+    while let (true, Ok(value)) = (leaving, result) {
+        let caller = thread.top_frame();
+        complete_call(caller, value);
+        if caller.method == outermost {
+            return finish_frame(thread);
+        }
+        result = interpreter::resume(thread);
+    }
+    thread.set_frame_pointer(innermost);
+    outcome(result)
+}
+
+/// Moves a compiled frame on from a call that has returned `value` to the next instruction.
+fn complete_call(frame: Frame, value: Slot) {
+    let body = frame.method.body().expect("a compiled method");
+    let (call, next) = Instruction::decode(body.code.bytecode, frame.bci());
+    if let (_, pushed @ 1..) = call.stack_effect(body.pool) {
+        let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
+        frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
+    }
+    frame.pointer.set_position(Position::compiled(next, Stop::Before));
+}
+
+fn current_instruction(frame: Frame) -> Instruction<'static> {
+    Instruction::decode(frame.method.code().expect("a compiled method").bytecode, frame.bci()).0
+}
+
+/// Moves the current call's arguments from an operand stack `depth` slots deep to above the frame.
+fn pass_arguments(frame: Frame, depth: u16) {
+    let (shape, (slots, _)) =
+        (frame.method.frame_shape(), current_instruction(frame).stack_effect(frame.method.class.pool()));
+    for index in 0..slots {
+        frame.pointer.set_slot(FrameShape::argument(index), frame.pointer.slot(shape.operand(depth - slots + index)));
+    }
+    frame.pointer.set_position(Position::compiled(frame.bci(), Stop::Calling));
+}
+
+/// Performs the current instruction on an operand stack `depth` slots deep. Operands are read only after anything
+/// that could move them.
+fn step(thread: &Thread, depth: u16) -> Throws<()> {
+    let frame @ Frame { pointer, method } = thread.top_frame();
+    let instruction = current_instruction(frame);
+    let first = method.frame_shape().operand(depth - instruction.stack_effect(method.class.pool()).0);
+    let operand = |index: i32| pointer.slot(first + index * FrameShape::SLOT);
+    let object = || operand(0).get::<Option<Ref>>();
+    let field =
+        || resolve::field_for(thread, method, resolve::field_access(&instruction).expect("a field instruction"));
+    let class = || resolve::allocated_class(thread, method.class, &instruction);
+    let result = match instruction {
+        Instruction::Ldc(index) | Instruction::Ldc2(index) => resolve::constant(thread, method.class, index)?.value(),
+        Instruction::GetStatic(_) => field()?.read_static(),
+        Instruction::GetField(_) => field()?.read(runtime::non_null(thread, object())?),
+        Instruction::PutStatic(_) => return field().map(|field| field.write_static(operand(0))),
+        Instruction::PutField(_) => {
+            return field()
+                .and_then(|field| runtime::non_null(thread, object()).map(|object| field.write(object, operand(1))));
+        }
+        Instruction::New(_) => Slot::of(Some(runtime::new_instance(thread, class()?)?)),
+        Instruction::NewArray(_) | Instruction::NewReferenceArray(_) => {
+            Slot::of(Some(runtime::new_array(thread, class()?, operand(0).get())?))
+        }
+        Instruction::NewMultiArray(_, rank) => {
+            Slot::of(Some(runtime::new_multi_array_from(thread, class()?, pointer, first, rank.into())?))
+        }
+        Instruction::CheckCast(_) | Instruction::InstanceOf(_) if object().is_none() => Slot(0),
+        Instruction::CheckCast(index) => {
+            let target = resolve::class(thread, method.class, index)?;
+            return object().map_or(Ok(()), |object| runtime::check_cast(thread, object, target));
+        }
+        Instruction::InstanceOf(index) => {
+            let target = resolve::class(thread, method.class, index)?;
+            Slot::of(object().is_some_and(|object| object.is_instance_of(target)))
+        }
+        Instruction::ArrayStore(FieldType::Reference) => {
+            return runtime::store_element(thread, object(), operand(1).get(), operand(2).get());
+        }
+        Instruction::MonitorEnter => return monitors::enter(thread, object()),
+        Instruction::MonitorExit => return monitors::exit(thread, runtime::non_null(thread, object())?),
+        _ => unreachable!("compiled code has no slow path for the instruction at {method}@{}", frame.bci()),
+    };
+    pointer.set_slot(first, result);
+    Ok(())
+}

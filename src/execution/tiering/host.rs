@@ -1,0 +1,279 @@
+//! The VM's answers to the compiler. They come only from what has been resolved already.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use rvm_classfile::descriptor::Summary;
+use rvm_classfile::{Body, Code, ConstantPool, FieldType, Instruction, InvokeKind, access};
+use rvm_jit::host::{
+    Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
+};
+
+use super::ahead::{Assumptions, Need};
+use crate::base::memory::Ptr;
+use crate::execution::loading::resolve::{self, Loadable, Resolved};
+use crate::execution::runtime::call_site::{Link, Linkage};
+use crate::execution::runtime::inline_cache::State;
+use crate::objects::heap::spaces::is_pinned;
+use crate::objects::heap::{Place, Ref};
+use crate::objects::jdk;
+use crate::objects::jdk::invoke::{lambda_form, member_name, method_handle};
+use crate::objects::metadata::{self, Class, ClassRef, Method, MethodRef, StorageRef, registry, traits};
+
+/// Answers for code that will live as long as `storage`.
+pub struct Answers<'a> {
+    pub storage: StorageRef,
+    /// For code compiled ahead of a run.
+    pub(super) assumptions: Option<&'a Assumptions<'a>>,
+}
+
+impl Answers<'_> {
+    /// Whether the code is compiled ahead, and so may rely on this being met before it is installed.
+    fn assume(&self, need: Need) -> bool {
+        let Some(assumptions) = self.assumptions else { return false };
+        let mut needs = assumptions.needs.borrow_mut();
+        if !needs.contains(&need) {
+            needs.push(need);
+        }
+        true
+    }
+
+    /// What an entry has resolved to. In a class that has yet to be adopted, that is only a prediction.
+    fn resolved<T: Resolved>(&self, from: ClassRef, index: u16) -> Option<Ptr<T>> {
+        let target = T::known(from, index)?;
+        if self.assumptions.is_some() && from.loader.is_stand_in() {
+            self.assume(Need::Resolved(from, index));
+        }
+        Some(target)
+    }
+
+    /// How a call is linked, or would be.
+    fn link(&self, caller: MethodRef, bci: u16) -> Option<Link> {
+        let site = caller.prepared().load()?.call_at(bci)?;
+        let link = site.link().or_else(|| self.unlinked_static_call(caller, bci).map(Link::Static))?;
+        if self.assumptions.is_some() && caller.class.loader.is_stand_in() {
+            self.assume(match Instruction::decode(caller.code()?.bytecode, bci).0 {
+                Instruction::Invoke(InvokeKind::Dynamic, _) => Need::Linked(caller.class, site),
+                call => Need::Resolved(caller.class, call.constant()?),
+            });
+        }
+        Some(link)
+    }
+
+    fn is_ready(&self, class: ClassRef, method: MethodRef) -> bool {
+        class.is_ready_for(method) || self.assume(Need::Initialized(class))
+    }
+
+    /// The target of a static call that linking would only confirm. Cached code makes such calls without linking them.
+    fn unlinked_static_call(&self, caller: MethodRef, bci: u16) -> Option<MethodRef> {
+        if let Some(&target) = self.assumptions.and_then(|assumptions| assumptions.static_calls.get(&(caller, bci))) {
+            return self.is_ready(target.class, caller).then_some(target);
+        }
+        let (Instruction::Invoke(InvokeKind::Static, index), _) = Instruction::decode(caller.code()?.bytecode, bci)
+        else {
+            return None;
+        };
+        Method::known(caller.class, index)
+            .filter(|target| target.is_static() && !target.is_polymorphic() && target.class.is_ready_for(caller))
+    }
+
+    /// Whether the value that a `static final` of this class has now is the one that the code would read.
+    fn has_settled(&self, class: ClassRef) -> bool {
+        let settled =
+            class.is_initialized() && !(self.assumptions.is_some() && jdk::boot_state::is_initialized_again(class));
+        self.assumptions.filter(|_| !settled).inspect(|assumptions| assumptions.missed_constant.set(true));
+        settled
+    }
+}
+
+fn method_of(id: MethodId) -> MethodRef {
+    // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
+    unsafe { Ptr::at(id.0) }
+}
+
+fn class_id(class: ClassRef) -> ClassId {
+    ClassId(class.address())
+}
+
+/// The value in a place that will never change.
+fn constant_in(cell: Place) -> Constant {
+    match cell.load::<Option<Ref>>() {
+        None => Constant::Null,
+        Some(object) if is_pinned(object.address()) => Constant::Pinned(object.address() as u32),
+        Some(_) => Constant::Cell(cell.address() as u32),
+    }
+}
+
+impl Host for Answers<'_> {
+    fn method(&self, id: MethodId) -> MethodInfo {
+        let method = method_of(id);
+        MethodInfo {
+            synchronized: method.is(access::SYNCHRONIZED),
+            result: method.summary().result,
+            is_static: method.is_static(),
+            freezes_fields: method.freezes_fields(),
+            keeps_dead_references: method.keeps_dead_references(),
+        }
+    }
+
+    fn bytecode_len(&self, id: MethodId) -> Option<u16> {
+        method_of(id)
+            .prepared()
+            .load()
+            .filter(|prepared| prepared.is_compilable())
+            .map(|prepared| prepared.bytecode_len)
+    }
+
+    fn jdk_class(&self, id: MethodId) -> Option<&[u8]> {
+        let class = method_of(id).class;
+        class.loader.is_boot().then_some(class.name)
+    }
+
+    fn code(&self, id: MethodId) -> Code<'_> {
+        method_of(id).code().expect("a prepared method")
+    }
+
+    fn forces_inlining(&self, id: MethodId) -> bool {
+        method_of(id).has(traits::FORCE_INLINE)
+    }
+
+    fn body(&self, id: MethodId) -> Body<'_> {
+        method_of(id).body().expect("a prepared method")
+    }
+
+    fn pool(&self, id: MethodId) -> ConstantPool<'_> {
+        method_of(id).class.pool()
+    }
+
+    fn name_and_descriptor(&self, id: MethodId) -> (&[u8], &[u8]) {
+        (method_of(id).name(), method_of(id).descriptor())
+    }
+
+    fn mirror(&self, id: MethodId) -> u32 {
+        method_of(id).class.mirror().address() as u32
+    }
+
+    fn has_finalizer(&self, class: ClassId) -> bool {
+        // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
+        unsafe { ClassRef::at(class.0) }.has_finalizer()
+    }
+
+    fn boolean_array(&self) -> ClassId {
+        class_id(registry().primitive(Some(FieldType::Boolean)).array_class.load().expect("made at boot"))
+    }
+
+    fn field(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Field> {
+        let (method, (index, is_static, writes)) = (method_of(id), resolve::field_access(instruction)?);
+        let field = self.resolved::<metadata::Field>(method.class, index)?;
+        let is_legal = field.is_static() == is_static && (!writes || resolve::may_write(method, field));
+        let is_constant = is_static
+            && field.is(access::FINAL)
+            && !writes
+            && !jdk::has_mutable_finals(field.class)
+            && self.has_settled(field.class);
+        (is_legal && (!is_static || self.is_ready(field.class, method))).then(|| Field {
+            ty: field.ty,
+            offset: if is_static { field.static_place().address() as u32 } else { field.offset },
+            volatile: field.is(access::VOLATILE),
+            constant: is_constant.then(|| match field.ty {
+                FieldType::Reference => constant_in(field.static_place()),
+                _ => Constant::Bits(field.read_static().0),
+            }),
+        })
+    }
+
+    fn type_test(&self, id: MethodId, index: u16) -> Option<TypeTest> {
+        let target = self.resolved::<Class>(method_of(id).class, index)?;
+        let class = class_id(target);
+        Some(match () {
+            () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
+            () if target.is_in_display() => TypeTest::Display { class, offset: target.header.subtype_probe },
+            () if target.is_interface() => TypeTest::Interface { class, hash: target.header.interface_hash },
+            () if target.header.element != 0 => TypeTest::Other { class, ancestor: None },
+            () => TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) },
+        })
+    }
+
+    fn allocation(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Allocation> {
+        let method = method_of(id);
+        let array_of = |element: ClassRef| {
+            Some(Allocation::Array { class: class_id(element.array_class.load()?), element: element.field_type()? })
+        };
+        match *instruction {
+            Instruction::New(index) => {
+                let class =
+                    self.resolved::<Class>(method.class, index).filter(|class| self.is_ready(*class, method))?;
+                let is_simple = !class.is(access::ABSTRACT | access::INTERFACE) && class != jdk::CLASS.get();
+                Some(if is_simple {
+                    Allocation::Instance { class: class_id(class), size: class.instance_size }
+                } else {
+                    Allocation::Slow
+                })
+            }
+            Instruction::NewArray(ty) => array_of(registry().primitive(Some(ty))),
+            Instruction::NewReferenceArray(index) => array_of(self.resolved(method.class, index)?),
+            _ => Some(Allocation::Slow),
+        }
+    }
+
+    fn constant(&self, id: MethodId, index: u16) -> Option<Constant> {
+        Some(match Loadable::known(method_of(id).class, index)? {
+            Loadable::Number(_, bits) => Constant::Bits(bits.0),
+            Loadable::Class(_) => {
+                Constant::Pinned(self.resolved::<Class>(method_of(id).class, index)?.mirror().address() as u32)
+            }
+            Loadable::Cell(cell) => constant_in(cell),
+        })
+    }
+
+    fn call(&self, id: MethodId, bci: u16) -> Option<(Call, Summary)> {
+        let direct = |target: MethodRef, appendix: Option<Constant>| Call::Direct {
+            target: MethodId(target.address()),
+            appendix,
+        };
+        let linked = |argument: u16, path: &[u32], receiver| Call::Linked {
+            argument,
+            path: path.iter().copied().collect(),
+            target: member_name::TARGET.offset(),
+            receiver,
+        };
+        let link = self.link(method_of(id), bci)?;
+        let call = match link {
+            Link::Static(target) | Link::Direct(target) => direct(target, None),
+            Link::Virtual(site) => Call::Cached {
+                cache: site.address(),
+                receivers: (site.receivers().filter(|(class, _)| class.storage.outlives(self.storage)))
+                    .map(|(class, target)| (class_id(class), MethodId(target.address())))
+                    .collect(),
+                megamorphic: site.state() == State::Megamorphic,
+                one_target: !site.has_several_targets.load(Relaxed),
+                table: site.interface().map_or(Table::Virtual { index: site.cache.index }, |interface| {
+                    Table::Interface {
+                        interface: class_id(interface),
+                        hash: interface.header.interface_hash,
+                        index: site.cache.index,
+                    }
+                }),
+            },
+            Link::Dynamic(site) => match site.linkage {
+                Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),
+                Linkage::InvokeBasic => {
+                    linked(0, &[method_handle::FORM.offset(), lambda_form::ENTRY.offset()], Receiver::Ignored)
+                }
+                Linkage::LinkToStatic => linked(site.slots - 1, &[], Receiver::Ignored),
+                Linkage::LinkToSpecial => linked(site.slots - 1, &[], Receiver::Required),
+                Linkage::LinkToVirtual => linked(
+                    site.slots - 1,
+                    &[],
+                    Receiver::Selects { index: std::mem::offset_of!(Method, vtable_index) as u32 },
+                ),
+                Linkage::Checked { target, interface, .. } => Call::Checked {
+                    target: MethodId(target.address()),
+                    interface: class_id(interface),
+                    hash: interface.header.interface_hash,
+                },
+                Linkage::Failed(_) => Call::Selected,
+            },
+        };
+        Some((call, link.summary()))
+    }
+}

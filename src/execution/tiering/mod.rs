@@ -1,0 +1,278 @@
+//! When methods are compiled, and the way into their code.
+//!
+//! Compilation happens on the thread that finds a method hot. Code is never invalid, only out of date: a method
+//! whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many visits.
+
+pub mod ahead;
+mod helpers;
+mod host;
+pub mod warm;
+
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rvm_abi::calls::{EnterFn, Outcome};
+use rvm_jit::host::MethodId;
+use rvm_jit::{CodeSpace, Compiled, Compiler, Installed, Stubs};
+
+use self::ahead::{CachedCode, Offer};
+use self::host::Answers;
+use crate::base::config::{DEFAULT_JIT_THRESHOLD, config};
+use crate::base::counters;
+use crate::base::memory::{AtomicPtr, Ptr, Slice};
+use crate::execution::hooks;
+use crate::gc;
+use crate::objects::metadata::{MethodRef, StorageRef};
+use crate::objects::thread::{FramePointer, Thread};
+
+/// Few enough that their code is still in the CPU's cache when it is written.
+const MOST_IN_ONE_WRITE: usize = 64;
+
+static JIT: OnceLock<Jit> = OnceLock::new();
+
+struct Jit {
+    stubs: Stubs,
+    stubs_len: usize,
+    workshop: Mutex<Workshop>,
+}
+
+struct Workshop {
+    space: CodeSpace,
+    compiler: Option<Compiler>,
+}
+
+/// A method's compilations.
+#[derive(Default)]
+pub struct History {
+    newest: AtomicPtr<CompiledMethod>,
+    /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
+    misses_left: AtomicU32,
+    cached: AtomicPtr<CachedCode>,
+    /// An early call has entered compiled code at a loop header.
+    looped: AtomicBool,
+}
+
+pub struct CompiledMethod {
+    pub address: u32,
+    pub len: u32,
+    entry: u32,
+    bytecode_bytes: u32,
+    /// The entry for each loop header.
+    loops: Slice<(u16, u32)>,
+    /// Frames may still be running it.
+    older: Option<Ptr<CompiledMethod>>,
+}
+
+impl History {
+    /// Newest first.
+    pub fn versions(&self) -> impl Iterator<Item = Ptr<CompiledMethod>> + use<> {
+        std::iter::successors(self.newest.load(), |version| version.older)
+    }
+
+    /// Makes `code` what calls of the method run.
+    fn adopt(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
+        self.newest.store(Some(code));
+        // Compiling again costs about as much as two visits for each byte. A lower threshold asks for less patience.
+        let threshold = config().jit_threshold.map_or(0, |threshold| threshold.min(DEFAULT_JIT_THRESHOLD));
+        let patience = code.bytecode_bytes * threshold / DEFAULT_JIT_THRESHOLD + 8;
+        self.misses_left.store(patience.unbounded_shl(self.versions().count() as u32), Relaxed);
+        method.countdown.store(0, Relaxed);
+        method.header.entry.store(code.entry as usize, Release);
+    }
+}
+
+impl Workshop {
+    fn compile(&mut self, method: MethodRef, answers: &Answers<'_>) -> Compiled {
+        let compile = if hooks::views().wants_annotations() { Compiler::compile_annotated } else { Compiler::compile };
+        compile(self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)), answers, MethodId(method.address()))
+    }
+}
+
+impl CompiledMethod {
+    fn describe(method: MethodRef, compiled: &Compiled, installed: Installed) -> Ptr<Self> {
+        let (arena, address) = (&method.class.storage.get().arena, installed.address as u32);
+        arena.put(Self {
+            address,
+            len: installed.len as u32,
+            entry: installed.entry as u32,
+            bytecode_bytes: compiled.bytecode_bytes,
+            loops: arena.collect(compiled.loop_entries.iter().map(|&(bci, offset)| (bci, address + offset))),
+            older: history(method).newest.load(),
+        })
+    }
+}
+
+fn jit() -> &'static Jit {
+    JIT.get().expect("set at boot")
+}
+
+pub fn stubs() -> &'static Stubs {
+    &jit().stubs
+}
+
+fn history(method: MethodRef) -> &'static History {
+    &method.prepared().load().expect("a method that has run").get().tiers
+}
+
+pub fn initialize() -> io::Result<()> {
+    let mut space = if config().views.perf_map { CodeSpace::anonymous() } else { CodeSpace::new() }?;
+    let stubs = Stubs::generate(&mut space);
+    counters::CODE_SPACE.set(space.contents().len() as u64);
+    JIT.get_or_init(|| Jit {
+        stubs,
+        stubs_len: space.contents().len(),
+        workshop: Mutex::new(Workshop { space, compiler: None }),
+    });
+    helpers::install();
+
+    Ok(())
+}
+
+/// The iteration on which a loop enters compiled code. An iteration is less work than a call, as a rule.
+pub fn loop_threshold(invocations: u32) -> i32 {
+    invocations.try_into().unwrap_or(i32::MAX)
+}
+
+/// Runs compiled code until its frame is popped. See [`EnterFn`] for which frame to pass.
+#[inline]
+pub fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usize) -> Outcome {
+    // SAFETY: the stub has this signature, and `code` is an entry of the method, which the stack has room for.
+    unsafe {
+        std::mem::transmute::<usize, EnterFn>(jit().stubs.enter)(
+            &thread.context,
+            frame.address(),
+            method.address() as usize,
+            code,
+        )
+    }
+}
+
+/// Counts a call that the interpreter has not, and compiles the method if that makes it hot.
+#[cold]
+pub fn attend_call(method: MethodRef) {
+    if let left @ 2.. = method.countdown.load(Relaxed) {
+        return warm::count(method, left);
+    }
+    match history(method).take_cached(method) {
+        Offer::Code(_) => {}
+        Offer::Later(calls) => method.countdown.store(calls, Relaxed),
+        Offer::Nothing => _ = compile(method, None, "invocations"),
+    }
+}
+
+/// Where an interpreted frame at this loop header can carry on in compiled code.
+pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
+    let history = history(method);
+    // A method that needed more calls than this to get hot has only short loops.
+    const FEW_CALLS: u32 = 4;
+    if method.countdown.load(Relaxed) >= DEFAULT_JIT_THRESHOLD - FEW_CALLS {
+        history.looped.store(true, Relaxed);
+    }
+    let code = match history.take_cached(method) {
+        Offer::Code(code) => code,
+        _ => history.newest.load().or_else(|| compile(method, None, "a loop"))?,
+    };
+    let &(_, entry) = code.loops.iter().find(|&&(header, _)| header == bci)?;
+    counters::LOOPS_ENTERED.add(1);
+    Some(entry as usize)
+}
+
+/// Returns whether this visit to an unresolved site has had the method compiled again.
+fn count_miss(method: MethodRef) -> bool {
+    let history = history(method);
+    let left = history.misses_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+    left == Ok(1) && compile(method, history.newest.load(), "newly resolved sites").is_some()
+}
+
+fn has_loops(method: MethodRef) -> bool {
+    history(method).newest.load().is_some_and(|code| !code.loops.is_empty())
+}
+
+/// Compiles the method, unless another thread has already replaced `outdated`, and any that are warm. `None` if the
+/// code space is full.
+fn compile(
+    method: MethodRef,
+    outdated: Option<Ptr<CompiledMethod>>,
+    trigger: &'static str,
+) -> Option<Ptr<CompiledMethod>> {
+    let newest = |method: MethodRef| history(method).newest.load();
+    let mut workshop = jit().workshop.lock();
+    if newest(method) != outdated {
+        return newest(method);
+    }
+    let has_room = gc::has_room_for_metadata(method.class.storage, 0);
+    let mut methods = warm::take();
+    methods.retain(|&warm| has_room && warm != method && newest(warm).is_none());
+    methods.push(method);
+    for group in methods.chunks(MOST_IN_ONE_WRITE) {
+        let (started, mut times) = (Instant::now(), Vec::with_capacity(group.len()));
+        let compile_one = |&method: &MethodRef| {
+            let compiled = workshop.compile(method, &Answers { storage: method.class.storage, assumptions: None });
+            times.push(started.elapsed());
+            compiled
+        };
+        let batch: Vec<_> = group.iter().map(compile_one).collect();
+        let Some(places) = has_room.then(|| workshop.space.install(&batch)).flatten() else {
+            method.countdown.store(0, Relaxed);
+            tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
+            return None;
+        };
+        for ((&method, compiled), installed) in group.iter().zip(&batch).zip(places) {
+            counters::METHODS_COMPILED.add(u64::from(newest(method).is_none()));
+            counters::BYTECODE_COMPILED.add(compiled.bytecode_bytes.into());
+            counters::MACHINE_CODE.add(installed.len as u64);
+            history(method).adopt(method, CompiledMethod::describe(method, compiled, installed));
+        }
+        counters::CODE_SPACE.set(workshop.space.contents().len() as u64);
+        counters::COMPILATIONS.record(started.elapsed());
+        let mut previous = Duration::ZERO;
+        for ((&compiled_method, compiled), end) in group.iter().zip(batch).zip(times) {
+            let trigger = if compiled_method == method { trigger } else { "being warm" };
+            announce(compiled_method, compiled, trigger, end - std::mem::replace(&mut previous, end));
+        }
+    }
+    newest(method)
+}
+
+fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
+    let (bytecode, size, micros) = (compiled.bytecode_bytes, compiled.code.len(), time.as_micros() as u64);
+    tracing::info!(
+        target: "jit", %method, trigger, bytecode, size, micros,
+        "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
+    );
+    let address = history(method).newest.load().expect("just installed").address as usize;
+    hooks::views().method_compiled(hooks::Compilation { method, trigger, time, address, compiled });
+}
+
+/// The method whose compiled code includes `address`. It searches every class, so it is for crash reports.
+pub fn method_at(address: usize) -> Option<MethodRef> {
+    let includes = |code: Ptr<CompiledMethod>| address.wrapping_sub(code.address as usize) < code.len as usize;
+    let mut methods = crate::objects::metadata::registry().classes().flat_map(|class| class.methods.pointers());
+    methods.find(|method| method.prepared().load().is_some_and(|prepared| prepared.tiers.versions().any(includes)))
+}
+
+/// These storages are about to be unloaded. The world is stopped.
+pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
+    warm::forget(&is_dead);
+    ahead::forget(&is_dead);
+    if let Some(compiler) = &mut jit().workshop.lock().compiler {
+        compiler.forget_methods();
+    }
+    for storage in crate::objects::metadata::registry().storages().filter(|storage| is_dead(*storage)) {
+        storage.classes().flat_map(|class| class.methods.pointers()).for_each(discard);
+    }
+    counters::CODE_SPACE.set(jit().workshop.lock().space.contents().len() as u64);
+}
+
+/// Frees the code of a method that is being unloaded.
+fn discard(method: MethodRef) {
+    if let Some(prepared) = method.prepared().load() {
+        counters::METHODS_UNLOADED.add(u64::from(method.class.is_cacheable()));
+        let mut workshop = jit().workshop.lock();
+        prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
+    }
+}

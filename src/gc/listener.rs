@@ -1,0 +1,34 @@
+//! How the layers above the collector hear of its work.
+
+use std::time::Duration;
+
+use super::Kind;
+use crate::objects::metadata::StorageRef;
+
+static LISTENERS: boxcar::Vec<&'static dyn Listener> = boxcar::Vec::new();
+
+/// Its methods run while the world is stopped, and must not allocate objects.
+pub trait Listener: Sync {
+    /// These storages are about to be freed, so every table that names them without keeping them alive must let go.
+    fn unloading(&self, is_dead: &dyn Fn(StorageRef) -> bool);
+
+    fn collected(&self, _summary: &Summary) {}
+}
+
+/// A finished collection. The sizes are of the heap, in bytes.
+pub struct Summary {
+    pub kind: Kind,
+    pub reason: &'static str,
+    pub pause: Duration,
+    pub before: usize,
+    pub after: usize,
+    pub capacity: usize,
+}
+
+pub fn listen(listener: &'static dyn Listener) {
+    LISTENERS.push(listener);
+}
+
+pub(super) fn all() -> impl Iterator<Item = &'static dyn Listener> {
+    LISTENERS.iter().map(|(_, listener)| *listener)
+}

@@ -1,0 +1,84 @@
+//! A run under `--profile`, and what two such runs say about the hottest methods.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::input::Input;
+use super::run;
+use crate::lifecycle::launcher::Result;
+use crate::lifecycle::launcher::error;
+
+const HOTTEST: usize = 10;
+
+pub struct Profiled {
+    command: Command,
+    /// It has no name, so an interrupted comparison leaves nothing behind.
+    file: File,
+}
+
+/// What `--profile` wrote.
+pub struct Profile(Value);
+
+pub struct Hot {
+    pub name: String,
+    /// In the interpreter's run and in the JIT's.
+    pub seconds: [f64; 2],
+}
+
+impl Profiled {
+    /// `command` is given the option that saves the profile.
+    pub fn new(command: impl FnOnce(OsString) -> Command) -> Result<Profiled> {
+        // SAFETY: the name is a C string.
+        let descriptor = unsafe { libc::memfd_create(c"rvm-profile".as_ptr(), libc::MFD_CLOEXEC) };
+        if descriptor < 0 {
+            return Err(error!("cannot make a file for the profile: {}", io::Error::last_os_error()));
+        }
+        // SAFETY: the descriptor is open, and nothing else owns it.
+        let file = unsafe { File::from_raw_fd(descriptor) };
+        let option = format!("--profile=/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
+        Ok(Profiled { command: command(option.into()), file })
+    }
+
+    /// `None` if the run was killed before it could write its profile.
+    pub fn run(&mut self, input: &Input) -> Result<Option<Profile>> {
+        run::measure(&mut self.command, input)?;
+        Ok(serde_json::from_reader(BufReader::new(&self.file)).ok().map(Profile))
+    }
+}
+
+impl Profile {
+    /// How the run's time was spent, slice by slice.
+    pub fn warm_up(&self) -> Value {
+        let Profile(all) = self;
+        json!({ "activities": all["activities"], "slice_width": all["slice_width"], "timeline": all["timeline"] })
+    }
+
+    fn own_seconds(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0["methods"].as_array().into_iter().flatten().filter_map(|method| {
+            let micros: f64 = method["own"].as_array()?.iter().filter_map(Value::as_f64).sum();
+            Some((method["name"].as_str()?, micros / 1e6)).filter(|_| micros > 0.0)
+        })
+    }
+}
+
+/// Ranked by their larger share of either run, so that what remains slow once compiled is among them.
+pub fn hottest(profiles: [&Profile; 2]) -> Vec<Hot> {
+    let (mut methods, mut totals) = (BTreeMap::<&str, [f64; 2]>::new(), [f64::MIN_POSITIVE; 2]);
+    for (tier, profile) in profiles.into_iter().enumerate() {
+        for (name, seconds) in profile.own_seconds() {
+            methods.entry(name).or_default()[tier] += seconds;
+            totals[tier] += seconds;
+        }
+    }
+    let share = |hot: &Hot| (hot.seconds[0] / totals[0]).max(hot.seconds[1] / totals[1]);
+    let mut hottest = Vec::from_iter(methods.into_iter().map(|(name, seconds)| Hot { name: name.into(), seconds }));
+    hottest.sort_by(|one, other| share(other).total_cmp(&share(one)));
+    hottest.truncate(HOTTEST);
+    hottest
+}

@@ -1,0 +1,467 @@
+//! Every option, in the order and groups of `--help`.
+//!
+//! An option with a separate value lists its two-dash name last, which is how the VM's input arguments spell it.
+
+use std::env::split_paths;
+
+use super::Completion::{Paths, Words};
+use super::Form::{Joined, OptionalAfterColon, Value};
+use super::definition::Owner::{Compare, Launcher, Rvm, View};
+use super::values::{add_commands, non_empty, number, one_of, patterns, size};
+use super::{Definition, Group, Mode, Request};
+use crate::base::config::Goal;
+use crate::base::config::Stream::{Stderr, Stdout};
+use crate::lifecycle::launcher::class_path::expand_wildcards;
+use crate::lifecycle::launcher::logging::TOPICS;
+use crate::lifecycle::launcher::manual::Shell;
+
+pub static GROUPS: &[Group] = &[
+    Group { title: "What to run", options: PROGRAM },
+    Group { title: "Modules", options: MODULES },
+    Group { title: "Assertions and verification", options: CHECKS },
+    Group { title: "Memory and processors", options: RESOURCES },
+    Group { title: "Exceptions, crashes and signals", options: FAILURES },
+    Group { title: "Compilation", options: COMPILATION },
+    Group { title: "The start-up cache", options: CACHE },
+    Group { title: "Watching the VM", options: VIEWS },
+    Group { title: "HotSpot's logs and listings", options: LISTINGS },
+    Group { title: "Comparing the tiers", options: COMPARISON },
+    Group { title: "Help", options: HELP },
+    Group { title: "Accepted from HotSpot, with no effect", options: IGNORED },
+    Group { title: "Refused, because ignoring them would change the outcome", options: REFUSED },
+];
+
+pub fn all() -> impl Iterator<Item = &'static Definition> {
+    GROUPS.iter().flat_map(|group| group.options)
+}
+
+const fn option(names: &'static [&'static str], help: &'static str) -> Definition {
+    Definition::flag(names, help)
+}
+
+/// An effect that parses the value into one field.
+macro_rules! store {
+    ($($field:ident).+ = |$value:ident| $parsed:expr) => {
+        |options, $value| {
+            options.$($field).+ = $parsed;
+            Ok(())
+        }
+    };
+}
+
+const PROGRAM: &[Definition] = &[
+    option(
+        &["-cp", "-classpath", "--class-path"],
+        "Folders and jars to load classes from, separated by colons. `lib/*` means every jar in lib.",
+    )
+    .taking(Value, "PATH")
+    .completing(Paths)
+    .of(Launcher)
+    .sets(|options, path| options.class_path = Some(expand_wildcards(path))),
+    option(&["-jar"], "Run the main class of a jar.").of(Launcher).parses(|options, _| options.choose_mode(Mode::Jar)),
+    option(&["-m", "--module"], "Run a module's main class, or the class named.")
+        .taking(Value, "MODULE[/CLASS]")
+        .of(Launcher)
+        .parses(|options, module| {
+            options.target = Some(non_empty(module)?.into());
+            options.choose_mode(Mode::Module)
+        }),
+    option(&["--source"], "Run a source file of any name, written for this version of Java.")
+        .taking(Value, "VERSION")
+        .of(Launcher)
+        .parses(|options, version| options.choose_source(version)),
+    option(&["-D"], "Set a system property.").taking(Joined, "NAME=VALUE").sets(|options, text| options.define(text)),
+    option(&["--enable-preview"], "Allow the JDK's preview features.").sets(|options, _| options.enable_preview = true),
+    option(&["--java-home"], "The JDK 17 to use, instead of JAVA_HOME or the one of `java` on PATH.")
+        .taking(Value, "DIR")
+        .completing(Paths)
+        .of(Launcher)
+        .parses(store!(java_home = |home| Some(non_empty(home)?.into()))),
+    option(&["-Xbootclasspath/a:"], "Folders and jars for the boot loader to search after the JDK.")
+        .taking(Joined, "PATH")
+        .sets(|options, path| {
+            options.boot_class_path.extend(split_paths(path));
+            // The JDK finds the boot loader's resources by itself.
+            let all = std::env::join_paths(&options.boot_class_path).unwrap_or_default();
+            options.set_property("jdk.boot.class.path.append", &all);
+        }),
+    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.").taking(Joined, "N").parses(
+        |options, high| {
+            options.set_property("java.lang.Integer.IntegerCache.high", size(high)?.to_string().as_ref());
+            Ok(())
+        },
+    ),
+    option(&["--dry-run"], "Load the main class, but do not run it.")
+        .of(Launcher)
+        .sets(|options, _| options.dry_run = true),
+    option(&["-XX:VMOptionsFile="], "Read more options from a file.")
+        .taking(Joined, "FILE")
+        .parses(|options, file| options.read_options_file(file)),
+    option(&["-disable-@files", "--disable-@files"], "Take later words that start with @ literally.")
+        .of(Launcher)
+        .sets(|options, _| options.literal_at_signs = true),
+];
+
+const MODULES: &[Definition] = &[
+    option(&["-p", "--module-path"], "Modules, and folders of modules, separated by colons.")
+        .taking(Value, "PATH")
+        .completing(Paths)
+        .sets(|options, path| options.set_property("jdk.module.path", path)),
+    option(&["--upgrade-module-path"], "Modules that replace upgradeable ones of the JDK.")
+        .taking(Value, "PATH")
+        .completing(Paths)
+        .sets(|options, path| options.set_property("jdk.module.upgrade.path", path)),
+    option(&["--add-modules"], "Resolve these modules too.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.add_numbered("jdk.module.addmods", modules)),
+    option(&["--limit-modules"], "Hide all but these modules and what they need.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.set_property("jdk.module.limitmods", modules)),
+    option(&["--add-reads"], "Let a module read others.")
+        .taking(Value, "MODULE=OTHERS")
+        .sets(|options, edge| options.add_numbered("jdk.module.addreads", edge)),
+    option(&["--add-exports"], "Export a package to other modules, or to ALL-UNNAMED.")
+        .taking(Value, "MODULE/PACKAGE=OTHERS")
+        .sets(|options, export| options.add_numbered("jdk.module.addexports", export)),
+    option(&["--add-opens"], "Open a package to reflection from other modules, or from ALL-UNNAMED.")
+        .taking(Value, "MODULE/PACKAGE=OTHERS")
+        .sets(|options, opening| options.add_numbered("jdk.module.addopens", opening)),
+    option(&["--patch-module"], "Look for a module's classes in these folders and jars first.")
+        .taking(Value, "MODULE=PATH")
+        .parses(|options, patch| options.patch_module(patch)),
+    option(&["--enable-native-access"], "Let these modules call restricted native methods.")
+        .taking(Value, "MODULES")
+        .sets(|options, modules| options.add_numbered("jdk.module.enable.native.access", modules)),
+    option(&["--show-module-resolution"], "Print how the modules are resolved.").of(View).sets(|options, _| {
+        options.set_property("jdk.module.showModuleResolution", "true".as_ref());
+        options.vm_arguments.push("-Djdk.module.showModuleResolution=true".into());
+    }),
+    option(&["--list-modules"], "List the modules that can be found, and exit.")
+        .of(Launcher)
+        .sets(|options, _| options.module_query = Some(Goal::ListModules)),
+    option(&["-d", "--describe-module"], "Describe a module, and exit.")
+        .taking(Value, "MODULE")
+        .of(Launcher)
+        .parses(store!(module_query = |name| Some(Goal::DescribeModule(non_empty(name)?.into())))),
+    option(&["--validate-modules"], "Look for conflicts and errors on the module path, and exit.").of(Launcher).sets(
+        |options, _| {
+            options.set_property("jdk.module.validation", "true".as_ref());
+            options.module_query.get_or_insert(Goal::Exit);
+        },
+    ),
+];
+
+const CHECKS: &[Definition] = &[
+    option(&["-ea", "-enableassertions"], "Enable assertions outside the JDK, or in one class or `package...`.")
+        .taking(OptionalAfterColon, "SCOPE")
+        .sets(|options, scope| options.set_assertions(scope, true)),
+    option(&["-da", "-disableassertions"], "Disable assertions there.")
+        .taking(OptionalAfterColon, "SCOPE")
+        .sets(|options, scope| options.set_assertions(scope, false)),
+    option(&["-esa", "-enablesystemassertions"], "Enable assertions in the JDK.")
+        .sets(|options, _| options.assertions.system = true),
+    option(&["-dsa", "-disablesystemassertions"], "Disable assertions in the JDK.")
+        .sets(|options, _| options.assertions.system = false),
+    option(&["-noverify", "-Xverify:none"], "Trust all bytecode. An invalid class can then crash the VM.")
+        .sets(|options, _| options.set_verification(false, false)),
+    option(&["-XX:-BytecodeVerificationRemote"], "The same.").switches(|options, on| options.skip_verification = !on),
+    option(&["-Xverify:remote"], "Verify classes that the boot loader does not supply (the default).")
+        .sets(|options, _| options.set_verification(true, false)),
+    option(
+        &["-Xverify", "-Xverify:all", "-Xfuture"],
+        "The same, but refuse to give the boot loader more classes, which rvm would not verify.",
+    )
+    .sets(|options, _| options.set_verification(true, true)),
+    option(&["-XX:+BytecodeVerificationLocal"], "The same.").switches(|options, on| options.verify_boot_classes = on),
+];
+
+const RESOURCES: &[Definition] = &[
+    option(&["-Xmx", "-XX:MaxHeapSize="], "The largest heap, from 4m to 28g. The default is a quarter of the memory.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.max_heap = |value| Some(size(value)?))),
+    option(&["-Xms", "-XX:InitialHeapSize="], "The heap to start with.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.initial_heap = |value| Some(size(value)?))),
+    option(&["-Xss"], "The stack of each thread.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.stack = |value| Some(size(value)?))),
+    option(&["-XX:ThreadStackSize="], "The same, in kilobytes.")
+        .taking(Joined, "N")
+        .parses(store!(memory.stack = |value| Some(size(value)?.saturating_mul(1024)))),
+    option(&["-XX:MaxRAMPercentage="], "The largest heap, as a share of the machine's or container's memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.max_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:MinRAMPercentage="], "The same, where that memory is under 256 MB.")
+        .taking(Joined, "N")
+        .parses(store!(memory.small_machine_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:InitialRAMPercentage="], "The heap to start with, as a share of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.initial_percentage = |value| Some(number(value, 0.0..=100.0)?))),
+    option(&["-XX:MaxRAMFraction=", "-XX:DefaultMaxRAMFraction="], "The largest heap, as one Nth of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.max_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:MinRAMFraction="], "The same, where that memory is under 256 MB.")
+        .taking(Joined, "N")
+        .parses(store!(memory.small_machine_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:InitialRAMFraction="], "The heap to start with, as one Nth of that memory.")
+        .taking(Joined, "N")
+        .parses(store!(memory.initial_fraction = |value| Some(number(value, 1..=u32::MAX)?))),
+    option(&["-XX:+AggressiveHeap"], "Make both sizes half of that memory.")
+        .switches(|options, on| options.memory.aggressive = on),
+    option(&["-XX:ErgoHeapSizeLimit="], "The most that a share of that memory may come to.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.default_limit = |value| size(value)?)),
+    option(&["-XX:MaxRAM="], "Assume this much memory.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.ram = |value| Some(size(value)?))),
+    option(&["-XX:MaxDirectMemorySize="], "The most that direct buffers may hold.").taking(Joined, "SIZE").parses(
+        |options, value| {
+            options.set_property("sun.nio.MaxDirectMemorySize", size(value)?.to_string().as_ref());
+            Ok(())
+        },
+    ),
+    option(&["-XX:+DisableExplicitGC"], "Make System.gc do nothing.")
+        .switches(|options, on| options.ignore_explicit_gc = on),
+    option(&["-XX:+UseEpsilonGC"], "The same. A full heap is still collected.")
+        .switches(|options, on| options.never_collect = on),
+    option(&["-Xnoclassgc"], "Never unload a class.").sets(|options, _| options.keep_classes = true),
+    option(&["-XX:-ClassUnloading"], "The same.").switches(|options, on| options.keep_classes = !on),
+    option(&["-XX:ActiveProcessorCount="], "Assume this many processors.").taking(Joined, "N").parses(store!(
+        processors = |value| Some(number(value, -1..=i32::MAX)?).filter(|&n| n > 0).map(|n| n as usize)
+    )),
+    option(&["-XX:-UseContainerSupport"], "Ignore the container's limits.")
+        .switches(|options, on| options.ignore_container = !on),
+    option(&["-XX:-MaxFDLimit"], "Do not raise the limit on open files.")
+        .switches(|options, on| options.keep_open_file_limit = !on),
+];
+
+const FAILURES: &[Definition] = &[
+    option(&["-XX:MaxJavaStackTraceDepth="], "The most frames in an exception's trace; 0 is all. The default is 1024.")
+        .taking(Joined, "N")
+        .parses(store!(traces.max_depth = |value| Some(number(value, 0..=(1 << 30) - 1)?).filter(|&depth| depth > 0))),
+    option(&["-XX:-StackTraceInThrowable"], "Give exceptions no stack traces.")
+        .switches(|options, on| options.traces.in_throwables = on),
+    option(&["-XX:+ShowHiddenFrames"], "Show the frames of lambdas' classes and of method handles in stack traces.")
+        .switches(|options, on| options.traces.show_hidden = on),
+    option(&["-XX:-ShowCodeDetailsInExceptionMessages"], "Do not say what was null in a NullPointerException.")
+        .switches(|options, on| options.traces.explain_null = on),
+    option(&["-XX:+ExitOnOutOfMemoryError"], "Exit with status 3 when the heap or the class metadata is full.")
+        .switches(|options, on| options.failures.exit_on_out_of_memory = on),
+    option(&["-XX:+CrashOnOutOfMemoryError"], "Abort then instead.")
+        .switches(|options, on| options.failures.crash_on_out_of_memory = on),
+    option(&["-XX:OnOutOfMemoryError="], "Run shell commands the first time that happens. %p is the process's number.")
+        .taking(Joined, "COMMANDS")
+        .sets(|options, more| add_commands(&mut options.failures.on_out_of_memory, more)),
+    option(&["-XX:+HeapDumpOnOutOfMemoryError"], "Say then that no dump was written: rvm cannot write one.")
+        .switches(|options, on| options.failures.heap_dump_wanted = on),
+    option(&["-XX:OnError="], "Run shell commands when the VM crashes.")
+        .taking(Joined, "COMMANDS")
+        .sets(|options, more| add_commands(&mut options.failures.on_error, more)),
+    option(&["-XX:-CreateCoredumpOnCrash"], "End a crash with status 1, and not with SIGABRT.")
+        .switches(|options, on| options.failures.core_dump = on),
+    option(&["-Xrs"], "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone, so that they run no shutdown hooks.")
+        .sets(|options, _| options.reduce_signal_usage = true),
+    option(&["-XX:+ReduceSignalUsage"], "The same.").switches(|options, on| options.reduce_signal_usage = on),
+];
+
+const COMPILATION: &[Definition] = &[
+    option(&["--jit-threshold"], "Compile a method on its Nth invocation. The default is 1000, or sooner in a batch.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(|options, value| number(value, 1..=1_000_000_000).map(|n| options.compile_at(Some(n)))),
+    option(&["--no-jit", "-Xint"], "Only interpret.").of(Rvm).sets(|options, _| options.interpret_only = true),
+    option(&["-Xcomp"], "The same as --jit-threshold=1.").of(Rvm).sets(|options, _| options.compile_at(Some(1))),
+    option(&["-Xmixed"], "Interpret, then compile (the default).").of(Rvm).sets(|options, _| options.compile_at(None)),
+    option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh.")
+        .of(Rvm)
+        .sets(|options, _| options.no_inline_caches = true),
+    option(&["--no-cpu-extensions"], "Compile as for the oldest x86-64 or AArch64 CPU.")
+        .of(Rvm)
+        .sets(|options, _| options.no_cpu_extensions = true),
+];
+
+const CACHE: &[Definition] = &[
+    option(&["--no-cache"], "Neither read nor write the cache, which is in RVM_CACHE_DIR or ~/.cache/rvm.")
+        .of(Rvm)
+        .sets(|options, _| options.no_cache = true),
+    option(&["--cache-info"], "List what the cache holds.")
+        .sets(|options, _| options.request = Some(Request::CacheInfo)),
+    option(&["--clear-cache"], "Remove rvm's own files from the cache's folder.")
+        .sets(|options, _| options.request = Some(Request::ClearCache)),
+];
+
+const VIEWS: &[Definition] = &[
+    option(&["--trace"], "Show each bytecode that these methods run, with its frame. Globs: Main.add,com.acme.*")
+        .taking(Value, "PATTERNS")
+        .of(View)
+        .parses(|options, list| patterns(list).map(|more| options.views.trace.extend(more))),
+    option(&["--disassemble"], "Show the machine code of these methods beside their bytecode, as each is compiled.")
+        .taking(Value, "PATTERNS")
+        .of(View)
+        .parses(|options, list| patterns(list).map(|more| options.views.disassemble.extend(more))),
+    option(&["--report"], "At exit, write an HTML page: timeline, flame graph, call sites, machine code and trace.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(views.report = |file| Some(non_empty(file)?.into()))),
+    option(&["--profile"], "At exit, write the sampled time of each method and tier as JSON.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(views.profile = |file| Some(non_empty(file)?.into()))),
+    option(&["--perf-map"], "Write /tmp/perf-PID.map, from which Linux perf names compiled methods.")
+        .of(View)
+        .sets(|options, _| options.views.perf_map = true),
+    option(
+        &["--include-boot"],
+        "Begin traces, listings, logs and reports with the JDK's boot, and not with the program.",
+    )
+    .of(View)
+    .sets(|options, _| options.views.include_boot = true),
+    option(&["--stats"], "At exit, print counts of classes, compilations, inline caches and collections.")
+        .of(View)
+        .sets(|options, _| options.stats = true),
+    option(&["--log"], "Print a line on stderr for each event of these topics: jit, ic, gc, class.")
+        .taking(Value, "TOPICS")
+        .completing(Words(TOPICS))
+        .of(View)
+        .parses(|options, topics| options.log(topics)),
+    option(&["--log-format"], "Log as `text` (the default), or as `json` with one object a line.")
+        .taking(Value, "FORMAT")
+        .completing(Words(&["text", "json"]))
+        .of(View)
+        .parses(store!(logging.json = |format| one_of(format, &["text", "json"])? == "json")),
+    option(&["--dump-classes"], "Save each class generated at run time under this folder.")
+        .taking(Value, "DIR")
+        .completing(Paths)
+        .of(View)
+        .parses(store!(dump_classes = |folder| Some(non_empty(folder)?.into()))),
+    option(&["--gc-stress"], "Once main has started, collect and check the heap every N allocations.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(store!(gc_stress = |value| Some(number(value, 1..=u64::from(u32::MAX))?))),
+];
+
+const LISTINGS: &[Definition] = &[
+    option(&["-Xlog"], "Log the tags `gc` and `class+load` as java does: -Xlog:gc*:file=gc.log:time,uptime")
+        .taking(OptionalAfterColon, "SETTINGS")
+        .of(View)
+        .parses(|options, settings| options.configure_log(settings)),
+    option(&["-Xloggc:"], "Log collections to a file.")
+        .taking(Joined, "FILE")
+        .completing(Paths)
+        .of(View)
+        .parses(|options, file| options.log_collections_to(non_empty(file)?)),
+    option(&["-verbose"], "Log `class` or `gc` on stdout, as java does.")
+        .taking(OptionalAfterColon, "TOPIC")
+        .of(View)
+        .parses(|options, topic| options.be_verbose(topic)),
+    option(&["-XX:+PrintGC"], "Log collections on stdout, unless -Xloggc names a file.")
+        .of(View)
+        .switches(|options, on| options.print_gc = on),
+    option(&["-XX:+PrintGCDetails"], "The same.").of(View).switches(|options, on| options.print_gc_details = on),
+    option(&["-XX:+PrintCompilation"], "The same as --log=jit, on stdout.")
+        .of(View)
+        .switches(|options, on| options.print_compilations(on)),
+    option(&["-XX:+DumpPerfMapAtExit"], "The same as --perf-map.")
+        .of(View)
+        .switches(|options, on| options.views.perf_map = on),
+    option(&["-XshowSettings"], "First print the settings: all, vm, properties, locale, security or system.")
+        .taking(OptionalAfterColon, "KIND")
+        .of(Launcher)
+        .sets(|options, kind| options.show_settings = Some(format!("-XshowSettings:{}", kind.display()))),
+    option(&["-XX:+PrintFlagsFinal"], "First print the value of each of HotSpot's flags that rvm has.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.all = on),
+    option(&["-XX:+PrintCommandLineFlags"], "First print those that options or the machine have set.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.changed = on),
+    option(&["-XX:+PrintVMOptions"], "First print each -XX option that was given.")
+        .of(View)
+        .switches(|options, on| options.flag_listings.given = on),
+    option(&["-XX:+DisplayVMOutputToStderr"], "Print flags, and the messages about a full heap, on stderr.")
+        .switches(|options, on| options.messages_to_stderr = on),
+    option(&["-XX:+DisplayVMOutputToStdout"], "Print them on stdout (the default).")
+        .switches(|options, on| options.messages_to_stderr &= !on),
+    option(&["-XX:-DisplayVMOutput"], "Do not print them.").switches(|options, on| options.hide_messages = !on),
+];
+
+const COMPARISON: &[Definition] = &[
+    option(
+        &["--compare"],
+        "Run the program SEVERAL TIMES, side effects included: once to show its output, then interpreted and \
+         with the JIT, to check that they agree, to time them and to sample their hottest methods. Each run gets the same standard input.",
+    )
+    .of(Compare)
+    .sets(|options, _| _ = options.compare.get_or_insert_default()),
+    option(&["--compare-runs"], "Compare, with N timed runs of each tier. The default is 3.")
+        .taking(Value, "N")
+        .of(Compare)
+        .parses(|options, value| {
+            number(value, 1..=1000).map(|runs| options.compare.get_or_insert_default().runs = runs)
+        }),
+    option(&["--compare-java"], "Compare, with the JDK's own `java` as a third column.")
+        .of(Compare)
+        .sets(|options, _| options.compare.get_or_insert_default().with_java = true),
+    option(&["--compare-json"], "Compare, and also write the results to a file as JSON.")
+        .taking(Value, "FILE")
+        .completing(Paths)
+        .of(Compare)
+        .sets(|options, file| options.compare.get_or_insert_default().json = Some(file.into())),
+];
+
+const HELP: &[Definition] = &[
+    option(&["--help", "--help-extra"], "Print this help.")
+        .sets(|options, _| options.request = Some(Request::Help(Stdout))),
+    option(&["-h", "-help", "-?", "-X"], "The same, on stderr.")
+        .sets(|options, _| options.request = Some(Request::Help(Stderr))),
+    option(&["--version"], "Print the versions of the JDK and of rvm.")
+        .sets(|options, _| options.request = Some(Request::Version(Stdout))),
+    option(&["-version"], "The same, on stderr.").sets(|options, _| options.request = Some(Request::Version(Stderr))),
+    option(&["--show-version"], "Print the versions, then run the program.")
+        .of(Launcher)
+        .sets(|options, _| options.show_version = Some(Stdout)),
+    option(&["-showversion"], "The same, on stderr.")
+        .of(Launcher)
+        .sets(|options, _| options.show_version = Some(Stderr)),
+    option(&["--full-version"], "Print the JDK's build.")
+        .sets(|options, _| options.request = Some(Request::FullVersion(Stdout))),
+    option(&["-fullversion"], "The same, on stderr.")
+        .sets(|options, _| options.request = Some(Request::FullVersion(Stderr))),
+    option(&["--completions"], "Print a completion script for bash, zsh or fish.")
+        .taking(Value, "SHELL")
+        .completing(Words(Shell::NAMES))
+        .parses(store!(request = |name| Some(Request::Completions(Shell::named(one_of(name, Shell::NAMES)?))))),
+    option(&["--man-page"], "Print the man page.").sets(|options, _| options.request = Some(Request::ManPage)),
+];
+
+const IGNORED: &[Definition] = &[
+    option(
+        &["-XX:"],
+        "Any tuning flag of HotSpot 17. One that asks for HotSpot's own reports gets a warning, and one that would \
+         change the outcome, or is misspelt, is an error.",
+    )
+    .taking(Joined, "FLAG"),
+    option(&["-XX:+IgnoreUnrecognizedVMOptions"], "Accept unknown options too.")
+        .switches(|options, on| options.ignore_unrecognized = on),
+    option(&["-server", "-client"], "The choice of VM.").of(Launcher),
+    option(&["-Xshare:auto", "-Xshare:on", "-Xshare:off"], "Class data sharing."),
+    option(&["-Xmn"], "The size of the nursery.").taking(Joined, "SIZE").parses(|_, value| size(value).map(drop)),
+    option(&["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag"], "Diagnostics and tuning."),
+    option(&["--illegal-access="], "JDK 17 ignores it too.").taking(Joined, "MODE"),
+];
+
+const REFUSED: &[Definition] = &[
+    option(&["-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp"], "agents and debuggers")
+        .taking(OptionalAfterColon, "AGENT")
+        .refused(),
+    option(
+        &["-XX:StartFlightRecording", "-Dcom.sun.management.jmxremote.port"],
+        "flight recording and remote management",
+    )
+    .taking(Joined, "")
+    .refused(),
+    option(&["-Xshare:dump", "-Xinternalversion"], "HotSpot's own archives and version").refused(),
+    option(&["-XX:Flags="], "flag files; use an @argfile").taking(Joined, "FILE").refused(),
+    option(&["-splash"], "splash screens").taking(OptionalAfterColon, "IMAGE").refused(),
+];

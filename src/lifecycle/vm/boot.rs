@@ -1,0 +1,64 @@
+//! From an empty address space to a JDK that has finished its three initialisation phases.
+
+use rvm_abi::layout::map;
+
+use super::limits;
+use crate::addons::cache::{self, Contents};
+use crate::addons::inspect;
+use crate::base::config::{Program, config};
+use crate::base::library;
+use crate::base::memory::pages;
+use crate::execution::runtime::boot::{boot_core, boot_modules};
+use crate::execution::runtime::{Throws, native_table};
+use crate::execution::{hooks, loading, tiering};
+use crate::gc;
+use crate::objects::heap::cards;
+use crate::objects::jdk;
+use crate::objects::metadata::{PINNED, Registry};
+use crate::objects::thread::Thread;
+use crate::services::jni;
+use crate::services::natives::signals;
+
+/// A program that needs more metadata than this is worth huge pages.
+const SMALL_METADATA: usize = 4 << 20;
+
+/// Sets up all that needs no Java thread.
+pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
+    signals::install();
+    if config().raise_open_file_limit {
+        limits::raise_open_files();
+    }
+    rvm_jit::allow_cpu_extensions(config().cpu_extensions);
+    hooks::install(&cache::StartUpCache, &inspect::Inspector);
+    gc::listen(&cache::StartUpCache);
+    gc::listen(&inspect::Inspector);
+    inspect::vm_starts();
+    let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
+    let reserved = regions.into_iter().try_for_each(pages::reserve);
+    reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
+    let image = config().java_home.join("lib/modules");
+    loading::image::open(&image).map_err(|error| format!("cannot read {}: {error}", image.display()))?;
+    library::load_libjava(&config().java_home)?;
+    native_table::install(native_table::Jni { call: jni::call, bind: jni::bind });
+    tiering::initialize().map_err(|error| format!("cannot map memory for compiled code: {error}"))?;
+    inspect::code_space_opens();
+    let restored = program.and_then(|program| cache::restore(config(), program));
+    if restored.is_none() {
+        // SAFETY: the region is reserved, and the cache has left it untouched.
+        unsafe { Registry::create() };
+        pages::prefer_huge(map::METADATA.start + SMALL_METADATA..PINNED.start);
+    }
+    gc::initialize();
+    Ok(restored)
+}
+
+/// Boots the JDK on the main thread. An error with no exception pending has been reported already.
+pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
+    match image {
+        Some(image) => cache::resume_boot(thread, image)?,
+        None => boot_core(thread).and_then(|()| boot_modules(thread))?,
+    }
+    jdk::system::INIT_PHASE_3.call(thread, &[])?;
+    thread.restart_identity_hashes();
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! The life of the VM: starting it, running a program, and exiting. There is one VM in a process.
+
+mod boot;
+mod guest;
+mod launch;
+mod limits;
+
+pub use guest::start_as_guest;
+pub use launch::run;
+
+use crate::addons::cache::{self, Contents};
+use crate::base::config::{Config, Program};
+use crate::objects::thread::{self, Thread};
+use crate::services::natives::signals;
+
+/// Runs `main` on the VM's first thread, with the image that the cache had for `program`, if any.
+pub fn start(
+    config: Config,
+    program: Option<&Program>,
+    main: impl FnOnce(&'static Thread, Option<&Contents>) + Send + 'static,
+) -> ! {
+    crate::base::config::install(config).unwrap_or_else(|message| fail(&message));
+    let image = boot::prepare_process(program).unwrap_or_else(|message| fail(&message));
+    // The process's first thread has a stack of somebody else's choosing.
+    thread::spawn(crate::base::config::config().stack_size, None, false, move |thread| main(thread, image))
+        .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
+    cache::attend_long_run();
+    signals::dispatch()
+}
+
+/// The `main` of the process that builds an image for the start-up cache.
+pub fn build_image() -> ! {
+    let (config, main) = cache::receive_order().unwrap_or_else(|message| fail(&message));
+    start(config, None, move |thread, _| main(thread))
+}
+
+/// Reports a failure that comes before any Java code can.
+pub fn fail(message: &str) -> ! {
+    eprintln!("rvm: {message}");
+    std::process::exit(1)
+}

@@ -1,7 +1,0 @@
-//! What the JDK asks of the VM as a host: properties, clocks, memory to share, and which features it has.
-
-mod buffers;
-pub mod clocks;
-mod features;
-mod flags;
-mod properties;

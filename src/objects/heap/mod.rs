@@ -1,0 +1,21 @@
+//! Objects, and the spaces that hold them. The collector that moves them is `gc`.
+//!
+//! A [`Ref`] is good only until the thread next allocates, calls Java, loads a class or blocks. To keep an
+//! object across any of those, hold a [`Root`] or a [`Handle`]. Functions take plain `Ref`s, and root them
+//! if they must.
+
+pub mod cards;
+pub mod copy;
+pub mod interned;
+mod mirrors;
+mod object;
+mod pinned;
+mod place;
+mod roots;
+pub mod spaces;
+
+pub use mirrors::MIRROR_CLASS_OFFSET;
+pub use object::{Ref, array_size};
+pub use pinned::objects_from;
+pub use place::{Place, Primitive, Slot, Stored, Value};
+pub use roots::{GLOBALS, Handle, Nullable, Root, RootPool, RootSlot, WEAK_GLOBALS};

@@ -1,0 +1,197 @@
+//! Reading and writing the frames of a Java stack, whose layout is [`FrameShape`].
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rvm_abi::layout::{FrameShape, Position};
+use rvm_classfile::{FieldType, Kind, descriptor};
+
+use super::Thread;
+use crate::base::memory::Ptr;
+use crate::objects::heap::{RootSlot, Slot, Stored};
+use crate::objects::metadata::MethodRef;
+
+/// The end of a frame. Offsets from it must come from the shape of the frame's method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct FramePointer(usize);
+
+impl FramePointer {
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0
+    }
+
+    #[inline]
+    fn word<T>(self, offset: i32) -> *mut T {
+        self.0.wrapping_add_signed(offset as isize) as *mut T
+    }
+
+    #[inline]
+    pub fn slot(self, offset: i32) -> Slot {
+        // SAFETY: the offset is in the frame or its headroom, both of which the stack check has covered.
+        unsafe { self.word::<Slot>(offset).read() }
+    }
+
+    #[inline]
+    pub fn set_slot(self, offset: i32, value: Slot) {
+        // SAFETY: as for `slot`.
+        unsafe { self.word::<Slot>(offset).write(value) }
+    }
+
+    /// Reads no more of the slot than the type needs, since compiled code may have written no more.
+    #[inline]
+    pub fn get<T: Stored>(self, offset: i32) -> T {
+        // SAFETY: as for `slot`.
+        let bits =
+            unsafe { if size_of::<T>() <= 4 { self.word::<u32>(offset).read().into() } else { self.slot(offset).0 } };
+        Slot(bits).get()
+    }
+
+    #[inline]
+    pub fn set<T: Stored>(self, offset: i32, value: T) {
+        self.set_slot(offset, value.to_slot());
+    }
+
+    /// A slot that the frame's reference map includes.
+    #[inline]
+    pub fn root(self, offset: i32) -> RootSlot {
+        // SAFETY: the collector visits the slots in the map.
+        unsafe { RootSlot::at(self.word::<Slot>(offset) as usize) }
+    }
+
+    #[inline]
+    pub fn frame(self) -> Frame {
+        // SAFETY: every frame ends with a header, which holds a method's address.
+        Frame { pointer: self, method: unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) } }
+    }
+
+    #[inline]
+    pub fn position(self) -> Position {
+        // SAFETY: every frame ends with a header.
+        Position(unsafe { self.word::<u32>(FrameShape::POSITION).read() })
+    }
+
+    #[inline]
+    pub fn set_position(self, position: Position) {
+        // SAFETY: as for `position`.
+        unsafe { self.word::<u32>(FrameShape::POSITION).write(position.0) }
+    }
+
+    /// Where a frame of `size` bytes above this one would end.
+    #[inline]
+    pub fn above(self, size: u32) -> Self {
+        Self(self.0 + size as usize)
+    }
+
+    /// The caller's frame, given this one's size.
+    #[inline]
+    pub fn below(self, size: u32) -> Self {
+        Self(self.0 - size as usize)
+    }
+
+    /// Makes this the frame of `method`. The stack check must have passed.
+    #[inline]
+    pub fn claim(self, method: MethodRef) {
+        // SAFETY: as for `position`.
+        unsafe { self.word::<u32>(FrameShape::METHOD).write(method.address()) }
+    }
+}
+
+/// A method's activation on a stopped stack.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub pointer: FramePointer,
+    pub method: MethodRef,
+}
+
+impl Frame {
+    /// The offset of the instruction that the frame has stopped at; zero for a native method.
+    #[inline]
+    pub fn bci(self) -> u16 {
+        match self.pointer.position().as_compiled() {
+            Some((bci, _)) => bci,
+            None => self.op().bci,
+        }
+    }
+
+    /// The instruction that an interpreted frame is at.
+    #[inline]
+    pub fn op(self) -> Ptr<OpHeader> {
+        assert!(self.is_interpreted());
+        // SAFETY: an interpreted frame's position is the address of an instruction.
+        unsafe { Ptr::at(self.pointer.position().0) }
+    }
+
+    pub fn is_interpreted(self) -> bool {
+        self.pointer.position().as_compiled().is_none()
+    }
+
+    #[inline]
+    pub fn caller(self) -> FramePointer {
+        self.pointer.below(self.method.header.frame_size.load(Relaxed))
+    }
+}
+
+impl Thread {
+    /// The newest frame, while the thread is in the VM.
+    #[inline]
+    pub fn frame_pointer(&self) -> FramePointer {
+        FramePointer(self.context.frame.get())
+    }
+
+    #[inline]
+    pub fn set_frame_pointer(&self, frame: FramePointer) {
+        self.context.frame.set(frame.0);
+    }
+
+    /// The newest frame: a native's own, or that of a helper's caller.
+    #[inline]
+    pub fn top_frame(&self) -> Frame {
+        self.frame_pointer().frame()
+    }
+
+    /// The thread's frames, newest first. Another thread must stop the world to ask.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
+        let base = self.stack_base.get();
+        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| pointer.frame());
+        std::iter::successors(frame_at(self.frame_pointer()), move |frame| frame_at(frame.caller()))
+    }
+}
+
+/// The start of each of the interpreter's instructions, which is all that a walk of the stack needs of them.
+#[repr(C)]
+pub struct OpHeader {
+    pub opcode: AtomicU8,
+    /// Which of the lowest operand-stack slots hold nothing before this instruction, because the value that
+    /// belongs there is a constant or is read from another slot.
+    pub vacant: u8,
+    pub bci: u16,
+}
+
+impl OpHeader {
+    /// The opcodes from this one up are calls.
+    pub const FIRST_CALL: u8 = 192;
+
+    /// While this instruction runs, a call's arguments have left the operand stack.
+    pub fn is_call(&self) -> bool {
+        self.opcode.load(Relaxed) >= Self::FIRST_CALL
+    }
+}
+
+/// How a frame's locks differ from those that it started with.
+#[derive(Clone, Copy)]
+pub struct FrameLock {
+    pub frame: FramePointer,
+    /// An object that the frame has locked. `None` if it has released the lock of its synchronized method.
+    pub object: Option<RootSlot>,
+}
+
+/// The offset from the caller's frame pointer, and the kind, of each argument of a call.
+pub fn argument_places(descriptor: &[u8], has_receiver: bool) -> impl Iterator<Item = (i32, Kind)> {
+    let parameters = descriptor::parameters(descriptor).filter_map(FieldType::of).map(|ty| ty.kind());
+    has_receiver.then_some(Kind::Reference).into_iter().chain(parameters).scan(0, |index, kind| {
+        *index += kind.slots();
+        Some((FrameShape::argument(*index - kind.slots()), kind))
+    })
+}

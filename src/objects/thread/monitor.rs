@@ -1,0 +1,256 @@
+//! Monitors: two bits in the object, a stack of held locks in each thread, and queues for those that sleep.
+//!
+//! An uncontended lock is one compare-and-swap. Ownership and recursion are read from the owner's lock
+//! stack, so nothing is ever inflated or deflated, and the identity hash stays in place. Sleeping threads
+//! queue in a table keyed by that hash, which does not change when the object moves.
+
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
+use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED};
+
+use super::parker::{deadline, has_passed};
+use super::{Status, Thread};
+use crate::objects::heap::{Ref, RootSlot};
+
+const SPINS: usize = 100;
+const ENTRY: usize = size_of::<usize>();
+
+static QUEUES: [Mutex<VecDeque<Sleeper>>; 64] = [const { Mutex::new(VecDeque::new()) }; 64];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    NotOwner,
+    Interrupted,
+}
+
+struct Sleeper {
+    thread: &'static Thread,
+    /// In `Object.wait`, and not yet notified; otherwise it only wants the lock.
+    waiting: bool,
+}
+
+impl Sleeper {
+    fn is(&self, object: Ref, waiting: bool) -> bool {
+        self.waiting == waiting && self.thread.blocked_on.get() == Some(object)
+    }
+}
+
+fn try_acquire(object: Ref) -> bool {
+    let status = object.status().load(Relaxed);
+    status & LOCKED == 0 && object.status().compare_exchange(status, status | LOCKED, Acquire, Relaxed).is_ok()
+}
+
+fn spin_to_acquire(object: Ref) -> bool {
+    for _ in 0..SPINS {
+        if try_acquire(object) {
+            return true;
+        }
+        std::hint::spin_loop();
+    }
+    false
+}
+
+impl Thread {
+    #[inline]
+    pub fn lock(&self, object: Ref) {
+        let entry = if try_acquire(object) {
+            object.address()
+        } else if self.holds_lock(object) {
+            object.address() | REENTERED
+        } else {
+            self.acquire_contended(object).address()
+        };
+        self.push_lock(entry);
+    }
+
+    /// Whether the lock stack may take another entry. It is allowed as many as the Java stack has bytes.
+    #[inline]
+    pub fn has_room_to_lock(&self) -> bool {
+        self.context.lock_top.get() != self.context.lock_end.get()
+            || self.lock_entries().len() < self.stack_limit.get() - self.stack_base.get()
+    }
+
+    #[inline]
+    pub fn unlock(&self, object: Ref) -> Result<(), Refusal> {
+        let entries = self.lock_entries();
+        let Some(index) = entries.iter().rposition(|entry| entry & !REENTERED == object.address()) else {
+            return Err(Refusal::NotOwner);
+        };
+        let entry = entries[index];
+        if index + 1 < entries.len() {
+            entries.copy_within(index + 1.., index);
+        }
+        self.context.lock_top.set(self.context.lock_top.get() - ENTRY);
+        if entry & REENTERED == 0 {
+            self.release(object);
+        }
+        Ok(())
+    }
+
+    /// Another thread must stop the world to ask.
+    pub fn holds_lock(&self, object: Ref) -> bool {
+        self.lock_entries().iter().rev().any(|entry| entry & !REENTERED == object.address())
+    }
+
+    /// The objects that the thread has locked, oldest first, once each. One that it is waiting on is among
+    /// them. Another thread must stop the world to ask.
+    pub fn held_locks(&self) -> Vec<Ref> {
+        let first_entries = self.lock_entries().iter().filter(|entry| **entry & REENTERED == 0);
+        // SAFETY: such an entry is an object's address.
+        first_entries.map(|&entry| unsafe { Ref::at(entry) }).collect()
+    }
+
+    /// `Object.wait`.
+    pub fn wait(&self, object: Ref, timeout: Option<Duration>) -> Result<(), Refusal> {
+        if !self.holds_lock(object) {
+            return Err(Refusal::NotOwner);
+        }
+        if self.take_interrupt() {
+            return Err(Refusal::Interrupted);
+        }
+        let (object, deadline) = (self.root(object), deadline(timeout));
+        self.blocked_on.set(Some(*object));
+        self.queue_of(*object).push_back(Sleeper { thread: Self::of(&self.context), waiting: true });
+        let notified = self.with_status(if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting }, || {
+            // Only now, or this status could overwrite the one that a notifier sets.
+            self.release(*object);
+            loop {
+                let mut queue = self.queue_of(*object);
+                let Some(index) = queue.iter().position(|sleeper| sleeper.thread == self) else { return true };
+                if queue[index].waiting && (self.is_interrupted() || has_passed(deadline)) {
+                    queue.remove(index);
+                    return false;
+                }
+                let deadline = deadline.filter(|_| queue[index].waiting);
+                drop(queue);
+                self.await_signal(deadline);
+            }
+        });
+        if !try_acquire(*object) {
+            self.acquire_contended(*object);
+        }
+        self.blocked_on.set(None);
+        if !notified && self.take_interrupt() {
+            return Err(Refusal::Interrupted);
+        }
+        Ok(())
+    }
+
+    /// `Object.notify`, or `notifyAll`. The waiters join the queue for the lock, and wake when it is free.
+    pub fn notify(&self, object: Ref, all: bool) -> Result<(), Refusal> {
+        if !self.holds_lock(object) {
+            return Err(Refusal::NotOwner);
+        }
+        let mut queue = self.queue_of(object);
+        for sleeper in
+            queue.iter_mut().filter(|sleeper| sleeper.is(object, true)).take(if all { usize::MAX } else { 1 })
+        {
+            sleeper.waiting = false;
+            sleeper.thread.set_status(Status::Blocked);
+            object.status().fetch_or(CONTENDED, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Returns where the object is afterwards.
+    #[cold]
+    fn acquire_contended(&self, object: Ref) -> Ref {
+        let object = self.root(object);
+
+        if !spin_to_acquire(*object) {
+            self.blocked_on.set(Some(*object));
+            self.with_status(Status::Blocked, || {
+                while !spin_to_acquire(*object) {
+                    self.sleep_until_released(&object);
+                }
+            });
+            self.blocked_on.set(None);
+        }
+        *object
+    }
+
+    fn sleep_until_released(&self, object: &crate::objects::heap::Root<'_>) {
+        let mut queue = self.queue_of(**object);
+        let flag = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
+        if object.status().fetch_update(Relaxed, Relaxed, flag).is_ok() {
+            queue.push_back(Sleeper { thread: Self::of(&self.context), waiting: false });
+            while queue.iter().any(|sleeper| sleeper.thread == self) {
+                MutexGuard::unlocked(&mut queue, || self.await_signal(None));
+            }
+        }
+    }
+
+    #[inline]
+    fn release(&self, object: Ref) {
+        let clear = |status: u32| (status & CONTENDED == 0).then_some(status & !LOCKED);
+        if object.status().fetch_update(Release, Relaxed, clear).is_err() {
+            self.release_and_wake(object);
+        }
+    }
+
+    /// The woken thread competes for the lock like any other, and flags it again if it loses.
+    #[cold]
+    fn release_and_wake(&self, object: Ref) {
+        let mut queue = self.queue_of(object);
+        let next = queue.iter().position(|sleeper| sleeper.is(object, false)).and_then(|index| queue.remove(index));
+        let more = queue.iter().any(|sleeper| sleeper.is(object, false));
+        object.status().fetch_and(if more { !LOCKED } else { !(LOCKED | CONTENDED) }, Release);
+        drop(queue);
+        if let Some(sleeper) = next {
+            sleeper.thread.signal.unpark();
+        }
+    }
+
+    fn queue_of(&self, object: Ref) -> MutexGuard<'static, VecDeque<Sleeper>> {
+        QUEUES[self.identity_hash(object) as usize % QUEUES.len()].lock()
+    }
+
+    #[inline]
+    #[expect(clippy::mut_from_ref, reason = "compiled code shares the stack, so no borrow can track it")]
+    fn lock_entries(&self) -> &mut [usize] {
+        // SAFETY: the entries run from the buffer's second word to `lock_top`. Only this thread uses them, or
+        // one that has stopped it, and no caller keeps the slice across a call that could use them too.
+        unsafe {
+            let first = (*self.lock_stack.as_ptr()).as_mut_ptr().add(1);
+            std::slice::from_raw_parts_mut(first, (self.context.lock_top.get() - first as usize) / ENTRY)
+        }
+    }
+
+    #[inline]
+    fn push_lock(&self, entry: usize) {
+        if self.context.lock_top.get() == self.context.lock_end.get() {
+            self.resize_lock_stack(self.lock_entries().len());
+        }
+        self.context.lock_top.set(self.context.lock_top.get() + ENTRY);
+        *self.lock_entries().last_mut().expect("just pushed") = entry;
+    }
+
+    /// Makes room above the first `len` entries.
+    #[cold]
+    pub(super) fn resize_lock_stack(&self, len: usize) {
+        let mut stack = self.lock_stack.borrow_mut();
+        stack.resize((len * 2).max(16), 0);
+        let words = stack.as_mut_ptr_range();
+        self.context.lock_top.set(words.start as usize + (len + 1) * ENTRY);
+        self.context.lock_end.set(words.end as usize);
+    }
+
+    pub(super) fn for_each_lock_root(&self, mut visit: impl FnMut(RootSlot)) {
+        for entry in self.lock_entries() {
+            let mark = *entry & REENTERED;
+            *entry -= mark;
+            // SAFETY: without its mark, an entry is a reference.
+            visit(unsafe { RootSlot::at(std::ptr::from_mut(entry) as usize) });
+            *entry |= mark;
+        }
+    }
+
+    /// Releases whatever an ending thread still holds.
+    pub fn release_all_locks(&self) {
+        self.held_locks().into_iter().for_each(|object| self.release(object));
+        self.resize_lock_stack(0);
+    }
+}

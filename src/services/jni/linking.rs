@@ -1,0 +1,122 @@
+//! The C function of each native method. Their addresses stay in one table, and a method holds an index into it.
+
+use std::ffi::CString;
+use std::fmt::Write;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use rvm_classfile::{access, descriptor, text};
+
+use super::call::Function;
+use super::env::{Buffer, Env, Text};
+use super::references::Object;
+use crate::base::library::Library;
+use crate::execution::loading::lookup;
+use crate::execution::runtime::{self, Throws, throw};
+use crate::objects::jdk::jni::class_loader;
+use crate::objects::metadata::{MethodRef, Signature};
+use crate::objects::thread::Thread;
+
+/// A method's `jni_function` is its position here, counting from one.
+static FUNCTIONS: boxcar::Vec<Function> = boxcar::Vec::new();
+
+/// Finds a native method's C function, unless it has one.
+pub fn bind(thread: &Thread, method: MethodRef) -> Throws<()> {
+    function(thread, method).map(drop)
+}
+
+#[inline]
+pub(super) fn function(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
+    bound(method).map_or_else(|| search(thread, method), Ok)
+}
+
+/// An index that this process did not hand out, as in metadata mapped from a file, counts as none.
+#[inline]
+fn bound(method: MethodRef) -> Option<&'static Function> {
+    let index = method.jni_function.load(Acquire).checked_sub(1)?;
+    FUNCTIONS.get(index as usize).filter(|function| function.method == method)
+}
+
+fn assign(method: MethodRef, address: usize) -> &'static Function {
+    bound(method).filter(|function| function.address == address).unwrap_or_else(|| {
+        let index = FUNCTIONS.push(Function::new(method, address));
+        method.jni_function.store(index as u32 + 1, Release);
+        &FUNCTIONS[index]
+    })
+}
+
+#[cold]
+fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
+    let short = format!("Java_{}_{}", mangle(method.class.name), mangle(method.name()));
+    let long = format!("{short}__{}", descriptor::parameters(method.descriptor()).map(mangle).collect::<String>());
+    let (loader, names) = (method.class.loader, [short, long]);
+    for name in names.iter().filter(|_| loader.is_boot()) {
+        match Library::JAVA.find(&CString::new(name.as_str()).expect("a mangled name has no zero")) {
+            0 => {}
+            address => return Ok(assign(method, address)),
+        }
+    }
+    for name in &names {
+        let name = runtime::new_string(thread, name)?;
+        match class_loader::FIND_NATIVE.call(thread, &[loader.object().into(), name.into()])?.get::<i64>() {
+            0 => {}
+            address => return Ok(assign(method, address as usize)),
+        }
+    }
+    throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())
+}
+
+/// A name as it appears in a C function's (JNI specification, "Resolving Native Method Names").
+fn mangle(name: &[u8]) -> String {
+    let mut mangled = String::with_capacity(name.len());
+    for unit in text::to_utf16(name) {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii_alphanumeric() => mangled.push(byte.into()),
+            Ok(b'/') => mangled.push('_'),
+            Ok(b'_') => mangled.push_str("_1"),
+            Ok(b';') => mangled.push_str("_2"),
+            Ok(b'[') => mangled.push_str("_3"),
+            _ => _ = write!(mangled, "_0{unit:04x}"),
+        }
+    }
+    mangled
+}
+
+/// A `JNINativeMethod`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Registration {
+    name: Text,
+    descriptor: Text,
+    address: usize,
+}
+
+/// A method that the VM implements in Rust never consults its C function, so it stays as it is.
+pub extern "C" fn register_natives(env: Env, class: Object, methods: Buffer<Registration>, count: i32) -> i32 {
+    env.status(|thread| {
+        let class = class.class(thread)?;
+        // SAFETY: C code passes that many.
+        for Registration { name, descriptor, address } in unsafe { methods.slice(count.max(0) as usize) } {
+            let signature = Signature::new(name.bytes(), descriptor.bytes());
+            let Some(method) = lookup::in_lineage(class, &signature) else {
+                let wanted = signature.in_java(Some(class));
+                throw!(thread, NO_SUCH_METHOD, "Method '{wanted}' name or signature does not match");
+            };
+            match *address {
+                _ if !method.is(access::NATIVE) => {
+                    throw!(thread, NO_SUCH_METHOD, "Method '{}' is not declared as native", method.in_java())
+                }
+                0 => method.jni_function.store(0, Release),
+                address => _ = assign(method, address),
+            }
+        }
+        Ok(())
+    })
+}
+
+pub extern "C" fn unregister_natives(env: Env, class: Object) -> i32 {
+    env.status(|thread| {
+        let natives = class.class(thread)?.methods.pointers().filter(|method| method.is(access::NATIVE));
+        natives.for_each(|method| method.jni_function.store(0, Release));
+        Ok(())
+    })
+}

@@ -1,0 +1,65 @@
+//! Allocating, testing and locking objects from C, and direct buffers.
+
+use rvm_classfile::access;
+
+use super::env::Env;
+use super::references::Object;
+use crate::execution::runtime::{self, Throws, monitors, throw};
+use crate::objects::heap::Ref;
+use crate::objects::jdk::jni::DIRECT_BUFFER;
+use crate::objects::jdk::library::buffer;
+use crate::objects::metadata::{ClassRef, Shape};
+use crate::objects::thread::Thread;
+
+/// An instance whose constructor has not run.
+pub fn allocate(thread: &Thread, class: ClassRef) -> Throws<Ref> {
+    match class.shape {
+        Shape::Mirror => throw!(thread, ILLEGAL_ACCESS_EXCEPTION, "{class}"),
+        Shape::Primitive(_) => throw!(thread, INSTANTIATION_EXCEPTION),
+        _ if class.is_array() || class.is(access::ABSTRACT | access::INTERFACE) => {
+            throw!(thread, INSTANTIATION_EXCEPTION, "{class}")
+        }
+        _ => class.initialize(thread).and_then(|()| runtime::new_instance(thread, class)),
+    }
+}
+
+pub extern "C" fn alloc(env: Env, class: Object) -> Object {
+    env.attempt(|thread| Ok(Object::local(thread, allocate(thread, class.class(thread)?)?)))
+}
+
+pub extern "C" fn class(env: Env, object: Object) -> Object {
+    env.attempt(|thread| Ok(Object::local(thread, object.non_null(thread)?.class().mirror())))
+}
+
+pub extern "C" fn is_instance(env: Env, object: Object, class: Object) -> bool {
+    env.attempt(|thread| object.get().map_or(Ok(true), |object| Ok(object.is_instance_of(class.class(thread)?))))
+}
+
+pub extern "C" fn lock(env: Env, object: Object) -> i32 {
+    env.status(|thread| object.non_null(thread).map(|object| thread.lock(object)))
+}
+
+pub extern "C" fn unlock(env: Env, object: Object) -> i32 {
+    env.status(|thread| monitors::exit(thread, object.non_null(thread)?))
+}
+
+pub extern "C" fn new_direct_buffer(env: Env, address: usize, capacity: i64) -> Object {
+    env.attempt(|thread| {
+        let Ok(capacity) = i32::try_from(capacity) else {
+            throw!(thread, ILLEGAL_ARGUMENT, "a direct buffer cannot hold {capacity} bytes")
+        };
+        Ok(Object::local(thread, crate::services::natives::new_direct_buffer(thread, address, capacity)?))
+    })
+}
+
+fn direct_buffer(object: Object) -> Option<Ref> {
+    object.get().filter(|object| DIRECT_BUFFER.is_supertype_of(object.class()))
+}
+
+pub extern "C" fn direct_buffer_address(env: Env, object: Object) -> i64 {
+    env.run(|_| direct_buffer(object).map_or(0, |object| object.get(&buffer::ADDRESS)))
+}
+
+pub extern "C" fn direct_buffer_capacity(env: Env, object: Object) -> i64 {
+    env.run(|_| direct_buffer(object).map_or(-1, |object| object.get(&buffer::CAPACITY).into()))
+}

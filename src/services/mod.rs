@@ -1,0 +1,4 @@
+//! What Java code calls in the VM: natives written in Rust, and above them JNI.
+
+pub mod jni;
+pub mod natives;

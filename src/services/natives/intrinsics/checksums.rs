@@ -1,0 +1,64 @@
+//! CRC-32, CRC-32C and Adler-32.
+
+use rvm_macros::native;
+
+use super::{raw_bytes, slice};
+use crate::execution::runtime::Throws;
+use crate::objects::heap::Ref;
+use crate::objects::thread::Thread;
+
+fn crc32(crc: i32, bytes: &[u8]) -> i32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(crc as u32);
+    hasher.update(bytes);
+    hasher.finalize() as i32
+}
+
+/// The JDK keeps this checksum inverted between calls.
+fn crc32c(crc: i32, bytes: &[u8]) -> i32 {
+    !crc32c::crc32c_append(!crc as u32, bytes) as i32
+}
+
+fn adler32(sum: i32, bytes: &[u8]) -> i32 {
+    let mut hasher = simd_adler32::Adler32::from_checksum(sum as u32);
+    hasher.write(bytes);
+    hasher.finish() as i32
+}
+
+fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
+    raw_bytes(None, address + i64::from(start), length as usize)
+}
+
+#[native("java/util/zip/CRC32.update(II)I")]
+fn crc32_of_byte(_: &Thread, crc: i32, byte: i32) -> i32 {
+    crc32(crc, &[byte as u8])
+}
+
+#[native("java/util/zip/CRC32.updateBytes0(I[BII)I")]
+fn crc32_of_array(thread: &Thread, crc: i32, array: Ref, start: i32, length: i32) -> Throws<i32> {
+    Ok(crc32(crc, slice(thread, array, start, length)?))
+}
+
+#[native("java/util/zip/CRC32.updateByteBuffer0(IJII)I")]
+fn crc32_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, length: i32) -> i32 {
+    crc32(crc, direct(address, start, length))
+}
+
+#[native("java/util/zip/CRC32C.updateBytes(I[BII)I")]
+fn crc32c_of_array(thread: &Thread, crc: i32, array: Ref, start: i32, end: i32) -> Throws<i32> {
+    Ok(crc32c(crc, slice(thread, array, start, end - start)?))
+}
+
+#[native("java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I")]
+fn crc32c_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, end: i32) -> i32 {
+    crc32c(crc, direct(address, start, end - start))
+}
+
+#[native("java/util/zip/Adler32.updateBytes(I[BII)I")]
+fn adler32_of_array(thread: &Thread, sum: i32, array: Ref, start: i32, length: i32) -> Throws<i32> {
+    Ok(adler32(sum, slice(thread, array, start, length)?))
+}
+
+#[native("java/util/zip/Adler32.updateByteBuffer(IJII)I")]
+fn adler32_of_buffer(_: &Thread, sum: i32, address: i64, start: i32, length: i32) -> i32 {
+    adler32(sum, direct(address, start, length))
+}

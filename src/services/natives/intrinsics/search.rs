@@ -1,0 +1,84 @@
+//! Scans over slices, shaped so that the compiler vectorises them.
+
+use rvm_macros::native;
+
+use super::raw_bytes;
+use crate::objects::heap::Ref;
+use crate::objects::thread::Thread;
+
+const LANES: usize = 16;
+const WORD: usize = size_of::<u64>();
+/// 31 to the eighth, and each lower power, modulo 2³².
+const POWERS: [i32; 9] = [-1_807_454_463, 1_742_810_335, 887_503_681, 28_629_151, 923_521, 29_791, 961, 31, 1];
+
+/// The index of the first element that passes `test`.
+#[inline]
+pub fn position<T: Copy>(elements: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
+    let is_clear = |chunk: &&[T; LANES]| !chunk.iter().fold(false, |any, &element| any | test(element));
+    let skipped = elements.as_chunks().0.iter().take_while(is_clear).count() * LANES;
+    elements[skipped..].iter().position(|&element| test(element)).map(|index| skipped + index)
+}
+
+/// The index of the first byte that differs, as far as the shorter slice goes.
+#[inline(always)]
+pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
+    let length = first.len().min(second.len());
+    let (first, second) = (&first[..length], &second[..length]);
+    if length < WORD {
+        return first.iter().zip(second).position(|(first, second)| first != second);
+    }
+    let blocks = first.as_chunks::<32>().0.iter().zip(second.as_chunks::<32>().0);
+    let mut start = blocks.take_while(|(first, second)| first == second).count() * 32;
+    while start < length {
+        // The last word may overlap the one before.
+        start = start.min(length - WORD);
+        let word = |bytes: &[u8]| bytes[start..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+        match word(first) ^ word(second) {
+            0 => start += WORD,
+            difference => return Some(start + difference.trailing_zeros() as usize / 8),
+        }
+    }
+    None
+}
+
+/// `31 * hash + element` over the elements, with eight at a time to shorten the chain of multiplications.
+#[inline]
+pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
+    let step = |hash: i32, &element: &T| hash.wrapping_mul(31).wrapping_add(element.into());
+    let (chunks, tail) = elements.as_chunks::<8>();
+    let leap = |hash: i32, chunk: &[T; 8]| {
+        let terms = chunk.iter().zip(&POWERS[1..]).map(|(&element, &power)| element.into().wrapping_mul(power));
+        terms.fold(0, i32::wrapping_add).wrapping_add(hash.wrapping_mul(POWERS[0]))
+    };
+    tail.iter().fold(chunks.iter().fold(seed, leap), step)
+}
+
+/// A negative result is the complement of the number of elements left unchecked.
+#[native("jdk/internal/util/ArraysSupport.vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I")]
+fn vectorized_mismatch(
+    _: &Thread,
+    a: Option<Ref>,
+    a_at: i64,
+    b: Option<Ref>,
+    b_at: i64,
+    length: i32,
+    shift: i32,
+) -> i32 {
+    let size = (length.max(0) as usize) << shift;
+    mismatch(raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)).map_or(!0, |index| (index >> shift) as i32)
+}
+
+#[native("java/util/Arrays.hashCode([B)I")]
+fn hash_bytes(_: &Thread, array: Option<Ref>) -> i32 {
+    array.map_or(0, |array| polynomial_hash::<i8>(1, array.elements()))
+}
+
+#[native("java/util/Arrays.hashCode([C)I")]
+fn hash_chars(_: &Thread, array: Option<Ref>) -> i32 {
+    array.map_or(0, |array| polynomial_hash::<u16>(1, array.elements()))
+}
+
+#[native("java/util/Arrays.hashCode([I)I")]
+fn hash_ints(_: &Thread, array: Option<Ref>) -> i32 {
+    array.map_or(0, |array| polynomial_hash::<i32>(1, array.elements()))
+}

@@ -1,0 +1,72 @@
+//! `System.arraycopy`, with HotSpot's order of checks and its messages.
+
+use std::ops::Range;
+
+use rvm_classfile::FieldType;
+use rvm_macros::native;
+
+use crate::execution::runtime::{Throws, throw};
+use crate::objects::heap::Ref;
+use crate::objects::thread::Thread;
+
+#[native("java/lang/System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V")]
+fn array_copy(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Throws<()> {
+    let fits = |array: Ref, start: i32| start >= 0 && start as usize + length as usize <= array.length();
+    let alike = source.element_type().is_some_and(|ty| target.element_type() == Some(ty));
+    if !(alike && length >= 0 && fits(source, from) && fits(target, to)) {
+        return refuse(thread, source, from, target, to, length);
+    }
+    let from = from as usize..from as usize + length as usize;
+    if source.class() != target.class() && !source.is_instance_of(target.class()) {
+        return copy_checking_classes(thread, source, from, target, to as usize);
+    }
+    source.copy_elements(from, target, to as usize);
+    Ok(())
+}
+
+/// Each element is read once, since another thread may replace it after the check.
+fn copy_checking_classes(thread: &Thread, source: Ref, from: Range<usize>, target: Ref, to: usize) -> Throws<()> {
+    let [given, wanted] = [source, target].map(|array| array.class().element().expect("an array"));
+    for (from, to) in from.zip(to..) {
+        match source.reference_at(from) {
+            element if element.is_none_or(|element| element.is_instance_of(wanted)) => {
+                target.set_reference_at(to, element)
+            }
+            _ if wanted.is_subtype_of(given) => throw!(
+                thread,
+                ARRAY_STORE,
+                "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
+                 destination array, {wanted}"
+            ),
+            _ => throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]"),
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn refuse(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Throws<()> {
+    let kind = |role: &str, array: Ref| match array.element_type() {
+        Some(FieldType::Reference) => Ok("object array"),
+        Some(ty) => Ok(ty.name()),
+        None => throw!(thread, ARRAY_STORE, "arraycopy: {role} type {} is not an array", array.class()),
+    };
+    let (given, wanted) = (kind("source", source)?, kind("destination", target)?);
+    if given != wanted {
+        throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]");
+    }
+    let end = |start: i32| i64::from(start) + i64::from(length);
+    let (role, index, array) = match () {
+        () if from < 0 => ("source", from.into(), source),
+        () if to < 0 => ("destination", to.into(), target),
+        () if length < 0 => throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "arraycopy: length {length} is negative"),
+        () if end(from) > source.length() as i64 => ("last source", end(from), source),
+        () => ("last destination", end(to), target),
+    };
+    throw!(
+        thread,
+        ARRAY_INDEX_OUT_OF_BOUNDS,
+        "arraycopy: {role} index {index} out of bounds for {given}[{}]",
+        array.length()
+    )
+}

@@ -1,0 +1,36 @@
+//! `java.lang.ref`: the hand-over from the collector to the JDK's reference handler.
+
+use rvm_macros::native;
+
+use crate::gc::references;
+use crate::objects::heap::Ref;
+use crate::objects::jdk::reference::REFERENT;
+use crate::objects::thread::Thread;
+
+#[native("java/lang/ref/Reference.getAndClearReferencePendingList()Ljava/lang/ref/Reference;")]
+fn take_pending(_: &Thread) -> Option<Ref> {
+    references::take_pending()
+}
+
+#[native("java/lang/ref/Reference.hasReferencePendingList()Z")]
+fn has_pending(_: &Thread) -> bool {
+    references::has_pending()
+}
+
+#[native("java/lang/ref/Reference.waitForReferencePendingList()V")]
+fn wait_for_pending(thread: &Thread) {
+    references::wait_for_pending(thread);
+}
+
+#[native(
+    "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z",
+    "java/lang/ref/PhantomReference.refersTo0(Ljava/lang/Object;)Z"
+)]
+fn refers_to(_: &Thread, this: Ref, object: Option<Ref>) -> bool {
+    this.get(&REFERENT) == object
+}
+
+#[native("java/lang/ref/Reference.clear0()V")]
+fn clear(_: &Thread, this: Ref) {
+    this.set(&REFERENT, None);
+}

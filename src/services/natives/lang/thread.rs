@@ -1,0 +1,95 @@
+//! `Thread`.
+
+use rvm_macros::native;
+
+use super::object::timeout;
+use crate::execution::runtime::{self, Throws, threads, throw};
+use crate::objects::heap::Ref;
+use crate::objects::jdk::{self, exceptions};
+use crate::objects::thread::{Status, THREADS, Thread};
+
+#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
+fn current(thread: &Thread) -> Option<Ref> {
+    thread.object()
+}
+
+#[native("java/lang/Thread.start0()V")]
+fn start(thread: &Thread, this: Ref) -> Throws<()> {
+    threads::start(thread, this)
+}
+
+/// Native only in the first updates of JDK 17.
+#[native("java/lang/Thread.isAlive()Z")]
+fn is_alive(_: &Thread, this: Ref) -> bool {
+    Thread::of_object(this).is_some()
+}
+
+#[native("java/lang/Thread.yield()V")]
+fn give_way(thread: &Thread) {
+    thread.blocking(std::thread::yield_now);
+}
+
+#[native("java/lang/Thread.sleep(J)V")]
+fn sleep(thread: &Thread, millis: i64) -> Throws<()> {
+    thread
+        .sleep(timeout(thread, millis)?)
+        .map_err(|_| runtime::throw_known(thread, &exceptions::INTERRUPTED, Some("sleep interrupted")))
+}
+
+#[native("java/lang/Thread.holdsLock(Ljava/lang/Object;)Z")]
+fn holds_lock(thread: &Thread, object: Ref) -> bool {
+    thread.holds_lock(object)
+}
+
+#[native("java/lang/Thread.interrupt0()V")]
+fn interrupt(_: &Thread, this: Ref) {
+    if let Some(target) = Thread::of_object(this) {
+        target.interrupt();
+    }
+}
+
+/// Only Windows has such an event.
+#[native("java/lang/Thread.clearInterruptEvent()V")]
+fn clear_interrupt_event(_: &Thread) {}
+
+/// Java's priorities do not reach Linux's scheduler, under `java` either.
+#[native("java/lang/Thread.setPriority0(I)V")]
+fn set_priority(_: &Thread, _this: Ref, _priority: i32) {}
+
+/// As under `java`, a thread can rename only itself.
+#[native("java/lang/Thread.setNativeName(Ljava/lang/String;)V")]
+fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
+    if thread.object() == Some(this) {
+        thread.set_os_name(&name.to_text());
+    }
+}
+
+#[native(
+    "java/lang/Thread.getThreads()[Ljava/lang/Thread;",
+    "sun/management/ThreadImpl.getThreads()[Ljava/lang/Thread;"
+)]
+fn all(thread: &Thread) -> Throws<Ref> {
+    let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.object()).collect();
+    runtime::new_array_holding(thread, jdk::THREAD.get(), objects)
+}
+
+#[native("java/lang/Thread.stop0(Ljava/lang/Object;)V")]
+fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
+    match () {
+        () if thread.object() == Some(this) => Err(runtime::throw_object(thread, exception)),
+        () if this.get(&jdk::thread::STATUS) == Status::Terminated as i32 => Ok(()),
+        () => throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop on another thread"),
+    }
+}
+
+#[native("java/lang/Thread.suspend0()V")]
+fn suspend(thread: &Thread, this: Ref) -> Throws<()> {
+    if Thread::of_object(this).is_some() {
+        throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend");
+    }
+    Ok(())
+}
+
+/// No thread is ever suspended.
+#[native("java/lang/Thread.resume0()V")]
+fn resume(_: &Thread, _this: Ref) {}

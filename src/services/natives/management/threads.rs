@@ -1,0 +1,184 @@
+//! `ThreadMXBean`: counts, processor time, stacks, locks and deadlocks.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::{HashMap, HashSet};
+use rvm_macros::native;
+
+use crate::execution::runtime::{self, Throws, throw};
+use crate::gc::{self, Cause};
+use crate::objects::heap::spaces::SPACES;
+use crate::objects::heap::{Handle, Ref, Root, objects_from};
+use crate::objects::jdk;
+use crate::objects::jdk::management::{THREAD_INFO, thread_info};
+use crate::objects::thread::{THREADS, Thread};
+use crate::services::natives::clocks;
+use crate::services::natives::stack::{Snapshot, deadlocks, synchronizer_owner};
+
+/// For a thread that has ended, and for a time that is not measured.
+const UNKNOWN: i64 = -1;
+
+/// The kernel always keeps the times, so this only decides whether the bean reports them.
+static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
+
+fn id(object: Ref) -> i64 {
+    object.get(&jdk::thread::ID)
+}
+
+#[native("sun/management/VMManagementImpl.getTotalThreadCount()J")]
+fn started(_: &Thread, _this: Ref) -> i64 {
+    THREADS.lock().started as i64
+}
+
+#[native("sun/management/VMManagementImpl.getLiveThreadCount()I")]
+fn live(_: &Thread, _this: Ref) -> i32 {
+    THREADS.lock().attached.iter().filter(|thread| thread.object().is_some()).count() as i32
+}
+
+#[native("sun/management/VMManagementImpl.getDaemonThreadCount()I")]
+fn daemons(_: &Thread, _this: Ref) -> i32 {
+    THREADS.lock().attached.iter().filter(|thread| thread.object().is_some() && thread.daemon.load(Relaxed)).count()
+        as i32
+}
+
+#[native("sun/management/VMManagementImpl.getPeakThreadCount()I")]
+fn peak(_: &Thread, _this: Ref) -> i32 {
+    THREADS.lock().peak as i32
+}
+
+#[native("sun/management/ThreadImpl.resetPeakThreadCount0()V")]
+fn reset_peak(_: &Thread) {
+    let mut threads = THREADS.lock();
+    threads.peak = threads.attached.len();
+}
+
+#[native("sun/management/VMManagementImpl.isThreadCpuTimeEnabled()Z")]
+fn is_cpu_time_enabled(_: &Thread, _this: Ref) -> bool {
+    CPU_TIME_ENABLED.load(Relaxed)
+}
+
+#[native("sun/management/ThreadImpl.setThreadCpuTimeEnabled0(Z)V")]
+fn enable_cpu_time(_: &Thread, enabled: bool) {
+    CPU_TIME_ENABLED.store(enabled, Relaxed);
+}
+
+/// In nanoseconds. Thread zero is the current one.
+fn processor_time(current: &Thread, wanted: i64, user_only: bool) -> i64 {
+    // While a thread is listed, its OS thread has not ended.
+    let threads = THREADS.lock();
+    let found = threads.attached.iter().copied().find(|thread| thread.object().map(id) == Some(wanted));
+    let Some(thread) = found.or((wanted == 0).then_some(current)) else { return UNKNOWN };
+    let (os_thread, mut clock) = (thread.os_thread.load(Relaxed) as libc::pthread_t, 0);
+    // SAFETY: the thread is alive, and the call writes only `clock`.
+    if os_thread == 0 || unsafe { libc::pthread_getcpuclockid(os_thread, &raw mut clock) } != 0 {
+        return 0;
+    }
+    // The low two bits of a Linux CPU clock say what it counts; 1 is user time.
+    clocks::nanos(if user_only { clock & !3 | 1 } else { clock })
+}
+
+fn processor_times(thread: &Thread, ids: Ref, times: Ref, user_only: bool) {
+    for (id, time) in ids.elements::<i64>().iter().zip(times.elements()) {
+        *time = processor_time(thread, *id, user_only);
+    }
+}
+
+#[native("sun/management/ThreadImpl.getThreadTotalCpuTime0(J)J")]
+fn total_time(thread: &Thread, id: i64) -> i64 {
+    processor_time(thread, id, false)
+}
+
+#[native("sun/management/ThreadImpl.getThreadUserCpuTime0(J)J")]
+fn user_time(thread: &Thread, id: i64) -> i64 {
+    processor_time(thread, id, true)
+}
+
+#[native("sun/management/ThreadImpl.getThreadTotalCpuTime1([J[J)V")]
+fn total_times(thread: &Thread, ids: Ref, times: Ref) {
+    processor_times(thread, ids, times, false);
+}
+
+#[native("sun/management/ThreadImpl.getThreadUserCpuTime1([J[J)V")]
+fn user_times(thread: &Thread, ids: Ref, times: Ref) {
+    processor_times(thread, ids, times, true);
+}
+
+#[native("sun/management/ThreadImpl.getThreadInfo1([JI[Ljava/lang/management/ThreadInfo;)V")]
+fn fill_infos(thread: &Thread, ids: Ref, depth: i32, target: Handle<'_>) -> Throws<()> {
+    let infos = infos(thread, Some(ids), false, false, depth)?;
+    infos.copy_elements(0..infos.length(), *target, 0);
+    Ok(())
+}
+
+/// No `ids` means every thread, and a negative `depth` means every frame.
+#[native("sun/management/ThreadImpl.dumpThreads0([JZZI)[Ljava/lang/management/ThreadInfo;")]
+fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool, depth: i32) -> Throws<Ref> {
+    let ids = ids.map(|ids| ids.elements::<i64>().to_vec());
+    if ids.iter().flatten().any(|id| *id <= 0) {
+        throw!(thread, ILLEGAL_ARGUMENT, "Invalid thread ID entry");
+    }
+    let wanted: Option<HashSet<i64>> = ids.as_ref().map(|ids| ids.iter().copied().collect());
+    let locks = if synchronizers { held_synchronizers(thread) } else { HashMap::new() };
+    let mut snapshots = Snapshot::take(thread, |object| wanted.as_ref().is_none_or(|ids| ids.contains(&id(object))));
+    for snapshot in &mut snapshots {
+        snapshot.trace.locations.truncate(depth as u32 as usize);
+        let len = snapshot.trace.locations.len();
+        snapshot.monitors.retain(|(_, frame)| monitors && frame.is_none_or(|frame| frame < len));
+    }
+    let ids = ids.unwrap_or_else(|| snapshots.iter().map(|snapshot| id(*snapshot.object)).collect());
+    let by_id: HashMap<i64, _> = snapshots.iter().map(|snapshot| (id(*snapshot.object), snapshot)).collect();
+    runtime::new_array_with(thread, THREAD_INFO.load(thread)?, ids, |id| {
+        let locks = locks.get(&id).map_or(&[][..], Vec::as_slice);
+        by_id.get(&id).map(|snapshot| new_info(thread, snapshot, locks)).transpose()
+    })
+}
+
+/// The `java.util.concurrent` locks that each thread holds. Only a walk of the heap can find them, and only after a
+/// full collection is there a space that can be walked and holds them all.
+fn held_synchronizers(thread: &Thread) -> HashMap<i64, Vec<Root<'_>>> {
+    gc::collect(thread, Cause::Requested);
+    thread.stop_the_world(|_| {
+        let (old, mut held) = (SPACES.lock().old.clone(), HashMap::<_, Vec<_>>::new());
+        // SAFETY: objects lie end to end in the old space, and the world is stopped.
+        for object in unsafe { objects_from(old.start, old.end) } {
+            if let Some(owner) = synchronizer_owner(object) {
+                held.entry(id(owner)).or_default().push(thread.root(object));
+            }
+        }
+        held
+    })
+}
+
+fn new_info(thread: &Thread, snapshot: &Snapshot<'_>, synchronizers: &[Root<'_>]) -> Throws<Ref> {
+    let Snapshot { object, blocker, owner, monitors, .. } = snapshot;
+    let trace = thread.root(snapshot.trace.to_elements(thread)?);
+    let depths: Vec<i32> = monitors.iter().map(|(_, frame)| frame.map_or(-1, |frame| frame as i32)).collect();
+    let depths = thread.root(runtime::new_array_from(thread, &depths)?);
+    let monitors =
+        thread.root(runtime::new_array_with(thread, jdk::OBJECT.get(), monitors, |(monitor, _)| Ok(**monitor))?);
+    let synchronizers = runtime::new_array_with(thread, jdk::OBJECT.get(), synchronizers, |lock| Ok(**lock))?;
+    let status = snapshot.status | if snapshot.in_native { thread_info::IN_NATIVE } else { 0 };
+    let identity = [(**object).into(), status.into(), (**blocker).into(), (**owner).into()];
+    let counts = [snapshot.times_blocked as i64, UNKNOWN, snapshot.times_waited as i64, UNKNOWN].map(Into::into);
+    let stack = [*trace, *monitors, *depths, synchronizers].map(Into::into);
+    thread_info::NEW.construct(thread, [identity, counts, stack].as_flattened())
+}
+
+/// Null if there are none.
+fn deadlocked(thread: &Thread, monitors_only: bool) -> Throws<Option<Ref>> {
+    let snapshots = Snapshot::take(thread, |_| true);
+    let members = deadlocks(&snapshots, monitors_only).concat();
+    let array = || runtime::new_array_with(thread, jdk::THREAD.get(), &members, |index| Ok(*snapshots[*index].object));
+    (!members.is_empty()).then(array).transpose()
+}
+
+#[native("sun/management/ThreadImpl.findMonitorDeadlockedThreads0()[Ljava/lang/Thread;")]
+fn deadlocked_on_monitors(thread: &Thread) -> Throws<Option<Ref>> {
+    deadlocked(thread, true)
+}
+
+#[native("sun/management/ThreadImpl.findDeadlockedThreads0()[Ljava/lang/Thread;")]
+fn deadlocked_on_any_locks(thread: &Thread) -> Throws<Option<Ref>> {
+    deadlocked(thread, false)
+}

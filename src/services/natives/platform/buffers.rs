@@ -1,0 +1,74 @@
+//! Memory that the VM lends to the JDK as direct buffers: the module image and performance counters.
+
+use std::path::Path;
+
+use rvm_macros::native;
+
+use crate::base::config::config;
+use crate::execution::loading::image::image;
+use crate::execution::runtime::{Throws, throw};
+use crate::objects::heap::Ref;
+use crate::objects::jdk::library::direct_byte_buffer;
+use crate::objects::jdk::stack::SCOPED_MEMORY_ACCESS;
+use crate::objects::thread::Thread;
+
+/// A `ByteBuffer` over memory that it does not own.
+pub fn new_direct_buffer(thread: &Thread, address: usize, capacity: i32) -> Throws<Ref> {
+    direct_byte_buffer::NEW.construct(thread, &[(address as i64).into(), capacity.into()])
+}
+
+/// Sharing the VM's mapping lets the JDK's loaders define its classes in place.
+#[native("jdk/internal/jimage/NativeImageBuffer.getNativeMap(Ljava/lang/String;)Ljava/nio/ByteBuffer;")]
+fn mapped_image(thread: &Thread, path: Ref) -> Throws<Option<Ref>> {
+    let bytes = image().bytes;
+    let is_ours = Path::new(&path.to_text()) == config().java_home.join("lib/modules");
+    let capacity = i32::try_from(bytes.len()).ok().filter(|_| is_ours);
+    capacity.map(|capacity| new_direct_buffer(thread, bytes.as_ptr() as usize, capacity)).transpose()
+}
+
+/// All that the initialiser does is load the library that `mapped_image` stands in for.
+#[native("jdk/internal/jimage/NativeImageBuffer.<clinit>()V")]
+fn skip_image_library(_: &Thread) {}
+
+#[native("jdk/internal/perf/Perf.createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;")]
+fn new_counter(thread: &Thread, _this: Ref, _name: Ref, _variability: i32, _units: i32, value: i64) -> Throws<Ref> {
+    new_direct_buffer(thread, Box::into_raw(Box::new(value)) as usize, size_of::<i64>() as i32)
+}
+
+#[native("jdk/internal/perf/Perf.createByteArray(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;")]
+fn new_text_counter(
+    thread: &Thread,
+    _this: Ref,
+    _name: Ref,
+    _variability: i32,
+    _units: i32,
+    value: Ref,
+    length: i32,
+) -> Throws<Ref> {
+    let mut bytes = value.elements::<u8>().to_vec();
+    bytes.resize(bytes.len().max(length.max(0) as usize), 0);
+    new_direct_buffer(thread, bytes.leak().as_mut_ptr() as usize, length)
+}
+
+#[native("jdk/internal/perf/Perf.attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;")]
+fn attach(thread: &Thread, _this: Ref, _user: Option<Ref>, _process: i32, _mode: i32) -> Throws<Ref> {
+    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Perf.attach")
+}
+
+/// The scope already refuses new accesses, so it can be closed once each thread has been seen outside one.
+#[native(
+    "jdk/internal/misc/ScopedMemoryAccess.closeScope0(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z"
+)]
+fn close_shared_scope(thread: &Thread, _this: Ref, _scope: Ref, _error: Ref) -> bool {
+    let class = SCOPED_MEMORY_ACCESS.get();
+    let is_accessing = |other: &&Thread| {
+        other.frames().any(|frame| frame.method.class == class && frame.method.name().ends_with(b"Internal"))
+    };
+    let mut accessing: Vec<_> =
+        thread.stop_the_world(|world| world.threads.iter().copied().filter(is_accessing).collect());
+    while !accessing.is_empty() {
+        thread.blocking(std::thread::yield_now);
+        thread.stop_the_world(|world| accessing.retain(|other| world.threads.contains(other) && is_accessing(other)));
+    }
+    true
+}

@@ -1,0 +1,106 @@
+//! The system properties and arguments that come from the VM and its command line.
+
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+
+use rvm_macros::native;
+
+use crate::base::config::config;
+use crate::execution::runtime::{self, Throws};
+use crate::objects::heap::{Handle, Ref};
+use crate::objects::jdk;
+use crate::objects::jdk::library::{VERSION_PROPS, properties, version_props};
+use crate::objects::thread::Thread;
+
+const FIXED: [(&str, &str); 7] = [
+    ("java.vm.specification.name", "Java Virtual Machine Specification"),
+    ("java.vm.specification.vendor", "Oracle Corporation"),
+    ("java.vm.specification.version", "17"),
+    ("java.vm.name", "rvm 64-Bit VM"),
+    ("java.vm.vendor", "rvm"),
+    ("jdk.debug", "release"),
+    ("sun.management.compiler", "rvm template compiler"),
+];
+
+/// Decodes an argument, a path or an environment variable in the locale's encoding, as `java` does.
+pub fn new_platform_string(thread: &Thread, text: &OsStr) -> Throws<Ref> {
+    if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
+        return runtime::new_string(thread, ascii);
+    }
+    // SAFETY: the result is a C string, and nothing changes the locale once the JDK has set it.
+    let encoding = unsafe { CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) };
+    let bytes = thread.root(runtime::new_array_from(thread, text.as_bytes())?);
+    let encoding = runtime::new_string_from_utf8(thread, encoding.to_bytes())?;
+    jdk::string::DECODE.construct(thread, &[(*bytes).into(), encoding.into()])
+}
+
+/// `LD_LIBRARY_PATH`, then the folders that Debian's `java` searches, which include every other Linux's.
+fn library_path() -> std::ffi::OsString {
+    let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
+    let mut path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    path.push(if path.is_empty() { "" } else { ":" });
+    path.push(format!(
+        "/usr/java/packages/lib:/usr/lib/{triple}/jni:/lib/{triple}:/usr/lib/{triple}:/usr/lib/jni:/lib:/usr/lib"
+    ));
+    path
+}
+
+/// Names and values in turn; a later one wins.
+#[native("jdk/internal/util/SystemProps$Raw.vmProperties()[Ljava/lang/String;")]
+fn vm_properties(thread: &Thread) -> Throws<Ref> {
+    let config = config();
+    let (boot_libraries, libraries) = (config.java_home.join("lib"), library_path());
+    let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
+    // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
+    let build =
+        runtime::non_null(thread, VERSION_PROPS.initialized(thread)?.mirror().get(&version_props::BUILD))?.to_text();
+    let computed = [
+        ("java.vm.version", build.as_ref()),
+        ("java.home", config.java_home.as_os_str()),
+        ("sun.boot.library.path", boot_libraries.as_os_str()),
+        ("java.library.path", &libraries),
+        ("java.vm.info", mode.as_ref()),
+    ];
+    let own = FIXED
+        .map(|(name, value)| (name, value.as_ref()))
+        .into_iter()
+        .chain(computed)
+        .map(|(name, value)| [name.as_ref(), value]);
+    let given = config.properties.iter().map(|(name, value)| [name.as_os_str(), value]);
+    let texts: Vec<&OsStr> = own.chain(given).flatten().collect();
+    runtime::new_array_with(thread, jdk::STRING.get(), texts, |text| new_platform_string(thread, text))
+}
+
+#[native("sun/management/VMManagementImpl.getVmArguments0()[Ljava/lang/String;")]
+fn managed_vm_arguments(thread: &Thread, _this: Ref) -> Throws<Ref> {
+    vm_arguments(thread)
+}
+
+#[native("jdk/internal/misc/VM.getRuntimeArguments()[Ljava/lang/String;")]
+fn vm_arguments(thread: &Thread) -> Throws<Ref> {
+    runtime::new_array_with(thread, jdk::STRING.get(), &config().vm_arguments, |argument| {
+        new_platform_string(thread, argument)
+    })
+}
+
+#[native("jdk/internal/vm/VMSupport.initAgentProperties(Ljava/util/Properties;)Ljava/util/Properties;")]
+fn agent_properties(thread: &Thread, table: Handle<'_>) -> Throws<Ref> {
+    let config = config();
+    let command =
+        config.properties.iter().rfind(|(name, _)| name == "sun.java.command").map(|(_, value)| value.clone());
+    let arguments = config.vm_arguments.join(OsStr::new(" "));
+    for (name, value) in
+        [("sun.java.command", command.unwrap_or_default()), ("sun.jvm.args", arguments), ("sun.jvm.flags", "".into())]
+    {
+        let value = new_platform_string(thread, &value)?;
+        properties::SET
+            .call(thread, &[(*table).into(), runtime::intern_literal(name.as_bytes()).into(), value.into()])?;
+    }
+    Ok(*table)
+}
+
+/// Unlike `java.io.tmpdir`, the same for every process.
+#[native("jdk/internal/vm/VMSupport.getVMTemporaryDirectory()Ljava/lang/String;")]
+fn temporary_directory(thread: &Thread) -> Throws<Ref> {
+    runtime::new_string(thread, "/tmp")
+}

@@ -1,0 +1,47 @@
+//! Core reflection. A `Method`, `Constructor` or `Field` names its member by class and position.
+//!
+//! Annotations and generic signatures go to the JDK as the class file holds them, and it parses them.
+
+mod array;
+mod calls;
+mod class;
+mod constant_pool;
+mod members;
+mod nesting;
+
+use rvm_classfile::{Attributes, attribute};
+
+pub use class::class_name;
+pub use members::{new_executable, new_field};
+
+use crate::execution::runtime::{self, Throws};
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
+use crate::objects::metadata::ClassRef;
+use crate::objects::thread::Thread;
+
+const ANNOTATIONS: &[u8] = b"RuntimeVisibleAnnotations";
+const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
+
+/// An attribute's data as a `byte[]`.
+fn raw(thread: &Thread, attributes: impl Into<Option<Attributes<'static>>>, name: &[u8]) -> Throws<Option<Ref>> {
+    attributes
+        .into()
+        .and_then(|attributes| attributes.get(name))
+        .map(|data| runtime::new_array_from(thread, data))
+        .transpose()
+}
+
+fn generic_signature(
+    thread: &Thread,
+    class: ClassRef,
+    attributes: impl Into<Option<Attributes<'static>>>,
+) -> Throws<Option<Ref>> {
+    let data = attributes.into().and_then(|attributes| attributes.get(b"Signature"));
+    data.map(|data| runtime::new_string_from_utf8(thread, class.pool().utf8(attribute::index(data)))).transpose()
+}
+
+/// A `Class[]`. Something else must keep the classes loaded.
+pub fn new_class_array(thread: &Thread, classes: &[ClassRef]) -> Throws<Ref> {
+    runtime::new_array_with(thread, jdk::CLASS.get(), classes, |class| Ok(class.mirror()))
+}

@@ -1,0 +1,88 @@
+//! What SIGQUIT prints: every thread's stack, in the form that `jstack` prints and tools read.
+
+use std::fmt::{self, Write};
+
+use rvm_classfile::{access, attribute, text};
+
+use crate::execution::runtime::backtrace::Location;
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
+use crate::objects::thread::{Status, Thread};
+use crate::services::natives::stack::{Snapshot, deadlocks};
+
+pub fn all_threads(observer: &Thread) -> String {
+    let threads = Snapshot::take(observer, |_| true);
+    let mut text = format!("Full thread dump rvm ({}):\n\n", env!("CARGO_PKG_VERSION"));
+    threads.iter().for_each(|thread| _ = writeln!(text, "{thread}"));
+    for cycle in deadlocks(&threads, false) {
+        text += "Found one Java-level deadlock:\n=============================\n";
+        for (index, holder) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+            let (thread, holder) = (&threads[*index], threads[*holder].name());
+            let lock = thread.blocker.map(describe).unwrap_or_default();
+            _ = writeln!(text, "\"{}\":\n  waiting to lock {lock},\n  which is held by \"{holder}\"\n", thread.name());
+        }
+    }
+    text
+}
+
+fn describe(lock: Ref) -> String {
+    format!("<{:#018x}> (a {})", lock.address(), lock.class())
+}
+
+impl Snapshot<'_> {
+    fn name(&self) -> String {
+        self.object.get(&jdk::thread::NAME).map(Ref::to_text).unwrap_or_default()
+    }
+
+    fn state(&self) -> &'static str {
+        let states = [
+            (Status::Runnable, "RUNNABLE"),
+            (Status::Sleeping, "TIMED_WAITING (sleeping)"),
+            (Status::Waiting, "WAITING (on object monitor)"),
+            (Status::WaitingTimed, "TIMED_WAITING (on object monitor)"),
+            (Status::Parked, "WAITING (parking)"),
+            (Status::ParkedTimed, "TIMED_WAITING (parking)"),
+            (Status::Blocked, "BLOCKED (on object monitor)"),
+        ];
+        states.into_iter().find(|(status, _)| self.is(*status)).map_or("TERMINATED", |(_, name)| name)
+    }
+}
+
+impl fmt::Display for Snapshot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let daemon = if self.object.get(&jdk::thread::DAEMON) { " daemon" } else { "" };
+        let (id, priority) = (self.object.get(&jdk::thread::ID), self.object.get(&jdk::thread::PRIORITY));
+        writeln!(f, "\"{}\" #{id}{daemon} prio={priority}\n   java.lang.Thread.State: {}", self.name(), self.state())?;
+        for (depth, location) in self.trace.locations.iter().enumerate() {
+            writeln!(f, "\tat {location}")?;
+            if let Some(blocker) = self.blocker.filter(|_| depth == 0) {
+                let waiting = if self.is(Status::Blocked) { "waiting to lock" } else { "waiting on" };
+                writeln!(
+                    f,
+                    "\t- {} {}",
+                    if self.is_parked() { "parking to wait for " } else { waiting },
+                    describe(blocker)
+                )?;
+            }
+            for (monitor, _) in self.monitors.iter().filter(|(_, frame)| *frame == Some(depth)) {
+                writeln!(f, "\t- locked {}", describe(**monitor))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `com.acme.Main.add(Main.java:12)`.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (method, class) = (self.method, self.method.class);
+        write!(f, "{class}.{}(", text::display(method.name()))?;
+        let file = class.attribute(b"SourceFile").map(|data| text::display(class.pool().utf8(attribute::index(data))));
+        match (file, method.code().and_then(|code| code.line_number(class.pool(), self.bci))) {
+            _ if method.is(access::NATIVE) => write!(f, "Native Method)"),
+            (Some(file), Some(line)) => write!(f, "{file}:{line})"),
+            (Some(file), None) => write!(f, "{file})"),
+            (None, _) => write!(f, "Unknown Source)"),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Signals: those that Java code handles through `jdk.internal.misc.Signal`, and those that the VM does.
+//!
+//! A handler only counts its signal and wakes the dispatcher. That is the process's first thread, which has nothing
+//! else to do, and becomes a Java thread only when a signal arrives.
+
+mod crash;
+mod dump;
+mod mapped_files;
+
+use std::cell::UnsafeCell;
+use std::ffi::c_int;
+use std::io::Write;
+use std::mem::MaybeUninit;
+use std::sync::Once;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+
+use libc::{SIG_IGN, sighandler_t};
+use rvm_macros::native;
+
+pub use crash::die;
+
+use crate::base::config::config;
+use crate::execution::runtime::threads;
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
+use crate::objects::thread::stacks::on_vm_stack;
+use crate::objects::thread::{FAULTS, Thread, unblock};
+
+/// How `Signal.handle0` names the VM's handler. Its other small values are `SIG_DFL` and `SIG_IGN`.
+const JAVA_HANDLER: i64 = 2;
+const RESERVED: [c_int; 4] = [libc::SIGQUIT, libc::SIGSEGV, libc::SIGILL, libc::SIGFPE];
+/// If one of these is ignored when the VM starts, as under `nohup`, it stays ignored.
+const TERMINATING: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+/// The names of Linux's signals, from number 1.
+const NAMES: [&str; 31] = [
+    "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
+    "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO",
+    "PWR", "SYS",
+];
+
+static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; NAMES.len() + 1];
+static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(MaybeUninit::uninit()));
+
+/// The one way to wake a thread that a signal handler may use.
+struct Semaphore(UnsafeCell<MaybeUninit<libc::sem_t>>);
+
+// SAFETY: a POSIX semaphore is made to be shared.
+unsafe impl Sync for Semaphore {}
+
+impl Semaphore {
+    fn raw(&self) -> *mut libc::sem_t {
+        self.0.get().cast()
+    }
+}
+
+/// Sets up the signals that need no Java code. It must come before all else here.
+pub fn install() {
+    extern "C" fn carry_on(_: c_int) {}
+    // SAFETY: no handler or thread uses the semaphore yet.
+    unsafe { libc::sem_init(ARRIVALS.raw(), 0, 0) };
+    // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
+    swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
+    swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
+    crash::report_crashes();
+    // A process inherits its parent's mask, and every later thread inherits this one's.
+    unblock(FAULTS.into_iter().chain(TERMINATING).chain([libc::SIGQUIT]));
+}
+
+/// Returns the handler that a signal had, or `None` if the system refuses.
+fn swap_handler(signal: c_int, handler: Option<sighandler_t>) -> Option<sighandler_t> {
+    // SAFETY: all zeroes is a valid action. The handler is one of this module's, or one that the signal had.
+    unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        let new = handler.map(|handler| libc::sigaction { sa_sigaction: handler, sa_flags: libc::SA_RESTART, ..old });
+        let new = new.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+        (libc::sigaction(signal, new, &raw mut old) == 0).then_some(old.sa_sigaction)
+    }
+}
+
+extern "C" fn record(signal: c_int) {
+    if let Some(count) = PENDING.get(signal as usize) {
+        count.fetch_add(1, SeqCst);
+        // SAFETY: `install` has set up the semaphore, and posting is async-signal-safe.
+        unsafe { libc::sem_post(ARRIVALS.raw()) };
+    }
+}
+
+fn next_signal() -> c_int {
+    loop {
+        // SAFETY: `install` has set up the semaphore.
+        unsafe { libc::sem_wait(ARRIVALS.raw()) };
+        let take = |count: &AtomicU32| count.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1)).is_ok();
+        if let Some(signal) = PENDING.iter().position(take) {
+            return signal as c_int;
+        }
+    }
+}
+
+/// Handles signals for as long as the process lives.
+pub fn dispatch() -> ! {
+    loop {
+        let signal = next_signal();
+        let resumed = Thread::current().inspect(|thread| thread.resume_running());
+        let Some(thread) =
+            resumed.or_else(|| threads::attach(Some("Signal Dispatcher"), true, threads::system_thread_group))
+        else {
+            eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
+            continue;
+        };
+        on_vm_stack(|| deliver(thread, signal));
+        thread.become_safe();
+    }
+}
+
+fn deliver(thread: &Thread, signal: c_int) {
+    if signal == libc::SIGQUIT {
+        let text = dump::all_threads(thread);
+        _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
+    } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
+        && let Some(exception) = thread.take_exception()
+    {
+        eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
+    }
+}
+
+fn stays_ignored(signal: c_int) -> bool {
+    TERMINATING.contains(&signal) && swap_handler(signal, None) == Some(SIG_IGN)
+}
+
+#[native("jdk/internal/misc/Signal.findSignal0(Ljava/lang/String;)I")]
+fn find_signal(_: &Thread, name: Ref) -> i32 {
+    match name.to_text().as_str() {
+        "IOT" => libc::SIGIOT,
+        "CLD" => libc::SIGCHLD,
+        "POLL" => libc::SIGPOLL,
+        name => NAMES.iter().position(|known| *known == name).map_or(-1, |index| index as i32 + 1),
+    }
+}
+
+/// Returns the previous handler, or -1 if the signal cannot be handled.
+#[native("jdk/internal/misc/Signal.handle0(IJ)J")]
+fn handle(_: &Thread, signal: i32, handler: i64) -> i64 {
+    static READY: Once = Once::new();
+    let ours = record as *const () as sighandler_t;
+    // Once the JDK asks for a signal, it has booted far enough to have its threads dumped.
+    if !config().reduce_signal_usage {
+        READY.call_once(|| _ = swap_handler(libc::SIGQUIT, Some(ours)));
+    }
+    if RESERVED.contains(&signal) || (config().reduce_signal_usage && TERMINATING.contains(&signal)) {
+        -1
+    } else if stays_ignored(signal) {
+        SIG_IGN as i64
+    } else {
+        let old = swap_handler(signal, Some(if handler == JAVA_HANDLER { ours } else { handler as sighandler_t }));
+        old.map_or(-1, |old| if old == ours { JAVA_HANDLER } else { old as i64 })
+    }
+}
+
+#[native("jdk/internal/misc/Signal.raise0(I)V")]
+fn raise(_: &Thread, signal: i32) {
+    // SAFETY: raising a signal has no preconditions.
+    unsafe { libc::raise(signal) };
+}

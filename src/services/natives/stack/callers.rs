@@ -1,0 +1,87 @@
+//! Who is calling, for access checks and the security manager.
+
+use rvm_classfile::access;
+use rvm_macros::native;
+
+use crate::execution::runtime::{self, Throws};
+use crate::objects::heap::Ref;
+use crate::objects::jdk::stack::{
+    ACCESS_CONTEXT, ACCESS_CONTROLLER, PROTECTION_DOMAIN, access_context, access_controller,
+};
+use crate::objects::jdk::{self, reflect};
+use crate::objects::metadata::{ClassRef, MethodRef, traits};
+use crate::objects::thread::{Frame, Thread};
+use crate::services::natives::reflect::new_class_array;
+
+/// Whether a method only passes on a reflective or method-handle call, and so is nobody's caller.
+fn is_relay(method: MethodRef) -> bool {
+    method.has(traits::LAMBDA_FORM)
+        || reflect::method::INVOKE.is(method)
+        || reflect::METHOD_ACCESSOR.is_supertype_of(method.class)
+}
+
+/// The methods on the stack below the native's own, newest first.
+fn callers(thread: &Thread) -> impl Iterator<Item = MethodRef> {
+    thread.frames().skip(1).map(|frame| frame.method)
+}
+
+#[native("jdk/internal/reflect/Reflection.getCallerClass()Ljava/lang/Class;")]
+fn caller_class(thread: &Thread) -> Option<ClassRef> {
+    callers(thread).skip(1).find(|method| !is_relay(*method)).map(|method| method.class)
+}
+
+#[native("java/lang/SecurityManager.getClassContext()[Ljava/lang/Class;")]
+fn class_context(thread: &Thread, _this: Ref) -> Throws<Ref> {
+    let methods = callers(thread).filter(|method| !is_relay(*method) && !method.is(access::NATIVE));
+    new_class_array(thread, &methods.map(|method| method.class).collect::<Vec<_>>())
+}
+
+#[native("jdk/internal/misc/VM.latestUserDefinedLoader0()Ljava/lang/ClassLoader;")]
+fn latest_user_loader(thread: &Thread) -> Option<Ref> {
+    let is_accessor = |class| {
+        [&reflect::METHOD_ACCESSOR, &reflect::CONSTRUCTOR_ACCESSOR].iter().any(|base| base.is_supertype_of(class))
+    };
+    callers(thread)
+        .map(|method| method.class)
+        .find(|class| !class.loader.trusted && !is_accessor(*class))?
+        .loader
+        .object()
+}
+
+/// The protection domains down to the newest `doPrivileged`; null if that leaves nothing to check.
+#[native("java/security/AccessController.getStackAccessControlContext()Ljava/security/AccessControlContext;")]
+fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
+    let local = |frame: Frame, index| frame.pointer.get::<Option<Ref>>(frame.method.frame_shape().local(index));
+    let controller = ACCESS_CONTROLLER.get();
+    let is_privileged = |frame: &Frame| {
+        frame.method.class == controller && frame.method.name() == access_controller::EXECUTE_PRIVILEGED
+    };
+
+    let privileged = thread.frames().find(is_privileged);
+    let mirrors = thread.frames().take_while(|frame| !is_privileged(frame)).map(|frame| frame.method.class.mirror());
+    let mirrors = mirrors.chain(privileged.and_then(|frame| local(frame, access_controller::CALLER_LOCAL)));
+    let mut domains: Vec<Ref> = mirrors.filter_map(|mirror| mirror.get(&jdk::class::PROTECTION_DOMAIN)).collect();
+    domains.dedup();
+    let given = thread.root(privileged.and_then(|frame| local(frame, access_controller::CONTEXT_LOCAL)));
+    if domains.is_empty() && privileged.is_some() && given.is_none() {
+        return Ok(None);
+    }
+
+    let domains = (!domains.is_empty()).then(|| runtime::new_array_holding(thread, PROTECTION_DOMAIN.get(), domains));
+    let domains = thread.root(domains.transpose()?);
+    let context = runtime::new_instance(thread, ACCESS_CONTEXT.initialized(thread)?)?;
+    context.set(&access_context::DOMAINS, *domains);
+    context.set(&access_context::PRIVILEGED_CONTEXT, *given);
+    context.set(&access_context::IS_PRIVILEGED, privileged.is_some());
+    context.set(&access_context::IS_AUTHORIZED, true);
+    Ok(Some(context))
+}
+
+#[native("java/security/AccessController.getInheritedAccessControlContext()Ljava/security/AccessControlContext;")]
+fn inherited_context(thread: &Thread) -> Option<Ref> {
+    thread.object()?.get(&jdk::thread::INHERITED_CONTEXT)
+}
+
+/// A hint against escape analysis. Every object here is in the heap already.
+#[native("java/security/AccessController.ensureMaterializedForStackWalk(Ljava/lang/Object;)V")]
+fn materialize(_: &Thread, _object: Option<Ref>) {}

@@ -1,0 +1,97 @@
+//! Stack traces as `StackTraceElement`s, and what they say of a `NullPointerException`.
+
+use rvm_classfile::{access, attribute, null_pointer_message};
+use rvm_macros::native;
+
+use crate::base::config::config;
+use crate::base::memory::Slice;
+use crate::execution::runtime::backtrace::{self, Location};
+use crate::execution::runtime::{self, Throws, call_site};
+use crate::objects::heap::{Handle, Ref, Root};
+use crate::objects::jdk;
+use crate::objects::jdk::stack::{ELEMENT, element, frame_info};
+use crate::objects::thread::Thread;
+use crate::services::natives::reflect::class_name;
+
+/// A copy of some thread's frames, which keeps their classes loaded.
+pub struct Trace<'t> {
+    pub locations: Vec<Location>,
+    _mirrors: Vec<Root<'t>>,
+}
+
+impl<'t> Trace<'t> {
+    /// The newest frames of `target`. The world must be stopped, unless that is `thread` itself.
+    pub fn capture(thread: &'t Thread, target: &Thread, max_depth: usize) -> Self {
+        let frames = target.frames().take(max_depth);
+        let mortal = frames.clone().map(|frame| frame.method.class).filter(|class| !class.storage.permanent);
+        Self {
+            _mirrors: mortal.map(|class| thread.root(class.mirror())).collect(),
+            locations: frames.map(|frame| Location { method: frame.method, bci: frame.bci() }).collect(),
+        }
+    }
+
+    /// A `StackTraceElement[]`.
+    pub fn to_elements(&self, thread: &Thread) -> Throws<Ref> {
+        let class = ELEMENT.initialized(thread)?;
+        runtime::new_array_with(thread, class, &self.locations, |&location| {
+            runtime::new_instance(thread, class).inspect(|&object| describe(thread, object, location))
+        })
+    }
+}
+
+/// Fills in a `StackTraceElement`. Never collects garbage.
+fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
+    let (class, module) = (method.class, method.class.module());
+    let intern = |text: Option<&[u8]>| text.map(|text| runtime::intern_literal(text));
+    let file = class.attribute(b"SourceFile").map(|data| class.pool().utf8(attribute::index(data)));
+    let line = match method.code() {
+        _ if method.is(access::NATIVE) => element::NATIVE_LINE,
+        code => code.and_then(|code| code.line_number(class.pool(), bci)).map_or(element::UNKNOWN_LINE, i32::from),
+    };
+    object.set(&element::CLASS, class.mirror());
+    object.set(&element::LOADER_NAME, class.loader.object().and_then(|loader| loader.get(&jdk::class_loader::NAME)));
+    object.set(&element::MODULE_NAME, intern(module.name.map(Slice::as_slice)));
+    object.set(&element::MODULE_VERSION, intern(module.version.get().map(|version| version.as_slice())));
+    object.set(&element::CLASS_NAME, class_name(thread, class));
+    object.set(&element::METHOD_NAME, runtime::intern_literal(method.name()));
+    object.set(&element::FILE_NAME, intern(file));
+    object.set(&element::LINE, line);
+}
+
+#[native("java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;")]
+fn fill_in(thread: &Thread, this: Handle<'_>, _unused: i32) -> Throws<Ref> {
+    backtrace::fill_in(thread, *this).map(|()| *this)
+}
+
+#[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")]
+fn describe_backtrace(thread: &Thread, elements: Ref, throwable: Ref) {
+    for (object, location) in elements.references().flatten().zip(backtrace::locations(throwable)) {
+        describe(thread, object, location);
+    }
+}
+
+#[native("java/lang/StackTraceElement.initStackTraceElement(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V")]
+fn describe_frame(thread: &Thread, object: Ref, frame: Ref) -> Throws<()> {
+    let method = call_site::target_of(runtime::non_null(thread, frame.get(&frame_info::MEMBER_NAME))?);
+    describe(thread, object, Location { method, bci: frame.get(&frame_info::BCI) as u16 });
+    Ok(())
+}
+
+/// Null for a thread that is not alive.
+#[native("java/lang/Thread.dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")]
+fn dump_threads(thread: &Thread, objects: Handle<'_>) -> Throws<Ref> {
+    let capture = |object: Option<Ref>| Some(Trace::capture(thread, Thread::of_object(object?)?, usize::MAX));
+    let traces: Vec<_> = thread.stop_the_world(|_| objects.references().map(capture).collect());
+    let class = ELEMENT.load(thread)?.array_class(thread)?;
+    runtime::new_array_with(thread, class, traces, |trace| trace.map(|trace| trace.to_elements(thread)).transpose())
+}
+
+#[native("java/lang/NullPointerException.getExtendedNPEMessage()Ljava/lang/String;")]
+fn explain_null(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
+    if !config().traces.explain_null {
+        return Ok(None);
+    }
+    let origin = backtrace::origin(this).filter(|origin| !origin.method.runs_natively());
+    let message = origin.and_then(|origin| null_pointer_message(&origin.method.body()?, origin.bci));
+    message.map(|message| runtime::new_string(thread, &message)).transpose()
+}
