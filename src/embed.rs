@@ -24,7 +24,7 @@ use rvm_classfile::{FieldType, descriptor, text};
 use crate::execution::loading::{self, lookup};
 use crate::execution::runtime::{self, Thrown, Throws, throw};
 use crate::lifecycle::{launcher, vm};
-use crate::objects::heap::{self, Ref, Slot};
+use crate::objects::heap::{self, Ref};
 use crate::objects::jdk;
 use crate::objects::metadata::Signature;
 use crate::objects::thread::Thread;
@@ -194,17 +194,17 @@ impl Value {
         })
     }
 
-    fn from_java(ty: Option<FieldType>, slot: Slot) -> Self {
+    fn from_java(ty: Option<FieldType>, value: heap::Value) -> Self {
         ty.map_or(Self::Void, |ty| match ty {
-            FieldType::Boolean => Self::Boolean(slot.get()),
-            FieldType::Byte => Self::Byte(slot.get()),
-            FieldType::Char => Self::Char(slot.get()),
-            FieldType::Short => Self::Short(slot.get()),
-            FieldType::Int => Self::Int(slot.get()),
-            FieldType::Long => Self::Long(slot.get()),
-            FieldType::Float => Self::Float(slot.get()),
-            FieldType::Double => Self::Double(slot.get()),
-            FieldType::Reference => slot.get::<Option<Ref>>().map_or(Self::Null, |text| Self::String(text.to_text())),
+            FieldType::Boolean => Self::Boolean(value.get()),
+            FieldType::Byte => Self::Byte(value.get()),
+            FieldType::Char => Self::Char(value.get()),
+            FieldType::Short => Self::Short(value.get()),
+            FieldType::Int => Self::Int(value.get()),
+            FieldType::Long => Self::Long(value.get()),
+            FieldType::Float => Self::Float(value.get()),
+            FieldType::Double => Self::Double(value.get()),
+            FieldType::Reference => value.get::<Option<Ref>>().map_or(Self::Null, |text| Self::String(text.to_text())),
         })
     }
 }

@@ -1,42 +1,13 @@
-//! `--gc-stress`: collecting far more often than needed, and checking the heap each time.
+//! Checking the whole heap, after each collection under `--gc-stress`.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::references::referent_of;
-use super::{Cause, roots};
+use super::roots;
 use crate::objects::heap::spaces::{Spaces, is_pinned, is_young};
 use crate::objects::heap::{Place, Ref, cards, objects_from};
 use crate::objects::metadata::{ClassRef, Shape, registry};
-use crate::objects::thread::{Thread, World};
-
-/// One collection in this many is a full one.
-const FULL_EVERY: u64 = 8;
-
-static PERIOD: AtomicU64 = AtomicU64::new(0);
-static ALLOCATIONS: AtomicU64 = AtomicU64::new(0);
-
-pub fn start_stress(thread: &Thread, period: u64) {
-    PERIOD.store(period, Relaxed);
-    super::collect(thread, Cause::Stress { full: false });
-}
-
-pub(super) fn is_stressing() -> bool {
-    PERIOD.load(Relaxed) != 0
-}
-
-/// Counts an allocation, and collects if that is due. Returns whether stress is on.
-pub fn stress(thread: &Thread) -> bool {
-    let period = PERIOD.load(Relaxed);
-    if period != 0 {
-        let count = ALLOCATIONS.fetch_add(1, Relaxed) + 1;
-        if count.is_multiple_of(period) {
-            super::collect(thread, Cause::Stress { full: (count / period).is_multiple_of(FULL_EVERY) });
-        }
-    }
-    period != 0
-}
+use crate::objects::thread::World;
 
 /// Panics unless every reference is to the start of an object, and every old one to a young object has its card.
 pub(super) fn verify(world: &World, spaces: &Spaces) {

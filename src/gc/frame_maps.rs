@@ -58,7 +58,8 @@ pub(super) fn with_maps<R>(action: impl FnOnce(&mut FrameMaps) -> R) -> R {
 pub fn clear_dead_locals(frame: Frame) {
     let mut maps = MAPS.lock();
     for &offset in &maps.by_position.entry(key(frame)).or_insert_with(|| work_out(frame)).dead {
-        frame.pointer.set_slot(offset, Slot(0));
+        // SAFETY: the slot is a reference local of this frame.
+        unsafe { frame.pointer.set_slot(offset, Slot(0)) };
     }
 }
 
@@ -71,7 +72,8 @@ impl FrameMaps {
     pub fn visit_roots(&mut self, frame: Frame, mut visit: impl FnMut(RootSlot)) {
         let map = self.by_position.entry(key(frame)).or_insert_with(|| work_out(frame));
         for &offset in &map.references {
-            visit(frame.pointer.root(offset));
+            // SAFETY: the slot is in the frame's map.
+            visit(unsafe { frame.pointer.root(offset) });
         }
         if map.kept.is_empty() {
             return;
@@ -82,7 +84,8 @@ impl FrameMaps {
             Pressure::Exhaustion => map.sightings = SIGHTINGS_TO_RELEASE,
             Pressure::Allocation | Pressure::None => {}
         }
-        let kept = map.kept.iter().map(|&offset| frame.pointer.root(offset));
+        // SAFETY: the slot is in the frame's map.
+        let kept = map.kept.iter().map(|&offset| unsafe { frame.pointer.root(offset) });
         if map.sightings < SIGHTINGS_TO_RELEASE { kept.for_each(visit) } else { self.weak_roots.extend(kept) }
     }
 
@@ -96,11 +99,11 @@ impl FrameMaps {
 }
 
 fn key(frame: Frame) -> (MethodRef, u32) {
-    (frame.method, frame.pointer.position().0)
+    (frame.method, frame.position().0)
 }
 
 fn work_out(frame: Frame) -> FrameMap {
-    let (method, position, shape) = (frame.method, frame.pointer.position(), frame.method.frame_shape());
+    let (method, position, shape) = (frame.method, frame.position(), frame.method.frame_shape());
     let Some(body) = method.body().filter(|_| !method.runs_natively()) else {
         let arguments =
             argument_places(method.descriptor(), !method.is_static()).filter(|&(_, kind)| kind == Kind::Reference);

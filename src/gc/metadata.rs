@@ -21,6 +21,7 @@ pub fn has_room_for_metadata(storage: StorageRef, bytes: usize) -> bool {
 
 /// As `has_room_for_metadata`, after unloading all that can be if there is none.
 pub fn make_room_for_metadata(thread: &Thread, storage: StorageRef, bytes: usize) -> bool {
+    super::may_collect(thread);
     if has_room_for_metadata(storage, bytes) {
         return true;
     }

@@ -13,17 +13,18 @@ mod metadata;
 mod policy;
 pub mod references;
 mod roots;
+mod stress;
 mod young;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-pub use check::{start_stress, stress};
 pub use critical::{enter_critical_region, leave_critical_region};
 pub use listener::{Listener, Summary, listen};
 pub use metadata::{has_room_for_metadata, make_room_for_metadata, unload_if_due};
 pub use policy::initialize;
+pub use stress::{is_stressing, may_collect, poll, start_stress};
 
 use crate::base::counters;
 use crate::objects::heap::spaces::{SPACES, Spaces};
@@ -150,7 +151,7 @@ fn timed<R>(
     for listener in listener::all() {
         listener.collected(&Summary { kind, reason, pause, before, after, capacity });
     }
-    if check::is_stressing() {
+    if is_stressing() {
         check::verify(world, spaces);
     }
     references::announce();

@@ -1,26 +1,31 @@
 //! Soft, weak, final and phantom references: clearing them, and handing them to the JDK's reference handler.
 
+use std::sync::LazyLock;
+
 use parking_lot::{Condvar, Mutex};
 
-use crate::objects::heap::{Place, Ref};
+use crate::objects::heap::{GLOBALS, Place, Ref, RootSlot};
 use crate::objects::jdk::reference::{DISCOVERED, NEXT, REFERENT};
 use crate::objects::metadata::ReferenceKind;
 use crate::objects::thread::Thread;
 
 /// The head of the list of references to be enqueued, which are linked through `discovered`.
-static PENDING: Mutex<Option<Ref>> = Mutex::new(None);
+static PENDING: LazyLock<Mutex<RootSlot>> = LazyLock::new(|| Mutex::new(GLOBALS.lock().add(None)));
 static ARRIVED: Condvar = Condvar::new();
 
 pub fn take_pending() -> Option<Ref> {
-    PENDING.lock().take()
+    let head = PENDING.lock();
+    let taken = head.get();
+    head.set(None);
+    taken
 }
 
 pub fn has_pending() -> bool {
-    PENDING.lock().is_some()
+    PENDING.lock().get().is_some()
 }
 
 pub fn wait_for_pending(thread: &Thread) {
-    thread.blocking(|| ARRIVED.wait_while(&mut PENDING.lock(), |head| head.is_none()));
+    thread.blocking(|| ARRIVED.wait_while(&mut PENDING.lock(), |head| head.get().is_none()));
 }
 
 pub(super) fn announce() {
@@ -29,13 +34,8 @@ pub(super) fn announce() {
     }
 }
 
-pub(super) fn update_pending(visit: impl FnOnce(Ref) -> Ref) {
-    let mut head = PENDING.lock();
-    *head = head.map(visit);
-}
-
 pub(super) fn referent_of(reference: Ref) -> Place {
-    reference.place(REFERENT.offset())
+    REFERENT.place_in(reference)
 }
 
 /// What reference processing needs of a collection in progress.
@@ -107,5 +107,7 @@ fn take_dead(tracer: &mut impl Tracer, kind: ReferenceKind) -> Vec<(Ref, Ref)> {
 }
 
 fn enqueue(reference: Ref) {
-    reference.set(&DISCOVERED, PENDING.lock().replace(reference));
+    let head = PENDING.lock();
+    reference.set(&DISCOVERED, head.get());
+    head.set(Some(reference));
 }

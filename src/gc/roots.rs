@@ -1,6 +1,6 @@
 //! The references from outside the heap and the pinned objects.
 
-use super::{frame_maps, references};
+use super::frame_maps;
 use crate::objects::heap::{GLOBALS, Ref, RootSlot, WEAK_GLOBALS};
 use crate::objects::thread::World;
 
@@ -15,7 +15,6 @@ pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
         }
     });
     GLOBALS.lock().slots().for_each(&mut update);
-    references::update_pending(visit);
 }
 
 /// Replaces each weak root by its survivor, or clears it. It must follow `update`.

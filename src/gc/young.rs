@@ -61,7 +61,7 @@ pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) -> usiz
 
     let Scavenger { copies, survived_twice, .. } = scavenger;
     let vacated = std::mem::replace(&mut spaces.survivors, copies);
-    if super::check::is_stressing() {
+    if super::is_stressing() {
         // SAFETY: nothing live is left in either. A stale reference now finds no object.
         [spaces.eden.clone(), vacated].into_iter().for_each(|space| unsafe { pages::zero(space) });
     } else if promotion == Promotion::Final {

@@ -65,9 +65,9 @@ pub fn search(
         return Ok(None);
     }
     let class_path = thread.root(class_path);
-    monitors::synchronized(thread, *class_path, || {
+    monitors::synchronized(thread, class_path.load(), || {
         let mut position = 0;
-        while let Some(object) = opened_entry(*class_path, position) {
+        while let Some(object) = opened_entry(class_path.load(), position) {
             let Some(entry) = Entry::at(thread, position, object)? else { break };
             match entry.look_for(thread, expected, home, is_contested)? {
                 Verdict::Absent => position += 1,
@@ -131,7 +131,7 @@ impl Entry {
         let object = thread.root(object);
         let location: Option<Ref> = jdk::object::TO_STRING.call(thread, &[url.into()])?.get();
         let provenance = provenance::of_location(&runtime::non_null(thread, location)?.to_text());
-        let added = ENTRIES.push(Self { object: GLOBALS.lock().add(Some(*object)), provenance, kind });
+        let added = ENTRIES.push(Self { object: GLOBALS.lock().add(Some(object.load())), provenance, kind });
         Ok(ENTRIES.get(added).filter(|_| added == position))
     }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use rvm_abi::layout::map::METADATA;
+use rvm_classfile::FieldType;
 use serde::{Deserialize, Serialize};
 
 use super::jars::Stamp;
@@ -101,7 +102,7 @@ impl From<io::Error> for Refusal {
 impl Contents {
     pub fn threads(&self) -> Ref {
         // SAFETY: the builder made this cell, and the image has been read.
-        unsafe { Place::at(self.threads as usize) }.load::<Option<Ref>>().expect("an array")
+        unsafe { Place::at(self.threads as usize, FieldType::Reference) }.load::<Option<Ref>>().expect("an array")
     }
 }
 

@@ -28,7 +28,7 @@ pub fn initialize_pure_classes(thread: &Thread, is_wanted: impl Fn(&str) -> bool
         .iter()
         .filter(|class| is_wanted(class.name))
         .try_for_each(|class| class.initialized(thread).map(drop))?;
-    system.set(&state::system::PROPERTIES, *properties);
+    system.set(&state::system::PROPERTIES, properties.load());
     Ok(())
 }
 

@@ -206,7 +206,6 @@ impl Config {
     pub fn observes(&self) -> bool {
         self.views != Views::default()
             || self.dump_classes.is_some()
-            || self.gc_stress.is_some()
             || self.jit_threshold != Some(DEFAULT_JIT_THRESHOLD)
             || !self.inline_caches
             || self.logs_topic(Topic::ClassLoad)

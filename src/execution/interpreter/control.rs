@@ -2,6 +2,12 @@
 //!
 //! One run of the loop owns the frames above its `base`, all interpreted. It calls compiled and native code
 //! as Rust functions, and compiled code starts another run to call back.
+//!
+//! # Safety
+//! These functions are parts of that loop, and rely on what it does. The frame that each is given, or else the thread's
+//! newest, must be in the state that its comment describes, with any arguments of a call in place above it.
+
+#![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the module's comment serves every function")]
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -13,8 +19,8 @@ use super::op::{OpPointer, Opcode};
 use super::unstructured;
 use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, native_table, throw};
 use crate::execution::{hooks, tiering};
-use crate::gc::frame_maps;
-use crate::objects::heap::{Ref, Slot};
+use crate::gc::{self, frame_maps};
+use crate::objects::heap::{Ref, Slot, invalidate_references};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Frame, FramePointer, Thread};
 
@@ -25,14 +31,15 @@ pub struct Cursor {
 }
 
 /// Runs a method in whichever tier it is in. Its arguments lie above the newest frame.
-pub fn invoke(thread: &Thread, method: MethodRef) -> Throws<Slot> {
+pub unsafe fn invoke(thread: &Thread, method: MethodRef) -> Throws<Slot> {
     runtime::check_native_stack(thread)?;
+    invalidate_references();
     let base = thread.frame_pointer();
     run(thread, base, call(thread, base, base, method))
 }
 
 /// Finishes the newest frame, a compiled one that holds all its live values, in the interpreter. It is popped.
-pub fn resume(thread: &Thread) -> Throws<Slot> {
+pub unsafe fn resume(thread: &Thread) -> Throws<Slot> {
     let frame = thread.top_frame();
     let (method, bci) = (frame.method, frame.bci());
     let prepared = method.prepared().load().expect("a compiled method").get();
@@ -43,27 +50,29 @@ pub fn resume(thread: &Thread) -> Throws<Slot> {
 }
 
 #[inline(always)]
-pub(super) fn stop(thread: &Thread, frame: FramePointer, op: OpPointer) {
+pub(super) unsafe fn save_position(thread: &Thread, frame: FramePointer, op: OpPointer) {
     frame.set_position(op.position());
     thread.set_frame_pointer(frame);
 }
 
 #[inline]
-pub(super) fn result(thread: &Thread, base: FramePointer) -> Throws<Slot> {
+pub(super) unsafe fn result(thread: &Thread, base: FramePointer) -> Throws<Slot> {
     thread.set_frame_pointer(base);
     if thread.exception().is_some() { Err(Thrown) } else { Ok(base.slot(FrameShape::argument(0))) }
 }
 
 #[inline(never)]
-pub(super) fn link_and_call(thread: &Thread, base: FramePointer, caller: FramePointer) -> Cursor {
+pub(super) unsafe fn link_and_call(thread: &Thread, base: FramePointer, caller: FramePointer) -> Cursor {
     thread.set_frame_pointer(caller);
-    let (frame, op) = (caller.frame(), OpPointer::stopped_at(caller.position()));
+    let (frame, op) = (caller.frame(), OpPointer::of(caller));
     let target = match op.link() {
         Some(link) => link.select(thread, frame),
         None => call_site::link_and_select(thread, frame).inspect(|_| {
             // A literal translation borrows its links from the usual one.
             let site = frame.method.prepared().load().and_then(|prepared| prepared.call_at(op.bci));
-            site.filter(|site| *site != op).and_then(|site| site.link()).map(|link| op.set_link(link));
+            if let Some(link) = site.filter(|site| *site != op).and_then(|site| site.link()) {
+                op.set_link(link);
+            }
         }),
     };
     match target {
@@ -79,7 +88,7 @@ pub(super) fn link_and_call(thread: &Thread, base: FramePointer, caller: FramePo
 
 /// Starts a call in any tier. Only an interpreted method is still running when this returns.
 #[inline(never)]
-pub(super) fn call(thread: &Thread, base: FramePointer, caller: FramePointer, method: MethodRef) -> Cursor {
+pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePointer, method: MethodRef) -> Cursor {
     thread.set_frame_pointer(caller);
     let frame_of = || caller.above(method.header.frame_size.load(Relaxed));
     if !(method.is_prepared() && thread.may_run_at(frame_of())) && make_ready(thread, caller, method).is_err() {
@@ -116,14 +125,14 @@ pub(super) fn call(thread: &Thread, base: FramePointer, caller: FramePointer, me
 
 /// Prepares the method, stops for a safepoint, and checks that its frame fits.
 #[cold]
-fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -> Throws<()> {
+unsafe fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -> Throws<()> {
     if thread.take_memory_fault() {
         throw!(thread, INTERNAL, "a fault occurred in a recent unsafe memory access operation");
     }
     // A lambda form or an adapter may have no other anchor until its frame is pushed.
     let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.mirror()));
     runtime::preserving_arguments(thread, method.descriptor(), !method.is_static(), || {
-        thread.poll();
+        gc::poll(thread);
         if method.is_prepared() { Ok(()) } else { method.prepare(thread) }
     })?;
     let fits = thread.has_stack_for(caller.above(method.header.frame_size.load(Relaxed)));
@@ -132,20 +141,25 @@ fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -> Throw
 
 /// Hands the outcome of a call to the frame that made it.
 #[inline]
-fn complete(thread: &Thread, base: FramePointer, caller: FramePointer, outcome: Outcome) -> Cursor {
+unsafe fn complete(thread: &Thread, base: FramePointer, caller: FramePointer, outcome: Outcome) -> Cursor {
     if outcome.status != Status::Returned {
         return unwind(thread, base, caller);
     }
-    let call = (caller != base).then(|| OpPointer::stopped_at(caller.position()));
+    let call = (caller != base).then(|| OpPointer::of(caller));
     caller.set_slot(call.map_or(FrameShape::argument(0), |call| call.a), Slot(outcome.value));
-    Cursor { frame: caller, op: call.map(OpPointer::next) }
+    Cursor { frame: caller, op: call.map(|call| call.next()) }
 }
 
 /// A loop header has found that it is hot, or that a safepoint is wanted.
 #[cold]
-pub(super) fn attend_loop(thread: &Thread, base: FramePointer, pointer: FramePointer, header: OpPointer) -> Cursor {
-    stop(thread, pointer, header);
-    thread.poll();
+pub(super) unsafe fn attend_loop(
+    thread: &Thread,
+    base: FramePointer,
+    pointer: FramePointer,
+    header: OpPointer,
+) -> Cursor {
+    save_position(thread, pointer, header);
+    gc::poll(thread);
     let frame = pointer.frame();
     if header.c() == 1 {
         match tiering::loop_entry(frame.method, header.bci) {
@@ -160,7 +174,7 @@ pub(super) fn attend_loop(thread: &Thread, base: FramePointer, pointer: FramePoi
 
 /// Takes the pending exception to its handler, in the stopped frame `pointer` or one below.
 #[cold]
-pub(super) fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePointer) -> Cursor {
+pub(super) unsafe fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePointer) -> Cursor {
     while pointer != base {
         thread.set_frame_pointer(pointer);
         let frame = pointer.frame();
@@ -171,7 +185,7 @@ pub(super) fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePoin
         if let Some(index) = handler {
             let prepared = frame.method.prepared().load().expect("a running method");
             pointer.set(frame.method.frame_shape().operand(0), thread.take_exception());
-            let op = prepared.translation_of(OpPointer::stopped_at(pointer.position())).handlers[index];
+            let op = prepared.translation_of(OpPointer::of(pointer)).handlers[index];
             return Cursor { frame: pointer, op: Some(op.expect("the handler of reachable code")) };
         }
         unstructured::unwind(thread, frame);
@@ -181,16 +195,16 @@ pub(super) fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePoin
 }
 
 #[inline]
-pub(super) fn lock_frame(thread: &Thread, pointer: FramePointer, op: OpPointer) {
+pub(super) unsafe fn lock_frame(thread: &Thread, pointer: FramePointer, op: OpPointer) {
     let Frame { method, .. } = pointer.frame();
     let object =
         if method.is_static() { method.class.mirror() } else { pointer.get::<Option<Ref>>(op.a).expect("a receiver") };
     pointer.set(FrameShape::LOCK, Some(object));
-    stop(thread, pointer, op);
+    save_position(thread, pointer, op);
     thread.lock(object);
 }
 
 #[inline]
-pub fn unlock_frame(thread: &Thread, pointer: FramePointer) -> Throws<()> {
+pub unsafe fn unlock_frame(thread: &Thread, pointer: FramePointer) -> Throws<()> {
     monitors::exit(thread, pointer.get::<Option<Ref>>(FrameShape::LOCK).expect("a locked object"))
 }

@@ -1,5 +1,8 @@
 //! The dispatch loop. Its whole state is a frame pointer and an instruction pointer, and whatever is rare is a
 //! call into `control` or `quicken`, so that both stay in registers.
+//!
+//! It checks no slot's bounds or type. The verifier has proved that each bytecode finds operands of its types, and
+//! `translate` gives each instruction the slots of those operands.
 
 use std::cmp::Ordering::{Greater, Less};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -11,6 +14,7 @@ use rvm_classfile::FieldType;
 use super::control::{self, Cursor};
 use super::op::{Op, OpPointer, Opcode, Switch};
 use super::{quicken, unstructured};
+use crate::base::memory::Ptr;
 use crate::execution::hooks;
 use crate::execution::runtime::call_site::DynamicSite;
 use crate::execution::runtime::inline_cache::VirtualSite;
@@ -20,7 +24,11 @@ use crate::objects::metadata::{Class, Field, MethodRef};
 use crate::objects::thread::{FramePointer, Thread};
 
 /// Runs from `start` until control comes back to the frame at `base`.
-pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
+///
+/// # Safety
+/// The frames above `base` must be interpreted ones, and the newest must be as the instruction at `start` expects.
+#[allow(unsafe_op_in_unsafe_fn, reason = "nearly every line relies on the one argument in the module's comment")]
+pub unsafe fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
     let (mut fp, mut op): (FramePointer, OpPointer);
 
     /// Carries on wherever a slow path says.
@@ -41,10 +49,10 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                 continue;
             }};
         }
-        /// Stops the frame where the collector and the unwinder can read it, to call the VM.
-        macro_rules! stopped {
+        /// Calls the VM, with the frame at a safepoint where the collector and the unwinder can read it.
+        macro_rules! in_vm {
             ($action:expr) => {{
-                control::stop(thread, fp, op);
+                control::save_position(thread, fp, op);
                 match $action {
                     Ok(value) => value,
                     Err(Thrown) => {
@@ -56,7 +64,7 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
         }
         macro_rules! fail {
             ($throw:expr) => {{
-                control::stop(thread, fp, op);
+                control::save_position(thread, fp, op);
                 let Thrown = $throw;
                 go!(control::unwind(thread, base, fp));
                 continue;
@@ -105,25 +113,25 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
         macro_rules! element {
             ($ty:ident) => {{
                 let (array, index) = (object!(op.b), fp.get::<i32>(op.c()));
-                match array.element(FieldType::$ty, index as u32 as usize) {
+                match array.element_as(FieldType::$ty, index as u32 as usize) {
                     Some(place) => place,
                     None => fail!(runtime::throw_out_of_bounds(thread, index, array.length())),
                 }
             }};
         }
         macro_rules! field {
-            () => {
-                object!(op.b).place(op.c() as u32)
+            ($ty:ident) => {
+                object!(op.b).place(op.c() as u32, FieldType::$ty)
             };
         }
         macro_rules! load {
-            ($ty:ident, $place:expr) => {
-                fp.set_slot(op.a, $place.read(FieldType::$ty, false))
+            ($place:expr) => {
+                fp.set_slot(op.a, $place.read(false).slot())
             };
         }
         macro_rules! store {
             ($ty:ident, $place:expr) => {
-                $place.write(FieldType::$ty, false, fp.slot(op.a))
+                $place.write(false, fp.value(op.a, FieldType::$ty.kind()))
             };
         }
         /// Places the first argument, and calls the target if `$find` knows it; else takes the long way.
@@ -151,7 +159,7 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                     thread.set_frame_pointer(base);
                     return Ok(value);
                 }
-                op = OpPointer::stopped_at(fp.position());
+                op = OpPointer::of(fp);
                 fp.set_slot(op.a, value);
             }};
         }
@@ -283,13 +291,13 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
             Opcode::RegisterFinalizer => {
                 let object = object!(op.a);
                 if object.class().has_finalizer() {
-                    stopped!(runtime::register_finalizer(thread, object));
+                    in_vm!(runtime::register_finalizer(thread, object));
                 }
             }
             Opcode::Return => leave!(),
             Opcode::LockFrame => control::lock_frame(thread, fp, op),
             Opcode::UnlockAndReturn => {
-                stopped!(control::unlock_frame(thread, fp));
+                in_vm!(control::unlock_frame(thread, fp));
                 leave!();
             }
             Opcode::Throw => {
@@ -297,62 +305,68 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                 fail!(runtime::throw_object(thread, exception))
             }
 
-            Opcode::LoadByte => load!(Byte, element!(Byte)),
-            Opcode::LoadChar => load!(Char, element!(Char)),
-            Opcode::LoadShort => load!(Short, element!(Short)),
-            Opcode::LoadInt => load!(Int, element!(Int)),
-            Opcode::LoadLong => load!(Long, element!(Long)),
-            Opcode::LoadReference => load!(Reference, element!(Reference)),
+            Opcode::LoadByte => load!(element!(Byte)),
+            Opcode::LoadChar => load!(element!(Char)),
+            Opcode::LoadShort => load!(element!(Short)),
+            Opcode::LoadInt => load!(element!(Int)),
+            Opcode::LoadLong => load!(element!(Long)),
+            Opcode::LoadReference => load!(element!(Reference)),
             Opcode::StoreByte if object!(op.b).element_type() == Some(FieldType::Boolean) => {
-                store!(Boolean, element!(Byte))
+                store!(Boolean, element!(Boolean))
             }
             Opcode::StoreByte => store!(Byte, element!(Byte)),
             Opcode::StoreShort => store!(Short, element!(Short)),
             Opcode::StoreInt => store!(Int, element!(Int)),
             Opcode::StoreLong => store!(Long, element!(Long)),
             Opcode::StoreReference => {
-                stopped!(runtime::store_element(thread, fp.get(op.b), fp.get(op.c()), fp.get(op.a)))
+                in_vm!(runtime::store_element(thread, fp.get(op.b), fp.get(op.c()), fp.get(op.a)))
             }
-            Opcode::ArrayLength => fp.set(op.a, object!(op.b).length() as i32),
-            Opcode::MonitorEnter => stopped!(monitors::enter(thread, fp.get(op.a))),
+            Opcode::ArrayLength => fp.set(op.a, object!(op.b).length_unchecked() as i32),
+            Opcode::MonitorEnter => in_vm!(monitors::enter(thread, fp.get(op.a))),
             Opcode::MonitorExit => {
-                stopped!(runtime::non_null(thread, fp.get(op.a)).and_then(|object| monitors::exit(thread, object)))
+                in_vm!(runtime::non_null(thread, fp.get(op.a)).and_then(|object| monitors::exit(thread, object)))
             }
 
-            Opcode::CountedEnter => stopped!(unstructured::enter(thread, fp.frame(), fp.get(op.a))),
-            Opcode::CountedExit => stopped!(unstructured::exit(thread, fp.frame(), fp.get(op.a))),
-            Opcode::CheckMonitors => stopped!(unstructured::check_return(thread, fp.frame())),
+            Opcode::CountedEnter => in_vm!(unstructured::enter(thread, fp.frame(), fp.get(op.a))),
+            Opcode::CountedExit => in_vm!(unstructured::exit(thread, fp.frame(), fp.get(op.a))),
+            Opcode::CheckMonitors => in_vm!(unstructured::check_return(thread, fp.frame())),
 
             Opcode::Unresolved => {
-                if stopped!(quicken::resolve(thread, fp.frame(), op)) == quicken::Progress::Rewritten {
+                if in_vm!(quicken::resolve(thread, fp.frame(), op)) == quicken::Progress::Rewritten {
                     continue;
                 }
             }
-            Opcode::GetByte => load!(Byte, field!()),
-            Opcode::GetChar => load!(Char, field!()),
-            Opcode::GetShort => load!(Short, field!()),
-            Opcode::GetInt => load!(Int, field!()),
-            Opcode::GetLong => load!(Long, field!()),
-            Opcode::GetReference => load!(Reference, field!()),
-            Opcode::PutByte => store!(Byte, field!()),
-            Opcode::PutShort => store!(Short, field!()),
-            Opcode::PutInt => store!(Int, field!()),
-            Opcode::PutLong => store!(Long, field!()),
-            Opcode::PutReference => store!(Reference, field!()),
-            Opcode::GetStaticInt => load!(Int, op.place()),
-            Opcode::GetStaticLong => load!(Long, op.place()),
-            Opcode::GetStaticReference => load!(Reference, op.place()),
-            Opcode::PutStaticInt => store!(Int, op.place()),
-            Opcode::GetField => fp.set_slot(op.a, op.operand::<Field>().read(object!(op.b))),
-            Opcode::PutField => op.operand::<Field>().write(object!(op.b), fp.slot(op.a)),
-            Opcode::GetStatic => fp.set_slot(op.a, op.operand::<Field>().read_static()),
-            Opcode::PutStatic => op.operand::<Field>().write_static(fp.slot(op.a)),
+            Opcode::GetByte => load!(field!(Byte)),
+            Opcode::GetChar => load!(field!(Char)),
+            Opcode::GetShort => load!(field!(Short)),
+            Opcode::GetInt => load!(field!(Int)),
+            Opcode::GetLong => load!(field!(Long)),
+            Opcode::GetReference => load!(field!(Reference)),
+            Opcode::PutByte => store!(Byte, field!(Byte)),
+            Opcode::PutShort => store!(Short, field!(Short)),
+            Opcode::PutInt => store!(Int, field!(Int)),
+            Opcode::PutLong => store!(Long, field!(Long)),
+            Opcode::PutReference => store!(Reference, field!(Reference)),
+            Opcode::GetStaticInt => load!(op.place(FieldType::Int)),
+            Opcode::GetStaticLong => load!(op.place(FieldType::Long)),
+            Opcode::GetStaticReference => load!(op.place(FieldType::Reference)),
+            Opcode::PutStaticInt => store!(Int, op.place(FieldType::Int)),
+            Opcode::GetField => fp.set_slot(op.a, op.operand::<Field>().read(object!(op.b)).slot()),
+            Opcode::PutField => {
+                let field = op.operand::<Field>();
+                field.write(object!(op.b), fp.value(op.a, field.ty.kind()));
+            }
+            Opcode::GetStatic => fp.set_slot(op.a, op.operand::<Field>().read_static().slot()),
+            Opcode::PutStatic => {
+                let field = op.operand::<Field>();
+                field.write_static(fp.value(op.a, field.ty.kind()));
+            }
 
             Opcode::Mirror => fp.set(op.a, Some(op.operand::<Class>().mirror())),
-            Opcode::New => fp.set(op.a, Some(stopped!(runtime::new_instance(thread, op.operand())))),
-            Opcode::NewArray => fp.set(op.a, Some(stopped!(runtime::new_array(thread, op.operand(), fp.get(op.b))))),
+            Opcode::New => fp.set(op.a, Some(in_vm!(runtime::new_instance(thread, op.operand())))),
+            Opcode::NewArray => fp.set(op.a, Some(in_vm!(runtime::new_array(thread, op.operand(), fp.get(op.b))))),
             Opcode::NewMultiArray => {
-                fp.set(op.a, Some(stopped!(runtime::new_multi_array_from(thread, op.operand(), fp, op.a, op.b))))
+                fp.set(op.a, Some(in_vm!(runtime::new_multi_array_from(thread, op.operand(), fp, op.a, op.b))))
             }
             Opcode::CheckCast => match fp.get::<Option<Ref>>(op.b) {
                 Some(object) if !object.is_instance_of(op.operand()) => {
@@ -364,33 +378,39 @@ pub fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<Slot> {
                 fp.set(op.a, fp.get::<Option<Ref>>(op.b).is_some_and(|object| object.is_instance_of(op.operand())))
             }
             Opcode::Trace => {
-                control::stop(thread, fp, op);
+                control::save_position(thread, fp, op);
                 hooks::views().trace_step(thread, fp.frame());
             }
 
             Opcode::CallUnlinked => call!(|first| None),
             Opcode::CallStatic => call!(|first| Some(op.operand())),
             Opcode::CallDirect => call!(|receiver| (receiver != Slot(0)).then(|| op.operand())),
-            Opcode::CallVirtual => {
-                call!(|receiver| receiver
-                    .get::<Option<Ref>>()
-                    .and_then(|object| op.operand::<VirtualSite>().probe(object.class())))
-            }
+            Opcode::CallVirtual => call!(|receiver| probe(op.operand(), Ref::new(receiver.0 as usize))),
             Opcode::CallDynamic => call!(|first| op.operand::<DynamicSite>().target(fp)),
         }
         op = op.next();
     }
 }
 
-/// Pushes the frame of an interpreted method, if nothing else needs doing first.
 #[inline(always)]
-fn enter(thread: &Thread, caller: FramePointer, method: MethodRef) -> Option<(FramePointer, OpPointer)> {
+fn probe(site: Ptr<VirtualSite>, receiver: Option<Ref>) -> Option<MethodRef> {
+    site.probe(receiver?.class())
+}
+
+/// Pushes the frame of an interpreted method, if nothing else needs doing first.
+///
+/// # Safety
+/// `caller` must be the newest frame.
+#[inline(always)]
+unsafe fn enter(thread: &Thread, caller: FramePointer, method: MethodRef) -> Option<(FramePointer, OpPointer)> {
     let prepared = method.prepared().load().filter(|_| method.header.entry.load(Acquire) == rvm_jit::INTERPRET_STUB)?;
     let frame = caller.above(method.header.frame_size.load(Relaxed));
-    (thread.may_run_at(frame) && method.count_invocation()).then(|| {
-        frame.claim(method);
-        (frame, prepared.first_op())
-    })
+    if !thread.may_run_at(frame) || !method.count_invocation() {
+        return None;
+    }
+    // SAFETY: the stack check has passed, and the caller is the newest frame.
+    unsafe { frame.claim(method) };
+    Some((frame, prepared.first_op()))
 }
 
 /// Counts one more iteration of a loop, unless it is the one that should enter compiled code. Threads may race,

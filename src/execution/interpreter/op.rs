@@ -9,11 +9,12 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU8};
 
 use rvm_abi::layout::Position;
+use rvm_classfile::FieldType;
 
 use crate::base::memory::{Ptr, Slice};
 use crate::execution::runtime::call_site::Link;
 use crate::objects::heap::Place;
-use crate::objects::thread::OpHeader;
+use crate::objects::thread::{FramePointer, OpHeader};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
@@ -131,17 +132,20 @@ impl Op {
         self.c.store(c, Relaxed);
     }
 
-    /// `c`, as the kind of metadata that the opcode says it is.
+    /// # Safety
+    /// The opcode must be one whose `c` is the address of a `T`.
     #[inline(always)]
-    pub(super) fn operand<T>(&self) -> Ptr<T> {
-        // SAFETY: each opcode is paired with its kind of operand, which the method's class keeps loaded.
+    pub(super) unsafe fn operand<T>(&self) -> Ptr<T> {
+        // SAFETY: the caller vouches for the type, and the method's class keeps the operand loaded.
         unsafe { Ptr::at(self.c() as u32) }
     }
 
+    /// # Safety
+    /// The opcode must be one whose `c` is the address of a static field or constant cell of this type.
     #[inline(always)]
-    pub(super) fn place(&self) -> Place {
-        // SAFETY: the opcodes that use this have the address of a static field or a constant cell.
-        unsafe { Place::at(self.c() as usize) }
+    pub(super) unsafe fn place(&self, ty: FieldType) -> Place {
+        // SAFETY: the caller vouches for it.
+        unsafe { Place::at(self.c() as usize, ty) }
     }
 
     /// A thread that sees the new opcode sees its operand. Racing threads write the same pair.
@@ -222,12 +226,14 @@ impl Rewrite {
 pub type OpPointer = Ptr<Op>;
 
 impl OpPointer {
-    /// The instruction at which an interpreted frame has stopped.
+    /// The instruction that a frame is at.
+    ///
+    /// # Safety
+    /// It must be an interpreted frame that has stored its position.
     #[inline(always)]
-    pub fn stopped_at(position: Position) -> Self {
-        debug_assert!(position.as_compiled().is_none());
-        // SAFETY: such a position is the address of an instruction.
-        unsafe { Self::at(position.0) }
+    pub unsafe fn of(frame: FramePointer) -> Self {
+        // SAFETY: such a frame's position is the address of an instruction.
+        unsafe { Self::at(frame.position().0) }
     }
 
     #[inline(always)]
@@ -235,8 +241,10 @@ impl OpPointer {
         Position(self.address())
     }
 
+    /// # Safety
+    /// Control must be able to fall through this instruction.
     #[inline(always)]
-    pub(super) fn next(self) -> Self {
+    pub(super) unsafe fn next(self) -> Self {
         // SAFETY: verified code never runs off its end.
         unsafe { Self::at(self.address() + size_of::<Op>() as u32) }
     }

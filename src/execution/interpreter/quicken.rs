@@ -5,8 +5,8 @@ use rvm_classfile::{FieldType, Instruction, access};
 use super::op::OpPointer;
 use super::op::Opcode::{self, *};
 use crate::execution::loading::resolve::{self, Loadable, Resolved};
-use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::{Ref, Slot};
+use crate::execution::runtime::Throws;
+use crate::execution::runtime::slow_path::{self, Operands, Target};
 use crate::objects::metadata::{Class, ClassRef, Field, FieldRef, MethodRef};
 use crate::objects::thread::{Frame, Thread};
 
@@ -18,37 +18,28 @@ pub enum Progress {
     Performed,
 }
 
-/// What an instruction's symbolic reference stands for.
-#[derive(Clone, Copy)]
-enum Target {
-    Constant(Loadable),
-    Class(ClassRef),
-    Field { field: FieldRef, writes: bool },
-}
-
 fn instruction_of(method: MethodRef, op: OpPointer) -> Instruction<'static> {
     Instruction::decode(method.code().expect("a prepared method").bytecode, op.bci).0
 }
 
+/// # Safety
+/// The frame must be the newest, and be at `op`.
 #[inline(never)]
-pub fn resolve(thread: &Thread, Frame { pointer, method }: Frame, op: OpPointer) -> Throws<Progress> {
-    let instruction = instruction_of(method, op);
-    // Null passes a type test without the class being resolved.
-    let is_test = matches!(instruction, Instruction::CheckCast(_) | Instruction::InstanceOf(_));
-    if is_test && pointer.get::<Option<Ref>>(op.b).is_none() {
-        pointer.set_slot(op.a, Slot(0));
+pub unsafe fn resolve(thread: &Thread, frame: Frame, op: OpPointer) -> Throws<Progress> {
+    let instruction = instruction_of(frame.method, op);
+    // Of the instructions that are ever performed here, a store has its operand in `a`, and a type test in `b`.
+    let first = if matches!(instruction, Instruction::PutStatic(_)) { op.a } else { op.b };
+    let operands = Operands { frame: frame.pointer, first, result: op.a };
+    // SAFETY: those are its slots.
+    if unsafe { slow_path::pass_null(&instruction, operands) } {
         return Ok(Progress::Performed);
     }
-    let target = target_of(thread, method, &instruction)?;
-    if rewrite(method, op, &instruction, target) {
+    let target = slow_path::resolve(thread, frame.method, &instruction)?;
+    if rewrite(frame.method, op, &instruction, target) {
         return Ok(Progress::Rewritten);
     }
-    match target {
-        Target::Constant(constant) => pointer.set_slot(op.a, constant.value()),
-        Target::Class(class) => pointer.set(op.a, Some(runtime::new_instance(thread, class)?)),
-        Target::Field { field, writes: true } => field.write_static(pointer.slot(op.a)),
-        Target::Field { field, .. } => pointer.set_slot(op.a, field.read_static()),
-    }
+    // SAFETY: as above.
+    unsafe { slow_path::perform(thread, &instruction, target, operands) }?;
     Ok(Progress::Performed)
 }
 
@@ -59,7 +50,7 @@ impl MethodRef {
         for op in ops.filter(|op| op.opcode() == Unresolved) {
             let instruction = instruction_of(self, op);
             if is_settled(self.class, &instruction) {
-                rewrite(self, op, &instruction, target_of(thread, self, &instruction)?);
+                rewrite(self, op, &instruction, slow_path::resolve(thread, self, &instruction)?);
             }
         }
         Ok(())
@@ -79,21 +70,6 @@ fn is_settled(from: ClassRef, instruction: &Instruction<'_>) -> bool {
             resolve::is_resolved(from, index)
         }
         _ => true,
-    }
-}
-
-fn target_of(thread: &Thread, method: MethodRef, instruction: &Instruction<'_>) -> Throws<Target> {
-    match (*instruction, resolve::field_access(instruction)) {
-        (_, Some(access @ (.., writes))) => {
-            resolve::field_for(thread, method, access).map(|field| Target::Field { field, writes })
-        }
-        (Instruction::Ldc(index) | Instruction::Ldc2(index), _) => {
-            resolve::constant(thread, method.class, index).map(Target::Constant)
-        }
-        (Instruction::CheckCast(index) | Instruction::InstanceOf(index), _) => {
-            resolve::class(thread, method.class, index).map(Target::Class)
-        }
-        _ => resolve::allocated_class(thread, method.class, instruction).map(Target::Class),
     }
 }
 
@@ -118,7 +94,12 @@ fn rewrite(method: MethodRef, op: OpPointer, instruction: &Instruction<'_>, targ
 
 fn field_form(field: FieldRef, writes: bool) -> (Opcode, u32) {
     use FieldType::{Boolean, Byte, Char, Double, Float, Int, Long, Reference, Short};
-    let general = [[GetField, PutField], [GetStatic, PutStatic]][usize::from(field.is_static())][usize::from(writes)];
+    let general = match (field.is_static(), writes) {
+        (false, false) => GetField,
+        (false, true) => PutField,
+        (true, false) => GetStatic,
+        (true, true) => PutStatic,
+    };
     let opcode = match (general, field.ty) {
         _ if field.is(access::VOLATILE) => return (general, field.address()),
         (GetField, Boolean | Byte) => GetByte,

@@ -12,7 +12,8 @@ use crate::objects::jdk::exceptions;
 use crate::objects::thread::{Frame, FrameLock, Thread};
 
 fn own_lock(frame: Frame) -> Option<Ref> {
-    if frame.method.is(access::SYNCHRONIZED) { frame.pointer.get(FrameShape::LOCK) } else { None }
+    // SAFETY: a synchronized method's frame holds its lock.
+    if frame.method.is(access::SYNCHRONIZED) { unsafe { frame.pointer.get(FrameShape::LOCK) } } else { None }
 }
 
 /// Removes the frame's newest record of `object`, and says whether there was one.
@@ -32,10 +33,10 @@ fn newest(thread: &Thread, frame: Frame) -> Option<FrameLock> {
 
 pub fn enter(thread: &Thread, frame: Frame, object: Option<Ref>) -> Throws<()> {
     let object = thread.root(object);
-    monitors::enter(thread, *object)?;
-    let regains_own_lock = *object == own_lock(frame) && remove(thread, frame, None);
+    monitors::enter(thread, object.load())?;
+    let regains_own_lock = object.load() == own_lock(frame) && remove(thread, frame, None);
     if !regains_own_lock {
-        let slot = thread.roots.borrow_mut().add(*object);
+        let slot = thread.roots.borrow_mut().add(object.load());
         thread.frame_locks.borrow_mut().push(FrameLock { frame: frame.pointer, object: Some(slot) });
     }
     Ok(())
@@ -76,7 +77,8 @@ pub fn unwind(thread: &Thread, frame: Frame) {
     }
     if holds_own_lock {
         // A failure takes the place of the exception.
-        _ = control::unlock_frame(thread, frame.pointer);
+        // SAFETY: it is a synchronized method's frame.
+        _ = unsafe { control::unlock_frame(thread, frame.pointer) };
     }
     if !is_balanced {
         runtime::throw_known(thread, &exceptions::ILLEGAL_MONITOR_STATE, None);

@@ -115,12 +115,12 @@ pub fn bootstrap_arguments(
     let handle = resolve::constant(thread, from, handle)?;
     let ty = thread.root(type_object(thread, from, descriptor)?);
     let boxed = |index| match resolve::constant(thread, from, index)? {
-        Loadable::Number(ty, bits) => runtime::boxed(thread, ty, bits),
+        number @ Loadable::Number(ty, _) => runtime::boxed(thread, ty, number.value()),
         other => Ok(other.value().get()),
     };
     let arguments =
         (!arguments.is_empty()).then(|| runtime::new_array_with(thread, jdk::OBJECT.get(), arguments, boxed));
     let arguments = arguments.transpose()?;
     let (handle, name) = (handle.value().get::<Option<Ref>>(), runtime::intern_literal(name));
-    Ok([from.mirror().into(), i32::from(index).into(), handle.into(), name.into(), (*ty).into(), arguments.into()])
+    Ok([from.mirror().into(), i32::from(index).into(), handle.into(), name.into(), ty.load().into(), arguments.into()])
 }

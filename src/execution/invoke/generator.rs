@@ -128,7 +128,7 @@ pub fn shared(thread: &Thread, name: &[u8], write: impl FnOnce(&mut Generator)) 
                 let winner =
                     boot.find(name).filter(|_| runtime::exception_is(thread, &exceptions::LINKAGE)).ok_or(thrown)?;
                 thread.take_exception();
-                Ok(winner)
+                Throws::Ok(winner)
             })?
         }
     };

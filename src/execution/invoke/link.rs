@@ -65,9 +65,12 @@ fn ask_linker<const N: usize>(
 ) -> Throws<Linkage> {
     let holder = thread
         .root(runtime::preserving(thread, &mut arguments, || runtime::new_array(thread, jdk::object_array(), 1))?);
-    let adapter: Option<Ref> = linker.call(thread, &[&arguments[..], &[(*holder).into()]].concat())?.get();
+    let adapter: Option<Ref> = linker.call(thread, &[&arguments[..], &[holder.load().into()]].concat())?.get();
     let target = target_of(runtime::non_null(thread, adapter)?);
     from.storage.depend_on(target.class.storage);
     target.class.initialize(thread)?;
-    Ok(Linkage::Adapter { target, appendix: holder.reference_at(0).map(|appendix| from.storage.new_cell(appendix)) })
+    Ok(Linkage::Adapter {
+        target,
+        appendix: holder.load().reference_at(0).map(|appendix| from.storage.new_cell(appendix)),
+    })
 }

@@ -11,7 +11,7 @@ use crate::base::memory::Ptr;
 use crate::execution::loading::{constraints, lookup, resolve};
 use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::{self, Throws, reflection, throw};
-use crate::objects::heap::{Handle, Ref, Slot};
+use crate::objects::heap::{Handle, Ref};
 use crate::objects::jdk::invoke::member_name::{self, IS_CONSTRUCTOR, IS_FIELD, IS_METHOD, REFERENCE_KIND_SHIFT};
 use crate::objects::jdk::invoke::reference_kind::*;
 use crate::objects::jdk::invoke::{call_site, method_handle_natives};
@@ -131,7 +131,7 @@ impl Request {
             let member = || format!("field {}.{}", field.class, text::display(&self.name));
             constraints::impose(thread, [from.loader, field.class.loader], &self.descriptor, member)?;
         }
-        describe_field(*name, field, matches!(self.kind, PUT_FIELD | PUT_STATIC));
+        describe_field(name.load(), field, matches!(self.kind, PUT_FIELD | PUT_STATIC));
         Ok(())
     }
 
@@ -150,14 +150,14 @@ impl Request {
             let forwarder = forwarder::get(thread, method, &self.descriptor)?;
             let flags = method.access & !access::VARARGS | access::SYNTHETIC;
             let kind = natural_kind(method.class, method);
-            fill(*name, method.class, forwarder.address(), i32::from(flags) | IS_METHOD, kind);
+            fill(name.load(), method.class, forwarder.address(), i32::from(flags) | IS_METHOD, kind);
         } else if kind == INVOKE_SPECIAL {
             let selected = lookup::select_special(thread, from.unwrap_or(named), named, method)?;
-            fill_method(*name, selected.class, selected, kind);
+            fill_method(name.load(), selected.class, selected, kind);
         } else {
             // A class that inherits an interface's method has it as a virtual method of its own.
             let class = if method.class.is_interface() && !interface { named } else { method.class };
-            fill_method(*name, class, method, natural_kind(class, method));
+            fill_method(name.load(), class, method, natural_kind(class, method));
         }
         Ok(())
     }
@@ -175,10 +175,12 @@ fn resolve(
     speculative: bool,
 ) -> Throws<Option<Ref>> {
     if name.get(&member_name::TARGET) != 0 {
-        return Ok(Some(*name));
+        return Ok(Some(name.load()));
     }
     let from = caller.filter(|_| lookup_mode != method_handle_natives::UNCONDITIONAL);
-    let Some(request) = Request::read(*name, from) else { throw!(thread, ILLEGAL_ARGUMENT, "nothing to resolve") };
+    let Some(request) = Request::read(name.load(), from) else {
+        throw!(thread, ILLEGAL_ARGUMENT, "nothing to resolve")
+    };
     if speculative && !request.exists() {
         return Ok(None);
     }
@@ -191,7 +193,7 @@ fn resolve(
         Err(_) if speculative && runtime::exception_is(thread, &exceptions::LINKAGE) => {
             Ok(thread.take_exception().and(None))
         }
-        other => other.map(|()| Some(*name)),
+        other => other.map(|()| Some(name.load())),
     }
 }
 
@@ -216,15 +218,15 @@ fn static_field_base(thread: &Thread, name: Ref) -> Throws<ClassRef> {
 /// calls dispatch, and the name itself.
 #[native("java/lang/invoke/MethodHandleNatives.getMemberVMInfo(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;")]
 fn get_member_info(thread: &Thread, name: Handle<'_>) -> Throws<Ref> {
-    let field = field_of(*name);
-    let index = match (field, kind_of(*name)) {
+    let field = field_of(name.load());
+    let index = match (field, kind_of(name.load())) {
         (Some(field), _) => field.offset.into(),
-        (None, INVOKE_VIRTUAL | INVOKE_INTERFACE) => target_of(*name).index() as i64,
+        (None, INVOKE_VIRTUAL | INVOKE_INTERFACE) => target_of(name.load()).index() as i64,
         (None, _) => -1,
     };
     runtime::new_array_with(thread, jdk::OBJECT.get(), 0..2, |position| match position {
-        0 => runtime::boxed(thread, FieldType::Long, Slot::of(index)),
-        _ => Ok(Some(field.map_or(*name, |field| field.class.mirror()))),
+        0 => runtime::boxed(thread, FieldType::Long, index.into()),
+        _ => Ok(Some(field.map_or(name.load(), |field| field.class.mirror()))),
     })
 }
 

@@ -32,6 +32,7 @@ impl ClassRef {
     /// The class of arrays of this one. Never collects garbage, unless it fails.
     #[inline]
     pub fn array_class(self, thread: &Thread) -> Throws<Self> {
+        gc::may_collect(thread);
         self.array_class.load().map_or_else(|| self.create_array_class(thread), Ok)
     }
 

@@ -93,8 +93,8 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     }
     if jdk::CLASS.find().is_some() {
         let mirror = if is_adopted { class.mirror() } else { layout::create_mirror(class) };
-        mirror.set(&jdk::class::PROTECTION_DOMAIN, *protection_domain);
-        mirror.set(&jdk::class::CLASS_DATA, *class_data);
+        mirror.set(&jdk::class::PROTECTION_DOMAIN, protection_domain.load());
+        mirror.set(&jdk::class::CLASS_DATA, class_data.load());
     }
     class.provenance.store(hooks::cache().provenance(thread, loader, origin), Relaxed);
     if let Some(hidden) = hidden {

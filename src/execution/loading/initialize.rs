@@ -6,7 +6,8 @@ use parking_lot::{Condvar, Mutex};
 use rvm_classfile::{Constant, access, attribute};
 
 use crate::execution::runtime::{self, Thrown, Throws};
-use crate::objects::heap::{Ref, Slot};
+use crate::gc;
+use crate::objects::heap::{Ref, Value};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, InitState, MethodRef, Signature};
 use crate::objects::thread::Thread;
@@ -19,6 +20,7 @@ impl ClassRef {
     /// Returns once the class is initialised, or is being initialised by this thread.
     #[inline]
     pub fn initialize(self, thread: &Thread) -> Throws<()> {
+        gc::may_collect(thread);
         if self.is_initialized() { Ok(()) } else { self.initialize_slowly(thread) }
     }
 
@@ -97,7 +99,7 @@ impl ClassRef {
 
     fn run_initializers(self, thread: &Thread) -> Throws<()> {
         runtime::check_native_stack(thread)?;
-        self.assign_constants(thread);
+        self.assign_constants();
         if let Some(parent) = self.superclass.filter(|_| !self.is_interface()) {
             parent.initialize(thread)?;
             self.initialize_interfaces(thread, &mut Vec::new())?;
@@ -120,18 +122,17 @@ impl ClassRef {
         Ok(())
     }
 
-    fn assign_constants(self, thread: &Thread) {
+    fn assign_constants(self) {
         for field in self.fields.iter().filter(|field| field.is_static()) {
-            let value =
-                match field.attributes().get(b"ConstantValue").and_then(|data| self.pool().get(attribute::index(data)))
-                {
-                    Some(Constant::String(text)) => Slot::of(Some(runtime::intern_literal(text))),
-                    other => match other.and_then(super::resolve::number) {
-                        Some(bits) => bits,
-                        None => continue,
-                    },
-                };
-            field.static_place().write(field.ty, false, value);
+            let Some(data) = field.attributes().get(b"ConstantValue") else { continue };
+            let value = match self.pool().get(attribute::index(data)) {
+                Some(Constant::String(text)) => runtime::intern_literal(text).into(),
+                other => match other.and_then(super::resolve::number) {
+                    Some(bits) => Value::number(field.ty.kind(), bits),
+                    None => continue,
+                },
+            };
+            field.static_place().write(false, value);
         }
     }
 

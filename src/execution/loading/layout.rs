@@ -223,7 +223,8 @@ fn pack<'a>(fields: impl Iterator<Item = &'a mut Field>, mut end: u32, reference
 
 /// Makes the `java.lang.Class` of a class that has none yet.
 pub fn create_mirror(class: ClassRef) -> Ref {
-    let mirror = class.storage.new_pinned(jdk::CLASS.get(), class.mirror_size as usize, None);
+    // SAFETY: the layout has worked out the mirror's size.
+    let mirror = unsafe { class.storage.new_pinned(jdk::CLASS.get(), class.mirror_size as usize, None) };
     mirror.set(&jdk::class::METADATA, class.address() as i32);
 
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));

@@ -8,6 +8,7 @@ use super::{constraints, load, lookup};
 use crate::base::config::config;
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws};
+use crate::gc;
 use crate::objects::jdk::exceptions;
 use crate::objects::metadata::{ClassRef, InitState, MethodRef, Signature};
 use crate::objects::thread::Thread;
@@ -15,6 +16,7 @@ use crate::objects::thread::Thread;
 impl ClassRef {
     /// A class that fails stays unlinked, and fails the same way when tried again.
     pub fn link(self, thread: &Thread) -> Throws<()> {
+        gc::may_collect(thread);
         if self.state() != InitState::Loaded {
             return Ok(());
         }

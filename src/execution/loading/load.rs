@@ -9,6 +9,7 @@ use super::{Definition, Origin, boot_path, constraints, define};
 use crate::base::counters;
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Throws, monitors, throw};
+use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, Loader, LoaderRef, Storage, registry};
@@ -34,11 +35,7 @@ fn create_loader(object: Ref) -> LoaderRef {
     if let Some(module) = object.get(&jdk::class_loader::UNNAMED_MODULE) {
         loader.unnamed_module().bind(module);
     }
-    object.place(jdk::class_loader::METADATA.offset()).write(
-        FieldType::Int,
-        true,
-        crate::objects::heap::Slot(loader.address().into()),
-    );
+    jdk::class_loader::METADATA.place_in(object).write(true, (loader.address() as i32).into());
     loader
 }
 
@@ -64,6 +61,7 @@ pub fn load_descriptor(thread: &Thread, loader: LoaderRef, descriptor: &[u8]) ->
 
 /// As `load`, but a missing class is `None` or the loader's own `ClassNotFoundException`.
 pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
+    gc::may_collect(thread);
     match name {
         [b'[', ..] if !descriptor::is_field(name) => Ok(None),
         [b'[', element @ ..] => {
@@ -133,11 +131,12 @@ fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<C
     let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
     let call = || {
         let name = runtime::new_string_from_utf8(thread, &dotted)?;
-        let mirror: Option<Ref> = jdk::class_loader::LOAD_CLASS.call(thread, &[(*object).into(), name.into()])?.get();
+        let mirror: Option<Ref> =
+            jdk::class_loader::LOAD_CLASS.call(thread, &[object.load().into(), name.into()])?.get();
         Ok(mirror.map(ClassRef::from_mirror))
     };
     let parallel = object.get(&jdk::class_loader::PARALLEL_LOCK_MAP).is_some();
-    if parallel { call() } else { monitors::synchronized(thread, *object, call) }
+    if parallel { call() } else { monitors::synchronized(thread, object.load(), call) }
 }
 
 /// Makes `loader` an initiating loader of `class`, and returns the class that it has under that name.

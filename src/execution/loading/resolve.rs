@@ -12,7 +12,8 @@ use super::{access, constraints, load, lookup};
 use crate::base::memory::Ptr;
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws, throw};
-use crate::objects::heap::{Place, Ref, Slot};
+use crate::gc;
+use crate::objects::heap::{Place, Ref, Slot, Value};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{
     Class, ClassRef, Field, FieldRef, LoaderRef, Method, MethodRef, Shape, Signature, registry,
@@ -56,7 +57,7 @@ pub(super) fn set_failure(from: ClassRef, index: u16, error: Ref) {
 pub(super) fn failure(from: ClassRef, index: u16) -> Option<Ref> {
     let word = from.resolved[usize::from(index)].load(Acquire);
     // SAFETY: with this bit set, the rest of the word is a cell's address.
-    (word & FAILED != 0).then(|| unsafe { Place::at((word - FAILED) as usize) }.load())?
+    (word & FAILED != 0).then(|| unsafe { Place::at((word - FAILED) as usize, FieldType::Reference) }.load())?
 }
 
 #[inline]
@@ -118,6 +119,7 @@ fn once_as<T: Resolved>(
 
 #[inline]
 pub fn class(thread: &Thread, from: ClassRef, index: u16) -> Throws<ClassRef> {
+    gc::may_collect(thread);
     once_as(thread, from, index, || class_named(thread, from, from.pool().class_name(index)))
 }
 
@@ -162,6 +164,7 @@ fn visibility(access: u16) -> &'static str {
 }
 
 pub fn field(thread: &Thread, from: ClassRef, index: u16) -> Throws<FieldRef> {
+    gc::may_collect(thread);
     once_as(thread, from, index, || {
         let member = from.pool().member(index);
         field_in(thread, Some(from), class(thread, from, member.class)?, member.name, member.descriptor)
@@ -240,6 +243,7 @@ pub fn field_for(
 }
 
 pub fn method(thread: &Thread, from: ClassRef, index: u16) -> Throws<MethodRef> {
+    gc::may_collect(thread);
     once_as(thread, from, index, || {
         let member = from.pool().member(index);
         let signature = Signature::new(member.name, member.descriptor);
@@ -326,11 +330,11 @@ pub enum Loadable {
 }
 
 impl Loadable {
-    pub fn value(self) -> Slot {
+    pub fn value(self) -> Value {
         match self {
-            Self::Number(_, bits) => bits,
-            Self::Class(class) => Slot::of(Some(class.mirror())),
-            Self::Cell(cell) => cell.read(FieldType::Reference, false),
+            Self::Number(ty, bits) => Value::number(ty.kind(), bits),
+            Self::Class(class) => class.mirror().into(),
+            Self::Cell(cell) => cell.read(false),
         }
     }
 
@@ -338,7 +342,7 @@ impl Loadable {
     pub fn known(from: ClassRef, index: u16) -> Option<Self> {
         let entry = from.pool().get(index)?;
         // SAFETY: an entry that is neither a number nor a class resolves to a cell.
-        let cell = || peek(from, index).map(|word| unsafe { Place::at(word as usize) });
+        let cell = || peek(from, index).map(|word| unsafe { Place::at(word as usize, FieldType::Reference) });
         let ty = match entry {
             Constant::Integer(_) => FieldType::Int,
             Constant::Float(_) => FieldType::Float,
@@ -348,8 +352,8 @@ impl Loadable {
             Constant::Dynamic { descriptor, .. }
                 if descriptor::class_name(descriptor).is_none() && descriptor.len() == 1 =>
             {
-                let (ty, bits) = cell()?.load::<Option<Ref>>()?.unbox()?;
-                return Some(Self::Number(ty, bits));
+                let (ty, value) = cell()?.load::<Option<Ref>>()?.unbox()?;
+                return Some(Self::Number(ty, value.slot()));
             }
             _ => return cell().map(Self::Cell),
         };
@@ -359,6 +363,7 @@ impl Loadable {
 
 /// What `ldc` pushes.
 pub fn constant(thread: &Thread, from: ClassRef, index: u16) -> Throws<Loadable> {
+    gc::may_collect(thread);
     let in_cell = |make: &dyn Fn() -> Throws<Option<Ref>>| {
         once(thread, from, index, || Ok(from.storage.new_cell(make()?).address() as u32))
     };

@@ -3,14 +3,14 @@
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
 
-use rvm_classfile::FieldType;
+use rvm_classfile::{FieldType, access};
 
 use super::run_out_of_memory;
 use crate::base::memory::pages;
 use crate::execution::runtime::{Throws, throw};
 use crate::gc::{self, Cause};
 use crate::objects::heap::spaces::{SPACES, Spaces};
-use crate::objects::heap::{Nullable, Primitive, Ref, array_size};
+use crate::objects::heap::{Nullable, Primitive, Ref, array_size, invalidate_references};
 use crate::objects::jdk;
 use crate::objects::metadata::{ClassRef, Shape, StorageRef, registry};
 use crate::objects::thread::Thread;
@@ -32,8 +32,8 @@ pub fn new_instance(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 #[cold]
 pub fn register_finalizer(thread: &Thread, object: Ref) -> Throws<Ref> {
     let object = thread.root(object);
-    jdk::finalizer::REGISTER.call(thread, &[(*object).into()])?;
-    Ok(*object)
+    jdk::finalizer::REGISTER.call(thread, &[object.load().into()])?;
+    Ok(object.load())
 }
 
 /// An array of the array class `class`.
@@ -62,7 +62,7 @@ pub fn new_array_of(thread: &Thread, element: ClassRef, length: usize) -> Throws
 /// A primitive array holding a copy of `values`, which must not be in the heap.
 pub fn new_array_from<T: Primitive>(thread: &Thread, values: &[T]) -> Throws<Ref> {
     let array = new_array_of(thread, registry().primitive(Some(T::TYPE)), values.len())?;
-    array.elements().copy_from_slice(values);
+    array.write_elements(0, values);
     Ok(array)
 }
 
@@ -77,9 +77,9 @@ pub fn new_array_with<T, R: Into<Option<Ref>>>(
     let array = thread.root(new_array_of(thread, element, items.len())?);
     for (index, item) in items.enumerate() {
         let value = make(item)?.into();
-        array.set_reference_at(index, value);
+        array.load().set_reference_at(index, value);
     }
-    Ok(*array)
+    Ok(array.load())
 }
 
 /// An array of `element`s that holds these objects.
@@ -89,7 +89,7 @@ pub fn new_array_holding<T: Nullable>(
     objects: impl IntoIterator<Item = T>,
 ) -> Throws<Ref> {
     let roots: Vec<_> = objects.into_iter().map(|object| thread.root(object)).collect();
-    new_array_with(thread, element, &roots, |root| Ok(**root))
+    new_array_with(thread, element, &roots, |root| Ok(root.load()))
 }
 
 /// `multianewarray`: an array of class `class`, with as many levels filled as there are lengths.
@@ -99,22 +99,22 @@ pub fn new_multi_array(thread: &Thread, class: ClassRef, lengths: &[i32]) -> Thr
     }
     let array = thread.root(new_array(thread, class, lengths[0])?);
     if let (Some(element), inner @ [_, ..]) = (class.element(), &lengths[1..]) {
-        for index in 0..array.length() {
+        for index in 0..array.load().length() {
             let row = new_multi_array(thread, element, inner)?;
-            array.set_reference_at(index, row);
+            array.load().set_reference_at(index, row);
         }
     }
-    Ok(*array)
+    Ok(array.load())
 }
 
 /// A shallow copy of any object but a mirror.
 pub fn clone_object(thread: &Thread, original: Ref) -> Throws<Ref> {
     let original = thread.root(original);
-    let copy = match original.element_type() {
-        Some(_) => new_array(thread, original.class(), original.length() as i32)?,
-        None => new_instance(thread, original.class())?,
+    let copy = match original.load().element_type() {
+        Some(_) => new_array(thread, original.load().class(), original.load().length() as i32)?,
+        None => new_instance(thread, original.load().class())?,
     };
-    copy.copy_from(*original);
+    copy.copy_from(original.load());
     // The copy's final fields are as safe to share as the original's.
     fence(Release);
     if copy.class().has_finalizer() { register_finalizer(thread, copy) } else { Ok(copy) }
@@ -122,6 +122,7 @@ pub fn clone_object(thread: &Thread, original: Ref) -> Throws<Ref> {
 
 #[inline]
 fn allocate(thread: &Thread, class: ClassRef, size: usize, length: Option<usize>) -> Throws<Ref> {
+    invalidate_references();
     let top = thread.context.allocation_top.get();
     let address = if top + size <= thread.context.allocation_end.get() {
         thread.context.allocation_top.set(top + size);
@@ -147,7 +148,8 @@ pub fn new_tenured(class: ClassRef, length: Option<usize>) -> Ref {
 fn allocate_slowly(thread: &Thread, class: ClassRef, size: usize) -> Throws<usize> {
     // The class may have no other anchor until its instance exists.
     let _mirror = (!class.storage.permanent).then(|| thread.root(class.mirror()));
-    let stressed = gc::stress(thread);
+    gc::may_collect(thread);
+    let stressed = gc::is_stressing();
     loop {
         let mut spaces = SPACES.lock();
         let epoch = gc::epoch();
@@ -188,4 +190,16 @@ pub fn require_room_for_metadata(thread: &Thread, storage: StorageRef, bytes: us
 /// A large object starts in the old space, where it is never copied by a young collection.
 fn is_large(spaces: &Spaces, size: usize) -> bool {
     size > spaces.eden_capacity / 2
+}
+
+/// An instance whose constructor has not run, of a class that a program has chosen.
+pub fn instantiate(thread: &Thread, class: ClassRef) -> Throws<Ref> {
+    match class.shape {
+        Shape::Mirror => throw!(thread, ILLEGAL_ACCESS_EXCEPTION, "{class}"),
+        Shape::Primitive(_) => throw!(thread, INSTANTIATION_EXCEPTION),
+        _ if class.is_array() || class.is(access::ABSTRACT | access::INTERFACE) => {
+            throw!(thread, INSTANTIATION_EXCEPTION, "{class}")
+        }
+        _ => class.initialize(thread).and_then(|()| new_instance(thread, class)),
+    }
 }

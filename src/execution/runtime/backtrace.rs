@@ -72,7 +72,7 @@ fn record(
 
     let throwable = thread.root(throwable);
     let trace = allocate(registry().primitive(Some(FieldType::Int)).array_class(thread)?, words.len())?;
-    trace.elements().copy_from_slice(&words);
+    trace.write_elements(0, &words);
     // The words are addresses, which even a thread that gets the exception through a race must find whole.
     fence(Release);
     throwable.set(&jdk::throwable::BACKTRACE, trace);
@@ -81,7 +81,7 @@ fn record(
         let trace = thread.root(trace);
         let holder = allocate(jdk::object_array(), mortal.len() + 1)
             .inspect_err(|_| throwable.set(&jdk::throwable::DEPTH, 0))?;
-        let contents = [*trace].into_iter().chain(mortal.iter().map(|class| class.mirror()));
+        let contents = [trace.load()].into_iter().chain(mortal.iter().map(|class| class.mirror()));
         contents.enumerate().for_each(|(index, object)| holder.set_reference_at(index, object));
         fence(Release);
         throwable.set(&jdk::throwable::BACKTRACE, holder);

@@ -5,6 +5,7 @@ use rvm_classfile::FieldType;
 use super::{Thrown, Throws, new_string, threads};
 use crate::base::memory::pages;
 use crate::execution::loading;
+use crate::gc;
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
@@ -12,13 +13,14 @@ use crate::objects::thread::Thread;
 /// The first phase, from nothing.
 pub fn boot_core(thread: &Thread) -> Throws<()> {
     load_first_classes(thread)?;
+    gc::start_stress(thread);
     for class in [&jdk::OBJECT, &jdk::STRING, &jdk::SYSTEM, &jdk::CLASS] {
         class.initialized(thread)?;
     }
     let system_group = jdk::thread_group::NEW_SYSTEM.construct(thread, &[]).map(|group| thread.root(group))?;
     let name = new_string(thread, "main")?;
     let main_group =
-        jdk::thread_group::NEW_CHILD.construct(thread, &[None.into(), (*system_group).into(), name.into()])?;
+        jdk::thread_group::NEW_CHILD.construct(thread, &[None.into(), system_group.load().into(), name.into()])?;
     threads::set_main_thread_group(main_group);
     threads::create_object(thread, main_group, "main")?;
 

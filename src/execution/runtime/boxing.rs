@@ -3,38 +3,39 @@
 use rvm_classfile::FieldType;
 
 use super::Throws;
-use crate::objects::heap::{Ref, Slot, Value};
+use crate::objects::heap::{Ref, Value};
 use crate::objects::jdk;
 use crate::objects::thread::Thread;
 
 /// A value of any type as an object. A reference is returned as it is.
-pub fn boxed(thread: &Thread, ty: FieldType, slot: Slot) -> Throws<Option<Ref>> {
+pub fn boxed(thread: &Thread, ty: FieldType, value: Value) -> Throws<Option<Ref>> {
     if ty == FieldType::Reference {
-        return Ok(slot.get());
+        return Ok(value.get());
     }
-    Ok(jdk::primitive(Some(ty)).value_of.call(thread, &[Value { kind: ty.kind(), slot }])?.get())
+    Ok(jdk::primitive(Some(ty)).value_of.call(thread, &[value])?.get())
 }
 
 impl Ref {
     /// The type and value in a wrapper; `None` for any other object.
-    pub fn unbox(self) -> Option<(FieldType, Slot)> {
-        let name = self.class().name;
+    pub fn unbox(self) -> Option<(FieldType, Value)> {
+        let name = Some(self.class()).filter(|class| class.loader.is_boot())?.name;
         let ty = jdk::PRIMITIVES.iter().find(|primitive| primitive.wrapper.name.as_bytes() == name)?.ty?;
-        Some((ty, self.place(jdk::WRAPPER_VALUE_OFFSET).read(ty, false)))
+        // SAFETY: each wrapper has its value there.
+        Some((ty, unsafe { self.place(jdk::WRAPPER_VALUE_OFFSET, ty) }.read(false)))
     }
 }
 
 /// An identity or widening primitive conversion (JLS §5.1.2), if there is one.
-pub fn widen(from: FieldType, value: Slot, to: FieldType) -> Option<Slot> {
+pub fn widen(from: FieldType, value: Value, to: FieldType) -> Option<Value> {
     use FieldType::{Byte, Char, Double, Float, Int, Long, Short};
     let integer = if from == Long { value.get() } else { i64::from(value.get::<i32>()) };
     match (from, to) {
         _ if from == to => Some(value),
         (Byte, Short) | (Byte | Short | Char, Int) => Some(value),
-        (Byte | Short | Char | Int, Long) => Some(Slot::of(integer)),
-        (Byte | Short | Char | Int | Long, Float) => Some(Slot::of(integer as f32)),
-        (Byte | Short | Char | Int | Long, Double) => Some(Slot::of(integer as f64)),
-        (Float, Double) => Some(Slot::of(f64::from(value.get::<f32>()))),
+        (Byte | Short | Char | Int, Long) => Some(Value::from(integer)),
+        (Byte | Short | Char | Int | Long, Float) => Some(Value::from(integer as f32)),
+        (Byte | Short | Char | Int | Long, Double) => Some(Value::from(integer as f64)),
+        (Float, Double) => Some(Value::from(f64::from(value.get::<f32>()))),
         _ => None,
     }
 }

@@ -60,36 +60,42 @@ pub enum Linkage {
 
 /// Links the call that `frame`, the newest, has stopped at, and returns the method to run this time. Its
 /// arguments lie above the frame.
-pub fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
-    let (bci, prepared) = (frame.bci(), frame.method.prepared().load().expect("a running method"));
-    let site = prepared.call_at(bci).expect("a call instruction");
-    let link = match site.link() {
-        Some(link) => link,
-        None => {
-            let (Instruction::Invoke(kind, index), _) = Instruction::decode(prepared.code().bytecode, bci) else {
-                unreachable!("a call")
-            };
-            // A static initialiser may make many calls to its own class, none of which can be linked yet.
-            if kind == InvokeKind::Static
-                && let Some(target) = Method::known(frame.method.class, index)
-                    .filter(|target| target.is_static() && !target.is_polymorphic())
-                && target.class.is_being_initialized_by(thread)
-                && !target.class.is_ready_for(frame.method)
-            {
-                return Ok(target);
+///
+/// # Safety
+/// The frame must be at a call, with its arguments in place above it.
+pub unsafe fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let (bci, prepared) = (frame.bci(), frame.method.prepared().load().expect("a running method"));
+        let site = prepared.call_at(bci).expect("a call instruction");
+        let link = match site.link() {
+            Some(link) => link,
+            None => {
+                let (Instruction::Invoke(kind, index), _) = Instruction::decode(prepared.code().bytecode, bci) else {
+                    unreachable!("a call")
+                };
+                // A static initialiser may make many calls to its own class, none of which can be linked yet.
+                if kind == InvokeKind::Static
+                    && let Some(target) = Method::known(frame.method.class, index)
+                        .filter(|target| target.is_static() && !target.is_polymorphic())
+                    && target.class.is_being_initialized_by(thread)
+                    && !target.class.is_ready_for(frame.method)
+                {
+                    return Ok(target);
+                }
+                let descriptor = frame.method.class.pool().descriptor_of(index);
+                let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
+                let receiver = has_receiver.then(|| frame.pointer.get(FrameShape::argument(0))).flatten();
+                let link = || link(thread, frame.method, site, kind, index, receiver);
+                match preserving_arguments(thread, descriptor, has_receiver, link)? {
+                    // Other threads must still wait for the class, so the site stays as it is.
+                    Link::Static(target) if !target.class.is_ready_for(frame.method) => return Ok(target),
+                    link => site.set_link(link),
+                }
             }
-            let descriptor = frame.method.class.pool().descriptor_of(index);
-            let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
-            let receiver = has_receiver.then(|| frame.pointer.get(FrameShape::argument(0))).flatten();
-            let link = || link(thread, frame.method, site, kind, index, receiver);
-            match preserving_arguments(thread, descriptor, has_receiver, link)? {
-                // Other threads must still wait for the class, so the site stays as it is.
-                Link::Static(target) if !target.class.is_ready_for(frame.method) => return Ok(target),
-                link => site.set_link(link),
-            }
-        }
-    };
-    link.select(thread, frame)
+        };
+        link.select(thread, frame)
+    }
 }
 
 fn link(
@@ -125,7 +131,7 @@ fn link(
     }
     Ok(match kind {
         _ if resolved.is_polymorphic() => {
-            dynamic(invoke::link_polymorphic(thread, caller, index, resolved, *receiver)?)
+            dynamic(invoke::link_polymorphic(thread, caller, index, resolved, receiver.load())?)
         }
         InvokeKind::Static => resolved.class.initialize(thread).map(|()| Link::Static(resolved))?,
         _ => link_instance_call(thread, from, kind, named, resolved)?,
@@ -206,24 +212,30 @@ impl Link {
     }
 
     /// The method to run for the arguments above `frame`. Collects garbage only if it fails.
-    pub fn select(self, thread: &Thread, frame: Frame) -> Throws<MethodRef> {
-        let receiver = || non_null(thread, frame.pointer.get(FrameShape::argument(0)));
-        match self {
-            Self::Static(target) => Ok(target),
-            Self::Direct(target) => receiver().map(|_| target),
-            Self::Virtual(site) => site.select(thread, (frame.method, frame.bci()), receiver()?.class()),
-            Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
-                (Some(target), _) => Ok(target),
-                (None, Linkage::Failed(error)) => Err(throw_like(thread, non_null(thread, error.load())?)),
-                (None, Linkage::LinkToVirtual) => {
-                    let member = non_null(thread, frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
-                    inline_cache::select_by_table(thread, receiver()?.class(), target_of(member))
-                }
-                (None, Linkage::Checked { interface, special, .. }) => {
-                    Err(refuse_receiver(thread, receiver()?.class(), interface, special))
-                }
-                (None, _) => Err(throw_null_pointer(thread)),
-            },
+    ///
+    /// # Safety
+    /// The frame must be at this call, with its arguments in place above it.
+    pub unsafe fn select(self, thread: &Thread, frame: Frame) -> Throws<MethodRef> {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            let receiver = || non_null(thread, frame.pointer.get(FrameShape::argument(0)));
+            match self {
+                Self::Static(target) => Ok(target),
+                Self::Direct(target) => receiver().map(|_| target),
+                Self::Virtual(site) => site.select(thread, (frame.method, frame.bci()), receiver()?.class()),
+                Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
+                    (Some(target), _) => Ok(target),
+                    (None, Linkage::Failed(error)) => Err(throw_like(thread, non_null(thread, error.load())?)),
+                    (None, Linkage::LinkToVirtual) => {
+                        let member = non_null(thread, frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
+                        inline_cache::select_by_table(thread, receiver()?.class(), target_of(member))
+                    }
+                    (None, Linkage::Checked { interface, special, .. }) => {
+                        Err(refuse_receiver(thread, receiver()?.class(), interface, special))
+                    }
+                    (None, _) => Err(throw_null_pointer(thread)),
+                },
+            }
         }
     }
 }
@@ -237,24 +249,30 @@ pub fn target_of(member: Ref) -> MethodRef {
 
 impl DynamicSite {
     /// The target, unless finding it takes a search or an exception. Adds the appendix to the arguments.
+    ///
+    /// # Safety
+    /// The frame must be at this call, with its arguments in place above it.
     #[inline]
-    pub fn target(&self, frame: FramePointer) -> Option<MethodRef> {
-        let argument = |index: u16| frame.get::<Option<Ref>>(FrameShape::argument(index));
-        match self.linkage {
-            Linkage::Adapter { .. } if self.has_receiver && argument(0).is_none() => None,
-            Linkage::Adapter { target, appendix } => {
-                frame.set(FrameShape::argument(self.slots), appendix.and_then(Place::load::<Option<Ref>>));
-                Some(target)
+    pub unsafe fn target(&self, frame: FramePointer) -> Option<MethodRef> {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            let argument = |index: u16| frame.get::<Option<Ref>>(FrameShape::argument(index));
+            match self.linkage {
+                Linkage::Adapter { .. } if self.has_receiver && argument(0).is_none() => None,
+                Linkage::Adapter { target, appendix } => {
+                    frame.set(FrameShape::argument(self.slots), appendix.and_then(Place::load::<Option<Ref>>));
+                    Some(target)
+                }
+                Linkage::InvokeBasic => argument(0)?.get(&method_handle::FORM)?.get(&lambda_form::ENTRY).map(target_of),
+                Linkage::LinkToStatic => argument(self.slots - 1).map(target_of),
+                Linkage::LinkToSpecial => argument(0).and(argument(self.slots - 1)).map(target_of),
+                Linkage::LinkToVirtual => {
+                    let (class, method) = (argument(0)?.class(), target_of(argument(self.slots - 1)?));
+                    (method.vtable_index < class.vtable_len).then(|| class.vtable(method.vtable_index))
+                }
+                Linkage::Checked { target, interface, .. } => argument(0)?.is_instance_of(interface).then_some(target),
+                Linkage::Failed(_) => None,
             }
-            Linkage::InvokeBasic => argument(0)?.get(&method_handle::FORM)?.get(&lambda_form::ENTRY).map(target_of),
-            Linkage::LinkToStatic => argument(self.slots - 1).map(target_of),
-            Linkage::LinkToSpecial => argument(0).and(argument(self.slots - 1)).map(target_of),
-            Linkage::LinkToVirtual => {
-                let (class, method) = (argument(0)?.class(), target_of(argument(self.slots - 1)?));
-                (method.vtable_index < class.vtable_len).then(|| class.vtable(method.vtable_index))
-            }
-            Linkage::Checked { target, interface, .. } => argument(0)?.is_instance_of(interface).then_some(target),
-            Linkage::Failed(_) => None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rvm_abi::calls::{Outcome, Status};
 use rvm_abi::layout::FrameShape;
-use rvm_classfile::Kind;
+use rvm_classfile::{FieldType, Kind};
 use smallvec::SmallVec;
 
 use super::{Thrown, Throws, new_instance, throw};
@@ -20,19 +20,30 @@ pub fn outcome(result: Throws<Slot>) -> Outcome {
     }
 }
 
-/// Runs exactly this method, without initialising its class. A receiver comes first, and is not null.
-pub fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Slot> {
+/// Runs exactly this method, without initialising its class. A receiver comes first, and is not null. A `void` method
+/// returns an `int` of no meaning.
+pub fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
+    let slots: u16 = arguments.iter().map(|argument| argument.kind().slots()).sum();
+    assert_eq!(slots, method.argument_slots(), "arguments of {method}");
+    debug_assert!(
+        argument_places(method.descriptor(), !method.is_static())
+            .map(|(_, kind)| kind)
+            .eq(arguments.iter().map(|argument| argument.kind())),
+        "arguments of {method}"
+    );
     let mut index = 0;
     for argument in arguments {
-        thread.frame_pointer().set_slot(FrameShape::argument(index), argument.slot);
-        index += argument.kind.slots();
+        // SAFETY: the headroom above the newest frame has room for any method's arguments.
+        unsafe { thread.frame_pointer().set_slot(FrameShape::argument(index), argument.slot()) };
+        index += argument.kind().slots();
     }
-    debug_assert_eq!(index, method.argument_slots(), "arguments of {method}");
-    interpreter::invoke(thread, method)
+    let kind = method.summary().result.map_or(Kind::Int, FieldType::kind);
+    // SAFETY: the arguments are in place, and verified code returns what its descriptor says.
+    unsafe { interpreter::invoke(thread, method).map(|result| Value::from_slot(kind, result)) }
 }
 
 /// Initialises the method's class, and calls it.
-pub fn call_static(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Slot> {
+pub fn call_static(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
     if method.class.is_initialized() {
         return call(thread, method, arguments);
     }
@@ -42,8 +53,8 @@ pub fn call_static(thread: &Thread, method: MethodRef, arguments: &[Value]) -> T
 }
 
 /// Calls the method that the receiver, the first argument, selects.
-pub fn call_virtual(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Slot> {
-    let Some(receiver) = arguments[0].slot.get::<Option<Ref>>() else { throw!(thread, NULL_POINTER) };
+pub fn call_virtual(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
+    let Some(receiver) = arguments[0].get::<Option<Ref>>() else { throw!(thread, NULL_POINTER) };
     // Selection collects garbage only if it fails.
     call(thread, lookup::select(thread, receiver.class(), method)?, arguments)
 }
@@ -55,24 +66,28 @@ pub fn construct(thread: &Thread, constructor: MethodRef, arguments: &[Value]) -
     let object = thread.root(preserving(thread, &mut arguments, || {
         class.initialize(thread).and_then(|()| new_instance(thread, class))
     })?);
-    arguments.insert(0, (*object).into());
+    arguments.insert(0, object.load().into());
     call(thread, constructor, &arguments)?;
-    Ok(*object)
+    Ok(object.load())
 }
 
 /// Keeps the references among `values` up to date while `action` runs.
 pub fn preserving<R>(thread: &Thread, values: &mut [Value], action: impl FnOnce() -> R) -> R {
-    let is_reference = |value: &&mut Value| value.kind == Kind::Reference;
-    let roots: SmallVec<[_; 8]> =
-        values.iter_mut().filter(is_reference).map(|value| thread.root(value.slot.get::<Option<Ref>>())).collect();
+    let references = values.iter().filter(|value| value.is_reference());
+    let roots: SmallVec<[_; 8]> = references.map(|value| thread.root(value.get::<Option<Ref>>())).collect();
     let result = action();
-    values.iter_mut().filter(is_reference).zip(roots).for_each(|(value, root)| value.slot = Slot::of(*root));
+    for (value, root) in values.iter_mut().filter(|value| value.is_reference()).zip(roots) {
+        *value = root.load().into();
+    }
     result
 }
 
 /// Runs `action` while the arguments of a call that has yet to start lie above the newest frame, where the
 /// collector cannot see them and another call would overwrite them.
-pub fn preserving_arguments<R>(
+///
+/// # Safety
+/// The arguments must be there, and match the descriptor.
+pub unsafe fn preserving_arguments<R>(
     thread: &Thread,
     descriptor: &[u8],
     has_receiver: bool,
@@ -80,9 +95,13 @@ pub fn preserving_arguments<R>(
 ) -> R {
     let frame = thread.frame_pointer();
     let places = || argument_places(descriptor, has_receiver);
+    // SAFETY: the caller vouches for the slots.
     let mut values: SmallVec<[Value; 8]> =
-        places().map(|(offset, kind)| Value { kind, slot: frame.slot(offset) }).collect();
+        places().map(|(offset, kind)| unsafe { frame.value(offset, kind) }).collect();
     let result = preserving(thread, &mut values, action);
-    places().zip(values).for_each(|((offset, _), value)| frame.set_slot(offset, value.slot));
+    for ((offset, _), value) in places().zip(values) {
+        // SAFETY: each value goes back where it came from.
+        unsafe { frame.set_slot(offset, value.slot()) };
+    }
     result
 }

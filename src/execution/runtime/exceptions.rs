@@ -53,7 +53,7 @@ pub fn throw_caused(thread: &Thread, class: &KnownClass, message: Option<&str>, 
     // Loading the class may collect garbage.
     let cause = thread.root(cause);
     thread.context.exception.set(0);
-    class.load(thread).map_or(Thrown, |class| throw_new(thread, class, message, *cause))
+    class.load(thread).map_or(Thrown, |class| throw_new(thread, class, message, cause.load()))
 }
 
 /// Throws a new instance of any throwable class, made by its `()` or `(String)` constructor.
@@ -66,8 +66,8 @@ pub fn throw_new(thread: &Thread, class: ClassRef, message: Option<&str>, cause:
             .and_then(|text| construct_throwable(thread, class, b"(Ljava/lang/String;)V", Some(text))),
     };
     made.map_or(Thrown, |exception| {
-        if cause.is_some() {
-            exception.set(&jdk::throwable::CAUSE, *cause);
+        if cause.load().is_some() {
+            exception.set(&jdk::throwable::CAUSE, cause.load());
         }
         throw_object(thread, exception)
     })
@@ -76,8 +76,9 @@ pub fn throw_new(thread: &Thread, class: ClassRef, message: Option<&str>, cause:
 /// Replaces the pending exception with one that wraps it, made by its `(Throwable)` constructor.
 pub fn throw_wrapping(thread: &Thread, class: &KnownClass) -> Thrown {
     let cause = thread.root(thread.take_exception());
-    let made =
-        class.load(thread).and_then(|class| construct_throwable(thread, class, b"(Ljava/lang/Throwable;)V", *cause));
+    let made = class
+        .load(thread)
+        .and_then(|class| construct_throwable(thread, class, b"(Ljava/lang/Throwable;)V", cause.load()));
     made.map_or(Thrown, |exception| throw_object(thread, exception))
 }
 
@@ -132,7 +133,7 @@ pub fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
 pub fn throw_stack_overflow(thread: &Thread) -> Thrown {
     new_instance(thread, exceptions::STACK_OVERFLOW.get()).map_or(Thrown, |error| {
         let error = thread.root(error);
-        backtrace::fill_in(thread, *error).map_or(Thrown, |()| throw_object(thread, *error))
+        backtrace::fill_in(thread, error.load()).map_or(Thrown, |()| throw_object(thread, error.load()))
     })
 }
 
@@ -155,7 +156,7 @@ fn catches(thread: &Thread, from: ClassRef, index: u16) -> bool {
     use resolve::Resolved;
     let class = crate::objects::metadata::Class::known(from, index).or_else(|| {
         let pending = thread.root(thread.take_exception()?);
-        resolve::class(thread, from, index).inspect(|_| _ = throw_object(thread, *pending)).ok()
+        resolve::class(thread, from, index).inspect(|_| _ = throw_object(thread, pending.load())).ok()
     });
     class.zip(thread.exception()).is_some_and(|(class, exception)| exception.is_instance_of(class))
 }

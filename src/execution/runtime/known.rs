@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Throws, call_static, call_virtual, construct, preserving};
 use crate::execution::loading;
-use crate::objects::heap::{Ref, Slot, Value};
+use crate::gc;
+use crate::objects::heap::{Ref, Value};
 use crate::objects::jdk::{KnownClass, KnownMethod};
 use crate::objects::metadata::{ClassRef, MethodRef, registry};
 use crate::objects::thread::Thread;
@@ -13,6 +14,7 @@ impl KnownClass {
     /// Loads the class if need be.
     #[inline]
     pub fn load(&self, thread: &Thread) -> Throws<ClassRef> {
+        gc::may_collect(thread);
         self.find().map_or_else(|| loading::load(thread, registry().boot_loader(), self.name.as_bytes()), Ok)
     }
 
@@ -35,7 +37,7 @@ impl KnownMethod {
 
     /// Calls the method as Java code would: initialising the class for a static one, and selecting by the
     /// receiver, which comes first, for an instance one.
-    pub fn call(&self, thread: &Thread, arguments: &[Value]) -> Throws<Slot> {
+    pub fn call(&self, thread: &Thread, arguments: &[Value]) -> Throws<Value> {
         self.with_method(thread, arguments, |method, arguments| {
             if method.is_static() {
                 call_static(thread, method, arguments)

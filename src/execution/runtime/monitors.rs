@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Thrown, Throws, non_null, throw_known, throw_stack_overflow};
+use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::exceptions;
 use crate::objects::thread::Thread;
@@ -27,13 +28,15 @@ pub fn exit(thread: &Thread, object: Ref) -> Throws<()> {
 /// Runs `action` holding the object's lock.
 pub fn synchronized<R>(thread: &Thread, object: Ref, action: impl FnOnce() -> Throws<R>) -> Throws<R> {
     let object = thread.root(object);
-    thread.lock(*object);
+    thread.lock(object.load());
     let result = action();
-    exit(thread, *object).and(result)
+    exit(thread, object.load()).and(result)
 }
 
 pub fn wait(thread: &Thread, object: Ref, timeout: Option<Duration>) -> Throws<()> {
-    thread.wait(object, timeout).map_err(|refusal| refuse(thread, refusal))
+    let object = thread.root(object);
+    gc::may_collect(thread);
+    thread.wait(object.load(), timeout).map_err(|refusal| refuse(thread, refusal))
 }
 
 pub fn notify(thread: &Thread, object: Ref, all: bool) -> Throws<()> {

@@ -1,7 +1,6 @@
 //! The checks and failures of single instructions, worded as HotSpot words them.
 
 use rvm_abi::layout::FrameShape;
-use rvm_classfile::FieldType;
 
 use super::{Thrown, Throws, new_multi_array, throw, throw_known};
 use crate::execution::loading::access;
@@ -47,27 +46,33 @@ pub fn check_cast(thread: &Thread, object: Ref, target: ClassRef) -> Throws<()> 
 }
 
 #[inline]
-pub fn checked_element(thread: &Thread, array: Option<Ref>, ty: FieldType, index: i32) -> Throws<Place> {
+pub fn checked_element(thread: &Thread, array: Option<Ref>, index: i32) -> Throws<Place> {
     let array = non_null(thread, array)?;
-    array.element(ty, index as usize).ok_or_else(|| throw_out_of_bounds(thread, index, array.length()))
+    array.element(index as usize).ok_or_else(|| throw_out_of_bounds(thread, index, array.length()))
 }
 
 /// `multianewarray`, whose `rank` lengths are in the slots from `first`.
-pub fn new_multi_array_from(
+///
+/// # Safety
+/// Those slots must be in the frame.
+pub unsafe fn new_multi_array_from(
     thread: &Thread,
     class: ClassRef,
     frame: FramePointer,
     first: i32,
     rank: i32,
 ) -> Throws<Ref> {
-    let lengths: Vec<i32> = (0..rank).map(|index| frame.get(first + index * FrameShape::SLOT)).collect();
-    new_multi_array(thread, class, &lengths)
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let lengths: Vec<i32> = (0..rank).map(|index| frame.get(first + index * FrameShape::SLOT)).collect();
+        new_multi_array(thread, class, &lengths)
+    }
 }
 
 /// `aastore`.
 #[inline]
 pub fn store_element(thread: &Thread, array: Option<Ref>, index: i32, value: Option<Ref>) -> Throws<()> {
-    let place = checked_element(thread, array, FieldType::Reference, index)?;
+    let place = checked_element(thread, array, index)?;
     if let Some((value, element)) = value.zip(array.and_then(|array| array.class().element()))
         && !value.is_instance_of(element)
     {

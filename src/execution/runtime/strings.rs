@@ -39,13 +39,14 @@ impl<'a> Encoded<'a> {
         Self::new(bytes, || text::to_utf16(bytes))
     }
 
-    fn of(string: Ref) -> Self {
-        let bytes: &[u8] = string.get(&string::VALUE).map_or(&[], |value| value.elements());
-        Self { bytes: bytes.into(), coder: string.get(&string::CODER) }
+    /// Lends the contents of a string to `action`, which must not collect garbage.
+    fn with<R>(string: Ref, action: impl FnOnce(Encoded<'_>) -> R) -> R {
+        let value = string.get(&string::VALUE).map(Ref::elements::<u8>);
+        action(Encoded { bytes: value.as_deref().unwrap_or_default().into(), coder: string.get(&string::CODER) })
     }
 
     fn fill(&self, string: Ref, value: Ref) -> Ref {
-        value.elements().copy_from_slice(&self.bytes);
+        value.write_elements(0, &self.bytes);
         string.set(&string::VALUE, value);
         string.set(&string::CODER, self.coder);
         std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
@@ -55,10 +56,8 @@ impl<'a> Encoded<'a> {
     fn intern(&self, is_programs: bool, make: impl FnOnce() -> Ref) -> Ref {
         let hash = hash(&self.bytes);
         let mut table = INTERNED.lock();
-        let found = table.find(hash, |other| {
-            let other = Self::of(other);
-            other.coder == self.coder && other.bytes == self.bytes
-        });
+        let found =
+            table.find(hash, |other| Self::with(other, |other| other.coder == self.coder && other.bytes == self.bytes));
         found.unwrap_or_else(|| {
             let string = make();
             table.insert(hash, string, is_programs);
@@ -101,21 +100,20 @@ fn tenure(encoded: &Encoded<'_>) -> Ref {
 fn allocate_string(thread: &Thread, encoded: &Encoded<'_>) -> Throws<Ref> {
     let value = thread.root(new_array(thread, byte_array(), i32::try_from(encoded.bytes.len()).unwrap_or(i32::MAX))?);
     let string = new_instance(thread, jdk::STRING.get())?;
-    Ok(encoded.fill(string, *value))
+    Ok(encoded.fill(string, value.load()))
 }
 
 /// These take a `java.lang.String`.
 impl Ref {
     pub fn intern(self) -> Self {
-        Encoded::of(self).intern(true, || self)
+        Encoded::with(self, |encoded| encoded.intern(true, || self))
     }
 
     pub fn to_utf16(self) -> Vec<u16> {
-        let Encoded { bytes, coder } = Encoded::of(self);
-        match coder {
+        Encoded::with(self, |Encoded { bytes, coder }| match coder {
             string::LATIN1 => bytes.iter().map(|&byte| byte.into()).collect(),
             _ => bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
-        }
+        })
     }
 
     /// With lone surrogates replaced.
@@ -125,12 +123,12 @@ impl Ref {
 
     /// In the modified UTF-8 of class files and JNI.
     pub fn to_utf8(self) -> Vec<u8> {
-        match Encoded::of(self) {
+        Encoded::with(self, |encoded| match encoded {
             Encoded { bytes, coder: string::LATIN1 } if bytes.iter().all(|byte| matches!(byte, 1..0x80)) => {
                 bytes.into_owned()
             }
             _ => text::from_utf16(&self.to_utf16()),
-        }
+        })
     }
 
     /// A dotted class or package name, in internal form.

@@ -75,8 +75,8 @@ pub fn create_object(thread: &Thread, group: Ref, name: &str) -> Throws<()> {
     let name = thread.root(new_string(thread, name)?);
     let object = thread.root(new_instance(thread, jdk::THREAD.initialized(thread)?)?);
     object.set(&jdk::thread::PRIORITY, jdk::thread::NORMAL_PRIORITY);
-    thread.bind_object(*object);
-    jdk::thread::NEW.call(thread, &[(*object).into(), (*group).into(), (*name).into()])?;
+    thread.bind_object(object.load());
+    jdk::thread::NEW.call(thread, &[object.load().into(), group.load().into(), name.load().into()])?;
     object.set(&jdk::thread::DAEMON, thread.daemon.load(Relaxed));
     Ok(())
 }
@@ -86,20 +86,20 @@ pub fn finish(thread: &Thread) {
     let uncaught = thread.take_exception();
     let Some(object) = thread.object().map(|object| thread.root(object)) else { return };
     if let Some(exception) = uncaught
-        && jdk::thread::DISPATCH_UNCAUGHT.call(thread, &[(*object).into(), exception.into()]).is_err()
+        && jdk::thread::DISPATCH_UNCAUGHT.call(thread, &[object.load().into(), exception.into()]).is_err()
         && let Some(second) = thread.take_exception()
     {
         let name = object.get(&jdk::thread::NAME).map(Ref::to_text).unwrap_or_default();
         eprintln!("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{name}\"", second.class());
     }
     // Nothing can be done about a failure here, and `java` ignores one too.
-    _ = jdk::thread::EXIT.call(thread, &[(*object).into()]);
+    _ = jdk::thread::EXIT.call(thread, &[object.load().into()]);
     thread.take_exception();
     thread.release_all_locks();
-    _ = monitors::synchronized(thread, *object, || {
+    _ = monitors::synchronized(thread, object.load(), || {
         object.set(&jdk::thread::STATUS, Status::Terminated as i32);
         object.set(&jdk::thread::EETOP, 0);
-        monitors::notify(thread, *object, true)
+        monitors::notify(thread, object.load(), true)
     });
     thread.context.thread_object.set(0);
 }
@@ -119,13 +119,13 @@ pub fn attach(name: Option<&str>, daemon: bool, group: impl FnOnce() -> Ref) -> 
 
     let introduce = || -> Throws<()> {
         let group = thread.root(group());
-        create_object(thread, *group, name.unwrap_or_default())?;
+        create_object(thread, group.load(), name.unwrap_or_default())?;
         if name.is_none() {
             let number: i32 = jdk::jni::thread::NEXT_NUMBER.call(thread, &[])?.get();
             let name = new_string(thread, &format!("Thread-{number}"))?;
             non_null(thread, thread.object())?.set(&jdk::thread::NAME, name);
         }
-        jdk::thread_group::ADD.call(thread, &[(*group).into(), thread.object().into()]).map(drop)
+        jdk::thread_group::ADD.call(thread, &[group.load().into(), thread.object().into()]).map(drop)
     };
     if on_vm_stack(introduce).is_err() {
         thread.take_exception();

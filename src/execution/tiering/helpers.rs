@@ -6,8 +6,9 @@ use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
 
 use crate::base::memory::Ptr;
 use crate::execution::interpreter;
-use crate::execution::loading::resolve;
+use crate::execution::runtime::slow_path::{self, Operands};
 use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, outcome};
+use crate::gc;
 use crate::objects::heap::{Ref, Slot};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Frame, Thread};
@@ -24,14 +25,20 @@ macro_rules! helper {
     (|$thread:pat_param, $arguments:pat_param| $body:expr) => {{
         extern "C" fn entry(context: &Context, a: u64, b: u64, c: u64) -> Outcome {
             let ($thread, $arguments) = (Thread::of(context), [a, b, c]);
-            $body
+            #[allow(unused_unsafe, reason = "not every helper reads the frame")]
+            // SAFETY: compiled code keeps each helper's contract, which `Helper` states.
+            unsafe {
+                $body
+            }
         }
         entry
     }};
 }
 
-fn metadata<T>(address: u64) -> Ptr<T> {
-    // SAFETY: each helper's contract says which of its arguments are the addresses of methods or classes.
+/// # Safety
+/// The address must be that of a `T`.
+unsafe fn metadata<T>(address: u64) -> Ptr<T> {
+    // SAFETY: the caller vouches for it.
     unsafe { Ptr::at(address as u32) }
 }
 
@@ -43,7 +50,7 @@ fn function(helper: Helper) -> HelperFn {
     match helper {
         Helper::Invoke => helper!(|thread, [method, ..]| outcome(interpreter::invoke(thread, metadata(method)))),
         Helper::Poll => helper!(|thread, _| {
-            thread.poll();
+            gc::poll(thread);
             done(Ok(()))
         }),
         Helper::Step => helper!(|thread, [depth, ..]| done(step(thread, depth as u16))),
@@ -77,11 +84,7 @@ fn function(helper: Helper) -> HelperFn {
             finish_frame(thread)
         }),
         Helper::LockFrame => helper!(|thread, _| {
-            thread
-                .frame_pointer()
-                .get::<Option<Ref>>(FrameShape::LOCK)
-                .into_iter()
-                .for_each(|object| thread.lock(object));
+            thread.lock(thread.frame_pointer().get::<Option<Ref>>(FrameShape::LOCK).expect("an object to lock"));
             done(Ok(()))
         }),
         Helper::UnlockFrame => {
@@ -98,8 +101,13 @@ fn function(helper: Helper) -> HelperFn {
     }
 }
 
-fn select(thread: &Thread) -> Outcome {
-    outcome(call_site::link_and_select(thread, thread.top_frame()).map(|target| Slot(target.address().into())))
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn select(thread: &Thread) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        outcome(call_site::link_and_select(thread, thread.top_frame()).map(|target| Slot(target.address().into())))
+    }
 }
 
 /// Counts a visit to a site that was unresolved when compiled. If that has the method compiled afresh, a frame that
@@ -108,43 +116,63 @@ fn should_leave(thread: &Thread, method: MethodRef) -> bool {
     super::count_miss(method) && super::has_loops(method) && thread.has_native_stack()
 }
 
-fn take_over(thread: &Thread) -> Option<Outcome> {
-    should_leave(thread, thread.top_frame().method).then(|| finish_frame(thread))
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn take_over(thread: &Thread) -> Option<Outcome> {
+    // SAFETY: the caller vouches for it.
+    unsafe { should_leave(thread, thread.top_frame().method).then(|| finish_frame(thread)) }
 }
 
-fn finish_frame(thread: &Thread) -> Outcome {
-    match interpreter::resume(thread) {
-        Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
-        Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn finish_frame(thread: &Thread) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        match interpreter::resume(thread) {
+            Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
+            Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
+        }
     }
 }
 
 /// Finishes an inlined frame in the interpreter, and if its code should be left, the frames around it too. A method
 /// with loops is never inlined, so the first frame of `outermost` is the real one.
-fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
-    let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
-    let mut result = interpreter::resume(thread);
-    while let (true, Ok(value)) = (leaving, result) {
-        let caller = thread.top_frame();
-        complete_call(caller, value);
-        if caller.method == outermost {
-            return finish_frame(thread);
+///
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
+        let mut result = interpreter::resume(thread);
+        while leaving && let Ok(value) = result {
+            let caller = thread.top_frame();
+            complete_call(caller, value);
+            if caller.method == outermost {
+                return finish_frame(thread);
+            }
+            result = interpreter::resume(thread);
         }
-        result = interpreter::resume(thread);
+        thread.set_frame_pointer(innermost);
+        outcome(result)
     }
-    thread.set_frame_pointer(innermost);
-    outcome(result)
 }
 
 /// Moves a compiled frame on from a call that has returned `value` to the next instruction.
-fn complete_call(frame: Frame, value: Slot) {
-    let body = frame.method.body().expect("a compiled method");
-    let (call, next) = Instruction::decode(body.code.bytecode, frame.bci());
-    if let (_, pushed @ 1..) = call.stack_effect(body.pool) {
-        let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
-        frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
+///
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn complete_call(frame: Frame, value: Slot) {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let body = frame.method.body().expect("a compiled method");
+        let (call, next) = Instruction::decode(body.code.bytecode, frame.bci());
+        if let (_, pushed @ 1..) = call.stack_effect(body.pool) {
+            let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
+            frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
+        }
+        frame.pointer.set_position(Position::compiled(next, Stop::Before));
     }
-    frame.pointer.set_position(Position::compiled(next, Stop::Before));
 }
 
 fn current_instruction(frame: Frame) -> Instruction<'static> {
@@ -152,58 +180,46 @@ fn current_instruction(frame: Frame) -> Instruction<'static> {
 }
 
 /// Moves the current call's arguments from an operand stack `depth` slots deep to above the frame.
-fn pass_arguments(frame: Frame, depth: u16) {
-    let (shape, (slots, _)) =
-        (frame.method.frame_shape(), current_instruction(frame).stack_effect(frame.method.class.pool()));
-    for index in 0..slots {
-        frame.pointer.set_slot(FrameShape::argument(index), frame.pointer.slot(shape.operand(depth - slots + index)));
+///
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn pass_arguments(frame: Frame, depth: u16) {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let (shape, (slots, _)) =
+            (frame.method.frame_shape(), current_instruction(frame).stack_effect(frame.method.class.pool()));
+        for index in 0..slots {
+            frame
+                .pointer
+                .set_slot(FrameShape::argument(index), frame.pointer.slot(shape.operand(depth - slots + index)));
+        }
+        frame.pointer.set_position(Position::compiled(frame.bci(), Stop::Calling));
     }
-    frame.pointer.set_position(Position::compiled(frame.bci(), Stop::Calling));
 }
 
-/// Performs the current instruction on an operand stack `depth` slots deep. Operands are read only after anything
-/// that could move them.
-fn step(thread: &Thread, depth: u16) -> Throws<()> {
-    let frame @ Frame { pointer, method } = thread.top_frame();
-    let instruction = current_instruction(frame);
+/// Performs the current instruction on an operand stack `depth` slots deep.
+///
+/// # Safety
+/// The newest frame must be at a safepoint before that instruction.
+unsafe fn step(thread: &Thread, depth: u16) -> Throws<()> {
+    let Frame { pointer, method, .. } = thread.top_frame();
+    let instruction = current_instruction(thread.top_frame());
     let first = method.frame_shape().operand(depth - instruction.stack_effect(method.class.pool()).0);
-    let operand = |index: i32| pointer.slot(first + index * FrameShape::SLOT);
-    let object = || operand(0).get::<Option<Ref>>();
-    let field =
-        || resolve::field_for(thread, method, resolve::field_access(&instruction).expect("a field instruction"));
-    let class = || resolve::allocated_class(thread, method.class, &instruction);
-    let result = match instruction {
-        Instruction::Ldc(index) | Instruction::Ldc2(index) => resolve::constant(thread, method.class, index)?.value(),
-        Instruction::GetStatic(_) => field()?.read_static(),
-        Instruction::GetField(_) => field()?.read(runtime::non_null(thread, object())?),
-        Instruction::PutStatic(_) => return field().map(|field| field.write_static(operand(0))),
-        Instruction::PutField(_) => {
-            return field()
-                .and_then(|field| runtime::non_null(thread, object()).map(|object| field.write(object, operand(1))));
+    let operands = Operands { frame: pointer, first, result: first };
+    let slot = |index: i32| first + index * FrameShape::SLOT;
+    // SAFETY: at a safepoint, compiled code has every operand in its slot.
+    unsafe {
+        match instruction {
+            Instruction::ArrayStore(FieldType::Reference) => {
+                runtime::store_element(thread, pointer.get(slot(0)), pointer.get(slot(1)), pointer.get(slot(2)))
+            }
+            Instruction::MonitorEnter => monitors::enter(thread, pointer.get(first)),
+            Instruction::MonitorExit => monitors::exit(thread, runtime::non_null(thread, pointer.get(first))?),
+            _ if slow_path::pass_null(&instruction, operands) => Ok(()),
+            _ => {
+                let target = slow_path::resolve(thread, method, &instruction)?;
+                slow_path::perform(thread, &instruction, target, operands)
+            }
         }
-        Instruction::New(_) => Slot::of(Some(runtime::new_instance(thread, class()?)?)),
-        Instruction::NewArray(_) | Instruction::NewReferenceArray(_) => {
-            Slot::of(Some(runtime::new_array(thread, class()?, operand(0).get())?))
-        }
-        Instruction::NewMultiArray(_, rank) => {
-            Slot::of(Some(runtime::new_multi_array_from(thread, class()?, pointer, first, rank.into())?))
-        }
-        Instruction::CheckCast(_) | Instruction::InstanceOf(_) if object().is_none() => Slot(0),
-        Instruction::CheckCast(index) => {
-            let target = resolve::class(thread, method.class, index)?;
-            return object().map_or(Ok(()), |object| runtime::check_cast(thread, object, target));
-        }
-        Instruction::InstanceOf(index) => {
-            let target = resolve::class(thread, method.class, index)?;
-            Slot::of(object().is_some_and(|object| object.is_instance_of(target)))
-        }
-        Instruction::ArrayStore(FieldType::Reference) => {
-            return runtime::store_element(thread, object(), operand(1).get(), operand(2).get());
-        }
-        Instruction::MonitorEnter => return monitors::enter(thread, object()),
-        Instruction::MonitorExit => return monitors::exit(thread, runtime::non_null(thread, object())?),
-        _ => unreachable!("compiled code has no slow path for the instruction at {method}@{}", frame.bci()),
-    };
-    pointer.set_slot(first, result);
-    Ok(())
+    }
 }

@@ -176,7 +176,7 @@ impl Host for Answers<'_> {
             volatile: field.is(access::VOLATILE),
             constant: is_constant.then(|| match field.ty {
                 FieldType::Reference => constant_in(field.static_place()),
-                _ => Constant::Bits(field.read_static().0),
+                _ => Constant::Bits(field.read_static().slot().0),
             }),
         })
     }

@@ -138,8 +138,11 @@ pub fn loop_threshold(invocations: u32) -> i32 {
 }
 
 /// Runs compiled code until its frame is popped. See [`EnterFn`] for which frame to pass.
+///
+/// # Safety
+/// `code` must be an entry of the method, and the frame must be as that entry expects.
 #[inline]
-pub fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usize) -> Outcome {
+pub unsafe fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, code: usize) -> Outcome {
     // SAFETY: the stub has this signature, and `code` is an entry of the method, which the stack has room for.
     unsafe {
         std::mem::transmute::<usize, EnterFn>(jit().stubs.enter)(

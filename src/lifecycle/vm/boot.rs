@@ -55,7 +55,10 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
 /// Boots the JDK on the main thread. An error with no exception pending has been reported already.
 pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
     match image {
-        Some(image) => cache::resume_boot(thread, image)?,
+        Some(image) => {
+            gc::start_stress(thread);
+            cache::resume_boot(thread, image)?
+        }
         None => boot_core(thread).and_then(|()| boot_modules(thread))?,
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;

@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering;
 
 use rvm_abi::layout::object::HEADER_SIZE;
-use rvm_classfile::access;
+use rvm_classfile::{FieldType, access};
 
-use super::{Place, Ref, Slot};
+use super::{Place, Ref, Value};
 use crate::base::memory::Ptr;
 use crate::objects::metadata::{Class, ClassRef, Field, Loader, Module, Shape};
 
@@ -24,38 +24,43 @@ impl ClassRef {
     /// The class that a `java.lang.Class` stands for.
     #[inline]
     pub fn from_mirror(mirror: Ref) -> Self {
-        debug_assert_eq!(mirror.class().shape, Shape::Mirror);
+        assert!(mirror.class().shape == Shape::Mirror, "not a mirror");
         // SAFETY: the VM alone writes this field, when it makes the mirror.
-        unsafe { Ptr::at(mirror.place(MIRROR_CLASS_OFFSET).load::<i32>() as u32) }
+        unsafe { Ptr::at(mirror.place(MIRROR_CLASS_OFFSET, FieldType::Int).load::<i32>() as u32) }
     }
 }
 
 impl Field {
     /// The field's value in `holder`, as it would go on the operand stack.
-    pub fn read(&self, holder: Ref) -> Slot {
-        self.place_in(holder).read(self.ty, self.is(access::VOLATILE))
+    pub fn read(&self, holder: Ref) -> Value {
+        self.place_in(holder).read(self.is(access::VOLATILE))
     }
 
-    pub fn write(&self, holder: Ref, value: Slot) {
-        self.place_in(holder).write(self.ty, self.is(access::VOLATILE), value);
+    pub fn write(&self, holder: Ref, value: Value) {
+        self.place_in(holder).write(self.is(access::VOLATILE), value);
     }
 
-    pub fn read_static(&self) -> Slot {
+    pub fn read_static(&self) -> Value {
         self.read(self.class.mirror())
     }
 
-    pub fn write_static(&self, value: Slot) {
+    pub fn write_static(&self, value: Value) {
         self.write(self.class.mirror(), value);
     }
 
-    /// Where this instance field of `object` is.
-    pub fn place_in(&self, object: Ref) -> Place {
-        object.place(self.offset)
+    /// Where the field is in `holder`, which for a static field is its class's mirror.
+    #[inline]
+    pub fn place_in(&self, holder: Ref) -> Place {
+        let has_field =
+            if self.is_static() { holder == self.class.mirror() } else { holder.is_instance_of(self.class) };
+        assert!(has_field, "the object has no such field");
+        // SAFETY: the holder has the field.
+        unsafe { holder.place(self.offset, self.ty) }
     }
 
     /// Where this static field is.
     pub fn static_place(&self) -> Place {
-        self.class.mirror().place(self.offset)
+        self.place_in(self.class.mirror())
     }
 }
 

@@ -2,10 +2,11 @@
 //!
 //! A [`Ref`] is good only until the thread next allocates, calls Java, loads a class or blocks. To keep an
 //! object across any of those, hold a [`Root`] or a [`Handle`]. Functions take plain `Ref`s, and root them
-//! if they must.
+//! if they must. A debug build checks this rule; see `stamp`.
 
 pub mod cards;
 pub mod copy;
+mod elements;
 pub mod interned;
 mod mirrors;
 mod object;
@@ -13,9 +14,14 @@ mod pinned;
 mod place;
 mod roots;
 pub mod spaces;
+mod stamp;
+mod value;
 
+pub use elements::{Elements, ElementsMut};
 pub use mirrors::MIRROR_CLASS_OFFSET;
 pub use object::{Ref, array_size};
 pub use pinned::objects_from;
-pub use place::{Place, Primitive, Slot, Stored, Value};
+pub use place::Place;
 pub use roots::{GLOBALS, Handle, Nullable, Root, RootPool, RootSlot, WEAK_GLOBALS};
+pub use stamp::invalidate_references;
+pub use value::{Primitive, Slot, Stored, Value};

@@ -1,5 +1,6 @@
 //! A reference to an object, and its header, fields and elements.
 
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
@@ -8,14 +9,32 @@ use std::sync::atomic::Ordering::Relaxed;
 use rvm_abi::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, HEADER_SIZE, STATUS};
 use rvm_classfile::FieldType;
 
-use super::{Place, Primitive, cards, copy};
+use super::stamp::Stamp;
+use super::{Place, cards, copy};
 use crate::base::memory::Ptr;
 use crate::objects::metadata::{ClassRef, Shape};
 
-/// The address of an object, until the next collection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
-pub struct Ref(NonZeroUsize);
+/// The address of an object, until the next possible collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Ref {
+    address: NonZeroUsize,
+    stamp: Stamp,
+}
+
+impl PartialEq for Ref {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.address() == other.address()
+    }
+}
+
+impl Eq for Ref {}
+
+impl Hash for Ref {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.address().hash(state);
+    }
+}
 
 #[inline]
 pub fn array_size(element: FieldType, len: usize) -> usize {
@@ -27,7 +46,7 @@ impl Ref {
     /// `address` must be zero or an object's.
     #[inline]
     pub unsafe fn new(address: usize) -> Option<Self> {
-        NonZeroUsize::new(address).map(Self)
+        NonZeroUsize::new(address).map(|address| Self { address, stamp: Stamp::now() })
     }
 
     /// # Safety
@@ -36,12 +55,13 @@ impl Ref {
     pub unsafe fn at(address: usize) -> Self {
         debug_assert_ne!(address, 0);
         // SAFETY: no object lives at address zero.
-        Self(unsafe { NonZeroUsize::new_unchecked(address) })
+        Self { address: unsafe { NonZeroUsize::new_unchecked(address) }, stamp: Stamp::now() }
     }
 
     #[inline]
     pub fn address(self) -> usize {
-        self.0.get()
+        self.stamp.check(self.address.get());
+        self.address.get()
     }
 
     #[inline]
@@ -62,11 +82,12 @@ impl Ref {
         unsafe { &*((self.address() + STATUS) as *const AtomicU32) }
     }
 
-    /// The field at `offset`, which must come from the metadata of the object's class.
-    #[inline]
-    pub fn place(self, offset: u32) -> Place {
-        // SAFETY: the offset lies in the object.
-        unsafe { Place::at(self.address() + offset as usize) }
+    /// # Safety
+    /// The object must have a field of this type at `offset`.
+    #[inline(always)]
+    pub unsafe fn place(self, offset: u32, ty: FieldType) -> Place {
+        // SAFETY: the caller vouches for the field.
+        unsafe { Place::at(self.address() + offset as usize, ty) }
     }
 
     /// The type of the elements, if this is an array.
@@ -78,19 +99,50 @@ impl Ref {
     /// The length of an array.
     #[inline]
     pub fn length(self) -> usize {
-        self.place(ARRAY_LENGTH as u32).load::<i32>() as u32 as usize
+        assert!(self.class().is_array(), "not an array");
+        // SAFETY: it is an array.
+        unsafe { self.length_unchecked() }
     }
 
-    /// Element `index` of an array whose elements are the size of `ty`, if it is in bounds.
+    /// # Safety
+    /// The object must be an array.
+    #[inline(always)]
+    pub unsafe fn length_unchecked(self) -> usize {
+        // SAFETY: an array has its length there.
+        unsafe { self.place(ARRAY_LENGTH as u32, FieldType::Int) }.load::<i32>() as u32 as usize
+    }
+
+    /// Element `index` of an array, if it is in bounds.
     #[inline]
-    pub fn element(self, ty: FieldType, index: usize) -> Option<Place> {
-        // SAFETY: the index is in bounds.
-        (index < self.length()).then(|| unsafe { Place::at(self.address() + ARRAY_ELEMENTS + index * ty.size()) })
+    pub fn element(self, index: usize) -> Option<Place> {
+        let ty = self.element_type().expect("an array");
+        // SAFETY: that is the type of its elements.
+        unsafe { self.element_as(ty, index) }
+    }
+
+    /// As `element`, for a caller that knows the type.
+    ///
+    /// # Safety
+    /// The object must be an array of references if `ty` is, or else of primitives of that size.
+    #[inline(always)]
+    pub unsafe fn element_as(self, ty: FieldType, index: usize) -> Option<Place> {
+        // SAFETY: the caller vouches for the type, and the index is checked.
+        unsafe {
+            (index < self.length_unchecked())
+                .then(|| Place::at(self.address() + ARRAY_ELEMENTS + index * ty.size(), ty))
+        }
+    }
+
+    #[inline]
+    fn reference_element(self, index: usize) -> Place {
+        assert!(self.element_type() == Some(FieldType::Reference), "not an array of references");
+        // SAFETY: the type was just checked.
+        unsafe { self.element_as(FieldType::Reference, index) }.expect("an index in bounds")
     }
 
     /// Element `index` of an array of references.
     pub fn reference_at(self, index: usize) -> Option<Self> {
-        self.element(FieldType::Reference, index).expect("an index in bounds").load()
+        self.reference_element(index).load()
     }
 
     /// The elements of an array of references, until the next collection.
@@ -100,16 +152,7 @@ impl Ref {
 
     /// Stores into an array of references, without checking the value's class.
     pub fn set_reference_at(self, index: usize, value: impl Into<Option<Self>>) {
-        self.element(FieldType::Reference, index).expect("an index in bounds").store(value.into());
-    }
-
-    /// The elements of a primitive array, until the next collection. Java code may race with the borrower.
-    #[inline]
-    pub fn elements<'a, T: Primitive>(self) -> &'a mut [T] {
-        let element = self.element_type().filter(|ty| *ty != FieldType::Reference && ty.size() == size_of::<T>());
-        assert!(element.is_some(), "not an array of {:?}", T::TYPE);
-        // SAFETY: the array holds that many values of that size, and any bits are a `T`.
-        unsafe { std::slice::from_raw_parts_mut((self.address() + ARRAY_ELEMENTS) as *mut T, self.length()) }
+        self.reference_element(index).store(value.into());
     }
 
     /// Copies elements between arrays of the same element type, each one whole, without checking the classes of
@@ -156,10 +199,13 @@ impl Ref {
             let first = self.address() + ARRAY_ELEMENTS;
             let elements = first.max(window.start)..(first + self.length() * size_of::<u32>()).min(window.end);
             // SAFETY: these are the addresses of elements.
-            return elements.step_by(size_of::<u32>()).for_each(|address| visit(unsafe { Place::at(address) }));
+            return elements
+                .step_by(size_of::<u32>())
+                .for_each(|address| visit(unsafe { Place::at(address, FieldType::Reference) }));
         }
         let mut fields = |offsets: &[u32]| {
-            let places = offsets.iter().map(|&offset| self.place(offset));
+            // SAFETY: the class lists the offsets of its references.
+            let places = offsets.iter().map(|&offset| unsafe { self.place(offset, FieldType::Reference) });
             places.filter(|place| window.contains(&place.address())).for_each(&mut visit);
         };
         fields(&class.reference_offsets);
@@ -185,7 +231,8 @@ impl Ref {
             Self::at(address)
         };
         if let Some(length) = length {
-            object.place(ARRAY_LENGTH as u32).store(length as i32);
+            // SAFETY: an array has its length there.
+            unsafe { object.place(ARRAY_LENGTH as u32, FieldType::Int) }.store(length as i32);
         }
         // No thread may see the reference before the header.
         std::sync::atomic::fence(std::sync::atomic::Ordering::Release);

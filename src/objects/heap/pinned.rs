@@ -11,7 +11,10 @@ const CELLS_PER_BLOCK: usize = 28;
 
 impl Storage {
     /// Never collects garbage.
-    pub fn new_pinned(&self, class: ClassRef, size: usize, length: Option<usize>) -> Ref {
+    ///
+    /// # Safety
+    /// `size` and `length` must be those of an object of this class.
+    pub unsafe fn new_pinned(&self, class: ClassRef, size: usize, length: Option<usize>) -> Ref {
         let address = self.pinned.allocate(size) as usize;
         if address % cards::SIZE == size_of::<u64>() && cards::first_object(address).is_none() {
             // The first object of a chunk follows the chunk's header.
@@ -27,11 +30,12 @@ impl Storage {
         let mut spare = self.spare_cells.lock();
         if spare.is_empty() {
             let size = array_size(FieldType::Reference, CELLS_PER_BLOCK);
-            let block = self.new_pinned(object_array(), size, Some(CELLS_PER_BLOCK)).address();
+            // SAFETY: that is the size of such an array.
+            let block = unsafe { self.new_pinned(object_array(), size, Some(CELLS_PER_BLOCK)) }.address();
             *spare = (block + ARRAY_ELEMENTS) as u32..(block + size) as u32;
         }
         // SAFETY: this is an unused element of a pinned array of references.
-        let cell = unsafe { Place::at(spare.start as usize) };
+        let cell = unsafe { Place::at(spare.start as usize, FieldType::Reference) };
         spare.start += size_of::<u32>() as u32;
         cell.store(value.into());
         cell

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::ptr::NonNull;
 
 use parking_lot::Mutex;
@@ -17,7 +16,7 @@ pub static WEAK_GLOBALS: Mutex<RootPool> = Mutex::new(RootPool::new());
 /// A word that the collector updates: in a pool, or in a frame. It is also what a JNI reference points to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct RootSlot(NonNull<Option<Ref>>);
+pub struct RootSlot(NonNull<usize>);
 
 // SAFETY: a slot is written only by its owner, or while the world is stopped.
 unsafe impl Send for RootSlot {}
@@ -41,17 +40,17 @@ impl RootSlot {
     #[inline]
     pub fn get(self) -> Option<Ref> {
         // SAFETY: whoever made the slot vouched for it.
-        unsafe { self.0.read() }
+        unsafe { Ref::new(self.0.read()) }
     }
 
     #[inline]
     pub fn set(self, value: Option<Ref>) {
         // SAFETY: as above.
-        unsafe { self.0.write(value) }
+        unsafe { self.0.write(value.map_or(0, Ref::address)) }
     }
 }
 
-type Block = Box<[Cell<Option<Ref>>]>;
+type Block = Box<[Cell<usize>]>;
 
 /// Slots that keep their addresses. A free slot holds null.
 #[derive(Default)]
@@ -89,7 +88,7 @@ impl RootPool {
     #[cold]
     fn grow(&mut self) -> RootSlot {
         let len = 32 << self.blocks.len().min(12);
-        self.blocks.push(vec![Cell::new(None); len].into());
+        self.blocks.push(vec![Cell::new(0); len].into());
         self.free.extend(self.blocks.last().into_iter().flat_map(slots_of));
         self.free.pop().expect("a block has slots")
     }
@@ -99,7 +98,7 @@ fn slots_of(block: &Block) -> impl Iterator<Item = RootSlot> {
     block.iter().map(|cell| RootSlot(NonNull::from(cell).cast()))
 }
 
-/// An object kept by someone else's slot, such as a native method's argument. `*handle` is where it is now.
+/// An object kept by someone else's slot, such as a native method's argument.
 #[derive(Clone, Copy)]
 pub struct Handle<'a>(RootSlot, PhantomData<&'a Cell<Ref>>);
 
@@ -110,32 +109,42 @@ impl Handle<'_> {
         slot.get().map(|_| Self(slot, PhantomData))
     }
 
+    /// Where the object is now.
+    #[inline]
+    pub fn load(self) -> Ref {
+        self.0.get().expect("a handle is not null")
+    }
+
     pub fn slot(self) -> RootSlot {
         self.0
     }
 }
 
-impl Deref for Handle<'_> {
-    type Target = Ref;
-
-    #[inline]
-    fn deref(&self) -> &Ref {
-        // SAFETY: the slot is not null, and `Option<Ref>` then has the layout of `Ref`.
-        unsafe { self.0.0.cast().as_ref() }
-    }
-}
-
-/// Keeps an object, or null, until dropped. `*root` is where it is now.
+/// Keeps an object, or null, until dropped.
 pub struct Root<'t, T: Copy + Into<Option<Ref>> = Ref> {
     slot: RootSlot,
     pool: &'t RefCell<RootPool>,
     value: PhantomData<T>,
 }
 
-/// `Ref` or `Option<Ref>`, which share a layout.
-pub trait Nullable: Copy + Into<Option<Ref>> {}
-impl Nullable for Ref {}
-impl Nullable for Option<Ref> {}
+/// `Ref` or `Option<Ref>`.
+pub trait Nullable: Copy + Into<Option<Ref>> {
+    fn from_root(object: Option<Ref>) -> Self;
+}
+
+impl Nullable for Ref {
+    #[inline]
+    fn from_root(object: Option<Ref>) -> Self {
+        object.expect("the collector never clears a strong root")
+    }
+}
+
+impl Nullable for Option<Ref> {
+    #[inline]
+    fn from_root(object: Option<Ref>) -> Self {
+        object
+    }
+}
 
 impl<'t, T: Nullable> Root<'t, T> {
     #[inline]
@@ -143,18 +152,14 @@ impl<'t, T: Nullable> Root<'t, T> {
         Self { slot: pool.borrow_mut().add(value.into()), pool, value: PhantomData }
     }
 
+    /// Where the object is now.
+    #[inline]
+    pub fn load(&self) -> T {
+        T::from_root(self.slot.get())
+    }
+
     pub fn replace(&self, value: T) {
         self.slot.set(value.into());
-    }
-}
-
-impl<T: Nullable> Deref for Root<'_, T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        // SAFETY: the slot was filled from a `T`, and the collector never nulls a strong root.
-        unsafe { self.slot.0.cast().as_ref() }
     }
 }
 

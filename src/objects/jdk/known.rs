@@ -1,11 +1,11 @@
 //! Names of JDK members, each looked up on first use.
 
 use std::marker::PhantomData;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use crate::base::memory::AtomicPtr;
-use crate::objects::heap::{Ref, Root, Stored};
+use crate::objects::heap::{Handle, Place, Ref, Root, Stored};
 use crate::objects::metadata::{Class, ClassRef, Method, MethodRef, Signature, registry};
 
 /// Declares a class of the boot loader, and optionally a module of its members:
@@ -88,26 +88,45 @@ pub struct KnownField<T> {
     name: &'static str,
     pub volatile: bool,
     offset: AtomicU32,
+    is_static: AtomicBool,
     ty: PhantomData<fn() -> T>,
 }
 
 impl<T: Stored> KnownField<T> {
     pub const fn new(class: &'static KnownClass, name: &'static str, volatile: bool) -> Self {
-        Self { class, name, volatile, offset: AtomicU32::new(0), ty: PhantomData }
+        Self { class, name, volatile, offset: AtomicU32::new(0), is_static: AtomicBool::new(false), ty: PhantomData }
     }
 
     /// One of the class's [`injected_fields`](super::injected_fields).
     pub const fn injected(class: &'static KnownClass, index: u32) -> Self {
-        Self { class, name: "", volatile: false, offset: AtomicU32::new(injected_offset(index)), ty: PhantomData }
+        Self {
+            class,
+            name: "",
+            volatile: false,
+            offset: AtomicU32::new(injected_offset(index)),
+            is_static: AtomicBool::new(false),
+            ty: PhantomData,
+        }
     }
 
     /// In an instance, or in the mirror if the field is static. The class must be loaded.
     #[inline]
     pub fn offset(&self) -> u32 {
-        match self.offset.load(Relaxed) {
+        match self.offset.load(Acquire) {
             0 => self.look_up(),
             offset => offset,
         }
+    }
+
+    /// Where the field is in `holder`, which for a static field is its class's mirror.
+    #[inline]
+    pub fn place_in(&self, holder: Ref) -> Place {
+        let (class, offset) = (self.class.get(), self.offset());
+        let has_field =
+            if self.is_static.load(Relaxed) { holder == class.mirror() } else { holder.is_instance_of(class) };
+        assert!(has_field, "the object has no field {}.{}", self.class.name, self.name);
+        // SAFETY: the holder has the field, whose type `look_up` has checked.
+        unsafe { holder.place(offset, T::TYPE) }
     }
 
     #[cold]
@@ -118,9 +137,10 @@ impl<T: Stored> KnownField<T> {
             .fields
             .pointers()
             .find(|field| field.name() == self.name.as_bytes() && field.ty == T::TYPE);
-        let offset = field.unwrap_or_else(|| panic!("this JDK has no field {}.{}", self.class.name, self.name)).offset;
-        self.offset.store(offset, Relaxed);
-        offset
+        let field = field.unwrap_or_else(|| panic!("this JDK has no field {}.{}", self.class.name, self.name));
+        self.is_static.store(field.is_static(), Relaxed);
+        self.offset.store(field.offset, Release);
+        field.offset
     }
 }
 
@@ -168,19 +188,30 @@ impl KnownMethod {
 impl Ref {
     #[inline]
     pub fn get<T: Stored>(self, field: &KnownField<T>) -> T {
-        self.place(field.offset()).read(T::TYPE, field.volatile).get()
+        field.place_in(self).read(field.volatile).get()
     }
 
     #[inline]
     pub fn set<T: Stored>(self, field: &KnownField<T>, value: impl Into<T>) {
-        self.place(field.offset()).write(T::TYPE, field.volatile, value.into().to_slot());
+        field.place_in(self).write(field.volatile, value.into().into());
     }
 }
 
-impl Root<'_> {
-    /// Unlike `Ref::set` through `Deref`, this finds the object after `value` has been computed.
-    #[inline]
-    pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
-        (**self).set(field, value);
-    }
+/// `set` finds the object after its value has been computed, which may have moved it.
+macro_rules! rooted_accessors {
+    ($($rooted:ty),*) => {$(
+        impl $rooted {
+            #[inline]
+            pub fn get<T: Stored>(&self, field: &KnownField<T>) -> T {
+                self.load().get(field)
+            }
+
+            #[inline]
+            pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
+                self.load().set(field, value);
+            }
+        }
+    )*};
 }
+
+rooted_accessors!(Root<'_>, Handle<'_>);

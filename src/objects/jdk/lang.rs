@@ -209,8 +209,8 @@ pub const WRAPPER_VALUE_OFFSET: u32 = injected_offset(0);
 impl Loader {
     /// The name space of a `java.lang.ClassLoader`, if it has needed one.
     pub fn of(object: Ref) -> Option<LoaderRef> {
-        let address = object.place(class_loader::METADATA.offset()).read(FieldType::Int, true);
+        let address = class_loader::METADATA.place_in(object).read(true).get::<i32>();
         // SAFETY: the VM alone writes this field, and the object keeps the loader alive.
-        unsafe { Ptr::new(address.0 as u32) }
+        unsafe { Ptr::new(address as u32) }
     }
 }

@@ -48,14 +48,12 @@ pub mod traits {
     /// Part of a method handle's machinery, and never anybody's caller.
     pub const LAMBDA_FORM: u8 = 8;
     pub const FORCE_INLINE: u8 = 16;
-    pub const DONT_INLINE: u8 = 32;
 
     /// The trait that one of the JDK's annotations gives a method, or zero.
     pub(super) fn of_annotation(annotation: &[u8]) -> u8 {
         match annotation {
             b"Ljdk/internal/vm/annotation/Hidden;" => HIDDEN,
             b"Ljdk/internal/vm/annotation/ForceInline;" => FORCE_INLINE,
-            b"Ljdk/internal/vm/annotation/DontInline;" => DONT_INLINE,
             b"Ljdk/internal/reflect/CallerSensitive;" => CALLER_SENSITIVE,
             b"Ljava/lang/invoke/LambdaForm$Compiled;" => LAMBDA_FORM,
             _ => 0,

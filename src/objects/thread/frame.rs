@@ -8,7 +8,7 @@ use rvm_classfile::{FieldType, Kind, descriptor};
 
 use super::Thread;
 use crate::base::memory::Ptr;
-use crate::objects::heap::{RootSlot, Slot, Stored};
+use crate::objects::heap::{RootSlot, Slot, Stored, Value};
 use crate::objects::metadata::MethodRef;
 
 /// The end of a frame. Offsets from it must come from the shape of the frame's method.
@@ -27,54 +27,82 @@ impl FramePointer {
         self.0.wrapping_add_signed(offset as isize) as *mut T
     }
 
+    /// # Safety
+    /// `offset` must be in the frame or its headroom.
     #[inline]
-    pub fn slot(self, offset: i32) -> Slot {
-        // SAFETY: the offset is in the frame or its headroom, both of which the stack check has covered.
+    pub unsafe fn slot(self, offset: i32) -> Slot {
+        // SAFETY: the caller vouches for it.
         unsafe { self.word::<Slot>(offset).read() }
     }
 
+    /// # Safety
+    /// As for `slot`, and the value must be of the type that the frame's code expects there.
     #[inline]
-    pub fn set_slot(self, offset: i32, value: Slot) {
-        // SAFETY: as for `slot`.
+    pub unsafe fn set_slot(self, offset: i32, value: Slot) {
+        // SAFETY: the caller vouches for it.
         unsafe { self.word::<Slot>(offset).write(value) }
     }
 
     /// Reads no more of the slot than the type needs, since compiled code may have written no more.
+    ///
+    /// # Safety
+    /// As for `slot`, and the slot must hold a `T`.
     #[inline]
-    pub fn get<T: Stored>(self, offset: i32) -> T {
-        // SAFETY: as for `slot`.
-        let bits =
-            unsafe { if size_of::<T>() <= 4 { self.word::<u32>(offset).read().into() } else { self.slot(offset).0 } };
-        Slot(bits).get()
+    pub unsafe fn get<T: Stored>(self, offset: i32) -> T {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            let slot = if T::TYPE.size() <= 4 && T::TYPE != FieldType::Reference {
+                Slot(self.word::<u32>(offset).read().into())
+            } else {
+                self.slot(offset)
+            };
+            T::from_slot(slot)
+        }
     }
 
+    /// # Safety
+    /// As for `set_slot`.
     #[inline]
-    pub fn set<T: Stored>(self, offset: i32, value: T) {
-        self.set_slot(offset, value.to_slot());
+    pub unsafe fn set<T: Stored>(self, offset: i32, value: T) {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.set_slot(offset, value.to_slot()) };
     }
 
     /// A slot that the frame's reference map includes.
+    ///
+    /// # Safety
+    /// The slot must be in the frame's reference map for as long as the result is used.
     #[inline]
-    pub fn root(self, offset: i32) -> RootSlot {
-        // SAFETY: the collector visits the slots in the map.
+    pub unsafe fn root(self, offset: i32) -> RootSlot {
+        // SAFETY: the caller vouches for it.
         unsafe { RootSlot::at(self.word::<Slot>(offset) as usize) }
     }
 
+    /// # Safety
+    /// A frame must end here.
     #[inline]
-    pub fn frame(self) -> Frame {
-        // SAFETY: every frame ends with a header, which holds a method's address.
-        Frame { pointer: self, method: unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) } }
+    pub unsafe fn frame(self) -> Frame {
+        // SAFETY: the caller vouches for it.
+        Frame {
+            pointer: self,
+            method: unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) },
+            _unforgeable: (),
+        }
     }
 
+    /// # Safety
+    /// A frame must end here.
     #[inline]
-    pub fn position(self) -> Position {
-        // SAFETY: every frame ends with a header.
+    pub unsafe fn position(self) -> Position {
+        // SAFETY: the caller vouches for it.
         Position(unsafe { self.word::<u32>(FrameShape::POSITION).read() })
     }
 
+    /// # Safety
+    /// A frame must end here, and its slots must be as its method has them at that position.
     #[inline]
-    pub fn set_position(self, position: Position) {
-        // SAFETY: as for `position`.
+    pub unsafe fn set_position(self, position: Position) {
+        // SAFETY: the caller vouches for it.
         unsafe { self.word::<u32>(FrameShape::POSITION).write(position.0) }
     }
 
@@ -84,16 +112,27 @@ impl FramePointer {
         Self(self.0 + size as usize)
     }
 
+    /// # Safety
+    /// As for `slot`, and the slot must hold a value of this kind.
+    #[inline]
+    pub unsafe fn value(self, offset: i32, kind: Kind) -> Value {
+        // SAFETY: the caller vouches for it.
+        unsafe { Value::from_slot(kind, self.slot(offset)) }
+    }
+
     /// The caller's frame, given this one's size.
     #[inline]
     pub fn below(self, size: u32) -> Self {
         Self(self.0 - size as usize)
     }
 
-    /// Makes this the frame of `method`. The stack check must have passed.
+    /// Makes this the frame of `method`.
+    ///
+    /// # Safety
+    /// The stack check must have passed, and no live frame may end here.
     #[inline]
-    pub fn claim(self, method: MethodRef) {
-        // SAFETY: as for `position`.
+    pub unsafe fn claim(self, method: MethodRef) {
+        // SAFETY: the caller vouches for it.
         unsafe { self.word::<u32>(FrameShape::METHOD).write(method.address()) }
     }
 }
@@ -103,13 +142,21 @@ impl FramePointer {
 pub struct Frame {
     pub pointer: FramePointer,
     pub method: MethodRef,
+    /// Only `FramePointer::frame` can make one.
+    _unforgeable: (),
 }
 
 impl Frame {
+    #[inline]
+    pub fn position(self) -> Position {
+        // SAFETY: this is a frame.
+        unsafe { self.pointer.position() }
+    }
+
     /// The offset of the instruction that the frame has stopped at; zero for a native method.
     #[inline]
     pub fn bci(self) -> u16 {
-        match self.pointer.position().as_compiled() {
+        match self.position().as_compiled() {
             Some((bci, _)) => bci,
             None => self.op().bci,
         }
@@ -120,11 +167,11 @@ impl Frame {
     pub fn op(self) -> Ptr<OpHeader> {
         assert!(self.is_interpreted());
         // SAFETY: an interpreted frame's position is the address of an instruction.
-        unsafe { Ptr::at(self.pointer.position().0) }
+        unsafe { Ptr::at(self.position().0) }
     }
 
     pub fn is_interpreted(self) -> bool {
-        self.pointer.position().as_compiled().is_none()
+        self.position().as_compiled().is_none()
     }
 
     #[inline]
@@ -140,21 +187,26 @@ impl Thread {
         FramePointer(self.context.frame.get())
     }
 
+    /// # Safety
+    /// It must be the end of a frame of this thread, or the base of its stack.
     #[inline]
-    pub fn set_frame_pointer(&self, frame: FramePointer) {
+    pub unsafe fn set_frame_pointer(&self, frame: FramePointer) {
         self.context.frame.set(frame.0);
     }
 
     /// The newest frame: a native's own, or that of a helper's caller.
     #[inline]
     pub fn top_frame(&self) -> Frame {
-        self.frame_pointer().frame()
+        assert!(self.context.frame.get() > self.stack_base.get(), "the thread has no frames");
+        // SAFETY: the newest frame ends there.
+        unsafe { self.frame_pointer().frame() }
     }
 
     /// The thread's frames, newest first. Another thread must stop the world to ask.
     pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
         let base = self.stack_base.get();
-        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| pointer.frame());
+        // SAFETY: frames lie end to end, from the base to the newest.
+        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.frame() });
         std::iter::successors(frame_at(self.frame_pointer()), move |frame| frame_at(frame.caller()))
     }
 }

@@ -88,7 +88,7 @@ impl Thread {
         self.parker.take_permit();
         self.signal.take_permit();
         self.context.exception.set(0);
-        self.blocked_on.set(None);
+        self.set_blocked_on(None);
         self.frame_locks.borrow_mut().clear();
         self.defining.borrow_mut().clear();
         self.memory_fault.store(false, Relaxed);

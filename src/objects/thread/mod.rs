@@ -58,12 +58,13 @@ pub struct Thread {
     pub os_thread: AtomicUsize,
     pub daemon: AtomicBool,
     safe: AtomicBool,
+    wants_poll: AtomicBool,
     /// An access to a mapped file has failed, and the error is still to be thrown.
     memory_fault: AtomicBool,
     /// Microseconds of running that the sampler has counted, and that no stack has been charged with yet.
     unsampled: AtomicU32,
     /// The object whose monitor the thread is entering or waiting on.
-    blocked_on: Cell<Option<Ref>>,
+    blocked_on: Cell<usize>,
     stack: RefCell<Option<MmapMut>>,
     stack_base: Cell<usize>,
     /// What `Context::stack_limit` holds when no safepoint is wanted.
@@ -137,7 +138,12 @@ impl Thread {
 
     /// The object whose monitor the thread is entering or waiting on. Another thread must stop the world to ask.
     pub fn blocked_on(&self) -> Option<Ref> {
-        self.blocked_on.get()
+        // SAFETY: the word is a root.
+        unsafe { Ref::new(self.blocked_on.get()) }
+    }
+
+    fn set_blocked_on(&self, object: Option<Ref>) {
+        self.blocked_on.set(object.map_or(0, Ref::address));
     }
 
     pub fn holds_critical_array(&self) -> bool {
@@ -206,8 +212,7 @@ impl Thread {
 
     /// Visits the references that the thread holds outside its frames, at a safepoint.
     pub fn for_each_root(&self, mut visit: impl FnMut(RootSlot)) {
-        let words =
-            [self.context.exception.as_ptr(), self.context.thread_object.as_ptr(), self.blocked_on.as_ptr().cast()];
+        let words = [self.context.exception.as_ptr(), self.context.thread_object.as_ptr(), self.blocked_on.as_ptr()];
         // SAFETY: each of these words holds a reference or null.
         words.into_iter().for_each(|word| visit(unsafe { RootSlot::at(word as usize) }));
         self.roots.borrow().slots().for_each(&mut visit);

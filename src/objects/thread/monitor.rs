@@ -13,7 +13,7 @@ use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED};
 
 use super::parker::{deadline, has_passed};
 use super::{Status, Thread};
-use crate::objects::heap::{Ref, RootSlot};
+use crate::objects::heap::{Ref, RootSlot, invalidate_references};
 
 const SPINS: usize = 100;
 const ENTRY: usize = size_of::<usize>();
@@ -34,7 +34,7 @@ struct Sleeper {
 
 impl Sleeper {
     fn is(&self, object: Ref, waiting: bool) -> bool {
-        self.waiting == waiting && self.thread.blocked_on.get() == Some(object)
+        self.waiting == waiting && self.thread.blocked_on() == Some(object)
     }
 }
 
@@ -64,6 +64,8 @@ impl Thread {
             self.acquire_contended(object).address()
         };
         self.push_lock(entry);
+        // It might have had to wait.
+        invalidate_references();
     }
 
     /// Whether the lock stack may take another entry. It is allowed as many as the Java stack has bytes.
@@ -112,13 +114,13 @@ impl Thread {
             return Err(Refusal::Interrupted);
         }
         let (object, deadline) = (self.root(object), deadline(timeout));
-        self.blocked_on.set(Some(*object));
-        self.queue_of(*object).push_back(Sleeper { thread: Self::of(&self.context), waiting: true });
+        self.set_blocked_on(Some(object.load()));
+        self.queue_of(object.load()).push_back(Sleeper { thread: Self::of(&self.context), waiting: true });
         let notified = self.with_status(if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting }, || {
             // Only now, or this status could overwrite the one that a notifier sets.
-            self.release(*object);
+            self.release(object.load());
             loop {
-                let mut queue = self.queue_of(*object);
+                let mut queue = self.queue_of(object.load());
                 let Some(index) = queue.iter().position(|sleeper| sleeper.thread == self) else { return true };
                 if queue[index].waiting && (self.is_interrupted() || has_passed(deadline)) {
                     queue.remove(index);
@@ -129,10 +131,10 @@ impl Thread {
                 self.await_signal(deadline);
             }
         });
-        if !try_acquire(*object) {
-            self.acquire_contended(*object);
+        if !try_acquire(object.load()) {
+            self.acquire_contended(object.load());
         }
-        self.blocked_on.set(None);
+        self.set_blocked_on(None);
         if !notified && self.take_interrupt() {
             return Err(Refusal::Interrupted);
         }
@@ -160,22 +162,22 @@ impl Thread {
     fn acquire_contended(&self, object: Ref) -> Ref {
         let object = self.root(object);
 
-        if !spin_to_acquire(*object) {
-            self.blocked_on.set(Some(*object));
+        if !spin_to_acquire(object.load()) {
+            self.set_blocked_on(Some(object.load()));
             self.with_status(Status::Blocked, || {
-                while !spin_to_acquire(*object) {
+                while !spin_to_acquire(object.load()) {
                     self.sleep_until_released(&object);
                 }
             });
-            self.blocked_on.set(None);
+            self.set_blocked_on(None);
         }
-        *object
+        object.load()
     }
 
     fn sleep_until_released(&self, object: &crate::objects::heap::Root<'_>) {
-        let mut queue = self.queue_of(**object);
+        let mut queue = self.queue_of(object.load());
         let flag = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
-        if object.status().fetch_update(Relaxed, Relaxed, flag).is_ok() {
+        if object.load().status().fetch_update(Relaxed, Relaxed, flag).is_ok() {
             queue.push_back(Sleeper { thread: Self::of(&self.context), waiting: false });
             while queue.iter().any(|sleeper| sleeper.thread == self) {
                 MutexGuard::unlocked(&mut queue, || self.await_signal(None));

@@ -11,6 +11,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::{THREADS, Thread};
+use crate::objects::heap::invalidate_references;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 /// Held by the thread that has stopped the world.
@@ -60,6 +61,7 @@ impl Thread {
 
     #[inline]
     pub fn resume_running(&self) {
+        invalidate_references();
         self.safe.store(false, Ordering::SeqCst);
         if REQUESTED.load(Ordering::SeqCst) {
             self.poll();
@@ -69,15 +71,25 @@ impl Thread {
     /// Stops here if another thread has asked for that.
     #[cold]
     pub fn poll(&self) {
+        invalidate_references();
         while REQUESTED.load(Ordering::SeqCst) && !std::ptr::eq(self, EXITING.load(Ordering::Relaxed)) {
             self.safe.store(true, Ordering::SeqCst);
             announce_arrival();
             RESUMED.wait_while(&mut PROGRESS.lock(), |()| REQUESTED.load(Ordering::SeqCst));
             self.safe.store(false, Ordering::SeqCst);
         }
+        if self.wants_poll.swap(false, Ordering::Relaxed) && !self.memory_fault.load(Ordering::Relaxed) {
+            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+        }
         if let Some(sample) = SAMPLER.get() {
             sample(self);
         }
+    }
+
+    /// Sends the thread's next poll through the VM, once.
+    pub fn request_poll(&self) {
+        self.wants_poll.store(true, Ordering::Relaxed);
+        self.context.stack_limit.store(0, Ordering::Relaxed);
     }
 
     /// Has the thread alone stop at its next poll, to account for this much running.
@@ -96,6 +108,7 @@ impl Thread {
 
     /// Runs `operation` while every other thread is safe.
     pub fn stop_the_world<R>(&self, operation: impl FnOnce(&World) -> R) -> R {
+        invalidate_references();
         let _exclusive = OPERATION.try_lock().unwrap_or_else(|| self.blocking(|| OPERATION.lock()));
         REQUESTED.store(true, Ordering::SeqCst);
         let world = self.await_others();

@@ -9,7 +9,7 @@ use super::references::Object;
 use super::strings::region;
 use crate::execution::runtime::{self, Throws, throw};
 use crate::gc;
-use crate::objects::heap::{Primitive, Ref};
+use crate::objects::heap::{Elements, Primitive, Ref};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
@@ -29,18 +29,18 @@ fn checked(thread: &Thread, array: Object, accepts: impl FnOnce(FieldType) -> bo
 }
 
 #[inline]
-fn contents<'a, T: Primitive>(thread: &Thread, array: Object) -> Throws<&'a mut [T]> {
+fn contents<T: Primitive>(thread: &Thread, array: Object) -> Throws<Elements<T>> {
     Ok(checked(thread, array, |ty| ty != FieldType::Reference && ty.size() == size_of::<T>())?.elements())
 }
 
 #[inline]
-fn part<'a, T: Primitive>(thread: &Thread, array: Object, start: i32, count: i32) -> Throws<&'a mut [T]> {
-    let elements = contents(thread, array)?;
-    match region(start, count, elements.len()) {
-        Some(range) => Ok(&mut elements[range]),
+fn part<T: Primitive>(thread: &Thread, array: Object, start: i32, count: i32) -> Throws<Elements<T>> {
+    let len = contents::<T>(thread, array)?.len();
+    match region(start, count, len) {
+        Some(range) => Ok(contents(thread, array)?.region(range).expect("a range in bounds")),
         None if count < 0 => throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Length {count} is negative"),
         None => {
-            let (end, len) = (i64::from(start) + i64::from(count), elements.len());
+            let end = i64::from(start) + i64::from(count);
             throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Array region {start}..{end} out of bounds for length {len}")
         }
     }
@@ -72,10 +72,7 @@ pub extern "C" fn new_of_objects(env: Env, length: i32, element: Object, initial
 pub extern "C" fn get_object(env: Env, array: Object, index: i32) -> Object {
     env.attempt(|thread| {
         let array = checked(thread, array, |ty| ty == FieldType::Reference)?;
-        Ok(Object::local(
-            thread,
-            runtime::checked_element(thread, Some(array), FieldType::Reference, index)?.load::<Option<Ref>>(),
-        ))
+        Ok(Object::local(thread, runtime::checked_element(thread, Some(array), index)?.load::<Option<Ref>>()))
     })
 }
 
@@ -94,8 +91,11 @@ pub extern "C" fn release<T: Primitive>(env: Env, array: Object, copy: Buffer<T>
     if mode != JNI_ABORT {
         env.attempt(|thread| {
             let array = contents(thread, array)?;
-            // SAFETY: C code gives back what `elements` returned for this array.
-            array.copy_from_slice(unsafe { copy.slice(array.len()) });
+            // SAFETY: C code gives back what `elements` returned for this array, which is a copy.
+            unsafe {
+                let copy = copy.slice(array.len());
+                array.into_mut().copy_from_slice(copy);
+            }
             Ok(())
         });
     }
@@ -109,7 +109,7 @@ pub extern "C" fn get_region<T: Primitive>(env: Env, array: Object, start: i32, 
     env.attempt(|thread| {
         let part = part(thread, array, start, count)?;
         // SAFETY: C code provides room for the region.
-        unsafe { target.slice(part.len()) }.copy_from_slice(part);
+        unsafe { target.slice(part.len()) }.copy_from_slice(&part);
         Ok(())
     });
 }
@@ -117,8 +117,11 @@ pub extern "C" fn get_region<T: Primitive>(env: Env, array: Object, start: i32, 
 pub extern "C" fn set_region<T: Primitive>(env: Env, array: Object, start: i32, count: i32, source: Buffer<T>) {
     env.attempt(|thread| {
         let part = part(thread, array, start, count)?;
-        // SAFETY: C code provides a value for each element of the region.
-        part.copy_from_slice(unsafe { source.slice(part.len()) });
+        // SAFETY: C code provides a value for each element of the region, outside the array.
+        unsafe {
+            let source = source.slice(part.len());
+            part.into_mut().copy_from_slice(source);
+        }
         Ok(())
     });
 }

@@ -12,6 +12,7 @@ use super::env::{Env, from_register};
 use super::linking;
 use super::references::Object;
 use crate::execution::runtime::{self, Thrown, Throws, monitors, outcome};
+use crate::gc;
 use crate::objects::heap::{RootSlot, Slot};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::stacks::{has_room_for_c, on_os_stack};
@@ -73,16 +74,19 @@ impl Function {
 
     #[inline(never)]
     fn pass<const LEN: usize>(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
-        let mirror = self.method.class.mirror();
+        let mirror = self.method.class.mirror().address();
         let mut list = [0; LEN];
         list[REAL_REGISTERS] = Env::of(thread).address() as u64;
         // SAFETY: a mirror never moves, and the method's frame keeps this one alive. A receiver replaces it.
         list[REAL_REGISTERS + 1] = Object::argument(unsafe { RootSlot::at(&raw const mirror as usize) }).bits();
         for &Parameter { kind, offset, position } in &self.parameters {
-            list[usize::from(position)] = match kind {
-                Kind::Int | Kind::Float => i64::from(caller.get::<i32>(offset)) as u64,
-                Kind::Long | Kind::Double => caller.slot(offset).0,
-                Kind::Reference => Object::argument(caller.root(offset)).bits(),
+            // SAFETY: the parameters are those of the method whose arguments lie above `caller`.
+            list[usize::from(position)] = unsafe {
+                match kind {
+                    Kind::Int | Kind::Float => i64::from(caller.get::<i32>(offset)) as u64,
+                    Kind::Long | Kind::Double => caller.slot(offset).0,
+                    Kind::Reference => Object::argument(caller.root(offset)).bits(),
+                }
             };
         }
         let returns_real = matches!(self.result, Some(FieldType::Float | FieldType::Double));
@@ -94,9 +98,10 @@ impl Function {
                 Err(_) => rvm_call_widest(self.address, list.as_ptr(), list[REAL_REGISTERS..].as_ptr(), returns_real),
             }
         };
+        gc::may_collect(thread);
         let bits = thread.blocking(|| on_os_stack(call));
         match thread.exception() {
-            None => Ok(self.result.map_or(Slot(0), |ty| from_register(ty, bits))),
+            None => Ok(self.result.map_or(Slot(0), |ty| from_register(ty, bits).slot())),
             Some(_) => Err(Thrown),
         }
     }
@@ -126,7 +131,8 @@ pub extern "C" fn call(context: &Context, _arguments: usize) -> Outcome {
         if !method.is(access::SYNCHRONIZED) {
             return function.run(thread, caller);
         }
-        let owner = if method.is_static() { Some(method.class.mirror()) } else { caller.get(0) };
+        // SAFETY: the receiver is the first argument.
+        let owner = if method.is_static() { Some(method.class.mirror()) } else { unsafe { caller.get(0) } };
         // Releasing the lock collects garbage only if it throws, so the result stays good.
         monitors::synchronized(thread, runtime::non_null(thread, owner)?, || function.run(thread, caller))
     }))

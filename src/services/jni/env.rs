@@ -2,13 +2,15 @@
 
 use std::ffi::{CStr, c_char};
 use std::mem::offset_of;
+use std::ops::Deref;
 
 use rvm_classfile::FieldType;
 
 use super::references::Object;
 use super::table::FUNCTIONS;
 use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::Slot;
+use crate::gc;
+use crate::objects::heap::{Slot, Value};
 use crate::objects::thread::stacks::on_vm_stack;
 use crate::objects::thread::{JniState, Thread};
 
@@ -40,7 +42,10 @@ impl Env {
     pub fn run<R>(self, action: impl FnOnce(&Thread) -> R) -> R {
         let thread = self.thread();
         thread.resume_running();
-        let result = on_vm_stack(|| action(thread));
+        let result = on_vm_stack(|| {
+            gc::may_collect(thread);
+            action(thread)
+        });
         thread.become_safe();
         result
     }
@@ -53,7 +58,7 @@ impl Env {
             let pending = thread.take_exception().map(|exception| thread.root(exception));
             let result = action(thread);
             if let Some(pending) = pending.filter(|_| result.is_ok()) {
-                runtime::throw_object(thread, *pending);
+                runtime::throw_object(thread, pending.load());
             }
             result.unwrap_or_default()
         })
@@ -95,18 +100,21 @@ impl<T> Default for Buffer<T> {
 
 impl<T: Copy> Buffer<T> {
     /// A copy of `values` with a zero after them, which C code keeps until it asks to `free` it.
-    pub fn copy_of(thread: &Thread, values: &[T], is_copy: Option<&mut u8>) -> Throws<Self> {
+    pub fn copy_of(thread: &Thread, values: impl Deref<Target = [T]>, is_copy: Option<&mut u8>) -> Throws<Self> {
         // SAFETY: the block has room for the values and one more.
         let block = unsafe {
-            let block = libc::malloc(size_of_val(values) + size_of::<T>()).cast::<T>();
+            let block = libc::malloc(size_of_val(&*values) + size_of::<T>()).cast::<T>();
             if block.is_null() {
+                drop(values);
                 return Err(runtime::throw_out_of_memory(thread, "C heap space"));
             }
             block.copy_from_nonoverlapping(values.as_ptr(), values.len());
             block.add(values.len()).write_bytes(0, 1);
             block
         };
-        is_copy.into_iter().for_each(|is_copy| *is_copy = 1);
+        if let Some(is_copy) = is_copy {
+            *is_copy = 1;
+        }
         Ok(Self(block))
     }
 
@@ -132,19 +140,19 @@ impl<T: Copy> Buffer<T> {
 /// The C type of a Java value.
 pub trait Passed: Copy + Default {
     const TYPE: FieldType;
-    fn to_java(self) -> Slot;
-    fn from_java(thread: &Thread, slot: Slot) -> Self;
+    fn to_java(self) -> Value;
+    fn from_java(thread: &Thread, value: Value) -> Self;
 }
 
 macro_rules! primitives {
     ($($c:ty: $java:ident),*) => {$(
         impl Passed for $c {
             const TYPE: FieldType = FieldType::$java;
-            fn to_java(self) -> Slot {
-                Slot::of(self)
+            fn to_java(self) -> Value {
+                Value::from(self)
             }
-            fn from_java(_: &Thread, slot: Slot) -> Self {
-                slot.get()
+            fn from_java(_: &Thread, value: Value) -> Self {
+                value.get()
             }
         }
     )*};
@@ -153,24 +161,24 @@ primitives!(u8: Boolean, i8: Byte, u16: Char, i16: Short, i32: Int, i64: Long, f
 
 impl Passed for Object {
     const TYPE: FieldType = FieldType::Reference;
-    fn to_java(self) -> Slot {
-        Slot::of(self.get())
+    fn to_java(self) -> Value {
+        Value::from(self.get())
     }
-    fn from_java(thread: &Thread, slot: Slot) -> Self {
-        Self::local(thread, slot.get::<Option<_>>())
+    fn from_java(thread: &Thread, value: Value) -> Self {
+        Self::local(thread, value.get::<Option<_>>())
     }
 }
 
 /// The value that C code left in the low bits of a register, whose other bits may be anything.
 #[inline]
-pub fn from_register(ty: FieldType, bits: u64) -> Slot {
+pub fn from_register(ty: FieldType, bits: u64) -> Value {
     match ty {
-        FieldType::Boolean => Slot::of(bits as u8 != 0),
-        FieldType::Byte => Slot::of(bits as i8),
-        FieldType::Char => Slot::of(bits as u16),
-        FieldType::Short => Slot::of(bits as i16),
-        FieldType::Int | FieldType::Float => Slot::of(bits as i32),
-        FieldType::Long | FieldType::Double => Slot(bits),
+        FieldType::Boolean => Value::from(bits as u8 != 0),
+        FieldType::Byte => Value::from(bits as i8),
+        FieldType::Char => Value::from(bits as u16),
+        FieldType::Short => Value::from(bits as i16),
+        FieldType::Int | FieldType::Float => Value::number(ty.kind(), Slot::of(bits as i32)),
+        FieldType::Long | FieldType::Double => Value::number(ty.kind(), Slot(bits)),
         // SAFETY: where the signature says so, C code passes a reference.
         FieldType::Reference => unsafe { Object::from_bits(bits) }.to_java(),
     }

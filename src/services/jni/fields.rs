@@ -1,6 +1,6 @@
 //! Reading and writing fields from C. A `jfieldID` is the address of the field's metadata.
 
-use rvm_classfile::{access, text};
+use rvm_classfile::{FieldType, access, text};
 
 use super::env::{Env, Passed, Text};
 use super::methods::Id;
@@ -29,23 +29,25 @@ pub extern "C" fn id<const STATIC: bool>(env: Env, class: Object, name: Text, de
 
 /// Where the field is, and whether it is volatile. `holder` is the object, or any class for a static field.
 #[inline]
-fn locate(thread: &Thread, holder: Object, id: &FieldId) -> Throws<(Place, bool)> {
+fn locate(thread: &Thread, holder: Object, id: &FieldId, ty: FieldType) -> Throws<(Place, bool)> {
     let field = id.get(thread)?;
-    let place = if field.is_static() { field.static_place() } else { field.place_in(holder.non_null(thread)?) };
+    let holder = if field.is_static() { field.class.mirror() } else { holder.non_null(thread)? };
+    // SAFETY: JNI requires C code to pass an object that has the field, and to use the function for its type.
+    let place = unsafe { holder.place(field.offset, ty) };
     Ok((place, field.is(access::VOLATILE)))
 }
 
 pub extern "C" fn get<T: Passed>(env: Env, holder: Object, field: FieldId) -> T {
     env.attempt(|thread| {
-        let (place, volatile) = locate(thread, holder, &field)?;
-        Ok(T::from_java(thread, place.read(T::TYPE, volatile)))
+        let (place, volatile) = locate(thread, holder, &field, T::TYPE)?;
+        Ok(T::from_java(thread, place.read(volatile)))
     })
 }
 
 pub extern "C" fn set<T: Passed>(env: Env, holder: Object, field: FieldId, value: T) {
     env.attempt(|thread| {
-        let (place, volatile) = locate(thread, holder, &field)?;
-        place.write(T::TYPE, volatile, value.to_java());
+        let (place, volatile) = locate(thread, holder, &field, T::TYPE)?;
+        place.write(volatile, value.to_java());
         Ok(())
     });
 }

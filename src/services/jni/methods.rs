@@ -9,7 +9,6 @@ use rvm_classfile::{FieldType, descriptor, text};
 use smallvec::SmallVec;
 
 use super::env::{Env, Text, from_register};
-use super::objects::allocate;
 use super::references::Object;
 use crate::base::memory::Ptr;
 use crate::execution::loading::lookup;
@@ -75,7 +74,7 @@ fn invoke(env: Env, dispatch: Dispatch, target: Object, id: MethodId, mut next: 
             throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "JNI expected {expected} method, and got '{}'", method.in_java());
         }
         let target = match dispatch {
-            Dispatch::Constructor => Object::local(thread, allocate(thread, target.class(thread)?)?),
+            Dispatch::Constructor => Object::local(thread, runtime::instantiate(thread, target.class(thread)?)?),
             _ => target,
         };
         let mut arguments = SmallVec::<[Value; 8]>::new();
@@ -83,7 +82,7 @@ fn invoke(env: Env, dispatch: Dispatch, target: Object, id: MethodId, mut next: 
             arguments.push(target.non_null(thread)?.into());
         }
         for ty in descriptor::parameters(method.descriptor()).filter_map(FieldType::of) {
-            arguments.push(Value { kind: ty.kind(), slot: from_register(ty, next(ty)) });
+            arguments.push(from_register(ty, next(ty)));
         }
         let result = match dispatch {
             Dispatch::Virtual => runtime::call_virtual(thread, method, &arguments)?,
@@ -94,7 +93,7 @@ fn invoke(env: Env, dispatch: Dispatch, target: Object, id: MethodId, mut next: 
         Ok(match FieldType::of(descriptor::result(method.descriptor())) {
             None => 0,
             Some(FieldType::Reference) => Object::local(thread, result.get::<Option<Ref>>()).bits(),
-            Some(FieldType::Long | FieldType::Double) => result.0,
+            Some(FieldType::Long | FieldType::Double) => result.slot().0,
             Some(_) => i64::from(result.get::<i32>()) as u64,
         })
     })

@@ -1,30 +1,14 @@
 //! Allocating, testing and locking objects from C, and direct buffers.
 
-use rvm_classfile::access;
-
 use super::env::Env;
 use super::references::Object;
-use crate::execution::runtime::{self, Throws, monitors, throw};
+use crate::execution::runtime::{self, monitors, throw};
 use crate::objects::heap::Ref;
 use crate::objects::jdk::jni::DIRECT_BUFFER;
 use crate::objects::jdk::library::buffer;
-use crate::objects::metadata::{ClassRef, Shape};
-use crate::objects::thread::Thread;
-
-/// An instance whose constructor has not run.
-pub fn allocate(thread: &Thread, class: ClassRef) -> Throws<Ref> {
-    match class.shape {
-        Shape::Mirror => throw!(thread, ILLEGAL_ACCESS_EXCEPTION, "{class}"),
-        Shape::Primitive(_) => throw!(thread, INSTANTIATION_EXCEPTION),
-        _ if class.is_array() || class.is(access::ABSTRACT | access::INTERFACE) => {
-            throw!(thread, INSTANTIATION_EXCEPTION, "{class}")
-        }
-        _ => class.initialize(thread).and_then(|()| runtime::new_instance(thread, class)),
-    }
-}
 
 pub extern "C" fn alloc(env: Env, class: Object) -> Object {
-    env.attempt(|thread| Ok(Object::local(thread, allocate(thread, class.class(thread)?)?)))
+    env.attempt(|thread| Ok(Object::local(thread, runtime::instantiate(thread, class.class(thread)?)?)))
 }
 
 pub extern "C" fn class(env: Env, object: Object) -> Object {

@@ -7,24 +7,27 @@ use rvm_classfile::text;
 use super::env::{Buffer, Env, Text};
 use super::references::Object;
 use crate::execution::runtime::{self, Throws, throw};
-use crate::objects::heap::Ref;
+use crate::objects::heap::{Elements, Ref};
 use crate::objects::jdk::string::{CODER, LATIN1, VALUE};
 use crate::objects::thread::Thread;
 
-fn bytes<'a>(string: Ref) -> &'a [u8] {
-    string.get(&VALUE).map_or(&[], |value| value.elements())
+fn bytes(string: Ref) -> Option<Elements<u8>> {
+    string.get(&VALUE).map(Ref::elements)
 }
 
 fn len(string: Ref) -> usize {
-    bytes(string).len() >> string.get(&CODER)
+    bytes(string).as_deref().unwrap_or_default().len() >> string.get(&CODER)
 }
 
 fn units(thread: &Thread, string: Object, start: i32, count: i32) -> Throws<Vec<u16>> {
     let string = string.non_null(thread)?;
     let Some(range) = region(start, count, len(string)) else { throw!(thread, STRING_INDEX_OUT_OF_BOUNDS) };
     Ok(match string.get(&CODER) {
-        LATIN1 => bytes(string)[range].iter().map(|&byte| byte.into()).collect(),
-        _ => bytes(string).as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+        LATIN1 => bytes(string).as_deref().unwrap_or_default()[range].iter().map(|&byte| byte.into()).collect(),
+        _ => bytes(string).as_deref().unwrap_or_default().as_chunks().0[range]
+            .iter()
+            .map(|&pair| u16::from_ne_bytes(pair))
+            .collect(),
     })
 }
 
@@ -58,11 +61,11 @@ pub extern "C" fn utf_length(env: Env, string: Object) -> i32 {
 }
 
 pub extern "C" fn chars(env: Env, string: Object, is_copy: Option<&mut u8>) -> Buffer<u16> {
-    env.attempt(|thread| Buffer::copy_of(thread, &string.non_null(thread)?.to_utf16(), is_copy))
+    env.attempt(|thread| Buffer::copy_of(thread, string.non_null(thread)?.to_utf16(), is_copy))
 }
 
 pub extern "C" fn utf_chars(env: Env, string: Object, is_copy: Option<&mut u8>) -> Buffer<u8> {
-    env.attempt(|thread| Buffer::copy_of(thread, &string.non_null(thread)?.to_utf8(), is_copy))
+    env.attempt(|thread| Buffer::copy_of(thread, string.non_null(thread)?.to_utf8(), is_copy))
 }
 
 pub extern "C" fn release(_: Env, _: Object, chars: Buffer<u8>) {

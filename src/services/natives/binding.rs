@@ -48,7 +48,16 @@ macro_rules! primitives {
         }
     )*};
 }
-primitives!(i8 = b'B', u16 = b'C', i16 = b'S', i32 = b'I', i64 = b'J', f32 = b'F', f64 = b'D', Option<Ref> = b'L');
+primitives!(i8 = b'B', u16 = b'C', i16 = b'S', i32 = b'I', i64 = b'J', f32 = b'F', f64 = b'D');
+
+impl Argument for Option<Ref> {
+    const TAG: u8 = b'L';
+    #[inline]
+    unsafe fn read(_: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+        // SAFETY: the caller vouches that the slot holds a reference.
+        Ok(unsafe { RootSlot::at(slot_address(arguments, index)) }.get())
+    }
+}
 
 impl Argument for bool {
     const TAG: u8 = b'Z';
@@ -105,6 +114,7 @@ macro_rules! returned {
 returned! {
     () = b'V', |()| 0i64;
     bool = b'Z', std::convert::identity;
+    Option<Ref> = b'L', std::convert::identity;
     Ref = b'L', Some;
     ClassRef = b'L', |class: ClassRef| Some(class.mirror());
     Option<ClassRef> = b'L', |class: Option<ClassRef>| class.map(|class| class.mirror());

@@ -7,7 +7,7 @@ use std::sync::atomic::{Ordering, fence};
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use crate::objects::heap::{self, Place, Ref, Slot, Stored};
+use crate::objects::heap::{self, Place, Ref, Stored};
 use crate::objects::thread::Thread;
 
 #[inline]
@@ -16,9 +16,9 @@ fn address(base: Option<Ref>, offset: i64) -> *mut u8 {
 }
 
 #[inline]
-fn place(base: Option<Ref>, offset: i64) -> Place {
+fn place(base: Option<Ref>, offset: i64, ty: FieldType) -> Place {
     // SAFETY: `Unsafe` asks its caller for an aligned value in atomic and reference accesses.
-    unsafe { Place::at(address(base, offset) as usize) }
+    unsafe { Place::at(address(base, offset) as usize, ty) }
 }
 
 /// Plain accesses to numbers, which need not be aligned.
@@ -45,12 +45,12 @@ macro_rules! aligned {
         const _: () = {
             #[native($get)]
             fn get(_: &Thread, _this: Option<Ref>, base: Option<Ref>, offset: i64) -> $ty {
-                place(base, offset).read(<$ty>::TYPE, $volatile).get()
+                place(base, offset, <$ty>::TYPE).read($volatile).get()
             }
 
             #[native($put)]
             fn put(_: &Thread, _this: Option<Ref>, base: Option<Ref>, offset: i64, value: $ty) {
-                place(base, offset).write(<$ty>::TYPE, $volatile, Slot::of(value));
+                place(base, offset, <$ty>::TYPE).write($volatile, value.into());
             }
         };
     )*};
@@ -61,7 +61,7 @@ macro_rules! compare_and_set {
         const _: () = {
             #[native($exchange)]
             fn exchange(_: &Thread, _this: Option<Ref>, base: Option<Ref>, offset: i64, expected: $ty, new: $ty) -> $ty {
-                place(base, offset).compare_exchange(<$ty>::TYPE, Slot::of(expected), Slot::of(new)).get()
+                place(base, offset, <$ty>::TYPE).compare_exchange(expected.into(), new.into()).get()
             }
 
             #[native($set)]
@@ -159,7 +159,8 @@ compare_and_set! {
 
 #[native("jdk/internal/misc/Unsafe.getUncompressedObject(J)Ljava/lang/Object;")]
 fn get_uncompressed_object(_: &Thread, _this: Ref, address: i64) -> Option<Ref> {
-    place(None, address).read(FieldType::Long, false).get()
+    // SAFETY: the Java caller vouches that the word there is the address of an object.
+    unsafe { Ref::new(place(None, address, FieldType::Long).load::<i64>() as usize) }
 }
 
 #[native("jdk/internal/misc/Unsafe.loadFence()V")]

@@ -3,7 +3,6 @@
 use std::time::{Duration, SystemTime};
 
 use rvm_abi::layout::object::ARRAY_ELEMENTS;
-use rvm_classfile::access;
 use rvm_macros::native;
 
 use crate::execution::loading::{self, Definition, Origin};
@@ -71,12 +70,7 @@ fn ensure_class_initialized(thread: &Thread, _this: Ref, class: ClassRef) -> Thr
 
 #[native("jdk/internal/misc/Unsafe.allocateInstance(Ljava/lang/Class;)Ljava/lang/Object;")]
 fn allocate_instance(thread: &Thread, _this: Ref, class: ClassRef) -> Throws<Ref> {
-    match class.shape {
-        Shape::Primitive(_) => throw!(thread, INSTANTIATION_EXCEPTION),
-        Shape::Mirror => throw!(thread, ILLEGAL_ACCESS_EXCEPTION, "{class}"),
-        _ if class.is(access::ABSTRACT | access::INTERFACE) => throw!(thread, INSTANTIATION_EXCEPTION, "{class}"),
-        _ => class.initialize(thread).and_then(|()| runtime::new_instance(thread, class)),
-    }
+    runtime::instantiate(thread, class)
 }
 
 #[native(
@@ -93,8 +87,9 @@ fn define_class(
     loader: Option<Ref>,
     protection_domain: Option<Ref>,
 ) -> Throws<ClassRef> {
-    let bytes = array.elements::<u8>().get(start as usize..).and_then(|rest| rest.get(..length as usize));
-    let Some(bytes) = bytes.map(<[u8]>::to_vec) else { throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS) };
+    let bytes =
+        array.elements::<u8>().get(start as usize..).and_then(|rest| rest.get(..length as usize)).map(<[u8]>::to_vec);
+    let Some(bytes) = bytes else { throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS) };
     let name = name.map(Ref::to_internal_name);
     let definition = Definition::new(loading::loader_of(loader), &bytes, Origin::Generated);
     loading::define(thread, Definition { name: name.as_deref(), protection_domain, ..definition })
@@ -125,7 +120,9 @@ fn unpark(_: &Thread, _this: Ref, target: Option<Ref>) {
 
 #[native("jdk/internal/misc/Unsafe.getLoadAverage0([DI)I")]
 fn get_load_average(_: &Thread, _this: Ref, array: Ref, count: i32) -> i32 {
-    let averages = &mut array.elements::<f64>()[..count as usize];
+    let mut averages = vec![0.0; count as usize];
     // SAFETY: the slice has room for `count` values.
-    unsafe { libc::getloadavg(averages.as_mut_ptr(), count) }
+    let found = unsafe { libc::getloadavg(averages.as_mut_ptr(), count) };
+    array.write_elements(0, &averages[..found.max(0) as usize]);
+    found
 }

@@ -31,7 +31,8 @@ pub fn describe_if_linked(frame: Frame, receiver: impl Fn() -> Option<Ref>) -> O
 
 /// Reads the receiver of a call that has begun.
 pub fn outgoing_receiver(frame: Frame) -> impl Fn() -> Option<Ref> {
-    move || frame.pointer.get(FrameShape::argument(0))
+    // SAFETY: it is asked only of a frame that is making a call with a receiver.
+    move || unsafe { frame.pointer.get(FrameShape::argument(0)) }
 }
 
 /// `receiver` is used only if the call has one.

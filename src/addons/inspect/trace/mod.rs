@@ -129,7 +129,8 @@ impl Tracer<'_> {
             return Outcome::Popped;
         }
         self.top.waiting = Waiting::Target;
-        let receiver = || frame.pointer.get(frame.method.frame_shape().operand(depth as u16));
+        // SAFETY: it is asked only if the call has a receiver, which a traced frame has in that slot.
+        let receiver = || unsafe { frame.pointer.get(frame.method.frame_shape().operand(depth as u16)) };
         if let Some(text) = calls::describe_if_linked(frame, receiver) {
             self.show_target(text);
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rvm_classfile::{Body, FieldType, Flow, Kind, descriptor, text};
 
-use crate::objects::heap::{Ref, Slot};
+use crate::objects::heap::{Ref, Value};
 use crate::objects::jdk;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Frame;
@@ -47,9 +47,10 @@ impl Slots {
                 Kind::Double => FieldType::Double,
                 Kind::Reference => FieldType::Reference,
             });
-            let value = match (ty, frame.pointer.slot(offset)) {
-                (FieldType::Reference, slot) => literal(ty, slot),
-                (_, slot) => format!("{} {}", ty.name(), literal(ty, slot)),
+            // SAFETY: the method's type flow says that the slot holds such a value.
+            let value = match (ty, unsafe { frame.pointer.value(offset, ty.kind()) }) {
+                (FieldType::Reference, value) => literal(ty, value),
+                (_, value) => format!("{} {}", ty.name(), literal(ty, value)),
             };
             Content { name: variable.map(|(name, _)| text::display(name).into()), value, slots: kind.slots() }
         };
@@ -62,18 +63,18 @@ impl Slots {
     }
 }
 
-fn literal(ty: FieldType, slot: Slot) -> String {
+fn literal(ty: FieldType, value: Value) -> String {
     match ty {
-        FieldType::Boolean => (slot.get::<i32>() != 0).to_string(),
-        FieldType::Char => match char::from_u32(slot.get::<i32>() as u32) {
+        FieldType::Boolean => (value.get::<i32>() != 0).to_string(),
+        FieldType::Char => match char::from_u32(value.get::<i32>() as u32) {
             Some(character) => format!("{character:?}"),
-            None => format!("'\\u{:04x}'", slot.get::<i32>()),
+            None => format!("'\\u{:04x}'", value.get::<i32>()),
         },
-        FieldType::Byte | FieldType::Short | FieldType::Int => slot.get::<i32>().to_string(),
-        FieldType::Long => slot.get::<i64>().to_string(),
-        FieldType::Float => format!("{:?}", slot.get::<f32>()).replace("inf", "Infinity"),
-        FieldType::Double => format!("{:?}", slot.get::<f64>()).replace("inf", "Infinity"),
-        FieldType::Reference => slot.get::<Option<Ref>>().map_or("null".into(), describe),
+        FieldType::Byte | FieldType::Short | FieldType::Int => value.get::<i32>().to_string(),
+        FieldType::Long => value.get::<i64>().to_string(),
+        FieldType::Float => format!("{:?}", value.get::<f32>()).replace("inf", "Infinity"),
+        FieldType::Double => format!("{:?}", value.get::<f64>()).replace("inf", "Infinity"),
+        FieldType::Reference => value.get::<Option<Ref>>().map_or("null".into(), describe),
     }
 }
 

@@ -4,7 +4,6 @@ use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
 use crate::execution::invoke::generator::Generator;
 use crate::execution::runtime;
-use crate::objects::heap::Slot;
 use crate::objects::jdk;
 use crate::objects::metadata::{ClassRef, registry};
 use crate::objects::thread::Thread;
@@ -36,7 +35,7 @@ pub fn converts_safely(from: ClassRef, to: ClassRef) -> bool {
     match (primitive(from), primitive(to)) {
         (None, None) => from.is_subtype_of(to),
         (Some(from), None) => wrapper(from).is_some_and(|boxed| boxed.is_subtype_of(to)),
-        (source, Some(to)) => source.or(wrapped(from)).and_then(|from| runtime::widen(from, Slot(0), to)).is_some(),
+        (source, Some(to)) => source.or(wrapped(from)).and_then(|from| runtime::widen(from, 0i64.into(), to)).is_some(),
     }
 }
 

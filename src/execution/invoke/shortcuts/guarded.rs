@@ -96,9 +96,9 @@ pub fn link_polymorphic(
         Guarded { class, site, from, locals: generator::locals(descriptor, 1).collect(), misses: Vec::new() };
     code.miss(Instruction::IfSame(Condition::Ne, 0));
     if is_var_handle {
-        var_handle::write(&mut code, *handle, resolved.name())?
+        var_handle::write(&mut code, handle.load(), resolved.name())?
     } else {
-        direct_handle::write(&mut code, *handle)?
+        direct_handle::write(&mut code, handle.load())?
     };
 
     let Guarded { mut class, misses, .. } = code;
@@ -111,6 +111,6 @@ pub fn link_polymorphic(
     Some(class.define_beside(thread, from).map(|class| {
         let target = class.methods.pointer(0);
         target.add_traits(traits::LAMBDA_FORM | traits::FORCE_INLINE);
-        Linkage::Adapter { target, appendix: Some(from.storage.new_cell(*handle)) }
+        Linkage::Adapter { target, appendix: Some(from.storage.new_cell(handle.load())) }
     }))
 }

@@ -56,87 +56,109 @@ impl Recipe {
 
 impl Part {
     /// Passes on the part's bytes, and whether they are UTF-16.
+    ///
+    /// # Safety
+    /// The caller's arguments must be those of the recipe.
     #[inline(always)]
-    fn with_text<R>(self, caller: FramePointer, visit: impl FnOnce(&[u8], bool) -> R) -> R {
-        let (mut digits, unit);
-        let (bytes, is_wide): (&[u8], bool) = match self {
-            Self::Latin1(bytes) => (bytes.as_slice(), false),
-            Self::Utf16(bytes) => (bytes.as_slice(), true),
-            Self::Argument(FieldType::Reference, offset) => {
-                let text = caller.get::<Option<Ref>>(offset);
-                let contents = |text: Ref| {
-                    Some((&*text.get(&string::VALUE)?.elements(), text.get(&string::CODER) != string::LATIN1))
-                };
-                text.and_then(contents).unwrap_or((b"null", false))
-            }
-            Self::Argument(FieldType::Boolean, offset) => (if caller.get(offset) { b"true" } else { b"false" }, false),
-            Self::Argument(FieldType::Char, offset) => {
-                unit = caller.get::<u16>(offset).to_le_bytes();
-                if unit[1] == 0 { (&unit[..1], false) } else { (&unit, true) }
-            }
-            Self::Argument(ty, offset) => {
-                digits = itoa::Buffer::new();
-                (digits.format(integer(caller, ty, offset)).as_bytes(), false)
-            }
-        };
-        visit(bytes, is_wide)
+    unsafe fn with_text<R>(self, caller: FramePointer, visit: impl FnOnce(&[u8], bool) -> R) -> R {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            let (mut digits, unit, contents);
+            let (bytes, is_wide): (&[u8], bool) = match self {
+                Self::Latin1(bytes) => (bytes.as_slice(), false),
+                Self::Utf16(bytes) => (bytes.as_slice(), true),
+                Self::Argument(FieldType::Reference, offset) => {
+                    let text = caller.get::<Option<Ref>>(offset);
+                    contents = text.and_then(|text| text.get(&string::VALUE)).map(Ref::elements::<u8>);
+                    match (text, &contents) {
+                        (Some(text), Some(bytes)) => (bytes, text.get(&string::CODER) != string::LATIN1),
+                        _ => (b"null", false),
+                    }
+                }
+                Self::Argument(FieldType::Boolean, offset) => {
+                    (if caller.get(offset) { b"true" } else { b"false" }, false)
+                }
+                Self::Argument(FieldType::Char, offset) => {
+                    unit = caller.get::<u16>(offset).to_le_bytes();
+                    if unit[1] == 0 { (&unit[..1], false) } else { (&unit, true) }
+                }
+                Self::Argument(ty, offset) => {
+                    digits = itoa::Buffer::new();
+                    (digits.format(integer(caller, ty, offset)).as_bytes(), false)
+                }
+            };
+            visit(bytes, is_wide)
+        }
     }
 
     /// The number of characters, and whether they need UTF-16.
+    ///
+    /// # Safety
+    /// The caller's arguments must be those of the recipe.
     #[inline(always)]
-    fn measure(self, caller: FramePointer) -> (usize, bool) {
-        match self {
-            Self::Argument(ty @ (FieldType::Int | FieldType::Long), offset) => {
-                let value = integer(caller, ty, offset);
-                (value.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(value < 0), false)
+    unsafe fn measure(self, caller: FramePointer) -> (usize, bool) {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            match self {
+                Self::Argument(ty @ (FieldType::Int | FieldType::Long), offset) => {
+                    let value = integer(caller, ty, offset);
+                    (value.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(value < 0), false)
+                }
+                _ => self.with_text(caller, |bytes, is_wide| (bytes.len() >> u8::from(is_wide), is_wide)),
             }
-            _ => self.with_text(caller, |bytes, is_wide| (bytes.len() >> u8::from(is_wide), is_wide)),
         }
     }
 }
 
+/// # Safety
+/// The caller's arguments must be those of the recipe.
 #[inline(always)]
-fn integer(caller: FramePointer, ty: FieldType, offset: i32) -> i64 {
-    if ty == FieldType::Long { caller.get(offset) } else { caller.get::<i32>(offset).into() }
+unsafe fn integer(caller: FramePointer, ty: FieldType, offset: i32) -> i64 {
+    // SAFETY: the caller vouches for it.
+    unsafe { if ty == FieldType::Long { caller.get(offset) } else { caller.get::<i32>(offset).into() } }
 }
 
 /// Takes any arguments, of which the last is the recipe for the others.
 #[native("java/lang/String$Concat_.join()Ljava/lang/Object;")]
 fn join(thread: &Thread) -> Throws<Ref> {
     let frame = thread.top_frame();
-    let (caller, appendix) = (frame.caller(), frame.pointer.get(FrameShape::METHOD - FrameShape::SLOT));
+    let caller = frame.caller();
+    // SAFETY: the last argument is the site's appendix, which is a reference.
+    let appendix = unsafe { frame.pointer.root(FrameShape::METHOD - FrameShape::SLOT) };
     // SAFETY: the site's appendix came from `Recipe::create`, in the storage of the class that is calling.
     let recipe: Ptr<Recipe> =
-        unsafe { Ptr::at(runtime::checked_element(thread, appendix, FieldType::Int, 0)?.load::<i32>() as u32) };
+        unsafe { Ptr::at(runtime::checked_element(thread, appendix.get(), 0)?.load::<i32>() as u32) };
 
-    let sizes = recipe.parts.iter().map(|part| part.measure(caller));
+    // SAFETY: the recipe was made for this site.
+    let sizes = recipe.parts.iter().map(|part| unsafe { part.measure(caller) });
     let (length, is_wide) = sizes.fold((0, false), |(total, any), (length, is_wide)| (total + length, any | is_wide));
     let Ok(size) = i32::try_from(length << u8::from(is_wide)) else {
         return Err(runtime::throw_out_of_memory(thread, "Overflow: String length out of range"));
     };
     let array = runtime::new_array(thread, registry().primitive(Some(FieldType::Byte)).array_class(thread)?, size)?;
-    let mut rest = array.elements::<u8>();
+    // SAFETY: the array is new.
+    let mut elements = unsafe { array.elements::<u8>().into_mut() };
+    let mut rest = &mut *elements;
     for part in recipe.parts.iter() {
-        part.with_text(caller, |bytes, is_part_wide| {
+        let append = |bytes: &[u8], is_part_wide: bool| {
             let inflates = is_wide && !is_part_wide;
             let target = rest.split_off_mut(..bytes.len() << u8::from(inflates)).expect("the parts were measured");
             if inflates {
-                target
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(bytes)
-                    .for_each(|(unit, &byte)| *unit = u16::from(byte).to_ne_bytes());
+                for (unit, &byte) in target.as_chunks_mut().0.iter_mut().zip(bytes) {
+                    *unit = u16::from(byte).to_ne_bytes();
+                }
             } else {
                 target.copy_from_slice(bytes);
             }
-        });
+        };
+        // SAFETY: the recipe was made for this site.
+        unsafe { part.with_text(caller, append) };
     }
+    drop(elements);
     // The appendix has been read, so its slot can keep the array while the string is allocated.
-    let keeper = frame.pointer.root(FrameShape::METHOD - FrameShape::SLOT);
-    keeper.set(Some(array));
+    appendix.set(Some(array));
     let result = runtime::new_instance(thread, jdk::STRING.get())?;
-    result.set(&string::VALUE, keeper.get());
+    result.set(&string::VALUE, appendix.get());
     result.set(&string::CODER, if is_wide { string::UTF16 } else { string::LATIN1 });
     std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
     Ok(result)

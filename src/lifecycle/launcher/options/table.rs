@@ -336,7 +336,7 @@ const VIEWS: &[Definition] = &[
         .completing(Paths)
         .of(View)
         .parses(store!(dump_classes = |folder| Some(non_empty(folder)?.into()))),
-    option(&["--gc-stress"], "Once main has started, collect and check the heap every N allocations.")
+    option(&["--gc-stress"], "Collect and check the heap at every Nth point where a collection could start.")
         .taking(Value, "N")
         .of(Rvm)
         .parses(store!(gc_stress = |value| Some(number(value, 1..=u64::from(u32::MAX))?))),

@@ -8,10 +8,9 @@ use std::os::unix::ffi::OsStrExt;
 use super::{boot, start};
 use crate::addons::cache::{self, Contents};
 use crate::addons::inspect;
-use crate::base::config::{Config, Entry, Goal, Program, Stream, Task, config};
+use crate::base::config::{Config, Entry, Goal, Program, Stream, Task};
 use crate::execution::loading::lookup;
 use crate::execution::runtime::{self, Throws, backtrace, exit, threads, throw};
-use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, launcher_helper};
 use crate::objects::metadata::{ClassRef, MethodRef, Signature};
@@ -97,14 +96,12 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     let arguments = thread.root(runtime::new_array_with(thread, jdk::STRING.get(), &program.arguments, |argument| {
         platform_string(thread, argument)
     })?);
-    if let Some(period) = config().gc_stress {
-        gc::start_stress(thread, period);
-    }
+
     cache::program_starts(thread);
     inspect::program_starts();
     thread.restart_identity_hashes();
     class.initialize(thread)?;
-    runtime::call(thread, main, &[(*arguments).into()]).map(drop)
+    runtime::call(thread, main, &[arguments.load().into()]).map(drop)
 }
 
 /// Decodes an argument by the locale's encoding.

@@ -4,7 +4,7 @@
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use super::slice;
+use super::{Checked, Elements, slice};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::Ref;
 use crate::objects::metadata::registry;
@@ -27,7 +27,7 @@ fn with_limbs<const N: usize, R>(digits: [usize; N], work: impl FnOnce([&mut [u6
 const SLACK: usize = 2;
 
 #[inline]
-fn read<'a>(limbs: &'a mut [u64], digits: &[i32]) -> &'a [u64] {
+fn read<'a>(limbs: &'a mut [u64], digits: Elements<i32>) -> &'a [u64] {
     let (odd, pairs) = digits.as_rchunks();
     let join = |&[high, low]: &[i32; 2]| u64::from(high as u32) << 32 | u64::from(low as u32);
     limbs.iter_mut().zip(pairs.iter().rev()).for_each(|(limb, pair)| *limb = join(pair));
@@ -44,7 +44,9 @@ fn write(thread: &Thread, limbs: &[u64], target: Option<Ref>, length: i32) -> Th
         Some(target) => target,
         None => runtime::new_array_of(thread, registry().primitive(Some(FieldType::Int)), length as usize)?,
     };
-    for (index, digit) in slice::<i32>(thread, target, 0, length)?.iter_mut().rev().enumerate() {
+    // SAFETY: the operands have been copied, so nothing else borrows an array.
+    let mut digits = unsafe { slice::<i32>(target, 0, length)?.into_mut() };
+    for (index, digit) in digits.iter_mut().rev().enumerate() {
         *digit = (limbs[index / 2] >> (index % 2 * 32)) as i32;
     }
     Ok(target)
@@ -106,7 +108,7 @@ fn multiply_to_length(
     y_length: i32,
     target: Option<Ref>,
 ) -> Throws<Ref> {
-    let (x, y) = (slice(thread, x, 0, x_length)?, slice(thread, y, 0, y_length)?);
+    let (x, y) = slice(x, 0, x_length).and_then(|x| Ok((x, slice(y, 0, y_length)?)))?;
     with_limbs([x.len(), y.len(), x.len() + y.len() + SLACK], |[first, second, product]| {
         multiply(product, read(first, x), read(second, y));
         write(thread, product, target, x_length + y_length)
@@ -115,7 +117,7 @@ fn multiply_to_length(
 
 #[native("java/math/BigInteger.implSquareToLen([II[II)[I")]
 fn square_to_length(thread: &Thread, x: Ref, length: i32, target: Option<Ref>, _target_length: i32) -> Throws<Ref> {
-    let x = slice(thread, x, 0, length)?;
+    let x = slice(x, 0, length)?;
     with_limbs([x.len(), 2 * x.len() + SLACK], |[limbs, product]| {
         square(product, read(limbs, x));
         write(thread, product, target, 2 * length)
@@ -134,10 +136,11 @@ fn montgomery_multiply(
     target: Option<Ref>,
 ) -> Throws<Ref> {
     let is_square = x == y;
-    let (x, y, modulus) =
-        (slice(thread, x, 0, length)?, slice(thread, y, 0, length)?, slice(thread, modulus, 0, length)?);
+    let operands = || -> Checked<_> { Ok((slice(x, 0, length)?, slice(y, 0, length)?, slice(modulus, 0, length)?)) };
+    let (x, y, modulus) = operands()?;
     with_limbs([x.len(), x.len(), x.len(), 2 * x.len()], |[first, second, divisor, product]| {
         if is_square {
+            drop(y);
             square(product, read(first, x))
         } else {
             multiply(product, read(first, x), read(second, y))

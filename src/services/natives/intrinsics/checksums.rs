@@ -2,8 +2,7 @@
 
 use rvm_macros::native;
 
-use super::{raw_bytes, slice};
-use crate::execution::runtime::Throws;
+use super::{Checked, raw_bytes, slice};
 use crate::objects::heap::Ref;
 use crate::objects::thread::Thread;
 
@@ -24,8 +23,11 @@ fn adler32(sum: i32, bytes: &[u8]) -> i32 {
     hasher.finish() as i32
 }
 
-fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
-    raw_bytes(None, address + i64::from(start), length as usize)
+/// # Safety
+/// The range must lie in a direct buffer that outlives the slice.
+unsafe fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
+    // SAFETY: the caller vouches for it.
+    unsafe { raw_bytes(None, address + i64::from(start), length as usize) }
 }
 
 #[native("java/util/zip/CRC32.update(II)I")]
@@ -34,31 +36,34 @@ fn crc32_of_byte(_: &Thread, crc: i32, byte: i32) -> i32 {
 }
 
 #[native("java/util/zip/CRC32.updateBytes0(I[BII)I")]
-fn crc32_of_array(thread: &Thread, crc: i32, array: Ref, start: i32, length: i32) -> Throws<i32> {
-    Ok(crc32(crc, slice(thread, array, start, length)?))
+fn crc32_of_array(_: &Thread, crc: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+    Ok(crc32(crc, &slice(array, start, length)?))
 }
 
 #[native("java/util/zip/CRC32.updateByteBuffer0(IJII)I")]
 fn crc32_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, length: i32) -> i32 {
-    crc32(crc, direct(address, start, length))
+    // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
+    crc32(crc, unsafe { direct(address, start, length) })
 }
 
 #[native("java/util/zip/CRC32C.updateBytes(I[BII)I")]
-fn crc32c_of_array(thread: &Thread, crc: i32, array: Ref, start: i32, end: i32) -> Throws<i32> {
-    Ok(crc32c(crc, slice(thread, array, start, end - start)?))
+fn crc32c_of_array(_: &Thread, crc: i32, array: Ref, start: i32, end: i32) -> Checked<i32> {
+    Ok(crc32c(crc, &slice(array, start, end - start)?))
 }
 
 #[native("java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I")]
 fn crc32c_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, end: i32) -> i32 {
-    crc32c(crc, direct(address, start, end - start))
+    // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
+    crc32c(crc, unsafe { direct(address, start, end - start) })
 }
 
 #[native("java/util/zip/Adler32.updateBytes(I[BII)I")]
-fn adler32_of_array(thread: &Thread, sum: i32, array: Ref, start: i32, length: i32) -> Throws<i32> {
-    Ok(adler32(sum, slice(thread, array, start, length)?))
+fn adler32_of_array(_: &Thread, sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+    Ok(adler32(sum, &slice(array, start, length)?))
 }
 
 #[native("java/util/zip/Adler32.updateByteBuffer(IJII)I")]
 fn adler32_of_buffer(_: &Thread, sum: i32, address: i64, start: i32, length: i32) -> i32 {
-    adler32(sum, direct(address, start, length))
+    // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
+    adler32(sum, unsafe { direct(address, start, length) })
 }

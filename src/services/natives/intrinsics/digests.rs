@@ -12,10 +12,12 @@ macro_rules! compression {
     ($($digest:ident: $method:literal, $compress:path, [$signed:ty as $word:ty; $words:literal], $block:literal;)*) => {$(
         #[native($method)]
         fn $digest(thread: &Thread, this: Ref, input: Ref, start: i32) -> Throws<()> {
-            let state = slice::<$signed>(thread, runtime::non_null(thread, this.get(&digests::$digest::STATE))?, 0, $words)?;
-            let mut words: [$word; $words] = std::array::from_fn(|index| state[index] as $word);
-            $compress(&mut words, slice::<u8>(thread, input, start, $block)?.as_chunks::<$block>().0);
-            state.copy_from_slice(&words.map(|word| word as $signed));
+            let state = runtime::non_null(thread, this.get(&digests::$digest::STATE))?;
+            let old = slice::<$signed>(state, 0, $words)?;
+            let mut words: [$word; $words] = std::array::from_fn(|index| old[index] as $word);
+            drop(old);
+            $compress(&mut words, slice::<u8>(input, start, $block)?.as_chunks::<$block>().0);
+            state.write_elements(0, &words.map(|word| word as $signed));
             Ok(())
         }
     )*};

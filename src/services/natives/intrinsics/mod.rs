@@ -10,34 +10,62 @@ mod math;
 mod search;
 mod strings;
 
-use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::{Primitive, Ref};
+use super::binding::Returned;
+use crate::execution::runtime::{self, Thrown, Throws};
+use crate::objects::heap::{Elements, Primitive, Ref, Slot};
 use crate::objects::jdk::exceptions;
 use crate::objects::thread::Thread;
 
-/// `length` elements from `start`.
-#[inline]
-fn part<'a, T>(thread: &Thread, elements: &'a mut [T], start: i32, length: i32) -> Throws<&'a mut [T]> {
-    let (start, size) = (start as u32 as usize, elements.len());
-    let found = elements.get_mut(start..start + length as u32 as usize);
-    found.ok_or_else(|| refuse_range(thread, start as i32, length, size))
+/// It becomes an exception only once the native has let go of its arrays.
+struct BadRange {
+    start: i32,
+    length: i32,
+    size: usize,
+}
+
+type Checked<T> = Result<T, BadRange>;
+
+impl<T: Returned> Returned for Checked<T> {
+    const TAG: u8 = T::TAG;
+
+    #[inline]
+    fn into_slot(self) -> Throws<Slot> {
+        self.map_err(refuse_range)?.into_slot()
+    }
+}
+
+impl From<BadRange> for Thrown {
+    fn from(range: BadRange) -> Self {
+        refuse_range(range)
+    }
 }
 
 #[cold]
-fn refuse_range(thread: &Thread, start: i32, length: i32, size: usize) -> crate::execution::runtime::Thrown {
+fn refuse_range(BadRange { start, length, size }: BadRange) -> Thrown {
     let message = format!("Range [{start}, {start} + {length}) out of bounds for length {size}");
+    let thread = Thread::current().expect("a native runs on a Java thread");
     runtime::throw_known(thread, &exceptions::ARRAY_INDEX_OUT_OF_BOUNDS, Some(&message))
 }
 
-/// `length` elements of an array, from `start`, until the next collection.
+/// `length` elements from `start`.
 #[inline]
-fn slice<'a, T: Primitive + 'a>(thread: &Thread, array: Ref, start: i32, length: i32) -> Throws<&'a mut [T]> {
-    part(thread, array.elements(), start, length)
+fn part<T>(elements: Elements<T>, start: i32, length: i32) -> Checked<Elements<T>> {
+    let first = start as u32 as usize;
+    elements.region(first..first + length as u32 as usize).ok_or(BadRange { start, length, size: elements.len() })
 }
 
-/// Memory that Java code vouches for, until the next collection if `base` is not null.
-fn raw_bytes<'a>(base: Option<Ref>, offset: i64, length: usize) -> &'a [u8] {
+/// `length` elements of an array, from `start`.
+#[inline]
+fn slice<T: Primitive>(array: Ref, start: i32, length: i32) -> Checked<Elements<T>> {
+    part(array.elements(), start, length)
+}
+
+/// Memory at an address that Java code has worked out.
+///
+/// # Safety
+/// The memory must be readable, and the slice must be dropped before the next possible collection.
+unsafe fn raw_bytes<'a>(base: Option<Ref>, offset: i64, length: usize) -> &'a [u8] {
     let address = base.map_or(0, Ref::address).wrapping_add(offset as usize);
-    // SAFETY: only the JDK calls the methods that take addresses, and it checks their ranges.
+    // SAFETY: the caller vouches for it.
     if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(address as *const u8, length) } }
 }

@@ -65,20 +65,22 @@ fn vectorized_mismatch(
     shift: i32,
 ) -> i32 {
     let size = (length.max(0) as usize) << shift;
-    mismatch(raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)).map_or(!0, |index| (index >> shift) as i32)
+    // SAFETY: only the JDK calls this method, and it checks the ranges.
+    let (first, second) = unsafe { (raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)) };
+    mismatch(first, second).map_or(!0, |index| (index >> shift) as i32)
 }
 
 #[native("java/util/Arrays.hashCode([B)I")]
 fn hash_bytes(_: &Thread, array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<i8>(1, array.elements()))
+    array.map_or(0, |array| polynomial_hash::<i8>(1, &array.elements()))
 }
 
 #[native("java/util/Arrays.hashCode([C)I")]
 fn hash_chars(_: &Thread, array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<u16>(1, array.elements()))
+    array.map_or(0, |array| polynomial_hash::<u16>(1, &array.elements()))
 }
 
 #[native("java/util/Arrays.hashCode([I)I")]
 fn hash_ints(_: &Thread, array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<i32>(1, array.elements()))
+    array.map_or(0, |array| polynomial_hash::<i32>(1, &array.elements()))
 }

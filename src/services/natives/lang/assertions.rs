@@ -43,9 +43,9 @@ fn all_switches(thread: &Thread) -> Throws<Ref> {
             })?,
         );
         let enabled = runtime::new_array_of(thread, registry().primitive(Some(FieldType::Boolean)), switches.len())?;
-        enabled.elements::<u8>().iter_mut().zip(switches).for_each(|(state, &(_, on))| *state = on.into());
+        enabled.write_elements(0, &Vec::from_iter(switches.iter().map(|&(_, on)| u8::from(on))));
         result.set(states, enabled);
     }
     result.set(&directives::DEFAULT, assertions.user);
-    Ok(*result)
+    Ok(result.load())
 }

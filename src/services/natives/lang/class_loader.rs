@@ -1,5 +1,7 @@
 //! Finding and defining classes on behalf of Java code.
 
+use std::ops::Range;
+
 use rvm_classfile::text;
 use rvm_macros::native;
 
@@ -65,7 +67,7 @@ fn define_from_array(
     domain: Option<Ref>,
     source: Option<Ref>,
 ) -> Throws<ClassRef> {
-    let bytes = region(thread, array.elements(), start, length)?.to_vec();
+    let bytes = copy_region(thread, array, start, length)?;
     define(thread, loader, name, &bytes, domain, source)
 }
 
@@ -86,7 +88,7 @@ fn define_from_direct_buffer(
     let (address, capacity) = (direct.get(&buffer::ADDRESS), direct.get(&buffer::CAPACITY));
     // SAFETY: the JDK passes only direct buffers, and this native's frame keeps the buffer and its memory.
     let memory = unsafe { std::slice::from_raw_parts(address as *const u8, capacity as usize) };
-    let bytes = region(thread, memory, start, length)?;
+    let bytes = &memory[region(thread, memory.len(), start, length)?];
     // Java code could change any other buffer between the checks and their use.
     let bytes = loading::image::image().adopt(bytes).map_or_else(|| bytes.to_vec().into(), std::borrow::Cow::Borrowed);
     define(thread, loader, name, &bytes, domain, source)
@@ -125,14 +127,14 @@ fn define_beside(
     class_data: Option<Ref>,
 ) -> Throws<ClassRef> {
     let has = |option: i32| options & option != 0;
-    let bytes = region(thread, array.elements(), start, length)?.to_vec();
+    let bytes = copy_region(thread, array, start, length)?;
     let name = name.map(Ref::to_internal_name);
     let (domain, class_data) = (thread.root(domain), thread.root(class_data));
     let nest_host = has(class_option::NESTMATE).then(|| lookup.nest_host(thread)).transpose()?;
-    let hidden = Hidden { nest_host, strong: has(class_option::STRONG), class_data: *class_data };
+    let hidden = Hidden { nest_host, strong: has(class_option::STRONG), class_data: class_data.load() };
     let definition = Definition {
         name: name.as_deref(),
-        protection_domain: *domain,
+        protection_domain: domain.load(),
         hidden: has(class_option::HIDDEN).then_some(hidden),
         ..Definition::new(lookup.loader, &bytes, Origin::Generated)
     };
@@ -148,13 +150,19 @@ fn is_searching(thread: &Thread) -> bool {
     thread.frames().any(|frame| frame.method.class.shape == Shape::Loader && searches(frame.method.name()))
 }
 
-fn region<'a>(thread: &Thread, bytes: &'a [u8], start: i32, length: i32) -> Throws<&'a [u8]> {
-    match bytes.get(start as usize..).and_then(|rest| rest.get(..length as usize)) {
-        Some(region) => Ok(region),
-        None if length < 0 => throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS),
-        None => {
-            let (end, size) = (i64::from(start) + i64::from(length), bytes.len());
-            throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Array region {start}..{end} out of bounds for length {size}")
-        }
+fn copy_region(thread: &Thread, array: Ref, start: i32, length: i32) -> Throws<Vec<u8>> {
+    let range = region(thread, array.length(), start, length)?;
+    Ok(array.elements()[range].to_vec())
+}
+
+fn region(thread: &Thread, size: usize, start: i32, length: i32) -> Throws<Range<usize>> {
+    let (first, count) = (start as u32 as usize, length as u32 as usize);
+    if start >= 0 && length >= 0 && first + count <= size {
+        return Ok(first..first + count);
     }
+    if length < 0 {
+        throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS);
+    }
+    let end = i64::from(start) + i64::from(length);
+    throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "Array region {start}..{end} out of bounds for length {size}")
 }

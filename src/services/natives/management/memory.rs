@@ -185,7 +185,7 @@ fn last_collection_info(
 ) -> Throws<Option<Ref>> {
     let index = manager_index(collector);
     let Some(collection) = last_collection(index) else { return Ok(None) };
-    new_collection_info(thread, *this, COLLECTORS[index].count.get(), collection, *extras).map(Some)
+    new_collection_info(thread, this.load(), COLLECTORS[index].count.get(), collection, extras.load()).map(Some)
 }
 
 /// The `GcInfo` of a collector's `number`th collection.
@@ -205,6 +205,7 @@ pub(super) fn new_collection_info(
     };
     let (before, after) = (thread.root(usages(before)?), usages(after)?);
     let numbers = [number as i64, millis_since_start(started), millis_since_start(ended)].map(Into::into);
-    let arguments = [&[(*builder).into()][..], &numbers, &[*before, after, *extras].map(Into::into)].concat();
+    let arguments =
+        [&[builder.load().into()][..], &numbers, &[before.load(), after, extras.load()].map(Into::into)].concat();
     gc_info::NEW.construct(thread, &arguments)
 }

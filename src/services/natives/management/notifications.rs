@@ -43,10 +43,10 @@ fn notify(thread: &Thread, event: &Event) -> Throws<()> {
     let index = event.kind as usize;
     let managers = runtime::non_null(thread, memory::MANAGERS.call(thread, &[])?.get())?;
     let bean = thread.root(runtime::non_null(thread, managers.reference_at(index))?);
-    let builder = extended_collector::INFO_BUILDER.call(thread, &[(*bean).into()])?.get();
+    let builder = extended_collector::INFO_BUILDER.call(thread, &[bean.load().into()])?.get();
     let builder = thread.root(runtime::non_null(thread, builder)?);
     let extras = thread.root(runtime::new_array_of(thread, jdk::OBJECT.get(), 0)?);
-    let info = thread.root(new_collection_info(thread, *builder, event.number, event.collection, *extras)?);
+    let info = thread.root(new_collection_info(thread, builder.load(), event.number, event.collection, extras.load())?);
 
     // The words are HotSpot's, which metrics libraries match.
     let action = match event.kind {
@@ -64,6 +64,13 @@ fn notify(thread: &Thread, event: &Event) -> Throws<()> {
     let cause = thread.root(runtime::new_string(thread, cause)?);
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let ended = now.saturating_sub(event.collection.ended.elapsed()).as_millis() as i64;
-    let arguments = [(*bean).into(), ended.into(), (*name).into(), (*action).into(), (*cause).into(), (*info).into()];
+    let arguments = [
+        bean.load().into(),
+        ended.into(),
+        name.load().into(),
+        action.load().into(),
+        cause.load().into(),
+        info.load().into(),
+    ];
     extended_collector::NOTIFY.call(thread, &arguments).map(drop)
 }

@@ -79,9 +79,8 @@ fn processor_time(current: &Thread, wanted: i64, user_only: bool) -> i64 {
 }
 
 fn processor_times(thread: &Thread, ids: Ref, times: Ref, user_only: bool) {
-    for (id, time) in ids.elements::<i64>().iter().zip(times.elements()) {
-        *time = processor_time(thread, *id, user_only);
-    }
+    let found: Vec<i64> = ids.elements::<i64>().iter().map(|&id| processor_time(thread, id, user_only)).collect();
+    times.write_elements(0, &found);
 }
 
 #[native("sun/management/ThreadImpl.getThreadTotalCpuTime0(J)J")]
@@ -107,7 +106,7 @@ fn user_times(thread: &Thread, ids: Ref, times: Ref) {
 #[native("sun/management/ThreadImpl.getThreadInfo1([JI[Ljava/lang/management/ThreadInfo;)V")]
 fn fill_infos(thread: &Thread, ids: Ref, depth: i32, target: Handle<'_>) -> Throws<()> {
     let infos = infos(thread, Some(ids), false, false, depth)?;
-    infos.copy_elements(0..infos.length(), *target, 0);
+    infos.copy_elements(0..infos.length(), target.load(), 0);
     Ok(())
 }
 
@@ -126,8 +125,8 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
         let len = snapshot.trace.locations.len();
         snapshot.monitors.retain(|(_, frame)| monitors && frame.is_none_or(|frame| frame < len));
     }
-    let ids = ids.unwrap_or_else(|| snapshots.iter().map(|snapshot| id(*snapshot.object)).collect());
-    let by_id: HashMap<i64, _> = snapshots.iter().map(|snapshot| (id(*snapshot.object), snapshot)).collect();
+    let ids = ids.unwrap_or_else(|| snapshots.iter().map(|snapshot| id(snapshot.object.load())).collect());
+    let by_id: HashMap<i64, _> = snapshots.iter().map(|snapshot| (id(snapshot.object.load()), snapshot)).collect();
     runtime::new_array_with(thread, THREAD_INFO.load(thread)?, ids, |id| {
         let locks = locks.get(&id).map_or(&[][..], Vec::as_slice);
         by_id.get(&id).map(|snapshot| new_info(thread, snapshot, locks)).transpose()
@@ -156,12 +155,12 @@ fn new_info(thread: &Thread, snapshot: &Snapshot<'_>, synchronizers: &[Root<'_>]
     let depths: Vec<i32> = monitors.iter().map(|(_, frame)| frame.map_or(-1, |frame| frame as i32)).collect();
     let depths = thread.root(runtime::new_array_from(thread, &depths)?);
     let monitors =
-        thread.root(runtime::new_array_with(thread, jdk::OBJECT.get(), monitors, |(monitor, _)| Ok(**monitor))?);
-    let synchronizers = runtime::new_array_with(thread, jdk::OBJECT.get(), synchronizers, |lock| Ok(**lock))?;
+        thread.root(runtime::new_array_with(thread, jdk::OBJECT.get(), monitors, |(monitor, _)| Ok(monitor.load()))?);
+    let synchronizers = runtime::new_array_with(thread, jdk::OBJECT.get(), synchronizers, |lock| Ok(lock.load()))?;
     let status = snapshot.status | if snapshot.in_native { thread_info::IN_NATIVE } else { 0 };
-    let identity = [(**object).into(), status.into(), (**blocker).into(), (**owner).into()];
+    let identity = [object.load().into(), status.into(), blocker.load().into(), owner.load().into()];
     let counts = [snapshot.times_blocked as i64, UNKNOWN, snapshot.times_waited as i64, UNKNOWN].map(Into::into);
-    let stack = [*trace, *monitors, *depths, synchronizers].map(Into::into);
+    let stack = [trace.load(), monitors.load(), depths.load(), synchronizers].map(Into::into);
     thread_info::NEW.construct(thread, [identity, counts, stack].as_flattened())
 }
 
@@ -169,7 +168,8 @@ fn new_info(thread: &Thread, snapshot: &Snapshot<'_>, synchronizers: &[Root<'_>]
 fn deadlocked(thread: &Thread, monitors_only: bool) -> Throws<Option<Ref>> {
     let snapshots = Snapshot::take(thread, |_| true);
     let members = deadlocks(&snapshots, monitors_only).concat();
-    let array = || runtime::new_array_with(thread, jdk::THREAD.get(), &members, |index| Ok(*snapshots[*index].object));
+    let array =
+        || runtime::new_array_with(thread, jdk::THREAD.get(), &members, |index| Ok(snapshots[*index].object.load()));
     (!members.is_empty()).then(array).transpose()
 }
 

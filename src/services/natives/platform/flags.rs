@@ -22,10 +22,10 @@ fn find_flags(thread: &Thread, names: Option<Ref>, found: Handle<'_>, _capacity:
         let names: Vec<String> = names.references().flatten().map(Ref::to_text).collect();
         flags.retain(|flag| names.iter().any(|name| name == flag.name));
     }
-    flags.truncate(found.length());
+    flags.truncate(found.load().length());
     for (index, flag) in flags.iter().enumerate() {
         let object = new_flag(thread, flag)?;
-        found.set_reference_at(index, object);
+        found.load().set_reference_at(index, object);
     }
     Ok(flags.len() as i32)
 }
@@ -41,9 +41,10 @@ fn new_flag(thread: &Thread, flag: &Flag) -> Throws<Ref> {
     )?;
     let origin = thread.root(origin);
     let value_of = flag_origin::VALUE_OF.get(thread)?;
-    let origin = thread.root(runtime::call_static(thread, value_of, &[(*origin).into()])?.get::<Option<Ref>>());
+    let origin = thread.root(runtime::call_static(thread, value_of, &[origin.load().into()])?.get::<Option<Ref>>());
     let name = thread.root(runtime::new_string(thread, flag.name)?);
     let value = runtime::new_string(thread, &flag.value)?;
     let (writeable, external) = (false, true);
-    flag::NEW.construct(thread, &[(*name).into(), value.into(), writeable.into(), external.into(), (*origin).into()])
+    flag::NEW
+        .construct(thread, &[name.load().into(), value.into(), writeable.into(), external.into(), origin.load().into()])
 }

@@ -31,7 +31,7 @@ pub fn new_platform_string(thread: &Thread, text: &OsStr) -> Throws<Ref> {
     let encoding = unsafe { CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) };
     let bytes = thread.root(runtime::new_array_from(thread, text.as_bytes())?);
     let encoding = runtime::new_string_from_utf8(thread, encoding.to_bytes())?;
-    jdk::string::DECODE.construct(thread, &[(*bytes).into(), encoding.into()])
+    jdk::string::DECODE.construct(thread, &[bytes.load().into(), encoding.into()])
 }
 
 /// `LD_LIBRARY_PATH`, then the folders that Debian's `java` searches, which include every other Linux's.
@@ -94,9 +94,9 @@ fn agent_properties(thread: &Thread, table: Handle<'_>) -> Throws<Ref> {
     {
         let value = new_platform_string(thread, &value)?;
         properties::SET
-            .call(thread, &[(*table).into(), runtime::intern_literal(name.as_bytes()).into(), value.into()])?;
+            .call(thread, &[table.load().into(), runtime::intern_literal(name.as_bytes()).into(), value.into()])?;
     }
-    Ok(*table)
+    Ok(table.load())
 }
 
 /// Unlike `java.io.tmpdir`, the same for every process.

@@ -35,8 +35,8 @@ fn primitive_type(thread: &Thread, array: Ref) -> Throws<FieldType> {
     }
 }
 
-fn element(thread: &Thread, array: Ref, ty: FieldType, index: i32) -> Throws<Place> {
-    let Some(place) = array.element(ty, index as usize) else { throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS) };
+fn element(thread: &Thread, array: Ref, index: i32) -> Throws<Place> {
+    let Some(place) = array.element(index as usize) else { throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS) };
     Ok(place)
 }
 
@@ -48,33 +48,33 @@ fn length(thread: &Thread, array: Ref) -> Throws<i32> {
 #[native("java/lang/reflect/Array.get(Ljava/lang/Object;I)Ljava/lang/Object;")]
 fn get(thread: &Thread, array: Ref, index: i32) -> Throws<Option<Ref>> {
     let ty = element_type(thread, array)?;
-    runtime::boxed(thread, ty, element(thread, array, ty, index)?.read(ty, false))
+    runtime::boxed(thread, ty, element(thread, array, index)?.read(false))
 }
 
 #[native("java/lang/reflect/Array.set(Ljava/lang/Object;ILjava/lang/Object;)V")]
 fn set(thread: &Thread, array: Ref, index: i32, value: Option<Ref>) -> Throws<()> {
     let ty = element_type(thread, array)?;
-    let place = element(thread, array, ty, index)?;
+    let place = element(thread, array, index)?;
     let fits = |value: Ref| array.class().element().is_some_and(|element| value.is_instance_of(element));
     match ty {
         FieldType::Reference if value.is_none_or(fits) => place.store(value),
         FieldType::Reference => throw!(thread, ILLEGAL_ARGUMENT, "array element type mismatch"),
-        _ => place.write(ty, false, unbox_as(thread, value, ty)?),
+        _ => place.write(false, unbox_as(thread, value, ty)?),
     }
     Ok(())
 }
 
 fn get_as<T: Stored>(thread: &Thread, array: Ref, index: i32) -> Throws<T> {
     let ty = primitive_type(thread, array)?;
-    let value = element(thread, array, ty, index)?.read(ty, false);
+    let value = element(thread, array, index)?.read(false);
     widen(ty, value, T::TYPE).map_or_else(|| refuse_type(thread), |value| Ok(value.get()))
 }
 
 fn set_from<T: Stored>(thread: &Thread, array: Ref, index: i32, value: T) -> Throws<()> {
     let ty = primitive_type(thread, array)?;
-    let place = element(thread, array, ty, index)?;
-    let Some(value) = widen(T::TYPE, value.to_slot(), ty) else { return refuse_type(thread) };
-    place.write(ty, false, value);
+    let place = element(thread, array, index)?;
+    let Some(value) = widen(T::TYPE, value.into(), ty) else { return refuse_type(thread) };
+    place.write(false, value);
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::members::parameter_types;
 use crate::execution::runtime::reflection::method_of;
 use crate::execution::runtime::{self, Throws, throw, widen};
-use crate::objects::heap::{Handle, Ref, Slot, Value};
+use crate::objects::heap::{Handle, Ref, Value};
 use crate::objects::jdk::exceptions::INVOCATION_TARGET;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Thread;
@@ -21,14 +21,13 @@ fn invoke(
     receiver: Option<Handle<'_>>,
     arguments: Option<Handle<'_>>,
 ) -> Throws<Option<Ref>> {
-    let method = method_of(*executable);
+    let method = method_of(executable.load());
     method.class.initialize(thread)?;
-    let receiver =
-        (!method.is_static()).then(|| runtime::non_null(thread, receiver.as_deref().copied())).transpose()?;
+    let receiver = (!method.is_static()).then(|| runtime::non_null(thread, receiver.map(Handle::load))).transpose()?;
     if receiver.is_some_and(|receiver| !receiver.is_instance_of(method.class)) {
         throw!(thread, ILLEGAL_ARGUMENT, "object is not an instance of declaring class");
     }
-    let values = unpack(thread, *executable, receiver, arguments)?;
+    let values = unpack(thread, executable.load(), receiver, arguments)?;
     let result = if method.is_static() {
         runtime::call(thread, method, &values)
     } else {
@@ -42,16 +41,16 @@ fn invoke(
     "jdk/internal/reflect/NativeConstructorAccessorImpl.newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;"
 )]
 fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'_>>) -> Throws<Ref> {
-    let constructor = method_of(*executable);
+    let constructor = method_of(executable.load());
     let class = constructor.class;
     class.initialize(thread)?;
     if class.is(access::ABSTRACT) {
         throw!(thread, INSTANTIATION_EXCEPTION, "{class}");
     }
     let object = thread.root(runtime::new_instance(thread, class)?);
-    let values = unpack(thread, *executable, Some(*object), arguments)?;
+    let values = unpack(thread, executable.load(), Some(object.load()), arguments)?;
     runtime::call(thread, constructor, &values).map_err(|_| runtime::throw_wrapping(thread, &INVOCATION_TARGET))?;
-    Ok(*object)
+    Ok(object.load())
 }
 
 /// Linked calls never come here.
@@ -72,23 +71,24 @@ fn unpack(
     arguments: Option<Handle<'_>>,
 ) -> Throws<SmallVec<[Value; 8]>> {
     let types = parameter_types(executable);
-    if types.length() != arguments.map_or(0, |arguments| arguments.length()) {
+    if types.length() != arguments.map_or(0, |arguments| arguments.load().length()) {
         throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
     }
     let convert = |(ty, argument): (Ref, Option<Ref>)| {
         let class = ClassRef::from_mirror(ty);
         match class.field_type() {
-            Some(ty) if class.is_primitive() => Ok(Value { kind: ty.kind(), slot: unbox_as(thread, argument, ty)? }),
+            Some(ty) if class.is_primitive() => unbox_as(thread, argument, ty),
             _ if argument.is_none_or(|argument| argument.is_instance_of(class)) => Ok(argument.into()),
             _ => refuse_type(thread),
         }
     };
-    let pairs = types.references().flatten().zip(arguments.into_iter().flat_map(|arguments| arguments.references()));
+    let pairs =
+        types.references().flatten().zip(arguments.into_iter().flat_map(|arguments| arguments.load().references()));
     receiver.map(|receiver| Ok(receiver.into())).into_iter().chain(pairs.map(convert)).collect()
 }
 
 /// The value in a wrapper, widened to `ty`.
-pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<Slot> {
+pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<Value> {
     let Some(wrapper) = wrapper else { throw!(thread, ILLEGAL_ARGUMENT) };
     wrapper.unbox().and_then(|(from, value)| widen(from, value, ty)).map_or_else(|| refuse_type(thread), Ok)
 }

@@ -47,7 +47,7 @@ fn is_record(_: &Thread, class: ClassRef) -> bool {
 
 /// `Class.getName`. Never collects garbage.
 #[native("java/lang/Class.initClassName()Ljava/lang/String;")]
-pub fn class_name(thread: &Thread, class: ClassRef) -> Ref {
+pub fn class_name(_: &Thread, class: ClassRef) -> Ref {
     class.mirror().get(&jdk::class::NAME).unwrap_or_else(|| {
         let name = runtime::intern_literal(&class.binary_name());
         class.mirror().set(&jdk::class::NAME, name);

@@ -91,7 +91,7 @@ pub fn new_executable(thread: &Thread, member: MethodRef) -> Throws<Ref> {
     object.set(fields.signature, generic_signature(thread, class, attributes)?);
     object.set(fields.annotations, raw(thread, attributes, ANNOTATIONS)?);
     object.set(fields.parameter_annotations, raw(thread, attributes, b"RuntimeVisibleParameterAnnotations")?);
-    Ok(*object)
+    Ok(object.load())
 }
 
 /// The caller keeps the field's class loaded.
@@ -106,7 +106,7 @@ pub fn new_field(thread: &Thread, member: FieldRef) -> Throws<Ref> {
     object.set(&field::TRUSTED_FINAL, member.is_trusted_final());
     object.set(&field::SIGNATURE, generic_signature(thread, class, member.attributes())?);
     object.set(&field::ANNOTATIONS, raw(thread, member.attributes(), ANNOTATIONS)?);
-    Ok(*object)
+    Ok(object.load())
 }
 
 #[native("java/lang/Class.getDeclaredFields0(Z)[Ljava/lang/reflect/Field;")]
@@ -154,14 +154,14 @@ fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
         object.set(&record_component::SIGNATURE, generic_signature(thread, class, component.attributes)?);
         object.set(&record_component::ANNOTATIONS, raw(thread, component.attributes, ANNOTATIONS)?);
         object.set(&record_component::TYPE_ANNOTATIONS, raw(thread, component.attributes, TYPE_ANNOTATIONS)?);
-        Ok(*object)
+        Ok(object.load())
     };
     runtime::new_array_with(thread, kind, attribute::record_components(pool, record), describe).map(Some)
 }
 
 #[native("java/lang/reflect/Executable.getParameters0()[Ljava/lang/reflect/Parameter;")]
 fn parameters(thread: &Thread, this: Handle<'_>) -> Throws<Option<Ref>> {
-    let member = method_of(*this);
+    let member = method_of(this.load());
     let Some(rows) = member.attributes().get(b"MethodParameters").map(attribute::method_parameters) else {
         return Ok(None);
     };
@@ -174,7 +174,7 @@ fn parameters(thread: &Thread, this: Handle<'_>) -> Throws<Option<Ref>> {
             _ => throw!(thread, ILLEGAL_ARGUMENT, "Wrong type at constant pool index"),
         }
         object.set(&parameter::MODIFIERS, row.access);
-        object.set(&parameter::EXECUTABLE, *this);
+        object.set(&parameter::EXECUTABLE, this.load());
         object.set(&parameter::INDEX, index as i32);
         Ok(object)
     };

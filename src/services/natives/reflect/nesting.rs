@@ -49,7 +49,7 @@ fn member_classes(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 }
 
 #[native("java/lang/Class.getSimpleBinaryName0()Ljava/lang/String;")]
-fn simple_name(thread: &Thread, class: ClassRef) -> Option<Ref> {
+fn simple_name(_: &Thread, class: ClassRef) -> Option<Ref> {
     own_row(class).filter(|row| row.name != 0).map(|row| runtime::intern_literal(class.pool().utf8(row.name)))
 }
 

@@ -18,7 +18,7 @@ pub fn all_threads(observer: &Thread) -> String {
         text += "Found one Java-level deadlock:\n=============================\n";
         for (index, holder) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
             let (thread, holder) = (&threads[*index], threads[*holder].name());
-            let lock = thread.blocker.map(describe).unwrap_or_default();
+            let lock = thread.blocker.load().map(describe).unwrap_or_default();
             _ = writeln!(text, "\"{}\":\n  waiting to lock {lock},\n  which is held by \"{holder}\"\n", thread.name());
         }
     }
@@ -55,7 +55,7 @@ impl fmt::Display for Snapshot<'_> {
         writeln!(f, "\"{}\" #{id}{daemon} prio={priority}\n   java.lang.Thread.State: {}", self.name(), self.state())?;
         for (depth, location) in self.trace.locations.iter().enumerate() {
             writeln!(f, "\tat {location}")?;
-            if let Some(blocker) = self.blocker.filter(|_| depth == 0) {
+            if let Some(blocker) = self.blocker.load().filter(|_| depth == 0) {
                 let waiting = if self.is(Status::Blocked) { "waiting to lock" } else { "waiting on" };
                 writeln!(
                     f,
@@ -65,7 +65,7 @@ impl fmt::Display for Snapshot<'_> {
                 )?;
             }
             for (monitor, _) in self.monitors.iter().filter(|(_, frame)| *frame == Some(depth)) {
-                writeln!(f, "\t- locked {}", describe(**monitor))?;
+                writeln!(f, "\t- locked {}", describe(monitor.load()))?;
             }
         }
         Ok(())

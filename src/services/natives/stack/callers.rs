@@ -51,7 +51,9 @@ fn latest_user_loader(thread: &Thread) -> Option<Ref> {
 /// The protection domains down to the newest `doPrivileged`; null if that leaves nothing to check.
 #[native("java/security/AccessController.getStackAccessControlContext()Ljava/security/AccessControlContext;")]
 fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
-    let local = |frame: Frame, index| frame.pointer.get::<Option<Ref>>(frame.method.frame_shape().local(index));
+    // SAFETY: it is asked only for the reference parameters of `executePrivileged`, which keeps them alive.
+    let local =
+        |frame: Frame, index| unsafe { frame.pointer.get::<Option<Ref>>(frame.method.frame_shape().local(index)) };
     let controller = ACCESS_CONTROLLER.get();
     let is_privileged = |frame: &Frame| {
         frame.method.class == controller && frame.method.name() == access_controller::EXECUTE_PRIVILEGED
@@ -63,15 +65,15 @@ fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
     let mut domains: Vec<Ref> = mirrors.filter_map(|mirror| mirror.get(&jdk::class::PROTECTION_DOMAIN)).collect();
     domains.dedup();
     let given = thread.root(privileged.and_then(|frame| local(frame, access_controller::CONTEXT_LOCAL)));
-    if domains.is_empty() && privileged.is_some() && given.is_none() {
+    if domains.is_empty() && privileged.is_some() && given.load().is_none() {
         return Ok(None);
     }
 
     let domains = (!domains.is_empty()).then(|| runtime::new_array_holding(thread, PROTECTION_DOMAIN.get(), domains));
     let domains = thread.root(domains.transpose()?);
     let context = runtime::new_instance(thread, ACCESS_CONTEXT.initialized(thread)?)?;
-    context.set(&access_context::DOMAINS, *domains);
-    context.set(&access_context::PRIVILEGED_CONTEXT, *given);
+    context.set(&access_context::DOMAINS, domains.load());
+    context.set(&access_context::PRIVILEGED_CONTEXT, given.load());
     context.set(&access_context::IS_PRIVILEGED, privileged.is_some());
     context.set(&access_context::IS_AUTHORIZED, true);
     Ok(Some(context))

@@ -89,7 +89,8 @@ pub fn synchronizer_owner(object: Ref) -> Option<Ref> {
 /// the block starts by unlocking a local variable.
 fn has_locked(frame: Frame, monitor: Ref) -> bool {
     let (method, shape) = (frame.method, frame.method.frame_shape());
-    let holds = |offset: i32| frame.pointer.slot(offset).0 == monitor.address() as u64;
+    // SAFETY: the offsets come from the shape of the frame, and the bits are only compared.
+    let holds = |offset: i32| unsafe { frame.pointer.slot(offset) }.0 == monitor.address() as u64;
     let Some(code) = method.code().filter(|_| !method.runs_natively()) else {
         let is_owner = if method.is_static() { monitor == method.class.mirror() } else { holds(shape.local(0)) };
         return method.is(access::SYNCHRONIZED) && is_owner;
@@ -110,11 +111,12 @@ fn has_locked(frame: Frame, monitor: Ref) -> bool {
 
 /// The positions in `threads` of each cycle of threads that are waiting for one another's locks.
 pub fn deadlocks(threads: &[Snapshot<'_>], monitors_only: bool) -> Vec<Vec<usize>> {
-    let positions: hashbrown::HashMap<Ref, usize> = threads.iter().map(|thread| *thread.object).zip(0..).collect();
+    let positions: hashbrown::HashMap<Ref, usize> =
+        threads.iter().map(|thread| thread.object.load()).zip(0..).collect();
     let next = |index: &usize| {
         let thread = &threads[*index];
         let waits = thread.is(Status::Blocked) || thread.is_parked() && !monitors_only;
-        positions.get(&thread.owner.filter(|_| waits)?).copied()
+        positions.get(&thread.owner.load().filter(|_| waits)?).copied()
     };
     let mut seen = vec![false; threads.len()];
     let cycle_from = |first: usize| {

@@ -60,7 +60,7 @@ fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
 
 #[native("java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;")]
 fn fill_in(thread: &Thread, this: Handle<'_>, _unused: i32) -> Throws<Ref> {
-    backtrace::fill_in(thread, *this).map(|()| *this)
+    backtrace::fill_in(thread, this.load()).map(|()| this.load())
 }
 
 #[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")]
@@ -81,7 +81,7 @@ fn describe_frame(thread: &Thread, object: Ref, frame: Ref) -> Throws<()> {
 #[native("java/lang/Thread.dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")]
 fn dump_threads(thread: &Thread, objects: Handle<'_>) -> Throws<Ref> {
     let capture = |object: Option<Ref>| Some(Trace::capture(thread, Thread::of_object(object?)?, usize::MAX));
-    let traces: Vec<_> = thread.stop_the_world(|_| objects.references().map(capture).collect());
+    let traces: Vec<_> = thread.stop_the_world(|_| objects.load().references().map(capture).collect());
     let class = ELEMENT.load(thread)?.array_class(thread)?;
     runtime::new_array_with(thread, class, traces, |trace| trace.map(|trace| trace.to_elements(thread)).transpose())
 }

@@ -46,7 +46,7 @@ fn begin(
     });
     let result = fetch(thread, this, mode, anchor, count, start, buffer).and_then(|end| {
         walk::CONSUME
-            .call(thread, &[(*this).into(), anchor.into(), skip.into(), count.into(), start.into(), end.into()])
+            .call(thread, &[this.load().into(), anchor.into(), skip.into(), count.into(), start.into(), end.into()])
     });
     WALKS.with_borrow_mut(Vec::pop);
     Ok(result?.get())
@@ -78,9 +78,9 @@ fn fetch(
     }
     for (frame, index) in batch.iter().zip(start as usize..) {
         if mode & walk::CLASSES_ONLY != 0 {
-            buffer.set_reference_at(index, frame.method.class.mirror());
+            buffer.load().set_reference_at(index, frame.method.class.mirror());
         } else {
-            let info = runtime::non_null(thread, buffer.reference_at(index))?;
+            let info = runtime::non_null(thread, buffer.load().reference_at(index))?;
             info.set(&frame_info::BCI, frame.bci());
             crate::execution::invoke::describe_method(
                 thread,
