@@ -16,7 +16,7 @@ use crate::execution::tiering;
 use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::metadata::{ClassRef, LoaderRef, MethodRef, StorageRef};
-use crate::objects::thread::{Frame, Thread};
+use crate::objects::thread::{Frame, Thread, World};
 
 static CACHE: OnceLock<&'static dyn Cache> = OnceLock::new();
 static VIEWS: OnceLock<&'static dyn Views> = OnceLock::new();
@@ -50,8 +50,7 @@ pub trait Cache: Sync {
     fn packs_class_files(&self) -> bool;
     /// Whether the VM is linking on behalf of later runs. It must then run no Java code, and record no failure.
     fn links_ahead(&self) -> bool;
-    /// The world is stopped.
-    fn vm_exits(&self);
+    fn vm_exits(&self, world: &World);
 }
 
 /// A view never runs Java code, allocates an object or resolves a reference, so it cannot change what a program does.

@@ -50,7 +50,9 @@ pub fn expected(loader: LoaderRef, name: &[u8]) -> Option<ClassRef> {
 /// A class that was made from these bytes, and that `loader` may adopt. It lasts as long as the loader does.
 pub fn offer(loader: LoaderRef, name: &[u8], bytes: &[u8]) -> Option<ClassRef> {
     let matching = |pairing: &Pairing| {
-        pairing.unadopted(name).filter(|class| std::ptr::eq(class.source.bytes, bytes) || class.source.bytes == bytes)
+        pairing
+            .unadopted(name)
+            .filter(|class| std::ptr::eq(&*class.source.bytes, bytes) || &*class.source.bytes == bytes)
     };
     let mut pairings = PAIRINGS.lock();
     if let Some(own) = pairings.iter().find(|pairing| pairing.adopter == Some(loader)) {
@@ -98,7 +100,7 @@ pub fn adopt_generated(class: ClassRef, host: ClassRef) {
 
 /// Moves a class, and the classes of its arrays, from their stand-in to `loader`.
 fn hand_over(class: ClassRef, loader: LoaderRef) {
-    let package = loader.package(package_name(class.name));
+    let package = loader.package(package_name(class.name()));
     for class in std::iter::successors(Some(class), |class| class.array_class.load()) {
         // SAFETY: until it is adopted, a class's loader and package matter only under the lock that the caller holds.
         unsafe { class.move_to(loader, package) };

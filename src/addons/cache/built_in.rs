@@ -61,15 +61,15 @@ fn try_load(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
 
     // A supertype that the loader must read is left to it, along with this class, so that errors have true traces.
     for supertype in expected.interfaces.iter().copied().chain(expected.superclass) {
-        if !loader.has(supertype) && loader.find(supertype.name).is_none() {
-            let Some(found) = loading::built_in_answer(thread, loader, supertype.name)? else { return Ok(None) };
+        if !loader.has(supertype) && loader.find(supertype.name()).is_none() {
+            let Some(found) = loading::built_in_answer(thread, loader, supertype.name())? else { return Ok(None) };
             loading::record(thread, loader, found)?;
         }
     }
     let definition = Definition {
         name: Some(name),
         protection_domain: precedent.mirror().get(&jdk::class::PROTECTION_DOMAIN),
-        ..Definition::new(loader, expected.source.bytes, Origin::Cache(provenance))
+        ..Definition::new(loader, &*expected.source.bytes, Origin::Cache(provenance))
     };
     loading::define(thread, definition).map(Some)
 }

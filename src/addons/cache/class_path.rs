@@ -61,7 +61,7 @@ pub fn search(
     let Some(class_path) = class_path_of(loader) else { return Ok(None) };
     // Other names depend on the locale, or on the JDK's escaping of URLs.
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/$_-".contains(byte);
-    if !expected.name.iter().all(is_plain) {
+    if !expected.name().iter().all(is_plain) {
         return Ok(None);
     }
     let class_path = thread.root(class_path);
@@ -153,7 +153,7 @@ impl Entry {
     }
 
     fn ask_jdk(&self, thread: &Thread, expected: ClassRef) -> Throws<Verdict> {
-        let file = runtime::new_string_from_utf8(thread, &[expected.name, b".class"].concat())?;
+        let file = runtime::new_string_from_utf8(thread, &[expected.name(), b".class"].concat())?;
         let found = entry::GET_RESOURCE.call(thread, &[self.object.get().into(), file.into(), false.into()])?;
         if found.get::<Option<Ref>>().is_none() {
             return Ok(Verdict::Absent);
@@ -184,7 +184,7 @@ impl Kind {
 }
 
 fn look_in_folder(folder: &str, expected: ClassRef) -> Verdict {
-    let path = format!("{folder}/{}.class", String::from_utf8_lossy(expected.name));
+    let path = format!("{folder}/{}.class", String::from_utf8_lossy(expected.name()));
     let file = match File::open(path) {
         Ok(file) => file,
         Err(error) if error.kind() == ErrorKind::NotFound => return Verdict::Absent,
@@ -193,5 +193,5 @@ fn look_in_folder(folder: &str, expected: ClassRef) -> Verdict {
     let limit = expected.source.bytes.len() + 1;
     let mut contents = Vec::with_capacity(limit);
     let is_read = file.take(limit as u64).read_to_end(&mut contents).is_ok();
-    if is_read && contents == expected.source.bytes { Verdict::AsExpected } else { Verdict::Unsure }
+    if is_read && contents == *expected.source.bytes { Verdict::AsExpected } else { Verdict::Unsure }
 }

@@ -9,7 +9,7 @@ use crate::execution::runtime::call_site::Link;
 use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::metadata::{ClassRef, LoaderRef, StorageRef};
-use crate::objects::thread::Thread;
+use crate::objects::thread::{Thread, World};
 
 pub struct StartUpCache;
 
@@ -73,8 +73,8 @@ impl Cache for StartUpCache {
         builder::is_replaying()
     }
 
-    fn vm_exits(&self) {
-        super::learn();
+    fn vm_exits(&self, world: &World) {
+        super::learn(world);
     }
 }
 

@@ -94,7 +94,7 @@ impl Target {
     }
 
     /// The declaring class, access flags and descriptor of a field or method.
-    fn member(self) -> Option<(ClassRef, u16, &'static [u8])> {
+    fn member(&self) -> Option<(ClassRef, u16, &[u8])> {
         match self {
             Self::Class(_) => None,
             Self::Field(field) => Some((field.class, field.access, field.descriptor())),
@@ -161,8 +161,8 @@ pub fn class_index_of(from: ClassRef, index: u16) -> u16 {
 }
 
 /// The prediction for a class that a loader has adopted.
-fn prediction_of(class: ClassRef) -> Option<&'static Prediction> {
-    class.prediction().load().filter(|_| !class.loader.is_stand_in()).map(Ptr::get)
+fn prediction_of(class: ClassRef) -> Option<Ptr<Prediction>> {
+    class.prediction().load().filter(|_| !class.loader.is_stand_in())
 }
 
 /// The entry with this number has just been resolved in the usual way.
@@ -246,7 +246,7 @@ fn request(from: ClassRef, expected: ClassRef, ask: impl FnOnce(&[u8]) -> Throws
         return Ok(false);
     }
     // The name may be unloaded with its class while the loader runs.
-    let name = expected.name.to_vec();
+    let name = expected.name().to_vec();
     Ok(ask(&name)? == expected && stands())
 }
 
@@ -274,7 +274,7 @@ pub fn overrides_freely(class: ClassRef) -> bool {
 pub fn link_site(thread: &Thread, from: ClassRef, op: OpPointer) -> Throws<Option<Link>> {
     let Some(prediction) = prediction_of(from) else { return Ok(None) };
     let Some(site) = prediction.site(op) else { return Ok(None) };
-    if !request_inputs(thread, from, prediction, site).unwrap_or(false) {
+    if !request_inputs(thread, from, &prediction, site).unwrap_or(false) {
         // Linking afresh meets the same failure, if there was one.
         thread.take_exception();
         return Ok(None);
@@ -314,7 +314,8 @@ fn request_inputs(thread: &Thread, from: ClassRef, prediction: &Prediction, site
 
 /// Whether an `invokedynamic` has been linked as expected, or could be linked so silently and now has been.
 pub fn link_site_silently(from: ClassRef, op: OpPointer) -> bool {
-    let Some(site) = prediction_of(from).and_then(|prediction| prediction.site(op)) else { return false };
+    let Some(prediction) = prediction_of(from) else { return false };
+    let Some(site) = prediction.site(op) else { return false };
     if op.link().is_none()
         && site.inputs.iter().all(|&input| is_met_silently(from, input))
         && site.generated.is_none_or(|generated| define_silently(generated, from))

@@ -42,7 +42,7 @@ use crate::base::counters;
 use crate::execution::tiering::ahead;
 use crate::objects::jdk::boot_state::{CLASS_LOADERS, class_loaders};
 use crate::objects::metadata::Loader;
-use crate::objects::thread::Thread;
+use crate::objects::thread::{Thread, World};
 use image::Refusal;
 use jars::Stamp;
 use key::Keys;
@@ -92,11 +92,11 @@ impl Session {
         Ok(Self { store, keys, restored, refusal, boot_order: OnceLock::new() })
     }
 
-    fn order_image(&self) -> io::Result<()> {
+    fn order_image(&self, world: &World) -> io::Result<()> {
         self.store.create()?;
         let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
         let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
-        let order = Order::for_program(self, config(), profile::capture(self.keys.stage, spare), first);
+        let order = Order::for_program(self, config(), profile::capture(world, self.keys.stage, spare), first);
         order::start_builder(&order).map(drop)
     }
 
@@ -125,15 +125,19 @@ fn open_jars() -> Vec<(PathBuf, Stamp)> {
 /// Notes what the JDK has done to launch the program, which is much the same for any, if there is no boot image yet.
 pub fn program_starts(thread: &Thread) {
     if let Some(session) = session().filter(|session| session.restored.is_none() && session.has_something_to_teach()) {
-        let profile = thread.stop_the_world(|_| profile::capture_boot(session.keys.stage));
-        session.boot_order.get_or_init(|| Order::for_boot(session, config(), profile).to_bytes());
+        thread.stop_the_world(|world| {
+            let profile = profile::capture_boot(world, session.keys.stage);
+            session.boot_order.get_or_init(|| Order::for_boot(session, config(), profile).to_bytes());
+        });
     }
 }
 
-/// Starts building an image for the next run, if that would help it. The world must be stopped.
-fn learn() {
-    // Without a builder the next run is only slower.
-    _ = session().filter(|session| session.has_something_to_teach()).map(Session::order_image);
+/// Starts building an image for the next run, if that would help it.
+fn learn(world: &World) {
+    if let Some(session) = session().filter(|session| session.has_something_to_teach()) {
+        // Without a builder the next run is only slower.
+        _ = session.order_image(world);
+    }
 }
 
 /// Arranges for provisional code to be retired if the run proves long.

@@ -38,7 +38,7 @@ impl Draft {
 
     /// Puts the class back as it was when defined, with its methods translated and a prediction of the rest.
     pub fn finish(self) {
-        let (class, arena) = (self.class, &self.class.storage.get().arena);
+        let (class, arena) = (self.class, &self.class.storage.arena);
         let (mut rewrites, sites) = self.rewrites();
         let mut entries: Vec<Entry> = Vec::new();
         for index in resolved_entries(class).filter(|index| !self.bound.contains(index)) {

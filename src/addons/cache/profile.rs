@@ -19,7 +19,8 @@ use crate::execution::runtime::inline_cache::State;
 use crate::execution::tiering::ahead::{self, Heat};
 use crate::objects::heap::Ref;
 use crate::objects::heap::interned::INTERNED;
-use crate::objects::metadata::{ClassRef, InitState, LoaderRef, MethodRef, registry};
+use crate::objects::metadata::{Class, ClassRef, InitState, LoaderRef, MethodRef, registry};
+use crate::objects::thread::World;
 
 /// Only this many loaders are remembered: the built-in ones, and then those with the most classes.
 const MOST_LOADERS: usize = 34;
@@ -112,69 +113,39 @@ struct NameSpace {
     classes: Vec<ClassRef>,
 }
 
-/// For the boot image. The world must be stopped.
-pub fn capture_boot(stage: Stage) -> Profile<'static> {
-    Census::new(stage, 0..0, Vec::new()).into_profile()
+/// For the boot image.
+pub fn capture_boot(world: &World, stage: Stage) -> Profile<'_> {
+    Census::new(world, stage, 0..0, Vec::new()).into_profile()
 }
 
-/// `spare` is the part of the boot loader's classes that the image had in case they were wanted. The world must be
-/// stopped.
-pub fn capture(stage: Stage, spare: Range<usize>) -> Profile<'static> {
-    Profile { locations: provenance::locations(), ..Census::new(stage, spare, name_spaces()).into_profile() }
+/// `spare` is the part of the boot loader's classes that the image had in case they were wanted.
+pub fn capture(world: &World, stage: Stage, spare: Range<usize>) -> Profile<'_> {
+    Profile { locations: provenance::locations(), ..Census::new(world, stage, spare, name_spaces()).into_profile() }
 }
 
-fn has_provenance(class: &ClassRef) -> bool {
-    class.provenance.load(Relaxed) != UNCACHEABLE
-}
-
-fn name_spaces() -> Vec<NameSpace> {
-    let mut defined: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
-    for class in registry().classes().filter(|class| has_provenance(class) && !class.loader.is_boot()) {
-        defined.entry(class.loader).or_default().push(class);
-    }
-    let mut spaces = Vec::new();
-    for pairing in adoption::pairings() {
-        let stand_in = pairing.stand_in;
-        // There is one built-in loader of each kind, whether or not it has adopted anything.
-        let is_counterpart =
-            |loader: &LoaderRef| stand_in.is_built_in() && loader.is_built_in() && loader.trusted == stand_in.trusted;
-        let adopter = pairing.adopter.or_else(|| defined.keys().copied().find(is_counterpart));
-        let mut classes = adopter.and_then(|adopter| defined.remove(&adopter)).unwrap_or_default();
-        let is_still_expected = |class: &ClassRef| {
-            class.loader == stand_in
-                && adopter.is_none_or(|adopter| adopter.find(class.name).is_none())
-                && class.prediction().load().is_some_and(|prediction| prediction.idle_builds < MOST_IDLE_BUILDS)
-        };
-        classes.extend(stand_in.known_classes().into_iter().filter(is_still_expected));
-        spaces.push(NameSpace { loaders: adopter.into_iter().chain([stand_in]).collect(), classes });
-    }
-    spaces.extend(defined.into_iter().map(|(loader, classes)| NameSpace { loaders: vec![loader], classes }));
-    spaces.retain(|space| !space.classes.is_empty());
-    spaces.sort_by_key(|NameSpace { loaders, classes }| {
-        (!loaders[0].is_built_in(), std::cmp::Reverse(classes.len()), loaders[0].address())
-    });
-    spaces.truncate(MOST_LOADERS);
-    spaces
+fn borrow_while_stopped(_: &World, class: ClassRef) -> &Class {
+    // SAFETY: only a collection unloads a class, and none can start while this thread has the world stopped.
+    unsafe { class.as_ref() }
 }
 
 /// The classes to be described.
-struct Census {
+struct Census<'w> {
     spaces: Vec<NameSpace>,
     spare: HashSet<ClassRef>,
-    classes: Vec<(ClassRef, ClassOrigin<'static>)>,
+    classes: Vec<(ClassRef, ClassOrigin<'w>)>,
     /// The links that the image predicted, whether or not this run reached them.
     predicted: HashMap<OpPointer, Link>,
 }
 
-impl Census {
-    fn new(stage: Stage, spare: Range<usize>, spaces: Vec<NameSpace>) -> Self {
+impl<'w> Census<'w> {
+    fn new(world: &'w World, stage: Stage, spare: Range<usize>, spaces: Vec<NameSpace>) -> Self {
         let boot_classes = || registry().boot_loader().storage.classes();
         let spare = boot_classes().take(spare.end).skip(spare.start).collect();
         let mut census = Self { spaces, spare, classes: Vec::new(), predicted: HashMap::new() };
         for class in boot_classes().filter(has_provenance) {
             let is_in_reach = stage == Stage::WithModules || class.module() == registry().java_base();
             if is_in_reach && (!census.spare.contains(&class) || census.used_methods(class).next().is_some()) {
-                census.add(class, ClassOrigin::Boot(class.name));
+                census.add(class, ClassOrigin::Boot(borrow_while_stopped(world, class).name()));
             }
         }
         let mut files: Vec<(ClassRef, usize)> = Vec::new();
@@ -184,13 +155,13 @@ impl Census {
         // A class has more supertypes than any of them has.
         files.sort_by_cached_key(|&(class, _)| class.lineage().count() + class.all_interfaces().count());
         for (class, loader) in files {
-            census.add(class, ClassOrigin::File(file_use(class, loader)));
+            census.add(class, ClassOrigin::File(file_use(borrow_while_stopped(world, class), loader)));
         }
         census.add_generated_classes();
         census
     }
 
-    fn add(&mut self, class: ClassRef, origin: ClassOrigin<'static>) {
+    fn add(&mut self, class: ClassRef, origin: ClassOrigin<'w>) {
         self.classes.push((class, origin));
         if let Some(prediction) = class.prediction().load() {
             self.predicted.extend(prediction.rewrites().filter_map(|rewrite| Some((rewrite.op, rewrite.link()?))));
@@ -233,7 +204,7 @@ impl Census {
         borrowers
     }
 
-    fn into_profile(mut self) -> Profile<'static> {
+    fn into_profile(mut self) -> Profile<'w> {
         let positions: HashMap<ClassRef, usize> = self.classes.iter().map(|&(class, _)| class).zip(0..).collect();
         let interned: HashSet<Ref> = INTERNED.lock().added_by_program().collect();
         let mut borrowers = self.borrowers();
@@ -277,7 +248,7 @@ impl Census {
     }
 }
 
-fn file_use(class: ClassRef, loader: usize) -> FileUse<'static> {
+fn file_use(class: &Class, loader: usize) -> FileUse<'_> {
     let (source, idle_builds) = match (class.prediction().load(), class.provenance.load(Relaxed)) {
         (Some(prediction), UNCACHEABLE) => {
             let source = if matches!(prediction.home, Home::Jdk) { FileSource::Jdk } else { FileSource::Image };
@@ -287,7 +258,7 @@ fn file_use(class: ClassRef, loader: usize) -> FileUse<'static> {
         (Some(_), _) => (FileSource::Image, 0),
         (None, provenance) => (FileSource::Claimed(provenance), 0),
     };
-    FileUse { loader, name: class.name, bytes: class.source.bytes, source, idle_builds }
+    FileUse { loader, name: class.name(), bytes: &class.source.bytes, source, idle_builds }
 }
 
 fn resolved_entries(class: ClassRef, interned: &HashSet<Ref>) -> Vec<u16> {

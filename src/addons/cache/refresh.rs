@@ -49,7 +49,7 @@ pub fn covers_this_boot() -> bool {
     let mut calls_c = registry().classes().filter(|class| {
         class.methods.iter().any(|method| method.header.native.load(Relaxed) == native_table::JNI_INDEX)
     });
-    calls_c.all(|class| is_refreshed(class.name))
+    calls_c.all(|class| is_refreshed(class.name()))
         && state::NEVER_IN_IMAGE.iter().all(|known| known.find().is_none_or(|class| !class.is_initialized()))
 }
 

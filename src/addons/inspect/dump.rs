@@ -22,16 +22,16 @@ pub fn save(class: ClassRef) {
 }
 
 fn write(folder: &Path, class: ClassRef) -> io::Result<()> {
-    let stem = folder.join(relative_path(&text::display(class.name)));
+    let stem = folder.join(relative_path(&text::display(class.name())));
     fs::create_dir_all(stem.parent().unwrap_or(folder))?;
     // Loaders may define the same name, and an earlier run may have saved it. Nothing is overwritten.
     for copy in 1.. {
         let mut path = stem.clone().into_os_string();
         path.push(if copy == 1 { ".class".into() } else { format!("-{copy}.class") });
         match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && fs::read(&path)? != class.source.bytes => {}
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && fs::read(&path)? != *class.source.bytes => {}
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => break,
-            file => return file?.write_all(class.source.bytes),
+            file => return file?.write_all(&*class.source.bytes),
         }
     }
     Ok(())

@@ -104,7 +104,7 @@ impl<T: Copy + 'static> List<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> + use<T> {
-        self.items.as_slice()[..self.len as usize].iter().filter_map(Cell::get)
+        self.items.pointers().take(self.len as usize).filter_map(|item| item.get())
     }
 }
 

@@ -10,4 +10,4 @@ mod pointer;
 
 pub use arena::{Arena, ChunkPool};
 pub use collections::{Keyed, List, Table, hash, spread};
-pub use pointer::{AtomicPtr, Ptr, Slice};
+pub use pointer::{AtomicPtr, Bytes, Ptr, Slice};

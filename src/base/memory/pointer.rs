@@ -2,7 +2,8 @@
 //!
 //! A pointer stays valid until its arena is freed, which happens only at a safepoint, once the collector
 //! has shown that no object, frame or live arena leads to it. So Rust code may use one freely, provided
-//! that across a safepoint something the collector can see keeps the owner alive.
+//! that across a safepoint something the collector can see keeps the owner alive. A borrow through one lasts
+//! no longer than the pointer that it came from, so nothing in an arena can be mistaken for `'static`.
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -35,9 +36,13 @@ impl<T> Ptr<T> {
         self.0.get()
     }
 
+    /// A borrow that outlives this pointer.
+    ///
+    /// # Safety
+    /// The arena must not be freed during `'a`.
     #[inline]
-    pub fn get(self) -> &'static T {
-        // SAFETY: the constructors' callers vouch for the address, and the module's invariant for its life.
+    pub unsafe fn as_ref<'a>(self) -> &'a T {
+        // SAFETY: the constructors' callers vouch for the address, and this one's for its life.
         unsafe { &*(self.0.get() as usize as *const T) }
     }
 }
@@ -47,7 +52,8 @@ impl<T: 'static> Deref for Ptr<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.get()
+        // SAFETY: the constructors' callers vouch for the address, and the module's rule for its life.
+        unsafe { self.as_ref() }
     }
 }
 
@@ -86,6 +92,13 @@ impl<T> AtomicPtr<T> {
     pub fn load(&self) -> Option<Ptr<T>> {
         // SAFETY: only the addresses of `Ptr<T>`s are stored.
         unsafe { Ptr::new(self.0.load(Ordering::Acquire)) }
+    }
+
+    /// The target, for as long as the holder of this pointer is borrowed.
+    #[inline]
+    pub fn get(&self) -> Option<&T> {
+        // SAFETY: a live arena keeps the arenas that it leads to.
+        self.load().map(|target| unsafe { target.as_ref() })
     }
 
     pub fn store(&self, value: Option<Ptr<T>>) {
@@ -139,12 +152,6 @@ impl<T> Slice<T> {
     }
 
     #[inline]
-    pub fn as_slice(self) -> &'static [T] {
-        // SAFETY: as for `Ptr::get`; an empty slice has an aligned, non-null address.
-        unsafe { std::slice::from_raw_parts(self.address as usize as *const T, self.len as usize) }
-    }
-
-    #[inline]
     pub fn pointer(self, index: usize) -> Ptr<T> {
         assert!(index < self.len as usize);
         // SAFETY: the index is in bounds.
@@ -153,6 +160,14 @@ impl<T> Slice<T> {
 
     pub fn pointers(self) -> impl DoubleEndedIterator<Item = Ptr<T>> + ExactSizeIterator + Clone {
         (0..self.len as usize).map(move |index| self.pointer(index))
+    }
+
+    /// Copies of the elements. Unlike `iter`, this does not borrow the slice.
+    pub fn values(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone
+    where
+        T: Copy + 'static,
+    {
+        self.pointers().map(|element| *element)
     }
 
     pub fn index_of(self, element: Ptr<T>) -> usize {
@@ -165,7 +180,8 @@ impl<T: 'static> Deref for Slice<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        self.as_slice()
+        // SAFETY: as for `Ptr`; an empty slice has an aligned, non-null address.
+        unsafe { std::slice::from_raw_parts(self.address as usize as *const T, self.len as usize) }
     }
 }
 
@@ -180,5 +196,38 @@ impl<T> Copy for Slice<T> {}
 impl<T> Default for Slice<T> {
     fn default() -> Self {
         Self::EMPTY
+    }
+}
+
+/// Bytes in an arena, or in a file that stays mapped.
+#[derive(Clone, Copy, Default)]
+pub struct Bytes(&'static [u8]);
+
+impl Bytes {
+    pub fn of_static(bytes: &'static [u8]) -> Self {
+        Self(bytes)
+    }
+
+    /// # Safety
+    /// The bytes must last as long as whatever holds the result.
+    pub unsafe fn borrowed(bytes: &[u8]) -> Self {
+        // SAFETY: the caller vouches for their life, and `deref` shortens it again.
+        Self(unsafe { &*std::ptr::from_ref(bytes) })
+    }
+}
+
+impl From<Slice<u8>> for Bytes {
+    fn from(bytes: Slice<u8>) -> Self {
+        // SAFETY: the result is a pointer into the same arena, under the same rule.
+        unsafe { Self::borrowed(&bytes) }
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        self.0
     }
 }

@@ -42,7 +42,7 @@ pub unsafe fn invoke(thread: &Thread, method: MethodRef) -> Throws<Slot> {
 pub unsafe fn resume(thread: &Thread) -> Throws<Slot> {
     let frame = thread.top_frame();
     let (method, bci) = (frame.method, frame.bci());
-    let prepared = method.prepared().load().expect("a compiled method").get();
+    let prepared = method.prepared().load().expect("a compiled method");
     // The collector reads an interpreted frame's dead locals too, and compiled code has left rubbish there.
     frame_maps::clear_dead_locals(frame);
     let op = prepared.literal(method).ops_from(bci).find(|op| op.opcode() != Opcode::LockFrame);

@@ -8,7 +8,7 @@ use super::op::{Op, OpPointer, Opcode, Rewrite};
 use super::translate::{Style, translate};
 use crate::base::config::config;
 use crate::base::counters;
-use crate::base::memory::{AtomicPtr, Ptr, Slice};
+use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
 use crate::execution::runtime::{self, Throws, native_table, throw};
 use crate::execution::{hooks, loading, tiering};
 use crate::objects::metadata::{Method, MethodRef, PreparedCode};
@@ -56,8 +56,8 @@ impl Prepared {
         self.usual.is_compilable
     }
 
-    pub fn code(&self) -> Code<'static> {
-        Code::parse(self.code.0)
+    pub fn code(&self) -> Code<'_> {
+        Code::parse(&self.code.0)
     }
 
     /// The instruction that holds the call site at `bci`, unless that cannot be reached.
@@ -81,14 +81,15 @@ impl Prepared {
     }
 
     pub(super) fn literal(&self, method: MethodRef) -> &Translation {
-        let make =
-            || self.literal.publish(method.class.storage.arena.put(translate(method, self.code(), Style::Literal)));
-        self.literal.load().unwrap_or_else(make).get()
+        if self.literal.load().is_none() {
+            self.literal.publish(method.class.storage.arena.put(translate(method, self.code(), Style::Literal)));
+        }
+        self.literal.get().expect("just published")
     }
 
     pub(super) fn translation_of(&self, op: OpPointer) -> &Translation {
-        let holds = |translation: &&Translation| translation.ops.as_ptr_range().contains(&std::ptr::from_ref(op.get()));
-        self.literal.load().map(Ptr::get).filter(holds).unwrap_or(&self.usual)
+        let holds = |translation: &&Translation| translation.ops.as_ptr_range().contains(&std::ptr::from_ref(&*op));
+        self.literal.get().filter(holds).unwrap_or(&self.usual)
     }
 }
 
@@ -135,27 +136,29 @@ impl MethodRef {
         } else if self.is(access::NATIVE) {
             native_table::bind_to_c(thread, self)?;
         } else {
-            let Some(mut code) = self.attributes().get(b"Code") else {
+            let Some(code) = self.attributes().get(b"Code") else {
                 throw!(thread, ABSTRACT_METHOD, "{}", self.in_java())
             };
             runtime::require_room_for_metadata(thread, self.class.storage, 0)?;
-            let arena = &self.class.storage.get().arena;
+            let arena = &self.class.storage.arena;
+            // SAFETY: the class file lasts as long as its class.
+            let mut code = unsafe { Bytes::borrowed(code) };
             if self.class.source.major_version <= LAST_WITH_SUBROUTINES {
-                let inlined = inline_subroutines(&self.body_with(Code::parse(code)));
+                let inlined = inline_subroutines(&self.body_with(Code::parse(&code)));
                 code = inlined
                     .map_err(|error| loading::refuse_unverifiable(thread, error))?
-                    .map_or(code, |data| arena.copy(&data).as_slice());
+                    .map_or(code, |data| arena.copy(&data).into());
             }
             let style =
                 if hooks::tracer().is_some_and(|tracer| tracer.is_traced(self)) { Style::Traced } else { Style::Fused };
-            let usual = translate(self, Code::parse(code), style);
-            self.header.frame_size.store(self.shape_with(Code::parse(code)).size() as u32, Relaxed);
+            let usual = translate(self, Code::parse(&code), style);
+            self.header.frame_size.store(self.shape_with(Code::parse(&code)).size() as u32, Relaxed);
             self.countdown.store(config().jit_threshold.filter(|_| usual.is_compilable).unwrap_or(0), Relaxed);
             self.prepared().publish(arena.put(Prepared {
                 usual,
                 literal: AtomicPtr::empty(),
                 tiers: tiering::History::default(),
-                bytecode_len: Code::parse(code).bytecode.len() as u16,
+                bytecode_len: Code::parse(&code).bytecode.len() as u16,
                 code: PreparedCode(code),
             }));
         }

@@ -7,7 +7,7 @@ use super::op::Opcode::{self, *};
 use crate::execution::loading::resolve::{self, Loadable, Resolved};
 use crate::execution::runtime::Throws;
 use crate::execution::runtime::slow_path::{self, Operands, Target};
-use crate::objects::metadata::{Class, ClassRef, Field, FieldRef, MethodRef};
+use crate::objects::metadata::{Class, ClassRef, Field, FieldRef, Method, MethodRef};
 use crate::objects::thread::{Frame, Thread};
 
 #[derive(PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Progress {
     Performed,
 }
 
-fn instruction_of(method: MethodRef, op: OpPointer) -> Instruction<'static> {
+fn instruction_of(method: &Method, op: OpPointer) -> Instruction<'_> {
     Instruction::decode(method.code().expect("a prepared method").bytecode, op.bci).0
 }
 
@@ -26,7 +26,7 @@ fn instruction_of(method: MethodRef, op: OpPointer) -> Instruction<'static> {
 /// The frame must be the newest, and be at `op`.
 #[inline(never)]
 pub unsafe fn resolve(thread: &Thread, frame: Frame, op: OpPointer) -> Throws<Progress> {
-    let instruction = instruction_of(frame.method, op);
+    let instruction = instruction_of(&frame.method, op);
     // Of the instructions that are ever performed here, a store has its operand in `a`, and a type test in `b`.
     let first = if matches!(instruction, Instruction::PutStatic(_)) { op.a } else { op.b };
     let operands = Operands { frame: frame.pointer, first, result: op.a };
@@ -48,7 +48,7 @@ impl MethodRef {
     pub fn quicken_resolved(self, thread: &Thread) -> Throws<()> {
         let ops = self.prepared().load().into_iter().flat_map(|prepared| prepared.usual.ops.pointers());
         for op in ops.filter(|op| op.opcode() == Unresolved) {
-            let instruction = instruction_of(self, op);
+            let instruction = instruction_of(&self, op);
             if is_settled(self.class, &instruction) {
                 rewrite(self, op, &instruction, slow_path::resolve(thread, self, &instruction)?);
             }

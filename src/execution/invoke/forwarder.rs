@@ -12,7 +12,7 @@ use crate::objects::thread::Thread;
 pub fn get(thread: &Thread, polymorphic: MethodRef, descriptor: &[u8]) -> Throws<MethodRef> {
     let parameters: Vec<u8> = descriptor::parameters(descriptor).map(basic_letter).collect();
     let result = basic_letter(descriptor::result(descriptor));
-    let name = [polymorphic.class.name, b"$", polymorphic.name(), b"_", &parameters, b"_", &[result]].concat();
+    let name = [polymorphic.class.name(), b"$", polymorphic.name(), b"_", &parameters, b"_", &[result]].concat();
     generator::shared(thread, &name, |class| {
         let (kind, receiver) =
             if polymorphic.is_static() { (InvokeKind::Static, "") } else { (InvokeKind::Virtual, "L") };

@@ -29,7 +29,7 @@ impl Generator {
     }
 
     pub fn class_constant(&mut self, class: ClassRef) -> u16 {
-        let index = self.writer.class(class.name);
+        let index = self.writer.class(class.name());
         self.resolved.push((index, class.address(), class.storage));
         index
     }

@@ -83,9 +83,14 @@ fn expand(thread: &Thread, name: Ref) -> Throws<()> {
     if name.get(&member_name::TARGET) == 0 {
         throw!(thread, INTERNAL, "nothing to expand");
     }
-    let (class, identifier, descriptor) = match field_of(name) {
+    let method;
+    let field = field_of(name);
+    let (class, identifier, descriptor) = match &field {
         Some(field) => (field.class, field.name(), field.descriptor()),
-        None => (target_of(name).class, target_of(name).name(), target_of(name).descriptor()),
+        None => {
+            method = target_of(name);
+            (method.class, method.name(), method.descriptor())
+        }
     };
     name.set(&member_name::CLASS, name.get(&member_name::CLASS).unwrap_or(class.mirror()));
     for (field, text) in [(&member_name::NAME, identifier), (&member_name::TYPE, descriptor)] {

@@ -82,7 +82,7 @@ impl ClassRef {
     pub fn join_nest(self, claimed: Option<Self>) -> Self {
         let lists_me = |host: &Self| {
             let members = host.attribute(b"NestMembers").map(attribute::class_list);
-            members.into_iter().flatten().any(|index| host.pool().class_name(index) == self.name)
+            members.into_iter().flatten().any(|index| host.pool().class_name(index) == self.name())
         };
         self.nest_host.publish(claimed.filter(|host| host.package == self.package).filter(lists_me).unwrap_or(self))
     }

@@ -20,7 +20,7 @@ const MAX_DIMENSIONS: usize = 255;
 pub fn create_primitives() {
     let boot = registry().boot_loader();
     for (slot, primitive) in registry().primitives.iter().zip(&jdk::PRIMITIVES) {
-        let name = boot.storage.arena.copy(primitive.name.as_bytes()).as_slice();
+        let name = boot.storage.arena.copy(primitive.name.as_bytes()).into();
         let mut class = blank_class(name, boot.storage, boot, jdk::OBJECT.get().package);
         class.shape = Shape::Primitive(primitive.ty);
         class.access = access::PUBLIC | access::FINAL | access::ABSTRACT;
@@ -39,7 +39,7 @@ impl ClassRef {
     #[cold]
     fn create_array_class(self, thread: &Thread) -> Throws<Self> {
         static CREATION: Mutex<()> = Mutex::new(());
-        let rank = self.name.iter().take_while(|&&byte| byte == b'[').count();
+        let rank = self.name().iter().take_while(|&&byte| byte == b'[').count();
         let Some(element_type) = self.field_type().filter(|_| rank < MAX_DIMENSIONS) else {
             throw!(thread, ILLEGAL_ARGUMENT);
         };
@@ -64,7 +64,7 @@ impl ClassRef {
             return Ok(made);
         }
         let arena = &self.storage.arena;
-        let name = arena.copy(&[b"[", &*self.descriptor()].concat()).as_slice();
+        let name = arena.copy(&[b"[", &*self.descriptor()].concat()).into();
         let mut class = blank_class(name, self.storage, self.loader, self.package);
         class.shape = Shape::Array(element_type);
         class.access = self.access & access::PUBLIC | access::FINAL | access::ABSTRACT;

@@ -20,11 +20,11 @@ static CONSTRAINTS: LazyLock<Mutex<Constraints>> = LazyLock::new(Mutex::default)
 /// it has. Fails with the class that a constraint demands instead.
 pub(super) fn admit(loader: LoaderRef, class: ClassRef) -> Result<ClassRef, ClassRef> {
     let constraints = CONSTRAINTS.lock();
-    if let Some(known) = loader.find(class.name) {
+    if let Some(known) = loader.find(class.name()) {
         return Ok(known);
     }
-    let peers = constraints.get(class.name).and_then(|sets| sets.iter().find(|set| set.contains(&loader)));
-    if let Some(other) = peers.and_then(|set| agreed_class(set, class.name)).filter(|other| *other != class) {
+    let peers = constraints.get(class.name()).and_then(|sets| sets.iter().find(|set| set.contains(&loader)));
+    if let Some(other) = peers.and_then(|set| agreed_class(set, class.name())).filter(|other| *other != class) {
         return Err(other);
     }
     loader.add(class);

@@ -8,6 +8,7 @@ use super::image::image;
 use super::layout::{self, Blueprint};
 use super::{access, load};
 use crate::base::config::config;
+use crate::base::memory::Bytes;
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws, throw};
 use crate::gc;
@@ -144,8 +145,8 @@ fn adopt(thread: &Thread, definition: &Definition<'_>) -> Throws<Option<ClassRef
         return Ok(hooks::cache().adopt(class, loader).then_some(class));
     }
     // Loading may collect garbage, and unload the expected supertypes along with their names.
-    let superclass = class.superclass.map(|expected| expected.name.to_vec());
-    let interfaces: Vec<Vec<u8>> = class.interfaces.iter().map(|expected| expected.name.to_vec()).collect();
+    let superclass = class.superclass.map(|expected| expected.name().to_vec());
+    let interfaces: Vec<Vec<u8>> = class.interfaces.iter().map(|expected| expected.name().to_vec()).collect();
     let (superclass, interfaces) =
         load_supertypes(thread, loader, name, superclass.as_deref(), interfaces.iter().map(Vec::as_slice))?;
     let is_adopted =
@@ -171,11 +172,11 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
     storage.depend_on(loader.storage);
     let hidden_name = hidden.map(|_| [name, format!("+{:#018x}", registry().fresh_id()).as_bytes()].concat());
     // The start-up cache packs its classes together, as they would fill more pages of the JDK's file.
-    let in_place = image().adopt(bytes).filter(|_| !hooks::cache().packs_class_files());
+    let in_place = image().containing(bytes).filter(|_| !hooks::cache().packs_class_files());
     let blueprint = Blueprint {
         file,
-        bytes: in_place.unwrap_or_else(|| storage.arena.copy(bytes).as_slice()),
-        hidden_name: hidden_name.map(|name| storage.arena.copy(&name).as_slice()),
+        bytes: in_place.map_or_else(|| storage.arena.copy(bytes).into(), Bytes::of_static),
+        hidden_name: hidden_name.map(|name| storage.arena.copy(&name).into()),
         storage,
         loader,
         package: loader.package(package_name(name)),
@@ -301,7 +302,7 @@ fn permits(parent: ClassRef, class: ClassRef) -> bool {
     };
     class.module() == parent.module()
         && (class.is(flags::PUBLIC) || class.package == parent.package)
-        && attribute::class_list(permitted).into_iter().any(|index| parent.pool().class_name(index) == class.name)
+        && attribute::class_list(permitted).into_iter().any(|index| parent.pool().class_name(index) == class.name())
 }
 
 /// How many frames lie between a built-in loader's own `defineClass` and the VM.

@@ -8,7 +8,7 @@ use rvm_abi::layout::{ClassHeader, MethodHeader};
 use rvm_classfile::{ClassFile, Code, FieldType, access};
 
 use super::tables::{self, Vtable};
-use crate::base::memory::{AtomicPtr, Ptr, Slice};
+use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
 use crate::execution::runtime::Throws;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -20,8 +20,8 @@ use crate::objects::thread::Thread;
 pub struct Blueprint<'a> {
     pub file: &'a ClassFile<'a>,
     /// A lasting copy of the file's bytes.
-    pub bytes: &'static [u8],
-    pub hidden_name: Option<&'static [u8]>,
+    pub bytes: Bytes,
+    pub hidden_name: Option<Bytes>,
     pub storage: StorageRef,
     pub loader: LoaderRef,
     pub package: PackageRef,
@@ -30,7 +30,7 @@ pub struct Blueprint<'a> {
 }
 
 /// A class with no members, for the builders to fill in.
-pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, package: PackageRef) -> Class {
+pub fn blank_class(name: Bytes, storage: StorageRef, loader: LoaderRef, package: PackageRef) -> Class {
     Class {
         header: ClassHeader::default(),
         instance_size: 0,
@@ -39,7 +39,7 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
         state: AtomicU8::new(InitState::Loaded as u8),
         access: 0,
         storage,
-        name,
+        name_bytes: name,
         source: Source::default(),
         loader,
         package,
@@ -71,10 +71,11 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
 
 pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     let &Blueprint { file, bytes, storage, loader, superclass, .. } = blueprint;
-    let arena = &storage.get().arena;
+    let arena = &storage.arena;
     let offsets = arena.copy(&file.offsets);
-    let pool = rvm_classfile::ConstantPool::new(bytes, offsets.as_slice());
-    let name = blueprint.hidden_name.unwrap_or(pool.class_name(file.this_class));
+    let pool = rvm_classfile::ConstantPool::new(&bytes, &offsets);
+    // SAFETY: the name is part of `bytes`, which last as long as the class.
+    let name = blueprint.hidden_name.unwrap_or(unsafe { Bytes::borrowed(pool.class_name(file.this_class)) });
     let signatures: Vec<_> = file
         .methods
         .iter()
@@ -99,8 +100,8 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     class.depth = superclass.map_or(0, |parent| parent.depth + 1);
     class.hidden = blueprint.hidden_name.is_some();
     class.magic = superclass.is_some_and(|parent| parent.magic)
-        || loader.is_boot() && name == jdk::MAGIC_ACCESSOR.name.as_bytes();
-    class.shape = jdk::special_shape(name).or(superclass.map(|parent| parent.shape)).unwrap_or(Shape::Plain);
+        || loader.is_boot() && &*name == jdk::MAGIC_ACCESSOR.name.as_bytes();
+    class.shape = jdk::special_shape(&name).or(superclass.map(|parent| parent.shape)).unwrap_or(Shape::Plain);
     class.has_final_fields =
         file.fields.iter().any(|field| field.access & (access::FINAL | access::STATIC) == access::FINAL);
     // An empty `finalize`, like `Object`'s, needs no call.
@@ -150,7 +151,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
 }
 
 fn lay_out_fields(class: &mut Class, this: ClassRef, file: &ClassFile<'_>) {
-    let (pool, arena) = (class.pool(), &class.storage.get().arena);
+    let (pool, arena) = (class.pool(), &class.storage.arena);
     let mut fields: Vec<Field> = (file.fields.iter())
         .map(|field| Field {
             class: this,
@@ -166,7 +167,7 @@ fn lay_out_fields(class: &mut Class, this: ClassRef, file: &ClassFile<'_>) {
     let mut end = class.superclass.map_or(class.fields_end, |parent| parent.fields_end);
     let mut references = class.superclass.map_or(Vec::new(), |parent| parent.reference_offsets.to_vec());
     let inherited = references.len();
-    for &ty in jdk::injected_fields(class.name) {
+    for &ty in jdk::injected_fields(class.name()) {
         references.extend((ty == FieldType::Reference).then_some(end));
         end += ty.size() as u32;
     }

@@ -36,7 +36,7 @@ impl ClassRef {
             return Ok(());
         }
         let find = |name: &[u8]| load(thread, self.loader, name).ok();
-        rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find })
+        rvm_classfile::verify(&self.source.bytes, &mut Loaded { class: self, find })
             .map_err(|error| refuse(thread, error))
     }
 
@@ -50,7 +50,7 @@ impl ClassRef {
             }
             Some(class)
         };
-        let verdict = rvm_classfile::verify(self.source.bytes, &mut Loaded { class: self, find });
+        let verdict = rvm_classfile::verify(&self.source.bytes, &mut Loaded { class: self, find });
         thread.take_exception();
         verdict.ok().map(|()| requests)
     }
@@ -92,7 +92,7 @@ struct Loaded<F> {
 
 impl<F: FnMut(&[u8]) -> Option<ClassRef>> Loaded<F> {
     fn get(&mut self, name: &[u8]) -> Result<ClassRef, Unloadable> {
-        if name == self.hidden_name().as_deref().unwrap_or(self.class.name) {
+        if name == self.hidden_name().as_deref().unwrap_or(self.class.name()) {
             return Ok(self.class);
         }
         (self.find)(name).ok_or(Unloadable)
@@ -101,11 +101,11 @@ impl<F: FnMut(&[u8]) -> Option<ClassRef>> Loaded<F> {
 
 impl<F: FnMut(&[u8]) -> Option<ClassRef>> Hierarchy for Loaded<F> {
     fn hidden_name(&self) -> Option<Vec<u8>> {
-        self.class.hidden.then(|| [self.class.name, b";"].concat())
+        self.class.hidden.then(|| [self.class.name(), b";"].concat())
     }
 
     fn superclass(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, Unloadable> {
-        Ok(self.get(name)?.superclass.map(|parent| parent.name.to_vec()))
+        Ok(self.get(name)?.superclass.map(|parent| parent.name().to_vec()))
     }
 
     fn is_interface(&mut self, name: &[u8]) -> Result<bool, Unloadable> {
@@ -124,7 +124,7 @@ impl<F: FnMut(&[u8]) -> Option<ClassRef>> Hierarchy for Loaded<F> {
         descriptor: &[u8],
         is_method: bool,
     ) -> Result<bool, Unloadable> {
-        let Some(ancestor) = self.class.lineage().skip(1).find(|ancestor| ancestor.name == class) else {
+        let Some(ancestor) = self.class.lineage().skip(1).find(|ancestor| ancestor.name() == class) else {
             return Ok(false);
         };
         let member = if is_method {

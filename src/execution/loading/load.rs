@@ -100,7 +100,7 @@ fn ask_loader(thread: &Thread, loader: LoaderRef, object: Ref, name: &[u8]) -> T
     } else {
         call_load_class(thread, loader.object().expect("not the boot loader"), name)?
     };
-    let Some(class) = found.filter(|class| class.name == name && !class.is_primitive()) else { return Ok(None) };
+    let Some(class) = found.filter(|class| class.name() == name && !class.is_primitive()) else { return Ok(None) };
     record(thread, loader, class).map(Some)
 }
 

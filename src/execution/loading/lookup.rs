@@ -126,7 +126,7 @@ fn inherited(thread: &Thread, class: ClassRef, resolved: MethodRef, excluded: u1
         [method] => Ok(method),
         _ => {
             let name = |method: &MethodRef| {
-                format!("{}.{}", String::from_utf8_lossy(method.class.name), String::from_utf8_lossy(method.name()))
+                format!("{}.{}", String::from_utf8_lossy(method.class.name()), String::from_utf8_lossy(method.name()))
             };
             throw!(
                 thread,

@@ -18,7 +18,8 @@ pub fn boxed(thread: &Thread, ty: FieldType, value: Value) -> Throws<Option<Ref>
 impl Ref {
     /// The type and value in a wrapper; `None` for any other object.
     pub fn unbox(self) -> Option<(FieldType, Value)> {
-        let name = Some(self.class()).filter(|class| class.loader.is_boot())?.name;
+        let class = Some(self.class()).filter(|class| class.loader.is_boot())?;
+        let name = class.name();
         let ty = jdk::PRIMITIVES.iter().find(|primitive| primitive.wrapper.name.as_bytes() == name)?.ty?;
         // SAFETY: each wrapper has its value there.
         Some((ty, unsafe { self.place(jdk::WRAPPER_VALUE_OFFSET, ty) }.read(false)))

@@ -123,9 +123,9 @@ pub fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
             LAST_RESORT.get_or_init(|| GLOBALS.lock().add(Some(make()))).get().expect("a strong root"),
         );
     }
-    let error = make();
-    backtrace::fill_in_tenured(thread, error);
-    throw_object(thread, error)
+    let error = thread.root(make());
+    backtrace::fill_in_tenured(thread, error.load());
+    throw_object(thread, error.load())
 }
 
 /// There is no room to run a constructor, so none is run.

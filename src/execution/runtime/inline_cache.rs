@@ -70,11 +70,11 @@ impl VirtualSite {
     }
 
     #[inline]
-    fn others(&self) -> &'static [AtomicU64] {
+    fn others(&self) -> &[AtomicU64] {
         match self.cache.others.load(Acquire) {
             0 | InlineCache::MEGAMORPHIC => &[],
             // SAFETY: any other value is the address of the entries.
-            address => unsafe { Ptr::<Entries>::at(address) }.get(),
+            address => unsafe { Ptr::<Entries>::at(address).as_ref() },
         }
     }
 
@@ -114,9 +114,9 @@ impl VirtualSite {
 
     /// # Safety
     /// `table` must be a method table for the site's interface.
-    unsafe fn selector_in(&self, table: u32) -> &'static AtomicU32 {
+    unsafe fn selector_in(&self, table: u32) -> &AtomicU32 {
         // SAFETY: the index is one of that interface's selectors.
-        unsafe { Ptr::<AtomicU32>::at(table + self.cache.index * size_of::<u32>() as u32) }.get()
+        unsafe { Ptr::<AtomicU32>::at(table + self.cache.index * size_of::<u32>() as u32).as_ref() }
     }
 
     /// Clears the entries for some receivers. The world must be stopped.
@@ -186,7 +186,7 @@ impl Ptr<VirtualSite> {
             self.cache.others.store(storage.arena.put(Entries::default()).address(), Release);
         }
         // Taken now, as a megamorphic cache no longer leads to its entries.
-        let receivers = self.get().receivers();
+        let receivers = self.receivers();
         match self.entries().find(|entry| entry.load(Relaxed) == 0).filter(|_| before != State::Megamorphic) {
             Some(vacant) => {
                 let is_mortal = |class: ClassRef| !class.storage.outlives(storage);

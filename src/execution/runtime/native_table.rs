@@ -61,7 +61,7 @@ pub fn find(method: MethodRef) -> Option<u32> {
         let native = &NATIVES[usize::from(index)];
         key == method.key
             && [native.class, native.name, native.descriptor].map(str::as_bytes)
-                == [method.class.name, method.name(), method.descriptor()]
+                == [method.class.name(), method.name(), method.descriptor()]
     };
     let &(_, index) = method.class.is_trusted().then(|| BY_KEY.find(spread(method.key.into()), binds))??;
     assert_ne!(NATIVES[usize::from(index)].has_receiver, method.is_static(), "the receiver of {method}");

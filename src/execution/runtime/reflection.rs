@@ -34,7 +34,8 @@ impl FieldRef {
 
 impl ClassRef {
     pub fn is_record(self) -> bool {
-        let extends_record = self.superclass.is_some_and(|parent| parent.name == jdk::reflect::RECORD.name.as_bytes());
+        let extends_record =
+            self.superclass.is_some_and(|parent| parent.name() == jdk::reflect::RECORD.name.as_bytes());
         extends_record && self.is(access::FINAL) && self.attribute(b"Record").is_some()
     }
 }

@@ -100,7 +100,7 @@ pub enum Heat {
 }
 
 pub fn heat(method: MethodRef) -> Heat {
-    match method.prepared().load().filter(|prepared| prepared.is_compilable()).map(|prepared| &prepared.get().tiers) {
+    match method.prepared().get().filter(|prepared| prepared.is_compilable()).map(|prepared| &prepared.tiers) {
         Some(history) if history.looped.load(Relaxed) => Heat::Looping,
         Some(history) if history.newest.load().is_some() => Heat::Hot,
         Some(history)
@@ -143,7 +143,7 @@ pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Opt
     let compiled =
         workshop.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
     let provisional = assumptions.missed_constant.get();
-    history(method).looped.store(heat == Heat::Looping, Relaxed);
+    history(&method).looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.
     if provisional && heat == Heat::Looping {
         return None;
@@ -158,7 +158,7 @@ impl Precompiled {
     pub fn keep(self) {
         let Self { method, code, needs, provisional } = self;
         let needs: Vec<Need> = needs.into_iter().filter_map(Need::in_image).collect();
-        let (history, arena) = (history(method), &method.class.storage.get().arena);
+        let (history, arena) = (history(&method), &method.class.storage.arena);
         let (met, wait) = (AtomicU32::new(0), AtomicU32::new(1));
         history.cached.store(Some(arena.put(CachedCode { code, needs: arena.copy(&needs), met, provisional, wait })));
         method.countdown.store(1, Relaxed);
@@ -215,7 +215,7 @@ pub fn retire_provisional() {
     let _one_at_a_time = jit().workshop.lock();
     IS_RUN_LONG.store(true, Relaxed);
     for method in PROVISIONAL.lock().drain(..) {
-        let history = history(method);
+        let history = history(&method);
         let Some(cached) = history.cached.load() else { continue };
         history.cached.store(None);
         if history.newest.load() == Some(cached.code) {
@@ -228,7 +228,7 @@ pub fn retire_provisional() {
 
 /// Drops a method's cached code, unless it has been installed. The world must be stopped.
 pub fn drop_cached_code(method: MethodRef) {
-    let history = history(method);
+    let history = history(&method);
     if history.cached.load().is_some() && history.newest.load().is_none() {
         history.cached.store(None);
         method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);

@@ -66,7 +66,7 @@ fn function(helper: Helper) -> HelperFn {
             Trap::NullPointer => runtime::throw_null_pointer(thread),
             Trap::IndexOutOfBounds => runtime::throw_out_of_bounds(thread, b as i32, c as u32 as usize),
             Trap::DivisionByZero => runtime::throw_division_by_zero(thread),
-            Trap::ClassCast => match current_instruction(thread.top_frame()) {
+            Trap::ClassCast => match current_instruction(&thread.top_frame()) {
                 Instruction::Invoke(kind @ (InvokeKind::Special | InvokeKind::Interface), _) => {
                     call_site::refuse_receiver(thread, metadata(b), metadata(c), kind == InvokeKind::Special)
                 }
@@ -175,7 +175,7 @@ unsafe fn complete_call(frame: Frame, value: Slot) {
     }
 }
 
-fn current_instruction(frame: Frame) -> Instruction<'static> {
+fn current_instruction(frame: &Frame) -> Instruction<'_> {
     Instruction::decode(frame.method.code().expect("a compiled method").bytecode, frame.bci()).0
 }
 
@@ -187,7 +187,7 @@ unsafe fn pass_arguments(frame: Frame, depth: u16) {
     // SAFETY: the caller vouches for it.
     unsafe {
         let (shape, (slots, _)) =
-            (frame.method.frame_shape(), current_instruction(frame).stack_effect(frame.method.class.pool()));
+            (frame.method.frame_shape(), current_instruction(&frame).stack_effect(frame.method.class.pool()));
         for index in 0..slots {
             frame
                 .pointer
@@ -202,8 +202,8 @@ unsafe fn pass_arguments(frame: Frame, depth: u16) {
 /// # Safety
 /// The newest frame must be at a safepoint before that instruction.
 unsafe fn step(thread: &Thread, depth: u16) -> Throws<()> {
-    let Frame { pointer, method, .. } = thread.top_frame();
-    let instruction = current_instruction(thread.top_frame());
+    let frame @ Frame { pointer, method, .. } = thread.top_frame();
+    let instruction = current_instruction(&frame);
     let first = method.frame_shape().operand(depth - instruction.stack_effect(method.class.pool()).0);
     let operands = Operands { frame: pointer, first, result: first };
     let slot = |index: i32| first + index * FrameShape::SLOT;

@@ -27,6 +27,11 @@ pub struct Answers<'a> {
 }
 
 impl Answers<'_> {
+    fn method(&self, id: MethodId) -> &Method {
+        // SAFETY: a compilation reaches no safepoint, so nothing is unloaded while it has its answers.
+        unsafe { method_of(id).as_ref() }
+    }
+
     /// Whether the code is compiled ahead, and so may rely on this being met before it is installed.
     fn assume(&self, need: Need) -> bool {
         let Some(assumptions) = self.assumptions else { return false };
@@ -124,12 +129,12 @@ impl Host for Answers<'_> {
     }
 
     fn jdk_class(&self, id: MethodId) -> Option<&[u8]> {
-        let class = method_of(id).class;
-        class.loader.is_boot().then_some(class.name)
+        let class = &self.method(id).class;
+        class.loader.is_boot().then_some(class.name())
     }
 
     fn code(&self, id: MethodId) -> Code<'_> {
-        method_of(id).code().expect("a prepared method")
+        self.method(id).code().expect("a prepared method")
     }
 
     fn forces_inlining(&self, id: MethodId) -> bool {
@@ -137,15 +142,15 @@ impl Host for Answers<'_> {
     }
 
     fn body(&self, id: MethodId) -> Body<'_> {
-        method_of(id).body().expect("a prepared method")
+        self.method(id).body().expect("a prepared method")
     }
 
     fn pool(&self, id: MethodId) -> ConstantPool<'_> {
-        method_of(id).class.pool()
+        self.method(id).class.pool()
     }
 
     fn name_and_descriptor(&self, id: MethodId) -> (&[u8], &[u8]) {
-        (method_of(id).name(), method_of(id).descriptor())
+        (self.method(id).name(), self.method(id).descriptor())
     }
 
     fn mirror(&self, id: MethodId) -> u32 {

@@ -26,7 +26,7 @@ use crate::base::counters;
 use crate::base::memory::{AtomicPtr, Ptr, Slice};
 use crate::execution::hooks;
 use crate::gc;
-use crate::objects::metadata::{MethodRef, StorageRef};
+use crate::objects::metadata::{Method, MethodRef, StorageRef};
 use crate::objects::thread::{FramePointer, Thread};
 
 /// Few enough that their code is still in the CPU's cache when it is written.
@@ -94,14 +94,14 @@ impl Workshop {
 
 impl CompiledMethod {
     fn describe(method: MethodRef, compiled: &Compiled, installed: Installed) -> Ptr<Self> {
-        let (arena, address) = (&method.class.storage.get().arena, installed.address as u32);
+        let (arena, address) = (&method.class.storage.arena, installed.address as u32);
         arena.put(Self {
             address,
             len: installed.len as u32,
             entry: installed.entry as u32,
             bytecode_bytes: compiled.bytecode_bytes,
             loops: arena.collect(compiled.loop_entries.iter().map(|&(bci, offset)| (bci, address + offset))),
-            older: history(method).newest.load(),
+            older: history(&method).newest.load(),
         })
     }
 }
@@ -114,8 +114,8 @@ pub fn stubs() -> &'static Stubs {
     &jit().stubs
 }
 
-fn history(method: MethodRef) -> &'static History {
-    &method.prepared().load().expect("a method that has run").get().tiers
+fn history(method: &Method) -> &History {
+    &method.prepared().get().expect("a method that has run").tiers
 }
 
 pub fn initialize() -> io::Result<()> {
@@ -160,7 +160,7 @@ pub fn attend_call(method: MethodRef) {
     if let left @ 2.. = method.countdown.load(Relaxed) {
         return warm::count(method, left);
     }
-    match history(method).take_cached(method) {
+    match history(&method).take_cached(method) {
         Offer::Code(_) => {}
         Offer::Later(calls) => method.countdown.store(calls, Relaxed),
         Offer::Nothing => _ = compile(method, None, "invocations"),
@@ -169,7 +169,7 @@ pub fn attend_call(method: MethodRef) {
 
 /// Where an interpreted frame at this loop header can carry on in compiled code.
 pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
-    let history = history(method);
+    let history = history(&method);
     // A method that needed more calls than this to get hot has only short loops.
     const FEW_CALLS: u32 = 4;
     if method.countdown.load(Relaxed) >= DEFAULT_JIT_THRESHOLD - FEW_CALLS {
@@ -186,13 +186,13 @@ pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
 
 /// Returns whether this visit to an unresolved site has had the method compiled again.
 fn count_miss(method: MethodRef) -> bool {
-    let history = history(method);
+    let history = history(&method);
     let left = history.misses_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
     left == Ok(1) && compile(method, history.newest.load(), "newly resolved sites").is_some()
 }
 
 fn has_loops(method: MethodRef) -> bool {
-    history(method).newest.load().is_some_and(|code| !code.loops.is_empty())
+    history(&method).newest.load().is_some_and(|code| !code.loops.is_empty())
 }
 
 /// Compiles the method, unless another thread has already replaced `outdated`, and any that are warm. `None` if the
@@ -202,7 +202,7 @@ fn compile(
     outdated: Option<Ptr<CompiledMethod>>,
     trigger: &'static str,
 ) -> Option<Ptr<CompiledMethod>> {
-    let newest = |method: MethodRef| history(method).newest.load();
+    let newest = |method: MethodRef| history(&method).newest.load();
     let mut workshop = jit().workshop.lock();
     if newest(method) != outdated {
         return newest(method);
@@ -228,7 +228,7 @@ fn compile(
             counters::METHODS_COMPILED.add(u64::from(newest(method).is_none()));
             counters::BYTECODE_COMPILED.add(compiled.bytecode_bytes.into());
             counters::MACHINE_CODE.add(installed.len as u64);
-            history(method).adopt(method, CompiledMethod::describe(method, compiled, installed));
+            history(&method).adopt(method, CompiledMethod::describe(method, compiled, installed));
         }
         counters::CODE_SPACE.set(workshop.space.contents().len() as u64);
         counters::COMPILATIONS.record(started.elapsed());
@@ -247,7 +247,7 @@ fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: 
         target: "jit", %method, trigger, bytecode, size, micros,
         "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
     );
-    let address = history(method).newest.load().expect("just installed").address as usize;
+    let address = history(&method).newest.load().expect("just installed").address as usize;
     hooks::views().method_compiled(hooks::Compilation { method, trigger, time, address, compiled });
 }
 

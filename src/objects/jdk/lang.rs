@@ -149,7 +149,7 @@ pub fn special_shape(class: &[u8]) -> Option<Shape> {
 
 /// Whether a class declares signature-polymorphic methods (JVMS §2.9.3).
 pub fn has_polymorphic_methods(class: ClassRef) -> bool {
-    matches!(class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+    matches!(class.name(), b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
 }
 
 pub fn has_security_manager() -> bool {

@@ -7,7 +7,7 @@ use rvm_abi::layout::{ClassHeader, InterfaceEntry};
 use rvm_classfile::{Attributes, ConstantPool, FieldType, access, text};
 
 use super::{Field, FieldRef, LoaderRef, Method, MethodRef, ModuleRef, PackageRef, Signature, StorageRef};
-use crate::base::memory::{AtomicPtr, Keyed, Ptr, Slice};
+use crate::base::memory::{AtomicPtr, Bytes, Keyed, Ptr, Slice};
 
 pub type ClassRef = Ptr<Class>;
 
@@ -23,8 +23,7 @@ pub struct Class {
     pub access: u16,
     pub storage: StorageRef,
 
-    /// In internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+` and a number.
-    pub name: &'static [u8],
+    pub name_bytes: Bytes,
     pub source: Source,
     pub loader: LoaderRef,
     pub package: PackageRef,
@@ -70,7 +69,7 @@ pub struct Class {
 /// The class file. Arrays and primitives have an empty one.
 #[derive(Clone, Copy, Default)]
 pub struct Source {
-    pub bytes: &'static [u8],
+    pub bytes: Bytes,
     pub offsets: Slice<u32>,
     pub attributes_offset: u32,
     pub this_class: u16,
@@ -112,6 +111,12 @@ pub enum InitState {
 impl Class {
     pub const UNCACHEABLE: u16 = 0;
 
+    /// In internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+` and a number.
+    #[inline]
+    pub fn name(&self) -> &[u8] {
+        &self.name_bytes
+    }
+
     /// Whether it came from a file that the start-up cache could read too.
     pub fn is_cacheable(&self) -> bool {
         self.provenance.load(Ordering::Relaxed) != Self::UNCACHEABLE
@@ -123,16 +128,16 @@ impl Class {
     }
 
     #[inline]
-    pub fn pool(&self) -> ConstantPool<'static> {
-        ConstantPool::new(self.source.bytes, self.source.offsets.as_slice())
+    pub fn pool(&self) -> ConstantPool<'_> {
+        ConstantPool::new(&self.source.bytes, &self.source.offsets)
     }
 
     /// The data of one of the class's own attributes.
-    pub fn attribute(&self, name: &[u8]) -> Option<&'static [u8]> {
+    pub fn attribute(&self, name: &[u8]) -> Option<&[u8]> {
         self.attributes()?.get(name)
     }
 
-    pub fn attributes(&self) -> Option<Attributes<'static>> {
+    pub fn attributes(&self) -> Option<Attributes<'_>> {
         (!self.source.bytes.is_empty()).then(|| self.pool().attributes(self.source.attributes_offset))
     }
 
@@ -202,14 +207,14 @@ impl Class {
     /// Every interface implemented or extended, directly or not, in no particular order.
     pub fn all_interfaces(&self) -> impl Iterator<Item = ClassRef> + Clone + use<> {
         // SAFETY: an entry holds an interface's address, or zero.
-        self.interface_table.as_slice().iter().filter_map(|entry| unsafe { Ptr::new(entry.interface) })
+        self.interface_table.pointers().filter_map(|entry| unsafe { Ptr::new(entry.interface) })
     }
 
     #[inline]
-    pub fn interface_entry(&self, interface: ClassRef) -> Option<&'static InterfaceEntry> {
+    pub fn interface_entry(&self, interface: ClassRef) -> Option<&InterfaceEntry> {
         let first =
             (interface.header.interface_hash & self.header.interface_mask) as usize / size_of::<InterfaceEntry>();
-        let run = self.interface_table.as_slice()[first..].iter();
+        let run = self.interface_table[first..].iter();
         run.take_while(|entry| entry.interface != 0).find(|entry| entry.interface == interface.address())
     }
 
@@ -217,14 +222,14 @@ impl Class {
     pub fn descriptor(&self) -> Vec<u8> {
         match self.shape {
             Shape::Primitive(ty) => vec![ty.map_or(b'V', |ty| b"ZBCSIJFD"[ty as usize])],
-            Shape::Array(_) => self.name.to_vec(),
-            _ => [b"L", self.name, b";"].concat(),
+            Shape::Array(_) => self.name().to_vec(),
+            _ => [b"L", self.name(), b";"].concat(),
         }
     }
 
     /// What `Class.getName` returns, in modified UTF-8.
     pub fn binary_name(&self) -> Vec<u8> {
-        let mut name: Vec<u8> = self.name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        let mut name: Vec<u8> = self.name().iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
         if let Some(plus) = name.iter().rposition(|&byte| byte == b'+').filter(|_| self.innermost_is_hidden()) {
             name[plus] = b'/';
         }
@@ -266,7 +271,7 @@ impl ClassRef {
 
     /// The direct superclass, then the direct superinterfaces.
     pub fn supertypes(self) -> impl Iterator<Item = Self> {
-        self.superclass.into_iter().chain(self.interfaces.as_slice().iter().copied())
+        self.superclass.into_iter().chain(self.interfaces.values())
     }
 
     /// This class and its superclasses, nearest first.
@@ -311,7 +316,7 @@ impl ClassRef {
 
 impl Keyed for Class {
     fn key(&self) -> &[u8] {
-        self.name
+        self.name()
     }
 }
 

@@ -19,15 +19,15 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn name(&self) -> &'static [u8] {
+    pub fn name(&self) -> &[u8] {
         self.class.pool().utf8(self.name_index)
     }
 
-    pub fn descriptor(&self) -> &'static [u8] {
+    pub fn descriptor(&self) -> &[u8] {
         self.class.pool().utf8(self.descriptor_index)
     }
 
-    pub fn attributes(&self) -> Attributes<'static> {
+    pub fn attributes(&self) -> Attributes<'_> {
         self.class.pool().attributes(self.attributes_offset)
     }
 

@@ -95,7 +95,7 @@ impl Loader {
         if self.is_application() {
             class.is_known_to_application.load(Acquire)
         } else {
-            self.find(class.name) == Some(class)
+            self.find(class.name()) == Some(class)
         }
     }
 

@@ -9,7 +9,7 @@ use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{Attributes, Body, Code, FieldType, access, attribute, text};
 
 use super::ClassRef;
-use crate::base::memory::{AtomicPtr, Ptr, hash};
+use crate::base::memory::{AtomicPtr, Bytes, Ptr, hash};
 
 pub type MethodRef = Ptr<Method>;
 
@@ -37,7 +37,7 @@ pub struct Method {
 }
 
 /// The data of a `Code` attribute, without subroutines.
-pub struct PreparedCode(pub &'static [u8]);
+pub struct PreparedCode(pub Bytes);
 
 /// What the JDK's own annotations say about a method.
 pub mod traits {
@@ -87,15 +87,15 @@ impl<'a> Signature<'a> {
 impl Method {
     pub const NOT_VIRTUAL: u32 = u32::MAX;
 
-    pub fn name(&self) -> &'static [u8] {
+    pub fn name(&self) -> &[u8] {
         self.class.pool().utf8(self.name_index)
     }
 
-    pub fn descriptor(&self) -> &'static [u8] {
+    pub fn descriptor(&self) -> &[u8] {
         self.class.pool().utf8(self.descriptor_index)
     }
 
-    pub fn signature(&self) -> Signature<'static> {
+    pub fn signature(&self) -> Signature<'_> {
         Signature { name: self.name(), descriptor: self.descriptor(), key: self.key }
     }
 
@@ -108,7 +108,7 @@ impl Method {
         self.name() == signature.name && self.descriptor() == signature.descriptor
     }
 
-    pub fn attributes(&self) -> Attributes<'static> {
+    pub fn attributes(&self) -> Attributes<'_> {
         self.class.pool().attributes(self.attributes_offset)
     }
 
@@ -173,18 +173,18 @@ impl Method {
     }
 
     /// The code as it runs: once prepared, without subroutines.
-    pub fn code(&self) -> Option<Code<'static>> {
-        match self.prepared_code.load() {
-            Some(prepared) => Some(Code::parse(prepared.0)),
+    pub fn code(&self) -> Option<Code<'_>> {
+        match self.prepared_code.get() {
+            Some(prepared) => Some(Code::parse(&prepared.0)),
             None => self.attributes().get(b"Code").map(Code::parse),
         }
     }
 
-    pub fn body(&self) -> Option<Body<'static>> {
+    pub fn body(&self) -> Option<Body<'_>> {
         Some(self.body_with(self.code()?))
     }
 
-    pub fn body_with<'a>(&self, code: Code<'a>) -> Body<'a> {
+    pub fn body_with<'a>(&'a self, code: Code<'a>) -> Body<'a> {
         Body { pool: self.class.pool(), code, descriptor: self.descriptor(), is_static: self.is_static() }
     }
 

@@ -35,7 +35,7 @@ impl Thread {
         if class.shape == Shape::Mirror {
             let mirrored = ClassRef::from_mirror(object).innermost();
             if mirrored.loader.is_built_in() && !mirrored.hidden {
-                return hash(ClassRef::from_mirror(object).name);
+                return hash(ClassRef::from_mirror(object).name());
             }
         }
         let is_plain_object = class.superclass.is_none();
@@ -43,6 +43,6 @@ impl Thread {
             return self.next_random();
         }
         let serial = class.hashes_taken.fetch_add(1, Relaxed);
-        hash([hash(class.name), serial].map(u32::to_le_bytes).as_flattened())
+        hash([hash(class.name()), serial].map(u32::to_le_bytes).as_flattened())
     }
 }

@@ -46,7 +46,7 @@ fn assign(method: MethodRef, address: usize) -> &'static Function {
 
 #[cold]
 fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
-    let short = format!("Java_{}_{}", mangle(method.class.name), mangle(method.name()));
+    let short = format!("Java_{}_{}", mangle(method.class.name()), mangle(method.name()));
     let long = format!("{short}__{}", descriptor::parameters(method.descriptor()).map(mangle).collect::<String>());
     let (loader, names) = (method.class.loader, [short, long]);
     for name in names.iter().filter(|_| loader.is_boot()) {

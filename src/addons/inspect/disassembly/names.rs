@@ -62,7 +62,7 @@ fn within(class: ClassRef, address: usize) -> Option<String> {
     } else if (mirror..mirror + class.mirror_size as usize).contains(&address) {
         let field = class.fields.iter().find(|field| field.is_static() && field.static_place().address() == address)?;
         Some(format!("{class}.{}", text::display(field.name())))
-    } else if address.wrapping_sub(class.methods.address() as usize) < size_of_val(class.methods.as_slice()) {
+    } else if address.wrapping_sub(class.methods.address() as usize) < size_of_val(&*class.methods) {
         class.methods.pointers().find(|method| method.address() as usize == address).map(|method| method.to_string())
     } else {
         None

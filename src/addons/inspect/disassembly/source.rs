@@ -35,7 +35,7 @@ fn file_name(class: ClassRef) -> Option<String> {
 }
 
 fn read(class: ClassRef, file: &str) -> Option<Vec<String>> {
-    let relative = Path::new(&*text::display(class.name)).with_file_name(file);
+    let relative = Path::new(&*text::display(class.name())).with_file_name(file);
     // The class chooses the name, and a report may be passed on: it must not quote just any file.
     if !file.ends_with(".java") || !relative.components().all(|part| matches!(part, Component::Normal(_))) {
         return None;

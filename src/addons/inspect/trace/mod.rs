@@ -31,11 +31,15 @@ thread_local! {
 
 struct Activation {
     frame: Frame,
-    body: Body<'static>,
+
     flow: Flow,
     /// The instruction that the frame last stopped before.
     bci: u16,
     waiting: Waiting,
+}
+
+fn body_of(frame: &Frame) -> Body<'_> {
+    frame.method.body().expect("a traced method has bytecode")
 }
 
 /// What the frame has begun, and the trace has yet to show.
@@ -62,8 +66,8 @@ pub fn step(thread: &Thread, frame: Frame) {
     }
     ACTIVATIONS.with_borrow_mut(|activations| {
         if activations.last().is_none_or(|top| top.frame.pointer != frame.pointer) {
-            let body = frame.method.body().expect("a traced method has bytecode");
-            activations.push(Activation { frame, body, flow: Flow::of(&body), bci: 0, waiting: Waiting::Entry });
+            let body = body_of(&frame);
+            activations.push(Activation { frame, flow: Flow::of(&body), bci: 0, waiting: Waiting::Entry });
         }
     });
     with_tracer(thread, frame, |tracer| tracer.step());
@@ -110,7 +114,8 @@ fn with_tracer(thread: &Thread, frame: Frame, action: impl FnOnce(&mut Tracer<'_
 
 impl Tracer<'_> {
     fn step(&mut self) -> Outcome {
-        let Activation { frame, body, .. } = *self.top;
+        let frame = self.top.frame;
+        let body = body_of(&frame);
         let slots = Slots::read(frame, &body, &self.top.flow);
         self.show_finished(&slots);
 
@@ -139,7 +144,8 @@ impl Tracer<'_> {
 
     /// Shows what has led to this stop.
     fn show_finished(&mut self, slots: &Slots) {
-        let Activation { frame, body, bci, waiting, .. } = *self.top;
+        let Activation { frame, bci, waiting, .. } = *self.top;
+        let body = body_of(&frame);
         match waiting {
             Waiting::Entry => {
                 SHOWN_ANY.store(true, Relaxed);
@@ -175,7 +181,7 @@ impl Tracer<'_> {
     }
 
     fn show_instruction(&self, slots: Option<&Slots>) {
-        self.show(Event::Ran, spell(&self.top.body, self.top.bci), slots);
+        self.show(Event::Ran, spell(&body_of(&self.top.frame), self.top.bci), slots);
     }
 
     fn show_target(&mut self, text: String) {
@@ -188,6 +194,6 @@ impl Tracer<'_> {
         let (thread, method) = (name.unwrap_or_else(|| "main".into()), self.top.frame.method);
         let step = Step { thread, depth: self.depth, method, bci: self.top.bci, event, text, slots };
         output::print(&step.lines());
-        recording::with(|recording| step.record(recording, self.thread, &self.top.body));
+        recording::with(|recording| step.record(recording, self.thread, &body_of(&self.top.frame)));
     }
 }

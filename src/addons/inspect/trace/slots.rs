@@ -94,7 +94,7 @@ fn describe(object: Ref) -> String {
 
 /// `None` for anything but a string whose contents can be shown.
 fn quote(object: Ref, most: usize) -> Option<String> {
-    let string = Some(object).filter(|object| object.class().name == jdk::STRING.name.as_bytes())?;
+    let string = Some(object).filter(|object| object.class().name() == jdk::STRING.name.as_bytes())?;
     string.get(&jdk::string::VALUE).filter(|bytes| bytes.length() <= LONGEST_DECODED)?;
     let text = string.to_text();
     Some(match text.char_indices().nth(most) {
@@ -110,6 +110,6 @@ pub fn describe_exception(exception: Ref) -> String {
 
 /// As in Java source, without the package or a hidden class's suffix.
 pub fn type_name(class: ClassRef) -> String {
-    let name = if class.is_array() { descriptor::java_type(class.name) } else { class.to_string() };
+    let name = if class.is_array() { descriptor::java_type(class.name()) } else { class.to_string() };
     name.rsplit('.').next().and_then(|simple| simple.split('/').next()).unwrap_or_default().into()
 }

@@ -113,7 +113,8 @@ impl Translator<'_> {
     }
 
     fn finish(self, outline: &Outline, is_compilable: bool) -> Translation {
-        let arena = &self.method.class.storage.get().arena;
+        let storage = self.method.class.storage;
+        let arena = &storage.arena;
         let ops = arena
             .collect(self.drafts.iter().map(|draft| Op::new(draft.opcode, draft.vacant, draft.bci, draft.operands)));
         // A jump to the start of a synchronized method must not lock it again.

@@ -22,7 +22,7 @@ fn wrapper(ty: FieldType) -> Option<ClassRef> {
 }
 
 fn wrapped(class: ClassRef) -> Option<FieldType> {
-    jdk::PRIMITIVES.iter().find(|primitive| primitive.wrapper.name.as_bytes() == class.name)?.ty
+    jdk::PRIMITIVES.iter().find(|primitive| primitive.wrapper.name.as_bytes() == class.name())?.ty
 }
 
 /// Whether every value of class `from` is one of class `to`.
@@ -70,7 +70,7 @@ impl Generator {
         let primitive = jdk::primitive(Some(ty));
         let is_any_number = wrapped(from).is_none() && !matches!(to, FieldType::Boolean | FieldType::Char);
         let holder = if is_any_number { jdk::invoke::NUMBER.name } else { primitive.wrapper.name };
-        if holder.as_bytes() != from.name {
+        if holder.as_bytes() != from.name() {
             let holder = self.class(holder.as_bytes());
             self.emit(Instruction::CheckCast(holder));
         }

@@ -89,7 +89,7 @@ pub fn link_polymorphic(
 
     let result = descriptor::result(descriptor);
     let parameters = &descriptor[1..descriptor.len() - result.len() - 1];
-    let mut class = Generator::new(&[from.name, b"$$", resolved.name()].concat());
+    let mut class = Generator::new(&[from.name(), b"$$", resolved.name()].concat());
     class.method(access::STATIC, resolved.name(), &[b"(", OBJECT, parameters, OBJECT, b")", result].concat());
     class.emit_all([Load(Kind::Reference, 0), Load(Kind::Reference, descriptor::parameter_slots(descriptor) + 1)]);
     let mut code =

@@ -65,8 +65,8 @@ impl Part {
         unsafe {
             let (mut digits, unit, contents);
             let (bytes, is_wide): (&[u8], bool) = match self {
-                Self::Latin1(bytes) => (bytes.as_slice(), false),
-                Self::Utf16(bytes) => (bytes.as_slice(), true),
+                Self::Latin1(ref bytes) => (bytes, false),
+                Self::Utf16(ref bytes) => (bytes, true),
                 Self::Argument(FieldType::Reference, offset) => {
                     let text = caller.get::<Option<Ref>>(offset);
                     contents = text.and_then(|text| text.get(&string::VALUE)).map(Ref::elements::<u8>);

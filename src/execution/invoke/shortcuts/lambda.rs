@@ -134,7 +134,8 @@ impl<'a> Lambda<'a> {
 
     fn link(&self) -> Throws<Linkage> {
         let Site { thread, from, .. } = *self.site;
-        let mut class = Generator::new(&[from.name, format!("$$Lambda${}", registry().fresh_id()).as_bytes()].concat());
+        let mut class =
+            Generator::new(&[from.name(), format!("$$Lambda${}", registry().fresh_id()).as_bytes()].concat());
         for &interface in &self.interfaces {
             let interface = class.class_constant(interface);
             class.implement(interface);
@@ -208,11 +209,11 @@ impl<'a> Lambda<'a> {
         let form = class.class(jdk::invoke::SERIALIZED_LAMBDA.name.as_bytes());
         let (host, object) = (class.class_constant(self.site.from), class.class_constant(jdk::OBJECT.get()));
         class.emit_all([New(form), Dup, Instruction::Ldc(host)]);
-        for text in [self.factory.result.name, self.site.name, &self.methods[0].descriptor()] {
+        for text in [self.factory.result.name(), self.site.name, &self.methods[0].descriptor()] {
             class.push_string(text);
         }
         class.emit(Instruction::Int(kind.into()));
-        for text in [method.class.name, method.name(), method.descriptor(), &self.instantiated.descriptor()] {
+        for text in [method.class.name(), method.name(), method.descriptor(), &self.instantiated.descriptor()] {
             class.push_string(text);
         }
         class.emit_all([Instruction::Int(fields.len() as i32), Instruction::NewReferenceArray(object)]);

@@ -27,6 +27,7 @@ use crate::objects::jdk::KnownMethod;
 use crate::objects::jdk::invoke::{lambda_metafactory, object_methods, reference_kind, string_concat_factory};
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef};
 use crate::objects::thread::Thread;
+use rvm_classfile::ConstantPool;
 
 static ENABLED: LazyLock<bool> = LazyLock::new(|| are_enabled(config()));
 
@@ -40,13 +41,14 @@ pub fn are_enabled(config: &Config) -> bool {
 /// Whether a site may take a shortcut. Generated names and descriptors are a little longer than the site's own, and
 /// must still fit a class file.
 fn is_open_to(from: ClassRef, name: &[u8], descriptor: &[u8]) -> bool {
-    *ENABLED && from.name.len() + name.len() + descriptor.len() < usize::from(u16::MAX) / 2
+    *ENABLED && from.name().len() + name.len() + descriptor.len() < usize::from(u16::MAX) / 2
 }
 
 /// An `invokedynamic`, and the static arguments that have yet to be read.
 struct Site<'a> {
     thread: &'a Thread,
     from: ClassRef,
+    pool: ConstantPool<'a>,
     name: &'a [u8],
     descriptor: &'a [u8],
     arguments: std::vec::IntoIter<u16>,
@@ -64,16 +66,16 @@ pub enum Input {
     Linked(ClassRef),
 }
 
-impl Site<'_> {
-    fn next(&mut self) -> Option<Constant<'static>> {
-        self.from.pool().get(self.arguments.next()?)
+impl<'a> Site<'a> {
+    fn next(&mut self) -> Option<Constant<'a>> {
+        self.pool.get(self.arguments.next()?)
     }
 
     fn next_int(&mut self) -> Option<i32> {
         if let Constant::Integer(value) = self.next()? { Some(value) } else { None }
     }
 
-    fn next_string(&mut self) -> Option<&'static [u8]> {
+    fn next_string(&mut self) -> Option<&'a [u8]> {
         if let Constant::String(text) = self.next()? { Some(text) } else { None }
     }
 
@@ -155,8 +157,15 @@ pub fn link_with_inputs(thread: &Thread, from: ClassRef, index: u16) -> Option<(
         [member.name, pool.class_name(member.class), member.descriptor]
             == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
     };
-    let site =
-        &mut Site { thread, from, name, descriptor, arguments: bootstrap.arguments.into_iter(), inputs: Vec::new() };
+    let site = &mut Site {
+        thread,
+        from,
+        pool,
+        name,
+        descriptor,
+        arguments: bootstrap.arguments.into_iter(),
+        inputs: Vec::new(),
+    };
     let linkage = if is(&lambda_metafactory::METAFACTORY) {
         lambda::link(site, false)
     } else if is(&lambda_metafactory::ALT_METAFACTORY) {

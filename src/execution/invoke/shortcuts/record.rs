@@ -29,7 +29,7 @@ pub(super) fn link(site: &mut Site<'_>) -> Option<Throws<Linkage>> {
     }
     let rest = site.descriptor.strip_prefix(b"(")?.strip_prefix(&record.descriptor()[..])?;
     let has_plain_names = || fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(&b';') == names;
-    let mut class = Generator::new(&[record.name, b"$$", site.name].concat());
+    let mut class = Generator::new(&[record.name(), b"$$", site.name].concat());
     let mut recipe = None;
     match (site.name, rest) {
         _ if fields.len() > MAX_COMPONENTS => return None,
@@ -118,10 +118,11 @@ fn write_to_string(thread: &Thread, class: &mut Generator, record: ClassRef, fie
         append(&[if index == 0 { &b""[..] } else { b", " }, field.name(), b"="].concat(), true);
     }
     append(b"]", false);
-    let as_joined =
-        |field: &FieldRef| if field.ty == FieldType::Reference { concat::STRING } else { field.descriptor() };
-    let (join, appendix) =
-        concat::joiner(thread, record, &fields.iter().map(as_joined).collect::<Vec<_>>(), &literals)?;
+    let joined: Vec<&[u8]> = fields
+        .iter()
+        .map(|field| if field.ty == FieldType::Reference { concat::STRING } else { field.descriptor() })
+        .collect();
+    let (join, appendix) = concat::joiner(thread, record, &joined, &literals)?;
 
     class.method(access::STATIC, b"toString", &generator::erased_descriptor(b"LL", b'L'));
     for &field in fields {

@@ -45,7 +45,8 @@ fn read_class(code: &Guarded, handle: Ref, field: (&[u8], &[u8])) -> Option<Clas
 
 /// The variable and its type.
 fn examine(code: &Guarded, handle: Ref) -> Option<(Variable, ClassRef)> {
-    let name = str::from_utf8(handle.class().name).ok()?.strip_prefix(VAR_HANDLE.name)?;
+    let class = handle.class();
+    let name = str::from_utf8(class.name()).ok()?.strip_prefix(VAR_HANDLE.name)?;
     let (type_name, sort) = name.trim_start_matches(var_handle::VIEW_PREFIX).split_once("s$")?;
     let primitive = jdk::PRIMITIVES[var_handle::TYPE_NAMES.iter().position(|name| *name == type_name)?].ty;
     let value_class =

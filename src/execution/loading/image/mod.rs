@@ -98,7 +98,7 @@ impl Image {
     }
 
     /// `bytes` with the image's own lifetime, if they lie in it.
-    pub fn adopt(&self, bytes: &[u8]) -> Option<&'static [u8]> {
+    pub fn containing(&self, bytes: &[u8]) -> Option<&'static [u8]> {
         let start = (bytes.as_ptr() as usize).checked_sub(self.bytes.as_ptr() as usize)?;
         self.bytes.get(start..)?.get(..bytes.len())
     }

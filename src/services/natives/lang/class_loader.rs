@@ -90,7 +90,8 @@ fn define_from_direct_buffer(
     let memory = unsafe { std::slice::from_raw_parts(address as *const u8, capacity as usize) };
     let bytes = &memory[region(thread, memory.len(), start, length)?];
     // Java code could change any other buffer between the checks and their use.
-    let bytes = loading::image::image().adopt(bytes).map_or_else(|| bytes.to_vec().into(), std::borrow::Cow::Borrowed);
+    let bytes =
+        loading::image::image().containing(bytes).map_or_else(|| bytes.to_vec().into(), std::borrow::Cow::Borrowed);
     define(thread, loader, name, &bytes, domain, source)
 }
 

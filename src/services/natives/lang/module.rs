@@ -9,6 +9,7 @@ use rvm_classfile::text;
 use rvm_macros::native;
 
 use crate::base::config::config;
+use crate::base::memory::Bytes;
 use crate::execution::loading::{self, loader_of};
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::Ref;
@@ -137,13 +138,13 @@ fn boot_packages() -> impl Iterator<Item = PackageRef> {
 }
 
 /// Where the boot loader reads a package from. One that holds only generated classes has no such place.
-fn location_of(package: PackageRef) -> Option<&'static [u8]> {
+fn location_of(package: PackageRef) -> Option<Bytes> {
     if package.module.name.is_some() {
-        return package.module.location.get().map(|location| location.as_slice());
+        return package.module.location.get().map(|&location| location.into());
     }
     let mut entries = config().boot_class_path.iter();
     let entry = entries.find(|entry| entry.is_file() || entry.join(OsStr::from_bytes(&package.name)).is_dir());
-    entry.map(|entry| entry.as_os_str().as_bytes())
+    entry.map(|entry| Bytes::of_static(entry.as_os_str().as_bytes()))
 }
 
 #[native("jdk/internal/loader/BootLoader.getSystemPackageNames()[Ljava/lang/String;")]
@@ -160,5 +161,5 @@ fn boot_package_names(thread: &Thread) -> Throws<Ref> {
 fn boot_package_location(thread: &Thread, name: Ref) -> Throws<Option<Ref>> {
     let package = registry().boot_loader().find_package(&name.to_utf8());
     let location = package.filter(|&package| boot_packages().any(|used| used == package)).and_then(location_of);
-    location.map(|location| runtime::new_string_from_utf8(thread, location)).transpose()
+    location.map(|location| runtime::new_string_from_utf8(thread, &location)).transpose()
 }

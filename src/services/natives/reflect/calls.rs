@@ -59,7 +59,8 @@ fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'
     "java/lang/invoke/MethodHandle.invokeExact([Ljava/lang/Object;)Ljava/lang/Object;"
 )]
 fn refuse_polymorphic(thread: &Thread, _this: Ref, _arguments: Option<Ref>) -> Throws<Ref> {
-    let name = text::display(thread.top_frame().method.name());
+    let method = thread.top_frame().method;
+    let name = text::display(method.name());
     throw!(thread, UNSUPPORTED_OPERATION, "MethodHandle.{name} cannot be invoked reflectively")
 }
 

@@ -143,7 +143,7 @@ fn executables(
 fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
     let Some(record) = class.attribute(b"Record") else { return Ok(None) };
     let (pool, kind) = (class.pool(), RECORD_COMPONENT.initialized(thread)?);
-    let describe = |component: attribute::RecordComponent<'static>| {
+    let describe = |component: attribute::RecordComponent<'_>| {
         let (name, ty) = (pool.utf8(component.name), pool.utf8(component.descriptor));
         let accessor = class.declared_method(&Signature::new(name, &[b"()", ty].concat()));
         let object = thread.root(runtime::new_instance(thread, kind)?);

@@ -24,7 +24,7 @@ const ANNOTATIONS: &[u8] = b"RuntimeVisibleAnnotations";
 const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
 
 /// An attribute's data as a `byte[]`.
-fn raw(thread: &Thread, attributes: impl Into<Option<Attributes<'static>>>, name: &[u8]) -> Throws<Option<Ref>> {
+fn raw<'a>(thread: &Thread, attributes: impl Into<Option<Attributes<'a>>>, name: &[u8]) -> Throws<Option<Ref>> {
     attributes
         .into()
         .and_then(|attributes| attributes.get(name))
@@ -32,10 +32,10 @@ fn raw(thread: &Thread, attributes: impl Into<Option<Attributes<'static>>>, name
         .transpose()
 }
 
-fn generic_signature(
+fn generic_signature<'a>(
     thread: &Thread,
     class: ClassRef,
-    attributes: impl Into<Option<Attributes<'static>>>,
+    attributes: impl Into<Option<Attributes<'a>>>,
 ) -> Throws<Option<Ref>> {
     let data = attributes.into().and_then(|attributes| attributes.get(b"Signature"));
     data.map(|data| runtime::new_string_from_utf8(thread, class.pool().utf8(attribute::index(data)))).transpose()

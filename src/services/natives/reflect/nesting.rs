@@ -9,10 +9,10 @@ use crate::execution::loading::resolve;
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
-use crate::objects::metadata::ClassRef;
+use crate::objects::metadata::{Class, ClassRef};
 use crate::objects::thread::Thread;
 
-fn rows(class: ClassRef) -> impl Iterator<Item = InnerClass> {
+fn rows(class: &Class) -> impl Iterator<Item = InnerClass> {
     class.attribute(b"InnerClasses").into_iter().flat_map(attribute::inner_classes)
 }
 
@@ -23,12 +23,12 @@ fn names(owner: ClassRef, index: u16, class: ClassRef) -> bool {
 
 /// What a nested class's `InnerClasses` says of the class itself.
 pub(super) fn own_row(class: ClassRef) -> Option<InnerClass> {
-    rows(class).find(|row| names(class, row.inner, class))
+    rows(&class).find(|row| names(class, row.inner, class))
 }
 
 /// A class cannot make itself a member of another: the outer one must list it too.
 fn confirm_member(thread: &Thread, outer: ClassRef, inner: ClassRef) -> Throws<ClassRef> {
-    match rows(outer).find(|row| names(outer, row.inner, inner) && names(outer, row.outer, outer)) {
+    match rows(&outer).find(|row| names(outer, row.inner, inner) && names(outer, row.outer, outer)) {
         Some(row) if resolve::class(thread, outer, row.inner)? == inner => Ok(inner),
         _ => throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "{outer} and {inner} disagree on InnerClasses attribute"),
     }
@@ -44,7 +44,7 @@ fn declaring_class(thread: &Thread, class: ClassRef) -> Throws<Option<ClassRef>>
 #[native("java/lang/Class.getDeclaredClasses0()[Ljava/lang/Class;")]
 fn member_classes(thread: &Thread, class: ClassRef) -> Throws<Ref> {
     let members =
-        rows(class).filter(|row| names(class, row.outer, class)).map(|row| resolve::class(thread, class, row.inner));
+        rows(&class).filter(|row| names(class, row.outer, class)).map(|row| resolve::class(thread, class, row.inner));
     new_class_array(thread, &members.collect::<Throws<Vec<_>>>()?)
 }
 

@@ -50,8 +50,8 @@ fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
     };
     object.set(&element::CLASS, class.mirror());
     object.set(&element::LOADER_NAME, class.loader.object().and_then(|loader| loader.get(&jdk::class_loader::NAME)));
-    object.set(&element::MODULE_NAME, intern(module.name.map(Slice::as_slice)));
-    object.set(&element::MODULE_VERSION, intern(module.version.get().map(|version| version.as_slice())));
+    object.set(&element::MODULE_NAME, intern(module.name.as_deref()));
+    object.set(&element::MODULE_VERSION, intern(module.version.get().map(|version| &version[..])));
     object.set(&element::CLASS_NAME, class_name(thread, class));
     object.set(&element::METHOD_NAME, runtime::intern_literal(method.name()));
     object.set(&element::FILE_NAME, intern(file));
