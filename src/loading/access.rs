@@ -7,8 +7,14 @@ use crate::jdk::exceptions;
 use crate::metadata::{Class, ClassRef};
 use crate::runtime::Throws;
 use crate::thread::Thread;
+use crate::vm;
 
 impl Class {
+    /// Such a class is the JDK's own work, and is spared the checks that only an invalid class could fail.
+    pub fn is_in_unpatched_boot_module(&self) -> bool {
+        self.loader.is_boot() && self.module().name.is_some() && !vm::config().patches_jdk()
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match () {
             () if self.is_interface() => "interface",

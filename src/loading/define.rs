@@ -82,9 +82,11 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         }
     };
     let storage = class.storage;
-    if checked && !class.magic {
+    let is_from_image = origin == Origin::BootPath && class.is_in_unpatched_boot_module();
+    if origin != Origin::Vm && !class.magic && !is_from_image {
         check_supertypes(thread, class)?;
-    } else if class.state() == InitState::Loaded
+    }
+    if class.state() == InitState::Loaded
         && (loader.is_boot() || class.magic)
         && class.supertypes().all(|ty| ty.state() > InitState::Loaded)
     {

@@ -143,8 +143,7 @@ fn link_instance_call(
     }
     let (target, interface) =
         if special { (lookup::select_special(thread, from, named, resolved)?, from) } else { (resolved, named) };
-    // The boot loader's code is trusted here, as it is not verified either.
-    Ok(if interface.is_interface() && !target.is_constructor() && !from.loader.is_boot() {
+    Ok(if interface.is_interface() && !target.is_constructor() && !from.is_in_unpatched_boot_module() {
         Link::dynamic(from, kind, target.descriptor(), Linkage::Checked { target, interface, special })
     } else {
         Link::Direct(target)

@@ -8,6 +8,7 @@ mod cache;
 mod compare;
 mod flags;
 mod launching;
+mod linking;
 mod listings;
 mod manual;
 mod options;
