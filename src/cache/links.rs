@@ -29,7 +29,7 @@ pub struct Prediction {
     pub sites: Slice<DynamicCall>,
     /// The classes that the verifier asked for, in order, if it passed the class.
     pub verified_against: Option<Slice<ClassRef>>,
-    /// Whether one of its methods overrides another loader's, and so imposes loader constraints.
+    /// Whether one of its methods overrides or implements another loader's, and so imposes loader constraints.
     pub constrains_overrides: bool,
     pub home: Home,
     /// How many images in a row have kept the class, though the run that ordered each did not load it.
@@ -267,6 +267,10 @@ pub fn overrides_freely(class: ClassRef) -> bool {
 pub fn link_site(thread: &Thread, from: ClassRef, op: OpPointer) -> Throws<Option<Link>> {
     let Some(prediction) = prediction_of(from) else { return Ok(None) };
     let Some(site) = prediction.site(op) else { return Ok(None) };
+    // Each attempt to link makes a class of its own, so one that has failed is not tried again.
+    if site.generated.is_some_and(|generated| generated.state() == InitState::Failed) {
+        return Ok(None);
+    }
     if !request_inputs(thread, from, prediction, site).unwrap_or(false) {
         // Linking afresh meets the same failure, if there was one.
         thread.take_exception();
@@ -274,7 +278,9 @@ pub fn link_site(thread: &Thread, from: ClassRef, op: OpPointer) -> Throws<Optio
     }
     if let Some(generated) = site.generated {
         adoption::adopt_generated(generated, from);
-        generated.initialize(thread)?;
+        // Only a lambda's class can fail here, and its metafactory wraps the error.
+        let outcome = generated.constrain_overrides(thread).and_then(|()| generated.initialize(thread));
+        outcome.map_err(|_| thread.throw_wrapping(&jdk::exceptions::INTERNAL))?;
     }
     Ok(site.rewrite.link())
 }
@@ -327,7 +333,8 @@ fn is_met_silently(from: ClassRef, input: Input) -> bool {
 
 fn define_silently(generated: ClassRef, host: ClassRef) -> bool {
     let is_ready = |supertype: ClassRef| host.loader.has(supertype) && supertype.state() > InitState::Loaded;
-    if nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
+    let adds_constraints = generated.prediction.load().is_none_or(|prediction| prediction.constrains_overrides);
+    if adds_constraints || nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
         return false;
     }
     adoption::adopt_generated(generated, host);

@@ -58,7 +58,7 @@ impl Draft {
             sites: arena.copy(&sites),
             verified_against: self.verified_against.map(|classes| arena.copy(&classes)),
             constrains_overrides: class.overrides().any(|(own, inherited)| {
-                constraints::apply_to([class.loader, inherited.class.loader], own.descriptor())
+                constraints::apply_to([own.class.loader, inherited.class.loader], own.descriptor())
             }),
             home: self.home,
             idle_builds: self.idle_builds,

@@ -14,7 +14,7 @@ use super::profile::{CallUse, ClassOrigin, ClassUse, FileSource, FileUse, Method
 use super::{adoption, provenance};
 use crate::config::DEFAULT_JIT_THRESHOLD;
 use crate::invoke::shortcuts;
-use crate::loading::{self, Definition, Origin, constraints, lookup, resolve};
+use crate::loading::{self, Definition, Origin, resolve};
 use crate::memory::Ptr;
 use crate::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, registry};
 use crate::natives::binding;
@@ -255,10 +255,7 @@ fn add_receiver(thread: &Thread, call: (MethodRef, u16), site: Ptr<VirtualSite>,
     let is_lasting = storage.permanent || storage == call.0.class.storage;
     // The run may have had other classes of these names, if it passed on some that it did not load.
     if is_lasting && receiver.is_subtype_of(resolved.class) {
-        let loaders = [lookup::select(thread, receiver, resolved)?.class.loader, resolved.class.loader];
-        if !resolved.class.is_interface() || !constraints::apply_to(loaders, resolved.descriptor()) {
-            site.select(thread, call, receiver)?;
-        }
+        site.select(thread, call, receiver)?;
     }
     Ok(())
 }

@@ -91,6 +91,7 @@ fn method_handle(thread: &Thread, from: ClassRef, kind: u8, member: u16) -> Thro
             if member.interface { "a Methodref" } else { "an InterfaceMethodref" }
         );
     }
+    super::member_name::check_constant(thread, from, kind, named, member.name, member.descriptor)?;
     let ty = type_object(thread, from, member.descriptor)?;
     let name = thread.intern_literal(member.name);
     let arguments = [from.mirror().into(), i32::from(kind).into(), named.mirror().into(), name.into(), ty.into()];

@@ -125,24 +125,39 @@ impl Request {
     }
 
     /// The JDK checks access to a field itself.
-    fn resolve_field(&self, thread: &Thread, name: Handle<'_>) -> Throws<()> {
+    fn find_field(&self, thread: &Thread) -> Throws<FieldRef> {
         let field = resolve::field_in(thread, None, self.named, &self.name, &self.descriptor)?;
         if let Some(from) = self.from {
             let member = || format!("field {}.{}", field.class, text::display(&self.name));
             constraints::impose(thread, [from.loader, field.class.loader], &self.descriptor, member)?;
         }
+        Ok(field)
+    }
+
+    fn resolve_field(&self, thread: &Thread, name: Handle<'_>) -> Throws<()> {
+        let field = self.find_field(thread)?;
         describe_field(*name, field, matches!(self.kind, PUT_FIELD | PUT_STATIC));
         Ok(())
     }
 
-    fn resolve_method(&self, thread: &Thread, name: Handle<'_>) -> Throws<()> {
+    fn is_for_interface(&self) -> bool {
+        self.kind == INVOKE_INTERFACE || self.kind != INVOKE_VIRTUAL && self.named.is_interface()
+    }
+
+    fn find_method(&self, thread: &Thread) -> Throws<MethodRef> {
         let Self { named, kind, from, .. } = *self;
-        let interface = kind == INVOKE_INTERFACE || kind != INVOKE_VIRTUAL && named.is_interface();
+        let interface = self.is_for_interface();
         let method = resolve::method_in(thread, from, named, &Signature::new(&self.name, &self.descriptor), interface)?;
         if method.is_static() != (kind == INVOKE_STATIC) {
             let expected = if kind == INVOKE_STATIC { "Expected static" } else { "Expecting non-static" };
             throw!(thread, INCOMPATIBLE_CLASS_CHANGE, "{expected} method '{}'", method.in_java());
         }
+        Ok(method)
+    }
+
+    fn resolve_method(&self, thread: &Thread, name: Handle<'_>) -> Throws<()> {
+        let Self { named, kind, from, .. } = *self;
+        let method = self.find_method(thread)?;
         if method.is_polymorphic() {
             if link::primitive_linkage(method).is_none() {
                 throw!(thread, NO_SUCH_METHOD, "method resolution failed");
@@ -156,11 +171,25 @@ impl Request {
             fill_method(*name, selected.class, selected, kind);
         } else {
             // A class that inherits an interface's method has it as a virtual method of its own.
-            let class = if method.class.is_interface() && !interface { named } else { method.class };
+            let class = if method.class.is_interface() && !self.is_for_interface() { named } else { method.class };
             fill_method(*name, class, method, natural_kind(class, method));
         }
         Ok(())
     }
+}
+
+/// Throws if the member of a method handle constant does not resolve. The JDK would throw some other error for it.
+pub(super) fn check_constant(
+    thread: &Thread,
+    from: ClassRef,
+    kind: u8,
+    named: ClassRef,
+    name: &[u8],
+    descriptor: &[u8],
+) -> Throws<()> {
+    let request = Request { named, name: name.to_vec(), descriptor: descriptor.to_vec(), kind, from: Some(from) };
+    named.link(thread)?;
+    if kind <= PUT_STATIC { request.find_field(thread).map(drop) } else { request.find_method(thread).map(drop) }
 }
 
 /// A speculative request returns null where another would throw.

@@ -77,7 +77,7 @@ pub fn apply_to(loaders: [LoaderRef; 2], descriptor: &[u8]) -> bool {
     loaders[0] != loaders[1] && constrained_names(descriptor).next().is_some()
 }
 
-fn constrained_names(descriptor: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn constrained_names(descriptor: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = descriptor.starts_with(b"(");
     let parameters = is_method.then(|| descriptor::parameters(descriptor)).into_iter().flatten();
     let types = parameters.chain([if is_method { descriptor::result(descriptor) } else { descriptor }]);

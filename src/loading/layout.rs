@@ -59,6 +59,7 @@ pub fn blank_class(name: &'static [u8], storage: StorageRef, loader: LoaderRef, 
 
         has_final_fields: false,
         provenance: AtomicU16::new(0),
+        has_constrained_methods: Default::default(),
         is_unrequested: AtomicBool::new(false),
         is_known_to_application: AtomicBool::new(false),
         prediction: AtomicPtr::empty(),

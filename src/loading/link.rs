@@ -19,8 +19,10 @@ impl ClassRef {
         }
         thread.check_native_stack()?;
         self.supertypes().try_for_each(|supertype| supertype.link(thread))?;
-        if vm::config().verify && !self.loader.is_boot() && !self.magic {
-            self.verify(thread)?;
+        if !self.loader.is_boot() && !self.magic {
+            if vm::config().verify {
+                self.verify(thread)?;
+            }
             self.constrain_overrides(thread)?;
         }
         // Another thread may have got further meanwhile.
@@ -52,25 +54,55 @@ impl ClassRef {
         verdict.ok().map(|()| requests)
     }
 
-    fn constrain_overrides(self, thread: &Thread) -> Throws<()> {
+    pub fn constrain_overrides(self, thread: &Thread) -> Throws<()> {
         if cache::links::overrides_freely(self) {
             return Ok(());
         }
         for (own, inherited) in self.overrides() {
             let member = || format!("overriding method '{}'", own.in_java());
-            constraints::impose(thread, [self.loader, inherited.class.loader], own.descriptor(), member)?;
+            constraints::impose(thread, [own.class.loader, inherited.class.loader], own.descriptor(), member)?;
         }
         Ok(())
     }
 
-    /// Each method that takes an inherited slot of the vtable, with the method that had it.
+    /// Each method that takes an inherited slot of the vtable, with the method that had it. Then each implementation of
+    /// an interface's method that could need a loader constraint, with that method.
     pub fn overrides(self) -> impl Iterator<Item = (MethodRef, MethodRef)> {
         let parent = self.superclass.filter(|_| !self.is_interface());
         let slots = parent
             .into_iter()
             .flat_map(move |parent| (0..parent.vtable_len).map(move |slot| (self.vtable(slot), parent.vtable(slot))));
-        slots.filter(|(own, inherited)| own != inherited)
+        slots.filter(|(own, inherited)| own != inherited).chain(self.constrained_implementations())
     }
+
+    fn constrained_implementations(self) -> Vec<(MethodRef, MethodRef)> {
+        let mut pairs = Vec::new();
+        // One method of each pair belongs to another loader than this class does.
+        let is_foreign = |supertype: Self| supertype.loader != self.loader && supertype.has_constrained_methods();
+        if self.is_interface() || !self.lineage().chain(self.all_interfaces()).any(is_foreign) {
+            return pairs;
+        }
+        for interface in self.all_interfaces().filter(|interface| interface.has_constrained_methods()) {
+            for declared in interface.methods.pointers().filter(|&method| is_constrained(method)) {
+                if let Some(implementation) = lookup::implementation(self, declared) {
+                    pairs.push((implementation, declared));
+                }
+            }
+        }
+        pairs
+    }
+
+    fn has_constrained_methods(self) -> bool {
+        *self.has_constrained_methods.get_or_init(|| self.methods.pointers().any(is_constrained))
+    }
+}
+
+/// Whether an interface call could name or run the method, and two loaders could disagree about its descriptor.
+fn is_constrained(method: MethodRef) -> bool {
+    method.is(access::PUBLIC)
+        && !method.is_static()
+        && !method.is_constructor()
+        && constraints::constrained_names(method.descriptor()).next().is_some()
 }
 
 pub fn refuse(thread: &Thread, error: VerifyError) -> Thrown {

@@ -2,7 +2,6 @@
 
 use rvm_classfile::access;
 
-use super::constraints;
 use crate::jdk;
 use crate::metadata::{ClassRef, FieldRef, MethodRef, Signature};
 use crate::runtime::{Throws, throw};
@@ -83,11 +82,18 @@ pub fn select(thread: &Thread, receiver: ClassRef, resolved: MethodRef) -> Throw
         if !selected.is(access::PUBLIC) {
             throw!(thread, ILLEGAL_ACCESS, "'{}'", selected.signature().in_java(Some(receiver)));
         }
-        let member = || format!("interface method '{}'", resolved.in_java());
-        constraints::impose(thread, [selected.class.loader, resolved.class.loader], resolved.descriptor(), member)?;
         selected
     };
     require_code(thread, receiver, resolved, selected)
+}
+
+/// The method that `select` returns for an interface's method; `None` where it throws.
+pub fn implementation(class: ClassRef, declared: MethodRef) -> Option<MethodRef> {
+    let signature = declared.signature();
+    let is_virtual = |method: &MethodRef| !method.is(access::STATIC | access::PRIVATE);
+    let from_classes = class.lineage().find_map(|class| class.declared_method(&signature).filter(is_virtual));
+    let selected = from_classes.or_else(|| sole_default(&most_specific(class, &signature)))?;
+    (selected.is(access::PUBLIC) && !selected.is(access::ABSTRACT)).then_some(selected)
 }
 
 /// The method that `invokespecial` in class `from` runs, for a reference to `resolved` that names `named`.

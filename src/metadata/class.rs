@@ -1,6 +1,7 @@
 //! A loaded class, interface, array class or primitive type.
 
 use std::fmt;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering};
 
 use rvm_abi::layout::{ClassHeader, InterfaceEntry};
@@ -56,6 +57,8 @@ pub struct Class {
 
     /// Whether it declares a final instance field.
     pub has_final_fields: bool,
+    /// Whether it declares a public instance method that loader constraints apply to.
+    pub has_constrained_methods: OnceLock<bool>,
     /// Where the class came from; see `cache::provenance`.
     pub provenance: AtomicU16,
     /// A boot class that the start-up cache has loaded, and that nothing has asked for yet.

@@ -148,7 +148,8 @@ impl<'a> Lambda<'a> {
         if self.serializable {
             self.write_serializer(&mut class, &fields);
         }
-        let class = class.define_beside(thread, from)?;
+        // The metafactory wraps whatever defining, linking or initialising the class throws.
+        let class = class.define_beside(thread, from).map_err(|_| thread.throw_wrapping(&jdk::exceptions::INTERNAL))?;
         let instance = fields.is_empty().then(|| thread.new_instance(class)).transpose()?;
         let appendix = instance.map(|instance| from.storage.new_cell(instance));
         Ok(Linkage::Adapter { target: class.methods.pointer(1), appendix })
