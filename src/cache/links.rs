@@ -217,7 +217,17 @@ fn is_found_silently(from: ClassRef, class: ClassRef) -> bool {
     class.is_primitive()
         || from.loader.has(class)
             && !jdk::has_security_manager()
+            && !may_be_restricted(from, class)
             && loading::access::class_refusal(from, class).is_none()
+}
+
+/// Whether the JDK's security manager, if the program installs it later, could refuse `from` the class's package.
+fn may_be_restricted(from: ClassRef, class: ClassRef) -> bool {
+    let is_within_jdk_loader = class.loader.trusted && class.loader == from.loader;
+    if class.name.starts_with(b"java/") || is_within_jdk_loader {
+        return false;
+    }
+    class.name.starts_with(b"sun/") || class.loader.trusted && !class.package.is_exported_to_all()
 }
 
 fn nest_host_silently(class: ClassRef) -> Option<ClassRef> {

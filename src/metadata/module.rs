@@ -108,6 +108,10 @@ impl Package {
         self.exports.lock().admit(&self.module, module);
     }
 
+    pub fn is_exported_to_all(&self) -> bool {
+        self.exports.lock().everyone
+    }
+
     pub fn is_exported_to(&self, module: &Module) -> bool {
         module.id == self.module.id || self.module.open.load(Relaxed) || self.exports.lock().includes(module)
     }

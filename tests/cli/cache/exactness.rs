@@ -195,3 +195,57 @@ fn identity_hashes_are_the_same_with_and_without_the_image() {
     let line = "-cp app.jar Main";
     assert_eq!(desk.warm(line).stdout, desk.rvm(&format!("--no-cache {line}")).succeed().stdout);
 }
+
+#[test]
+fn a_security_manager_that_is_installed_late_checks_restricted_packages() {
+    let desk = Desk::new();
+    let source = r#"public class Late {
+        static Object restricted(boolean wanted) { return wanted ? sun.misc.Unsafe.class : null; }
+        public static void main(String[] args) throws Exception {
+            Early.load();
+            for (int i = 0; i < 100; i++) restricted(false);
+            if (args.length > 0) System.setSecurityManager(new SecurityManager());
+            try {
+                System.out.println(restricted(true));
+            } catch (SecurityException refusal) {
+                System.out.println(refusal);
+            }
+        }
+    }"#;
+    desk.write("Late.java", source);
+    // In another folder, since `java` does not check a protection domain that has had the class already.
+    desk.write(
+        "Early.java",
+        r#"class Early { static void load() throws Exception { Class.forName("sun.misc.Unsafe"); } }"#,
+    );
+    desk.tool("javac", "-d early Early.java");
+    desk.tool("javac", "-cp early -d app Late.java");
+    desk.warm("-cp app:early Late");
+    assert_has(&desk.cached("-cp app:early Late guarded").succeed().stdout, "access denied");
+    desk.reuses_image_as_java("-cp app:early Late guarded");
+}
+
+#[test]
+fn a_cached_lambda_fails_as_a_fresh_one_does() {
+    let desk = Desk::new();
+    let source = r#"public class Fragile {
+        interface Task {
+            int SIZE = Integer.parseInt(System.getProperty("size"));
+            void run();
+            default void other() {}
+        }
+        public static void main(String[] args) {
+            for (int attempt = 0; attempt < 2; attempt++) {
+                try {
+                    Task task = () -> {};
+                } catch (Error error) {
+                    System.out.println(error);
+                }
+            }
+        }
+    }"#;
+    desk.write("Fragile.java", source);
+    desk.tool("javac", "-d app Fragile.java");
+    desk.warm("-Dsize=1 -cp app Fragile");
+    desk.reuses_image_as_java("-Dsize=none -cp app Fragile");
+}
