@@ -31,6 +31,10 @@ pub struct Config {
     pub patched_modules: Vec<(OsString, Vec<PathBuf>)>,
     pub initial_heap: usize,
     pub max_heap: usize,
+    /// The most class metadata that the program may add to the boot's.
+    pub max_metaspace: Option<usize>,
+    /// How long an unused soft reference lasts for each free MB of the heap; `None` is until the heap is full.
+    pub soft_reference_millis_per_mb: Option<usize>,
     /// Whether `System.gc` collects.
     pub explicit_gc: bool,
     /// Off, a class and its loader live as long as the VM.
@@ -170,6 +174,8 @@ impl Config {
             patched_modules: Vec::new(),
             initial_heap: MIN_HEAP,
             max_heap: 256 << 20,
+            max_metaspace: None,
+            soft_reference_millis_per_mb: None,
             explicit_gc: true,
             class_unloading: true,
             failures: Failures::default(),

@@ -66,6 +66,7 @@ impl Config {
             switch("MaxFDLimit", self.raise_open_file_limit),
             flag("size_t", "MaxHeapSize", &self.max_heap),
             flag("intx", "MaxJavaStackTraceDepth", &traces.max_depth.unwrap_or(0)),
+            flag("size_t", "MaxMetaspaceSize", &self.max_metaspace.unwrap_or(usize::MAX)),
             given("uintx", "MaxRAMFraction", "4"),
             percentage("MaxRAMPercentage", "MaxRAMFraction", 25.0),
             given("uintx", "MinRAMFraction", "2"),

@@ -3,11 +3,20 @@
 //! An arena cannot fail, so whatever may add to one without bound first asks for room here. The answer keeps a reserve
 //! back, which covers what is added between two requests.
 
+use std::sync::OnceLock;
+
 use super::{Cause, collect, policy};
 use crate::memory::{ChunkPool, Ptr};
 use crate::metadata::{StorageRef, registry};
 use crate::runtime::Throws;
 use crate::thread::Thread;
+use crate::vm;
+
+/// Arenas grow by whole chunks, and those of a restored image may be nearer the end of theirs than a fresh boot's.
+const IMAGE_ALLOWANCE: usize = 1 << 20;
+
+/// The most bytes that the pools may have in use, under `-XX:MaxMetaspaceSize`.
+static METASPACE_LIMIT: OnceLock<usize> = OnceLock::new();
 
 /// Each pool, and its reserve.
 fn pools() -> [(Ptr<ChunkPool>, usize); 2] {
@@ -30,6 +39,28 @@ fn recover_room(thread: &Thread, storage: StorageRef, bytes: usize) -> Throws<()
     collect(thread, Cause::Metadata { exhausted: true });
     pools().iter().for_each(|(pool, _)| pool.defragment());
     if has_room_for_metadata(storage, bytes) { Ok(()) } else { Err(thread.run_out_of_memory("Metaspace")) }
+}
+
+fn bytes_in_use() -> usize {
+    pools().iter().map(|(pool, _)| pool.bytes_in_use()).sum()
+}
+
+/// Once the JDK has booted. What is in use by then does not count, as HotSpot's shared archive does not.
+pub fn set_metaspace_limit(has_image: bool) {
+    if let Some(size) = vm::config().max_metaspace {
+        let uncounted = bytes_in_use() + if has_image { IMAGE_ALLOWANCE } else { 0 };
+        METASPACE_LIMIT.get_or_init(|| size.saturating_add(uncounted));
+    }
+}
+
+/// Before defining a class of `bytes` bytes. Nothing else is refused, so the classes that are loaded can still run.
+pub fn enforce_metaspace_limit(thread: &Thread, bytes: usize) -> Throws<()> {
+    let fits = || METASPACE_LIMIT.get().is_none_or(|&limit| bytes_in_use() + bytes <= limit);
+    if fits() {
+        return Ok(());
+    }
+    collect(thread, Cause::Metadata { exhausted: true });
+    if fits() { Ok(()) } else { Err(thread.run_out_of_memory("Metaspace")) }
 }
 
 /// Before defining a class that could be unloaded: only a full collection frees those that have died.

@@ -23,7 +23,9 @@ use frame_maps::Pressure;
 use young::Promotion;
 
 pub use check::{start_stress, stress};
-pub use metadata::{has_room_for_metadata, require_room_for_metadata, unload_if_due};
+pub use metadata::{
+    enforce_metaspace_limit, has_room_for_metadata, require_room_for_metadata, set_metaspace_limit, unload_if_due,
+};
 pub use policy::initialize;
 
 static EPOCH: AtomicU64 = AtomicU64::new(0);
@@ -102,7 +104,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
                 return true;
             }
         }
-        // Soft references go only as the last step before an `OutOfMemoryError`.
+        // Soft references that are not stale go only as the last step before an `OutOfMemoryError`.
         let is_last_step = cause == Cause::Metadata { exhausted: true };
         collect_all(spaces, is_last_step) || collect_all(spaces, true)
     })
@@ -146,6 +148,7 @@ fn timed<R>(
     if check::is_stressing() {
         check::verify(world, spaces);
     }
+    references::age_soft_references(spaces.max_heap.saturating_sub(after));
     references::announce();
     events::publish(kind, cause);
     result

@@ -1,15 +1,22 @@
 //! Soft, weak, final and phantom references: clearing them, and handing them to the JDK's reference handler.
 
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
 use parking_lot::{Condvar, Mutex};
 
 use crate::heap::{Place, Ref};
+use crate::inspect::stats;
 use crate::jdk::reference::{DISCOVERED, NEXT, REFERENT};
+use crate::jdk::{SOFT_REFERENCE, soft_reference};
 use crate::metadata::ReferenceKind;
 use crate::thread::Thread;
+use crate::vm;
 
 /// The head of the list of references to be enqueued, which are linked through `discovered`.
 static PENDING: Mutex<Option<Ref>> = Mutex::new(None);
 static ARRIVED: Condvar = Condvar::new();
+/// A soft reference that was last used before this time, by `SoftReference.clock`, is treated as a weak one.
+static STALE_BEFORE: AtomicI64 = AtomicI64::new(0);
 
 pub fn take_pending() -> Option<Ref> {
     PENDING.lock().take()
@@ -27,6 +34,20 @@ pub(super) fn announce() {
     if has_pending() {
         ARRIVED.notify_all();
     }
+}
+
+/// Applies `-XX:SoftRefLRUPolicyMSPerMB`, after a collection that has left `free` bytes of the largest heap.
+pub(super) fn age_soft_references(free: usize) {
+    let Some(millis_per_mb) = vm::config().soft_reference_millis_per_mb else { return };
+    let Some(class) = SOFT_REFERENCE.find() else { return };
+    let now = stats::STARTED.elapsed().as_millis() as i64;
+    class.mirror().set(&soft_reference::CLOCK, now);
+    let lifetime = i64::try_from(millis_per_mb.saturating_mul(free >> 20)).unwrap_or(i64::MAX);
+    STALE_BEFORE.store(now - lifetime, Relaxed);
+}
+
+fn is_stale(soft: Ref) -> bool {
+    soft.get(&soft_reference::TIMESTAMP) < STALE_BEFORE.load(Relaxed)
 }
 
 pub(super) fn update_pending(visit: impl FnOnce(Ref) -> Ref) {
@@ -55,7 +76,7 @@ impl Discovered {
     /// Takes charge of a reference, or returns false if its referent should be traced like any field.
     pub fn add(&mut self, reference: Ref, kind: ReferenceKind, clear_soft: bool) -> bool {
         let is_weak = match kind {
-            ReferenceKind::Soft => clear_soft,
+            ReferenceKind::Soft => clear_soft || is_stale(reference),
             // Once enqueued, it keeps its referent for the finalizer.
             ReferenceKind::Final => reference.get(&NEXT).is_none(),
             ReferenceKind::Weak | ReferenceKind::Phantom => true,

@@ -89,6 +89,10 @@ known!(REFERENCE = "java/lang/ref/Reference", reference {
     field NEXT: Option<Ref> = "next";
     field DISCOVERED: Option<Ref> = "discovered";
 });
+known!(SOFT_REFERENCE = "java/lang/ref/SoftReference", soft_reference {
+    field CLOCK: i64 = "clock";
+    field TIMESTAMP: i64 = "timestamp";
+});
 known!(FINALIZER = "java/lang/ref/Finalizer", finalizer {
     method REGISTER = "register" "(Ljava/lang/Object;)V";
 });

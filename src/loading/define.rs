@@ -165,6 +165,9 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
         gc::unload_if_due(thread);
     }
     gc::require_room_for_metadata(thread, loader.storage, bytes.len())?;
+    if !loader.is_boot() {
+        gc::enforce_metaspace_limit(thread, bytes.len())?;
+    }
 
     let storage = match hidden {
         Some(Hidden { strong: false, .. }) => Storage::create(false),

@@ -68,6 +68,7 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     thread.restart_identity_hashes();
+    gc::set_metaspace_limit(image.is_some());
     Ok(())
 }
 

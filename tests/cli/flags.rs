@@ -20,19 +20,43 @@ fn flags_change_what_a_program_sees() {
         "-XX:MaxJavaStackTraceDepth=3 -XX:-ShowCodeDetailsInExceptionMessages",
         "-XX:-StackTraceInThrowable",
         "-XX:+ShowHiddenFrames",
+        "-XX:AutoBoxCacheMax=128 -Djava.lang.Integer.IntegerCache.high=2000",
+        "-XX:SoftRefLRUPolicyMSPerMB=0",
+        "-XX:SoftRefLRUPolicyMSPerMB=1000",
     ] {
-        desk.as_java(&format!("{UNLOCK} {flags} -cp out Flagged box collects trace hidden null"));
+        desk.as_java(&format!("{UNLOCK} {flags} -cp out Flagged box collects soft trace hidden null"));
     }
 }
 
 #[test]
 fn shares_of_the_memory_size_the_heap() {
     let desk = Desk::new();
-    for flags in ["-XX:MaxRAMFraction=2", "-XX:MaxRAMPercentage=25 -XX:MaxRAMFraction=1", "-XX:ErgoHeapSizeLimit=200m"]
-    {
+    for flags in [
+        "-XX:MaxRAMFraction=2",
+        "-XX:MaxRAMPercentage=25 -XX:MaxRAMFraction=1",
+        "-XX:ErgoHeapSizeLimit=200m",
+        "-XX:MinHeapSize=512m",
+        "-XX:MinHeapSize=512m -Xms32m",
+    ] {
         let line = format!("-XX:MaxRAM=1g {flags} -cp out Probe heap");
         assert_eq!(desk.rvm(&line).succeed().stdout, desk.tool("java", &format!("-XX:+UseG1GC {line}")).stdout);
     }
+}
+
+#[test]
+fn flags_that_contradict_each_other_are_refused() {
+    let desk = Desk::new();
+    for (flags, cause) in [
+        ("-XX:+UseG1GC -XX:+UseSerialGC", "multiple garbage collectors"),
+        ("-XX:+AggressiveHeap -XX:+UseG1GC", "multiple garbage collectors"),
+        ("-Xmx64m -XX:MinHeapSize=512m", "larger than the maximum"),
+        ("-Xms32m -XX:MinHeapSize=512m", "smaller than the minimum"),
+    ] {
+        let line = format!("{flags} -cp out Probe");
+        assert_eq!(desk.command(support::jdk_tool("java"), &line).run().status, 1, "{flags}");
+        assert_refused(&mut desk.rvm(&line), cause);
+    }
+    desk.as_java("-XX:+UseG1GC -XX:-UseG1GC -XX:+UseSerialGC -XX:+UseSerialGC -cp out Probe");
 }
 
 #[test]
@@ -58,7 +82,9 @@ fn every_flag_of_hotspot_is_honoured_or_tuning_or_named() {
     for flag in section("refused") {
         assert_refused(&mut desk.rvm(&format!("{flag} -version")), &format!("does not support {flag}"));
     }
-    let output = desk.rvm("-cp out").args(section("reports")).args(section("tuning")).arg("Probe").succeed();
+    let collectors = Regex::new("Use(Parallel|Serial|Shenandoah|Z)GC").unwrap();
+    let tuning = section("tuning").into_iter().filter(|flag| !collectors.is_match(flag));
+    let output = desk.rvm("-cp out").args(section("reports")).args(tuning).arg("Probe").succeed();
     assert_eq!(output.stderr.lines().count(), section("reports").len());
     for flag in section("reports") {
         assert_has(&output.stderr, &format!("ignoring {flag}:"));

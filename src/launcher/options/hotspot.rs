@@ -14,6 +14,7 @@ const FLAGS: &str = include_str!("hotspot_flags.txt");
 const OTHER_CPU: char = if cfg!(target_arch = "aarch64") { 'x' } else { 'a' };
 /// `java` refuses a flag with one of these marks unless this switch is on before it.
 const LOCKS: [(char, &str); 2] = [('d', "UnlockDiagnosticVMOptions"), ('e', "UnlockExperimentalVMOptions")];
+const COLLECTORS: [&str; 6] = ["UseEpsilonGC", "UseG1GC", "UseParallelGC", "UseSerialGC", "UseShenandoahGC", "UseZGC"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Section {
@@ -149,7 +150,21 @@ impl Options {
             }
             warn(format_args!("ignoring {word}: rvm lacks that report or service of HotSpot's"));
         }
-        Ok(())
+        self.check_collectors()
+    }
+
+    fn check_collectors(&self) -> Result<()> {
+        let is_on = |name: &str| {
+            let flags = self.vm_arguments.iter().filter_map(|word| word.to_str()?.strip_prefix("-XX:"));
+            flags.map(Flag::parse).rfind(|flag| flag.name == name).is_some_and(|flag| flag.on == Some(true))
+        };
+        // `AggressiveHeap` selects the parallel collector.
+        let is_selected = |name: &&str| is_on(name) || *name == "UseParallelGC" && self.memory.aggressive;
+        let mut selected = COLLECTORS.into_iter().filter(is_selected);
+        match (selected.next(), selected.next()) {
+            (Some(first), Some(second)) => Err(error!("multiple garbage collectors selected: {first} and {second}")),
+            _ => Ok(()),
+        }
     }
 
     fn unlock(&mut self, marks: &str) {

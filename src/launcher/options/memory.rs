@@ -15,6 +15,7 @@ const MAX_STACK: usize = 1024 * MB;
 
 #[derive(Default)]
 pub struct Sizes {
+    pub min_heap: usize,
     pub initial_heap: Option<usize>,
     pub max_heap: Option<usize>,
     pub stack: Option<usize>,
@@ -48,7 +49,7 @@ impl Sizes {
             let usual = share(chosen(self.max_percentage, self.max_fraction).unwrap_or(25.0)).max(MODEST_HEAP);
             let default = if small < MODEST_HEAP { small } else { usual };
             let limit = if self.default_limit == 0 { MAX_HEAP } else { self.default_limit.min(MAX_HEAP) };
-            default.min(limit).max(MIN_HEAP).max(self.initial_heap.unwrap_or(0))
+            default.min(limit).max(MIN_HEAP).max(self.min_heap).max(self.initial_heap.unwrap_or(0))
         });
         if max < MIN_HEAP {
             return Err(error!("a heap of {max} bytes is too small; give at least -Xmx{}m", MIN_HEAP / MB));
@@ -57,14 +58,20 @@ impl Sizes {
             Some(size) if size > max => {
                 return Err(error!("the initial heap (-Xms) is larger than the maximum (-Xmx)"));
             }
+            Some(size) if size < self.min_heap => {
+                return Err(error!("the initial heap is smaller than the minimum (-XX:MinHeapSize)"));
+            }
             Some(size) => size,
             None => chosen(self.initial_percentage, self.initial_fraction).map_or(DEFAULT_INITIAL_HEAP, share),
         };
+        if self.min_heap > max {
+            return Err(error!("the minimum heap (-XX:MinHeapSize) is larger than the maximum (-Xmx)"));
+        }
         if max > MAX_HEAP {
             warn(format_args!("the heap is limited to {} GB, rvm's largest, and not {} MB", MAX_HEAP >> 30, max / MB));
         }
         let max = max.min(MAX_HEAP);
-        Ok((initial.clamp(MIN_HEAP, max), max))
+        Ok((initial.max(self.min_heap).clamp(MIN_HEAP, max), max))
     }
 
     pub fn stack(&self) -> Result<usize> {

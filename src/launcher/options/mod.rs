@@ -67,6 +67,9 @@ pub struct Options {
     boot_class_path: Vec<PathBuf>,
     patched_modules: Vec<(OsString, Vec<PathBuf>)>,
     memory: memory::Sizes,
+    max_metaspace: Option<usize>,
+    soft_reference_millis_per_mb: Option<usize>,
+    largest_shared_integer: Option<usize>,
     processors: Option<usize>,
     ignore_container: bool,
     enable_preview: bool,
@@ -134,7 +137,11 @@ impl Options {
         Some(config::Settings { option: self.show_settings.clone()?, sizes })
     }
 
-    pub fn into_config(self, java_home: PathBuf) -> Result<Config> {
+    pub fn into_config(mut self, java_home: PathBuf) -> Result<Config> {
+        // The flag wins over the property, whichever came first.
+        if let Some(high) = self.largest_shared_integer {
+            self.set_property("java.lang.Integer.IntegerCache.high", high.to_string().as_ref());
+        }
         let machine = Machine::new(!self.ignore_container);
         let (initial_heap, max_heap) = self.memory.heap(|| machine.memory())?;
         let message_stream = if self.messages_to_stderr { Stream::Stderr } else { Stream::Stdout };
@@ -146,6 +153,8 @@ impl Options {
             patched_modules: self.patched_modules,
             initial_heap,
             max_heap,
+            max_metaspace: self.max_metaspace,
+            soft_reference_millis_per_mb: self.soft_reference_millis_per_mb,
             stack_size: self.memory.stack()?,
             processors: self.processors.unwrap_or_else(|| machine.processors()),
             enable_preview: self.enable_preview,

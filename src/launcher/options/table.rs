@@ -85,12 +85,9 @@ const PROGRAM: &[Definition] = &[
             let all = std::env::join_paths(&options.boot_class_path).unwrap_or_default();
             options.set_property("jdk.boot.class.path.append", &all);
         }),
-    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.").taking(Joined, "N").parses(
-        |options, high| {
-            options.set_property("java.lang.Integer.IntegerCache.high", size(high)?.to_string().as_ref());
-            Ok(())
-        },
-    ),
+    option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
+        .taking(Joined, "N")
+        .parses(store!(largest_shared_integer = |value| Some(size(value)?))),
     option(&["--dry-run"], "Load the main class, but do not run it.")
         .of(Launcher)
         .sets(|options, _| options.dry_run = true),
@@ -179,9 +176,19 @@ const RESOURCES: &[Definition] = &[
     option(&["-Xmx", "-XX:MaxHeapSize="], "The largest heap, from 4m to 28g. The default is a quarter of the memory.")
         .taking(Joined, "SIZE")
         .parses(store!(memory.max_heap = |value| Some(size(value)?))),
-    option(&["-Xms", "-XX:InitialHeapSize="], "The heap to start with.")
+    option(&["-Xms"], "The heap to start with, which is also the smallest.").taking(Joined, "SIZE").parses(
+        |options, value| {
+            options.memory.min_heap = size(value)?;
+            options.memory.initial_heap = Some(options.memory.min_heap);
+            Ok(())
+        },
+    ),
+    option(&["-XX:InitialHeapSize="], "The heap to start with.")
         .taking(Joined, "SIZE")
         .parses(store!(memory.initial_heap = |value| Some(size(value)?))),
+    option(&["-XX:MinHeapSize="], "The smallest heap. The other two sizes default to at least this.")
+        .taking(Joined, "SIZE")
+        .parses(store!(memory.min_heap = |value| size(value)?)),
     option(&["-Xss"], "The stack of each thread.")
         .taking(Joined, "SIZE")
         .parses(store!(memory.stack = |value| Some(size(value)?))),
@@ -220,6 +227,12 @@ const RESOURCES: &[Definition] = &[
             Ok(())
         },
     ),
+    option(&["-XX:MaxMetaspaceSize="], "The most class metadata that the program may add to the JDK's at start-up.")
+        .taking(Joined, "SIZE")
+        .parses(store!(max_metaspace = |value| Some(size(value)?))),
+    option(&["-XX:SoftRefLRUPolicyMSPerMB="], "Keep an unused soft reference N milliseconds for each free MB of heap.")
+        .taking(Joined, "N")
+        .parses(store!(soft_reference_millis_per_mb = |value| Some(size(value)?))),
     option(&["-XX:+DisableExplicitGC"], "Make System.gc do nothing.")
         .switches(|options, on| options.ignore_explicit_gc = on),
     option(&["-XX:+UseEpsilonGC"], "The same. A full heap is still collected.")

@@ -22,6 +22,7 @@ use crate::{loading, vm};
 const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
 const HEAP_POOLS: usize = 3;
 const OLD: usize = 2;
+const METASPACE: usize = 3;
 /// Each manager, and the pools that it looks after. The collectors come first, in the order of `gc::Kind`.
 pub(super) const MANAGERS: [(&str, Range<usize>); 4] =
     [("Young", 0..OLD), ("Full", 0..HEAP_POOLS), ("Metaspace Manager", 3..4), ("CodeCacheManager", 4..5)];
@@ -54,7 +55,12 @@ fn new_usage(thread: &Thread, initial: i64, Size { used, committed }: Size, max:
 }
 
 fn new_pool_usage(thread: &Thread, pool: usize, size: Size) -> Throws<Ref> {
-    new_usage(thread, NONE, size, (pool == OLD).then(|| vm::config().max_heap))
+    let max = match pool {
+        OLD => Some(vm::config().max_heap),
+        METASPACE => vm::config().max_metaspace.filter(|&size| i64::try_from(size).is_ok()),
+        _ => None,
+    };
+    new_usage(thread, NONE, size, max)
 }
 
 #[native("sun/management/MemoryImpl.getMemoryUsage0(Z)Ljava/lang/management/MemoryUsage;")]

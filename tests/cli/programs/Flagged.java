@@ -1,5 +1,6 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -19,6 +20,15 @@ public class Flagged {
                 var weak = new WeakReference<>(new Object());
                 System.gc();
                 return weak.get() == null;
+            case "soft":
+                var unused = new SoftReference<>(new Object());
+                var used = new SoftReference<>(new Object());
+                for (int i = 0; i < 3; i++) {
+                    Thread.sleep(10);
+                    used.get();
+                    System.gc();
+                }
+                return unused.refersTo(null) + " " + used.refersTo(null);
             case "unloads":
                 var loader = loadAgain();
                 System.gc();
