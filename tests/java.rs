@@ -22,7 +22,8 @@ const MODES: &[(&str, &[&str])] = &[
     ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
 ];
 
-const DIRECTIVES: &[&str] = &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid"];
+const DIRECTIVES: &[&str] =
+    &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits"];
 
 struct Case {
     program: JavaProgram,
@@ -91,9 +92,8 @@ impl Case {
         if expected.stdout.is_empty() && !expected.stderr.contains("Exception in thread") {
             faults.push(format!("java printed nothing to compare with:\n{}", expected.stderr));
         }
-        if actual.status != expected.status {
-            faults.push(format!("exit status {}, but {} on java (-9 is a time-out)", actual.status, expected.status));
-        }
+        faults.extend(self.wrong_ending("java", expected));
+        faults.extend(self.wrong_ending("rvm", &actual));
         faults.extend(first_difference("stdout", &expected.stdout, &actual.stdout));
         if expected.stderr.contains("Exception in thread") && self.program.words("rvm-options").is_empty() {
             faults.extend(first_difference("stderr", &expected.stderr, &actual.stderr));
@@ -106,6 +106,25 @@ impl Case {
         let words: Vec<_> = rvm.get_args().map(|word| word.to_string_lossy()).collect();
         let command = format!("{} {}", rvm.get_program().display(), words.join(" "));
         Err(format!("{}\nstderr:\n{}\ncommand: {command}", faults.join("\n"), stderr.join("\n")).into())
+    }
+
+    /// Two VMs that fail alike prove nothing, so each must end as the case declares.
+    fn wrong_ending(&self, vm: &str, output: &Output) -> Option<String> {
+        let declared_exception = self.program.directives("throws").first().copied();
+        let declared_status = match self.program.directives("exits").first() {
+            Some(status) => i32::from(status.parse::<u8>().expect("@exits takes a status from 0 to 255")),
+            None if declared_exception.is_some() => 1,
+            None => 0,
+        };
+        if output.status != declared_status {
+            return Some(format!("{vm} exited with {} (-9 is a time-out), not {declared_status}", output.status));
+        }
+        let uncaught = uncaught_in_main(&output.stderr);
+        if uncaught != declared_exception {
+            let [uncaught, declared] = [uncaught, declared_exception].map(|class| class.unwrap_or("nothing"));
+            return Some(format!("on {vm}, main threw {uncaught}, but the case declares {declared}"));
+        }
+        None
     }
 
     /// A folder is compiled as a whole, so its programs can share helper classes.
@@ -141,6 +160,12 @@ impl Case {
         }
         faults
     }
+}
+
+/// The class of the exception that ended the main thread.
+fn uncaught_in_main(stderr: &str) -> Option<&str> {
+    let (_, report) = stderr.split_once("Exception in thread \"main\" ")?;
+    report.split([':', '\n']).next()
 }
 
 /// The boot image and the program's are built in the background.

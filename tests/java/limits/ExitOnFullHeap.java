@@ -1,5 +1,6 @@
 // The option ends the process at once, with no handler or shutdown hook run. It ignores errors that Java code throws.
 // @options -Xmx16m -XX:+ExitOnOutOfMemoryError
+// @exits 3
 public class ExitOnFullHeap {
     public static void main(String[] args) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
