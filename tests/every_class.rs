@@ -1,4 +1,5 @@
-//! Every class of the JDK, or of some jars, passes the verifier, and each of its methods compiles for both CPUs.
+//! Every class of the JDK, or of some jars, passes the verifier, and each of its methods compiles to well-formed code
+//! for both CPUs.
 //!
 //! By default it takes `java.base`'s `java.lang` and `java.util`. `RVM_TEST_WHOLE_JDK` asks for every module, and
 //! `RVM_TEST_JARS` for the jars of a class path instead. Nothing is initialised or run.
@@ -9,6 +10,9 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::sync::mpsc;
 
+use capstone::Capstone;
+use capstone::arch::{BuildsCapstone, arm64, x86};
+use rvm::gc::frame_maps;
 use rvm::jdk::{self, exceptions};
 use rvm::loading::{self, resolve};
 use rvm::metadata::{ClassRef, MethodRef};
@@ -16,11 +20,15 @@ use rvm::runtime::Throws;
 use rvm::runtime::call_site::{self, Link};
 use rvm::thread::Thread;
 use rvm::tiering::ahead::{self, StaticCalls};
-use rvm_classfile::{Constant, access};
-use rvm_jit::aarch64::{Aarch64, Atomics};
+use rvm_abi::layout::{FrameShape, Position};
+use rvm_classfile::{Constant, Instruction, access};
+use rvm_jit::aarch64::{ANCHOR, ANCHOR_VALUE, Aarch64, Atomics};
 use rvm_jit::masm::MacroAssembler;
 use rvm_jit::x64::X64;
-use rvm_jit::{Compiler, Stubs};
+use rvm_jit::{Compiled, Compiler, Stubs};
+
+/// Working out a frame map takes time in proportion to the method's size, so a large method has only a sample checked.
+const MAPS_PER_METHOD: usize = 64;
 
 fn main() -> ExitCode {
     let jars = var_os("RVM_TEST_JARS");
@@ -76,14 +84,33 @@ fn check(thread: &Thread, names: &BTreeSet<String>, may_lack_classes: bool) -> b
 
     let mut static_calls = StaticCalls::new();
     methods.iter().for_each(|&method| link_calls(thread, method, &mut static_calls));
-    for (cpu, mut compiler) in
-        [("x86-64", compiler(X64::new(|| true))), ("AArch64", compiler(Aarch64::new(Atomics::Lse)))]
-    {
-        let sizes = methods.iter().map(|&method| ahead::translate(&mut compiler, method, &static_calls).code.len());
-        let bytes: usize = sizes.inspect(|&size| assert!(size > 0)).sum();
-        println!("{} methods compiled to {bytes} bytes for {cpu}", methods.len());
+    let mut malformed = 0;
+    for mut cpu in [Cpu::x64(), Cpu::aarch64()] {
+        let (mut bytes, mut jumps, mut stub_calls, mut positions) = (0, 0, 0, 0);
+        for &method in &methods {
+            let compiled = ahead::translate(&mut cpu.compiler, method, &static_calls);
+            match check_code(thread, &cpu, method, &compiled) {
+                Ok(listing) => {
+                    bytes += compiled.code.len();
+                    jumps += listing.targets.len();
+                    stub_calls += listing.stubs.len();
+                    positions += listing.positions.len();
+                }
+                Err(fault) => {
+                    println!("{method} for {}: {fault}", cpu.name);
+                    malformed += 1;
+                }
+            }
+        }
+        println!(
+            "{} methods compiled to {bytes} bytes for {}: {jumps} jumps, {stub_calls} to stubs, {positions} positions",
+            methods.len(),
+            cpu.name
+        );
+        assert!(jumps > 0 && stub_calls > 0, "the disassembler's text is not as expected");
+        assert!(positions > 0 || cpu.name != "x86-64", "no store of a position was recognised");
     }
-    refused == 0 && verified > lacking
+    malformed == 0 && refused == 0 && verified > lacking
 }
 
 /// Also resolves what it can, so that the compiler has more to do than to call the VM at each site.
@@ -120,7 +147,160 @@ fn link_calls(thread: &Thread, method: MethodRef, static_calls: &mut StaticCalls
     }
 }
 
-fn compiler(mut masm: impl MacroAssembler + Send + 'static) -> Compiler {
+struct Cpu {
+    name: &'static str,
+    compiler: Compiler,
+    stubs: Stubs,
+    disassembler: Capstone,
+    read: fn(&Capstone, &[u8]) -> Result<Listing, String>,
+}
+
+impl Cpu {
+    fn x64() -> Self {
+        let (compiler, stubs) = compiler(X64::new(|| true));
+        let disassembler = Capstone::new().x86().mode(x86::ArchMode::Mode64).build().unwrap();
+        Self { name: "x86-64", compiler, stubs, disassembler, read: read_x64 }
+    }
+
+    fn aarch64() -> Self {
+        let (compiler, stubs) = compiler(Aarch64::new(Atomics::Lse));
+        let disassembler = Capstone::new().arm64().mode(arm64::ArchMode::Arm).build().unwrap();
+        Self { name: "AArch64", compiler, stubs, disassembler, read: read_aarch64 }
+    }
+}
+
+fn compiler(mut masm: impl MacroAssembler + Send + 'static) -> (Compiler, Stubs) {
     let (stubs, _) = Stubs::assemble(&mut masm);
-    Compiler::with_assembler(masm, &stubs)
+    (Compiler::with_assembler(masm, &stubs), stubs)
+}
+
+/// What disassembling a method has found.
+#[derive(Default)]
+struct Listing {
+    /// The offset of each instruction, in order.
+    starts: Vec<i64>,
+    /// The offsets that branches and switch tables lead to.
+    targets: Vec<i64>,
+    /// The fixed addresses that are called or jumped to.
+    stubs: Vec<i64>,
+    /// The positions that the code stores in its own frame.
+    positions: BTreeSet<u32>,
+    /// Whether the last instruction could run on past the end. A call there is one that does not return.
+    falls_through: bool,
+}
+
+fn check_code(thread: &Thread, cpu: &Cpu, method: MethodRef, compiled: &Compiled) -> Result<Listing, String> {
+    let listing = (cpu.read)(&cpu.disassembler, &compiled.code)?;
+    if listing.falls_through {
+        return Err("the code runs on past its end".into());
+    }
+    let entries = compiled.loop_entries.iter().map(|&(_, offset)| offset).chain([compiled.entry]);
+    for target in entries.map(i64::from).chain(listing.targets.iter().copied()) {
+        if listing.starts.binary_search(&target).is_err() {
+            return Err(format!("{target:#x} is jumped to, but no instruction starts there"));
+        }
+    }
+    for &address in &listing.stubs {
+        if cpu.stubs.name(address as usize).is_none() {
+            return Err(format!("{address:#x} is called, but no stub starts there"));
+        }
+    }
+    check_positions(thread, method, &listing.positions)?;
+    Ok(listing)
+}
+
+fn check_positions(thread: &Thread, method: MethodRef, positions: &BTreeSet<u32>) -> Result<(), String> {
+    let bytecode = method.code().unwrap().bytecode;
+    let (mut starts, mut bci) = (Vec::new(), 0);
+    while usize::from(bci) < bytecode.len() {
+        starts.push(bci);
+        bci = Instruction::decode(bytecode, bci).1;
+    }
+    for &position in positions {
+        if Position(position).as_compiled().is_none_or(|(bci, _)| starts.binary_search(&bci).is_err()) {
+            return Err(format!("the position {position:#x} is not at a bytecode"));
+        }
+    }
+
+    // A frame in the unused part of the stack. The collector panics if it has no map for a position.
+    let pointer = thread.frame_pointer().above(method.frame_shape().size() as u32);
+    pointer.claim(method);
+    for &position in positions.iter().step_by(positions.len().div_ceil(MAPS_PER_METHOD).max(1)) {
+        pointer.set_position(Position(position));
+        frame_maps::clear_dead_locals(pointer.frame());
+    }
+    Ok(())
+}
+
+/// The mnemonic, operands and length of the instruction at `offset`.
+fn decode(disassembler: &Capstone, code: &[u8], offset: usize) -> Result<(String, String, usize), String> {
+    let decoded = disassembler.disasm_count(&code[offset..], offset as u64, 1).map_err(|error| error.to_string())?;
+    let instruction = decoded.first().ok_or_else(|| format!("the bytes at {offset:#x} are not an instruction"))?;
+    Ok((instruction.mnemonic().unwrap().into(), instruction.op_str().unwrap().into(), instruction.len()))
+}
+
+/// The last operand, if it is a number.
+fn immediate(operands: &str) -> Option<i64> {
+    let text = operands.rsplit(' ').next()?.trim_start_matches('#');
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(|bits| bits as i64),
+        None => text.parse().ok(),
+    }
+}
+
+fn read_x64(disassembler: &Capstone, code: &[u8]) -> Result<Listing, String> {
+    let position_store = format!("dword ptr [rbp - {}], ", -FrameShape::POSITION);
+    let mut listing = Listing::default();
+    let (mut offset, mut last_bound, mut previous_operands) = (0, None, String::new());
+    while offset < code.len() {
+        let (mnemonic, operands, len) = decode(disassembler, code, offset)?;
+        listing.starts.push(offset as i64);
+        listing.falls_through = !matches!(mnemonic.as_str(), "jmp" | "call" | "ret");
+        offset += len;
+        match (mnemonic.as_str(), operands.as_str()) {
+            ("cmp", _) => last_bound = immediate(&operands),
+            ("mov", _) if operands.starts_with(&position_store) => {
+                listing.positions.insert(immediate(&operands).ok_or("a position is not a constant")? as u32);
+            }
+            ("call" | "jmp", "rcx") => listing.stubs.push(immediate(&previous_operands).ok_or("no stub is named")?),
+            // A switch has checked its bound. Its table follows, and each entry holds the distance from itself.
+            ("jmp", "rax") => {
+                for _ in 0..=last_bound.ok_or("a switch has no bound")? {
+                    let entry = code[offset..].first_chunk().ok_or("a switch's table is cut short")?;
+                    listing.targets.push(offset as i64 + i64::from(i32::from_le_bytes(*entry)));
+                    offset += entry.len();
+                }
+            }
+            _ if mnemonic.starts_with('j') || mnemonic == "call" => listing.targets.extend(immediate(&operands)),
+            _ => {}
+        }
+        previous_operands = operands;
+    }
+    Ok(listing)
+}
+
+fn read_aarch64(disassembler: &Capstone, code: &[u8]) -> Result<Listing, String> {
+    let from_anchor = format!("x16, x{}, #", ANCHOR.0);
+    let mut listing = Listing::default();
+    // The address that the previous instruction has put in `x16`.
+    let mut address = None;
+    for offset in (0..code.len()).step_by(size_of::<u32>()) {
+        let (mnemonic, operands, _) = decode(disassembler, code, offset)?;
+        listing.starts.push(offset as i64);
+        listing.falls_through = !matches!(mnemonic.as_str(), "b" | "br" | "blr" | "ret");
+        let previous_address = address.take();
+        match mnemonic.as_str() {
+            "add" | "sub" if operands.starts_with(&from_anchor) => {
+                let sign = if mnemonic == "add" { 1 } else { -1 };
+                address = immediate(&operands).map(|distance| i64::from(ANCHOR_VALUE) + sign * distance);
+            }
+            "br" | "blr" => listing.stubs.extend(previous_address),
+            // `adr` finds a switch's table, which is made of branches.
+            name if name.starts_with("b.") || matches!(name, "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz" | "adr") => {
+                listing.targets.push(immediate(&operands).ok_or("a branch has no target")?);
+            }
+            _ => {}
+        }
+    }
+    Ok(listing)
 }
