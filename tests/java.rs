@@ -119,12 +119,9 @@ impl Case {
         if output.status != declared_status {
             return Some(format!("{vm} exited with {} (-9 is a time-out), not {declared_status}", output.status));
         }
-        let uncaught = uncaught_in_main(&output.stderr);
-        if uncaught != declared_exception {
-            let [uncaught, declared] = [uncaught, declared_exception].map(|class| class.unwrap_or("nothing"));
-            return Some(format!("on {vm}, main threw {uncaught}, but the case declares {declared}"));
-        }
-        None
+        let declared = declared_exception?;
+        let uncaught = uncaught_in_main(&output.stderr).unwrap_or("nothing");
+        (uncaught != declared).then(|| format!("on {vm}, main threw {uncaught}, but the case declares {declared}"))
     }
 
     /// A folder is compiled as a whole, so its programs can share helper classes.
