@@ -191,7 +191,19 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
 }
 
 fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Throws<(ClassFile<'a>, &'a [u8])> {
+    let check_name = |declared: &[u8]| -> Throws<()> {
+        if let Some(name) = definition.name.filter(|&name| name != declared && definition.hidden.is_none()) {
+            throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
+        }
+        Ok(())
+    };
     let refuse = |error: FormatError| -> Thrown {
+        // HotSpot reports a wrong name before any fault that comes later in the file.
+        if let Some(declared) = ClassFile::name_in_head(definition.bytes, vm::config().enable_preview)
+            && let Err(thrown) = check_name(declared)
+        {
+            return thrown;
+        }
         let known = [&exceptions::UNSUPPORTED_CLASS_VERSION, &exceptions::NO_CLASS_DEF_FOUND];
         let class =
             known.into_iter().find(|known| known.name == error.java_class()).unwrap_or(&exceptions::CLASS_FORMAT);
@@ -208,10 +220,8 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
         file.check_format(vm::config().enable_preview).map_err(refuse)?;
     }
     let declared = file.name().map_err(refuse)?;
+    check_name(declared)?;
     let name = definition.name.unwrap_or(declared);
-    if name != declared && definition.hidden.is_none() {
-        throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
-    }
     if name.starts_with(b"java/") && !definition.loader.trusted {
         throw!(thread, SECURITY, "Prohibited package name: {}", text::display(package_name(name)).replace('/', "."));
     }

@@ -52,6 +52,20 @@ pub struct Member {
 impl<'a> ClassFile<'a> {
     /// Indexes `bytes`, checking only the magic number, the constant tags and the length.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let (mut class, mut reader) = Self::parse_head(bytes)?;
+        class.interfaces = reader.indices()?.collect();
+        class.fields = index_members(&mut reader)?;
+        class.methods = index_members(&mut reader)?;
+        class.attributes = skip_attributes(&mut reader)?;
+        if !reader.rest().is_empty() {
+            malformed!("Extra bytes at the end of class file");
+        }
+        class.normalize_flags();
+        Ok(class)
+    }
+
+    /// Indexes the file as far as `super_class`, and returns a reader for the rest.
+    pub(crate) fn parse_head(bytes: &'a [u8]) -> Result<(Self, Reader<'a>), FormatError> {
         if i32::try_from(bytes.len()).is_err() {
             malformed!("Class file is larger than 2 GB");
         }
@@ -60,7 +74,7 @@ impl<'a> ClassFile<'a> {
         if magic != MAGIC {
             malformed!("Incompatible magic value {magic}");
         }
-        let mut class = ClassFile {
+        let class = ClassFile {
             bytes,
             minor_version: reader.u16()?,
             major_version: reader.u16()?,
@@ -68,20 +82,16 @@ impl<'a> ClassFile<'a> {
             access: reader.u16()?,
             this_class: reader.u16()?,
             super_class: reader.u16()?,
-            interfaces: reader.indices()?.collect(),
-            fields: index_members(&mut reader)?,
-            methods: index_members(&mut reader)?,
-            attributes: skip_attributes(&mut reader)?,
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            attributes: 0,
         };
-        if !reader.rest().is_empty() {
-            malformed!("Extra bytes at the end of class file");
-        }
-        class.normalize_flags();
-        Ok(class)
+        Ok((class, reader))
     }
 
     /// Drops the flags that the JVMS says to ignore, and sets those that old compilers could leave out.
-    fn normalize_flags(&mut self) {
+    pub(crate) fn normalize_flags(&mut self) {
         let pool = ConstantPool::new(self.bytes, &self.offsets);
         self.access = access::of_class(self.access, self.major_version) & (access::CLASS_FLAGS | access::MODULE);
         self.fields.iter_mut().for_each(|field| field.access &= access::FIELD_FLAGS);

@@ -26,17 +26,20 @@ const MAX_ARGUMENT_SLOTS: u16 = 255;
 impl ClassFile<'_> {
     pub fn check_format(&self, allow_preview: bool) -> Result<(), FormatError> {
         self.check_version(allow_preview)?;
-        let mut checker = Checker {
-            class: self,
-            pool: self.pool(),
-            version: self.major_version,
-            roles: vec![0; self.offsets.len()],
-            bootstraps_needed: 0,
-        };
-        checker.check().map_err(|error| match error {
+        Checker::new(self).check().map_err(|error| match error {
             FormatError::Malformed(cause) => FormatError::Malformed(format!("{cause} in class file {}", self.title())),
             other => other,
         })
+    }
+
+    /// The name in a class file that is well formed as far as the count of its interfaces, whatever follows.
+    pub fn name_in_head(bytes: &[u8], allow_preview: bool) -> Option<&[u8]> {
+        let (mut head, mut rest) = ClassFile::parse_head(bytes).ok()?;
+        let _interface_count = rest.u16().ok()?;
+        head.normalize_flags();
+        head.check_version(allow_preview).ok()?;
+        Checker::new(&head).check_head().ok()?;
+        head.name().ok()
     }
 
     fn check_version(&self, allow_preview: bool) -> Checked {
@@ -75,10 +78,19 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    fn new(class: &'a ClassFile<'a>) -> Self {
+        let roles = vec![0; class.offsets.len()];
+        Self { class, pool: class.pool(), version: class.major_version, roles, bootstraps_needed: 0 }
+    }
+
+    fn check_head(&mut self) -> Checked {
+        self.class_flags(self.class.access)?;
+        self.constants()
+    }
+
     fn check(&mut self) -> Checked {
         let class = self.class;
-        self.class_flags(class.access)?;
-        self.constants()?;
+        self.check_head()?;
         self.supertypes()?;
         class.fields.iter().try_for_each(|field| self.field(field))?;
         class.methods.iter().try_for_each(|method| self.method(method))?;
