@@ -20,10 +20,10 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+pub use metadata::{has_room_for_metadata, make_room_for_metadata, make_room_in_metaspace, set_metaspace_limit, unload_if_due};
+pub use policy::initialize;
 pub use critical::{enter_critical_region, leave_critical_region};
 pub use listener::{Listener, Summary, listen};
-pub use metadata::{has_room_for_metadata, make_room_for_metadata, unload_if_due};
-pub use policy::initialize;
 pub use stress::{is_stressing, may_collect, poll, start_stress};
 
 use crate::base::counters;
@@ -108,7 +108,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
                 return true;
             }
         }
-        // Soft references go only as the last step before an `OutOfMemoryError`.
+        // Soft references that are not stale go only as the last step before an `OutOfMemoryError`.
         let is_last_step = cause == Cause::Metadata { exhausted: true };
         collect_all(spaces, is_last_step) || collect_all(spaces, true)
     })
@@ -154,6 +154,7 @@ fn timed<R>(
     if is_stressing() {
         check::verify(world, spaces);
     }
+    references::age_soft_references(spaces.max_heap.saturating_sub(after));
     references::announce();
     events::publish(kind, cause);
     result

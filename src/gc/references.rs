@@ -1,6 +1,8 @@
 //! Soft, weak, final and phantom references: clearing them, and handing them to the JDK's reference handler.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
@@ -8,10 +10,16 @@ use crate::objects::heap::{GLOBALS, Place, Ref, RootSlot};
 use crate::objects::jdk::reference::{DISCOVERED, NEXT, REFERENT};
 use crate::objects::metadata::ReferenceKind;
 use crate::objects::thread::Thread;
+use crate::objects::jdk::{SOFT_REFERENCE, soft_reference};
+use crate::lifecycle::vm;
+use crate::base::counters;
+use crate::base::config::config;
 
 /// The head of the list of references to be enqueued, which are linked through `discovered`.
 static PENDING: LazyLock<Mutex<RootSlot>> = LazyLock::new(|| Mutex::new(GLOBALS.lock().add(None)));
 static ARRIVED: Condvar = Condvar::new();
+/// A soft reference that was last used before this time, by `SoftReference.clock`, is treated as a weak one.
+static STALE_BEFORE: AtomicI64 = AtomicI64::new(0);
 
 pub fn take_pending() -> Option<Ref> {
     let head = PENDING.lock();
@@ -32,6 +40,20 @@ pub(super) fn announce() {
     if has_pending() {
         ARRIVED.notify_all();
     }
+}
+
+/// Applies `-XX:SoftRefLRUPolicyMSPerMB`, after a collection that has left `free` bytes of the largest heap.
+pub(super) fn age_soft_references(free: usize) {
+    let Some(millis_per_mb) = config().soft_reference_millis_per_mb else { return };
+    let Some(class) = SOFT_REFERENCE.find() else { return };
+    let now = counters::STARTED.elapsed().as_millis() as i64;
+    class.mirror().set(&soft_reference::CLOCK, now);
+    let lifetime = i64::try_from(millis_per_mb.saturating_mul(free >> 20)).unwrap_or(i64::MAX);
+    STALE_BEFORE.store(now - lifetime, Relaxed);
+}
+
+fn is_stale(soft: Ref) -> bool {
+    soft.get(&soft_reference::TIMESTAMP) < STALE_BEFORE.load(Relaxed)
 }
 
 pub(super) fn referent_of(reference: Ref) -> Place {
@@ -55,7 +77,7 @@ impl Discovered {
     /// Takes charge of a reference, or returns false if its referent should be traced like any field.
     pub fn add(&mut self, reference: Ref, kind: ReferenceKind, clear_soft: bool) -> bool {
         let is_weak = match kind {
-            ReferenceKind::Soft => clear_soft,
+            ReferenceKind::Soft => clear_soft || is_stale(reference),
             // Once enqueued, it keeps its referent for the finalizer.
             ReferenceKind::Final => reference.get(&NEXT).is_none(),
             ReferenceKind::Weak | ReferenceKind::Phantom => true,

@@ -16,7 +16,7 @@ use crate::execution::interpreter::{OpPointer, Rewrite};
 use crate::execution::invoke::shortcuts::Input;
 use crate::execution::loading::resolve::{self, Resolved};
 use crate::execution::loading::{self, constraints};
-use crate::execution::runtime::Throws;
+use crate::execution::runtime::{self, Throws};
 use crate::execution::runtime::call_site::Link;
 use crate::objects::jdk;
 use crate::objects::metadata::{Class, ClassRef, FieldRef, InitState, MethodRef};
@@ -29,7 +29,7 @@ pub struct Prediction {
     pub sites: Slice<DynamicCall>,
     /// The classes that the verifier asked for, in order, if it passed the class.
     pub verified_against: Option<Slice<ClassRef>>,
-    /// Whether one of its methods overrides another loader's, and so imposes loader constraints.
+    /// Whether one of its methods overrides or implements another loader's, and so imposes loader constraints.
     pub constrains_overrides: bool,
     pub home: Home,
     /// How many images in a row have kept the class, though the run that ordered each did not load it.
@@ -224,7 +224,17 @@ fn is_found_silently(from: ClassRef, class: ClassRef) -> bool {
     class.is_primitive()
         || from.loader.has(class)
             && !jdk::has_security_manager()
+            && !may_be_restricted(from, class)
             && loading::access::class_refusal(from, class).is_none()
+}
+
+/// Whether the JDK's security manager, if the program installs it later, could refuse `from` the class's package.
+fn may_be_restricted(from: ClassRef, class: ClassRef) -> bool {
+    let is_within_jdk_loader = class.loader.trusted && class.loader == from.loader;
+    if class.name().starts_with(b"java/") || is_within_jdk_loader {
+        return false;
+    }
+    class.name().starts_with(b"sun/") || class.loader.trusted && !class.package.is_exported_to_all()
 }
 
 fn nest_host_silently(class: ClassRef) -> Option<ClassRef> {
@@ -274,6 +284,10 @@ pub fn overrides_freely(class: ClassRef) -> bool {
 pub fn link_site(thread: &Thread, from: ClassRef, op: OpPointer) -> Throws<Option<Link>> {
     let Some(prediction) = prediction_of(from) else { return Ok(None) };
     let Some(site) = prediction.site(op) else { return Ok(None) };
+    // Each attempt to link makes a class of its own, so one that has failed is not tried again.
+    if site.generated.is_some_and(|generated| generated.state() == InitState::Failed) {
+        return Ok(None);
+    }
     if !request_inputs(thread, from, &prediction, site).unwrap_or(false) {
         // Linking afresh meets the same failure, if there was one.
         thread.take_exception();
@@ -281,7 +295,9 @@ pub fn link_site(thread: &Thread, from: ClassRef, op: OpPointer) -> Throws<Optio
     }
     if let Some(generated) = site.generated {
         adoption::adopt_generated(generated, from);
-        generated.initialize(thread)?;
+        // Only a lambda's class can fail here, and its metafactory wraps the error.
+        let outcome = generated.constrain_overrides(thread).and_then(|()| generated.initialize(thread));
+        outcome.map_err(|_| runtime::throw_wrapping(thread, &jdk::exceptions::INTERNAL))?;
     }
     Ok(site.rewrite.link())
 }
@@ -335,7 +351,8 @@ fn is_met_silently(from: ClassRef, input: Input) -> bool {
 
 fn define_silently(generated: ClassRef, host: ClassRef) -> bool {
     let is_ready = |supertype: ClassRef| host.loader.has(supertype) && supertype.state() > InitState::Loaded;
-    if nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
+    let adds_constraints = generated.prediction().load().is_none_or(|prediction| prediction.constrains_overrides);
+    if adds_constraints || nest_host_silently(host).is_none() || !generated.supertypes().all(is_ready) {
         return false;
     }
     adoption::adopt_generated(generated, host);

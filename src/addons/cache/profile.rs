@@ -128,6 +128,40 @@ fn borrow_while_stopped(_: &World, class: ClassRef) -> &Class {
     unsafe { class.as_ref() }
 }
 
+fn has_provenance(class: &ClassRef) -> bool {
+    class.is_cacheable()
+}
+
+fn name_spaces() -> Vec<NameSpace> {
+    let mut defined: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
+    for class in registry().classes().filter(|class| has_provenance(class) && !class.loader.is_boot()) {
+        defined.entry(class.loader).or_default().push(class);
+    }
+    let mut spaces = Vec::new();
+    for pairing in adoption::pairings() {
+        let stand_in = pairing.stand_in;
+        // There is one built-in loader of each kind, whether or not it has adopted anything.
+        let is_counterpart =
+            |loader: &LoaderRef| stand_in.is_built_in() && loader.is_built_in() && loader.trusted == stand_in.trusted;
+        let adopter = pairing.adopter.or_else(|| defined.keys().copied().find(is_counterpart));
+        let mut classes = adopter.and_then(|adopter| defined.remove(&adopter)).unwrap_or_default();
+        let is_still_expected = |class: &ClassRef| {
+            class.loader == stand_in
+                && adopter.is_none_or(|adopter| adopter.find(class.name()).is_none())
+                && class.prediction().load().is_some_and(|prediction| prediction.idle_builds < MOST_IDLE_BUILDS)
+        };
+        classes.extend(stand_in.known_classes().into_iter().filter(is_still_expected));
+        spaces.push(NameSpace { loaders: adopter.into_iter().chain([stand_in]).collect(), classes });
+    }
+    spaces.extend(defined.into_iter().map(|(loader, classes)| NameSpace { loaders: vec![loader], classes }));
+    spaces.retain(|space| !space.classes.is_empty());
+    spaces.sort_by_key(|NameSpace { loaders, classes }| {
+        (!loaders[0].is_built_in(), std::cmp::Reverse(classes.len()), loaders[0].address())
+    });
+    spaces.truncate(MOST_LOADERS);
+    spaces
+}
+
 /// The classes to be described.
 struct Census<'w> {
     spaces: Vec<NameSpace>,

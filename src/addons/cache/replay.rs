@@ -22,6 +22,7 @@ use crate::execution::runtime::{Throws, native_table};
 use crate::execution::tiering::ahead::{self, Heat, StaticCalls};
 use crate::objects::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, registry};
 use crate::objects::thread::Thread;
+use crate::services::natives::binding;
 
 /// What the image will hold.
 pub struct Outcome {
@@ -254,10 +255,7 @@ fn add_receiver(thread: &Thread, call: (MethodRef, u16), site: Ptr<VirtualSite>,
     let is_lasting = storage.permanent || storage == call.0.class.storage;
     // The run may have had other classes of these names, if it passed on some that it did not load.
     if is_lasting && receiver.is_subtype_of(resolved.class) {
-        let loaders = [lookup::select(thread, receiver, resolved)?.class.loader, resolved.class.loader];
-        if !resolved.class.is_interface() || !constraints::apply_to(loaders, resolved.descriptor()) {
-            site.select(thread, call, receiver)?;
-        }
+        site.select(thread, call, receiver)?;
     }
     Ok(())
 }

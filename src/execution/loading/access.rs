@@ -7,8 +7,15 @@ use crate::execution::runtime::{self, Throws};
 use crate::objects::jdk::exceptions;
 use crate::objects::metadata::{Class, ClassRef};
 use crate::objects::thread::Thread;
+use crate::lifecycle::vm;
+use crate::base::config::config;
 
 impl Class {
+    /// Such a class is the JDK's own work, and is spared the checks that only an invalid class could fail.
+    pub fn is_in_unpatched_boot_module(&self) -> bool {
+        self.loader.is_boot() && self.module().name.is_some() && !config().patches_jdk()
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match () {
             () if self.is_interface() => "interface",

@@ -84,9 +84,11 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         }
     };
     let storage = class.storage;
-    if checked && !class.magic {
+    let is_from_image = origin == Origin::BootPath && class.is_in_unpatched_boot_module();
+    if origin != Origin::Vm && !class.magic && !is_from_image {
         check_supertypes(thread, class)?;
-    } else if class.state() == InitState::Loaded
+    }
+    if class.state() == InitState::Loaded
         && (loader.is_boot() || class.magic)
         && class.supertypes().all(|ty| ty.state() > InitState::Loaded)
     {
@@ -118,6 +120,7 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     if origin == Origin::Vm {
         let _keep_loaded = thread.root(class.mirror());
         class.supertypes().try_for_each(|supertype| supertype.link(thread))?;
+        class.constrain_overrides(thread)?;
         class.set_state(InitState::Linked);
     }
     Ok(class)
@@ -164,6 +167,7 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
         gc::unload_if_due(thread);
     }
     runtime::require_room_for_metadata(thread, loader.storage, bytes.len())?;
+    if !loader.is_boot() && !gc::make_room_in_metaspace(thread, bytes.len()) { return Err(runtime::run_out_of_memory(thread, "Metaspace")); }
 
     let storage = match hidden {
         Some(Hidden { strong: false, .. }) => Storage::create(false),
@@ -187,7 +191,19 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
 }
 
 fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Throws<(ClassFile<'a>, &'a [u8])> {
+    let check_name = |declared: &[u8]| -> Throws<()> {
+        if let Some(name) = definition.name.filter(|&name| name != declared && definition.hidden.is_none()) {
+            throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
+        }
+        Ok(())
+    };
     let refuse = |error: FormatError| -> Thrown {
+        // HotSpot reports a wrong name before any fault that comes later in the file.
+        if let Some(declared) = ClassFile::name_in_head(definition.bytes, config().enable_preview)
+            && let Err(thrown) = check_name(declared)
+        {
+            return thrown;
+        }
         let known = [&exceptions::UNSUPPORTED_CLASS_VERSION, &exceptions::NO_CLASS_DEF_FOUND];
         let class =
             known.into_iter().find(|known| known.name == error.java_class()).unwrap_or(&exceptions::CLASS_FORMAT);
@@ -207,10 +223,8 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
         file.check_format(config().enable_preview).map_err(refuse)?;
     }
     let declared = file.name().map_err(refuse)?;
+    check_name(declared)?;
     let name = definition.name.unwrap_or(declared);
-    if name != declared && definition.hidden.is_none() {
-        throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
-    }
     if name.starts_with(b"java/") && !definition.loader.trusted {
         throw!(thread, SECURITY, "Prohibited package name: {}", text::display(package_name(name)).replace('/', "."));
     }

@@ -12,9 +12,7 @@ use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
 use crate::execution::runtime::Throws;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
-use crate::objects::metadata::{
-    Class, ClassRef, Field, InitState, LoaderRef, Method, ModuleRef, PackageRef, Shape, Signature, Source, StorageRef,
-};
+use crate::objects::metadata::{Class, ClassRef, Field, InitState, LoaderRef, Method, ModuleRef, PackageRef, Shape, Signature, Source, StorageRef};
 use crate::objects::thread::Thread;
 
 pub struct Blueprint<'a> {
@@ -59,6 +57,7 @@ pub fn blank_class(name: Bytes, storage: StorageRef, loader: LoaderRef, package:
 
         has_final_fields: false,
         provenance: AtomicU16::new(0),
+        has_constrained_methods: Default::default(),
         is_unrequested: AtomicBool::new(false),
         is_known_to_application: AtomicBool::new(false),
         prediction: AtomicPtr::empty(),

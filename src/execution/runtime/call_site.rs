@@ -5,9 +5,7 @@ use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
 use super::inline_cache::{self, VirtualSite};
-use super::{
-    Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_like, throw_null_pointer,
-};
+use super::{Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_like, throw_null_pointer};
 use crate::base::memory::Ptr;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::loading::lookup;
@@ -151,8 +149,7 @@ fn link_instance_call(
     }
     let (target, interface) =
         if special { (lookup::select_special(thread, from, named, resolved)?, from) } else { (resolved, named) };
-    // The boot loader's code is trusted here, as it is not verified either.
-    Ok(if interface.is_interface() && !target.is_constructor() && !from.loader.is_boot() {
+    Ok(if interface.is_interface() && !target.is_constructor() && !from.is_in_unpatched_boot_module() {
         Link::dynamic(from, kind, target.descriptor(), Linkage::Checked { target, interface, special })
     } else {
         Link::Direct(target)

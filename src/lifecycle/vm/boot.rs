@@ -62,6 +62,7 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
         None => boot_core(thread).and_then(|()| boot_modules(thread))?,
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
-    thread.restart_identity_hashes();
+    gc::set_metaspace_limit(image.is_some());
+thread.restart_identity_hashes();
     Ok(())
 }

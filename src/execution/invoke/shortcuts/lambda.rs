@@ -150,7 +150,8 @@ impl<'a> Lambda<'a> {
         if self.serializable {
             self.write_serializer(&mut class, &fields);
         }
-        let class = class.define_beside(thread, from)?;
+        // The metafactory wraps whatever defining, linking or initialising the class throws.
+        let class = class.define_beside(thread, from).map_err(|_| runtime::throw_wrapping(thread, &jdk::exceptions::INTERNAL))?;
         let instance = fields.is_empty().then(|| runtime::new_instance(thread, class)).transpose()?;
         let appendix = instance.map(|instance| from.storage.new_cell(instance));
         Ok(Linkage::Adapter { target: class.methods.pointer(1), appendix })

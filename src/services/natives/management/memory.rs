@@ -12,10 +12,7 @@ use crate::execution::runtime::{self, Throws};
 use crate::gc::history::{self, Collection, HISTORY, Size, Sizes};
 use crate::objects::heap::spaces::SPACES;
 use crate::objects::heap::{Handle, Ref};
-use crate::objects::jdk::management::{
-    EXTENDED_COLLECTOR, MANAGER_BEAN, MEMORY_USAGE, POOL_BEAN, collector, extended_collector, gc_info, manager, memory,
-    memory_usage, pool,
-};
+use crate::objects::jdk::management::{EXTENDED_COLLECTOR, MANAGER_BEAN, MEMORY_USAGE, POOL_BEAN, collector, extended_collector, gc_info, manager, memory, memory_usage, pool};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
@@ -23,6 +20,7 @@ use crate::objects::thread::Thread;
 const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
 const HEAP_POOLS: usize = 3;
 const OLD: usize = 2;
+const METASPACE: usize = 3;
 /// Each manager, and the pools that it looks after. The collectors come first, in the order of `gc::Kind`.
 pub(super) const MANAGERS: [(&str, Range<usize>); 4] =
     [("Young", 0..OLD), ("Full", 0..HEAP_POOLS), ("Metaspace Manager", 3..4), ("CodeCacheManager", 4..5)];
@@ -55,7 +53,12 @@ fn new_usage(thread: &Thread, initial: i64, Size { used, committed }: Size, max:
 }
 
 fn new_pool_usage(thread: &Thread, pool: usize, size: Size) -> Throws<Ref> {
-    new_usage(thread, NONE, size, (pool == OLD).then(|| config().max_heap))
+    let max = match pool {
+        OLD => Some(config().max_heap),
+        METASPACE => config().max_metaspace.filter(|&size| i64::try_from(size).is_ok()),
+        _ => None,
+    };
+    new_usage(thread, NONE, size, max)
 }
 
 #[native("sun/management/MemoryImpl.getMemoryUsage0(Z)Ljava/lang/management/MemoryUsage;")]
