@@ -2,21 +2,24 @@
 //!
 //! The layers are listed from the lowest up, and each imports only from those before it. ARCHITECTURE.md has the map.
 
-pub mod base;
+mod base;
 
-pub mod objects;
+mod objects;
 
-pub mod gc;
+mod gc;
 
-pub mod execution;
+mod execution;
 
-pub mod services;
+mod services;
 
-pub mod addons;
+mod addons;
 
-pub mod lifecycle;
+mod lifecycle;
 
 pub mod embed;
+
+#[cfg(test)]
+mod tests;
 
 use addons::cache;
 use lifecycle::{launcher, vm};

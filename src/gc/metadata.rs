@@ -6,12 +6,10 @@
 use std::sync::OnceLock;
 
 use super::{Cause, collect, policy};
+use crate::base::config::config;
 use crate::base::memory::{ChunkPool, Ptr};
 use crate::objects::metadata::{StorageRef, registry};
 use crate::objects::thread::Thread;
-use crate::execution::runtime::Throws;
-use crate::lifecycle::vm;
-use crate::base::config::config;
 
 /// Arenas grow by whole chunks, and those of a restored image may be nearer the end of theirs than a fresh boot's.
 const IMAGE_ALLOWANCE: usize = 1 << 20;

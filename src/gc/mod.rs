@@ -20,10 +20,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-pub use metadata::{has_room_for_metadata, make_room_for_metadata, make_room_in_metaspace, set_metaspace_limit, unload_if_due};
-pub use policy::initialize;
 pub use critical::{enter_critical_region, leave_critical_region};
 pub use listener::{Listener, Summary, listen};
+pub use metadata::{
+    has_room_for_metadata, make_room_for_metadata, make_room_in_metaspace, set_metaspace_limit, unload_if_due,
+};
+pub use policy::initialize;
 pub use stress::{is_stressing, may_collect, poll, start_stress};
 
 use crate::base::counters;

@@ -6,14 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::base::config::config;
+use crate::base::counters;
 use crate::objects::heap::{GLOBALS, Place, Ref, RootSlot};
 use crate::objects::jdk::reference::{DISCOVERED, NEXT, REFERENT};
+use crate::objects::jdk::{SOFT_REFERENCE, soft_reference};
 use crate::objects::metadata::ReferenceKind;
 use crate::objects::thread::Thread;
-use crate::objects::jdk::{SOFT_REFERENCE, soft_reference};
-use crate::lifecycle::vm;
-use crate::base::counters;
-use crate::base::config::config;
 
 /// The head of the list of references to be enqueued, which are linked through `discovered`.
 static PENDING: LazyLock<Mutex<RootSlot>> = LazyLock::new(|| Mutex::new(GLOBALS.lock().add(None)));

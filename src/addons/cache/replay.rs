@@ -15,14 +15,13 @@ use super::{adoption, provenance};
 use crate::base::config::DEFAULT_JIT_THRESHOLD;
 use crate::base::memory::Ptr;
 use crate::execution::invoke::shortcuts;
-use crate::execution::loading::{self, Definition, Origin, constraints, lookup, resolve};
+use crate::execution::loading::{self, Definition, Origin, resolve};
 use crate::execution::runtime::call_site::{self, Link};
 use crate::execution::runtime::inline_cache::VirtualSite;
 use crate::execution::runtime::{Throws, native_table};
 use crate::execution::tiering::ahead::{self, Heat, StaticCalls};
 use crate::objects::metadata::{ClassRef, InitState, Loader, LoaderRef, MethodRef, registry};
 use crate::objects::thread::Thread;
-use crate::services::natives::binding;
 
 /// What the image will hold.
 pub struct Outcome {

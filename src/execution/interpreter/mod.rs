@@ -13,5 +13,4 @@ mod translate;
 mod unstructured;
 
 pub use control::{invoke, resume, unlock_frame};
-pub use op::{Op, OpPointer, Rewrite};
-pub use prepared::Prepared;
+pub use op::{OpPointer, Rewrite};

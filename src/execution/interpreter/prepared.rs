@@ -8,7 +8,7 @@ use super::op::{Op, OpPointer, Opcode, Rewrite};
 use super::translate::{Style, translate};
 use crate::base::config::config;
 use crate::base::counters;
-use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
+use crate::base::memory::{AtomicPtr, Bytes, Slice};
 use crate::execution::runtime::{self, Throws, native_table, throw};
 use crate::execution::{hooks, loading, tiering};
 use crate::objects::metadata::{Method, MethodRef, PreparedCode};

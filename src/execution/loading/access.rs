@@ -3,12 +3,11 @@
 use rvm_classfile::{access, attribute, text};
 
 use super::resolve;
+use crate::base::config::config;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::jdk::exceptions;
 use crate::objects::metadata::{Class, ClassRef};
 use crate::objects::thread::Thread;
-use crate::lifecycle::vm;
-use crate::base::config::config;
 
 impl Class {
     /// Such a class is the JDK's own work, and is spared the checks that only an invalid class could fail.

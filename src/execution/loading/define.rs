@@ -167,7 +167,9 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
         gc::unload_if_due(thread);
     }
     runtime::require_room_for_metadata(thread, loader.storage, bytes.len())?;
-    if !loader.is_boot() && !gc::make_room_in_metaspace(thread, bytes.len()) { return Err(runtime::run_out_of_memory(thread, "Metaspace")); }
+    if !loader.is_boot() && !gc::make_room_in_metaspace(thread, bytes.len()) {
+        return Err(runtime::run_out_of_memory(thread, "Metaspace"));
+    }
 
     let storage = match hidden {
         Some(Hidden { strong: false, .. }) => Storage::create(false),

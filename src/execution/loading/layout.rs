@@ -12,7 +12,9 @@ use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
 use crate::execution::runtime::Throws;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
-use crate::objects::metadata::{Class, ClassRef, Field, InitState, LoaderRef, Method, ModuleRef, PackageRef, Shape, Signature, Source, StorageRef};
+use crate::objects::metadata::{
+    Class, ClassRef, Field, InitState, LoaderRef, Method, ModuleRef, PackageRef, Shape, Signature, Source, StorageRef,
+};
 use crate::objects::thread::Thread;
 
 pub struct Blueprint<'a> {
@@ -89,7 +91,6 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
         attributes_offset: file.attributes,
         this_class: file.this_class,
         major_version: file.major_version,
-        minor_version: file.minor_version,
     };
     class.access = file.access;
     class.superclass = superclass;

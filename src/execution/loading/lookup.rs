@@ -2,7 +2,6 @@
 
 use rvm_classfile::access;
 
-use super::constraints;
 use crate::execution::runtime::{Throws, throw};
 use crate::objects::jdk;
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef, Signature};

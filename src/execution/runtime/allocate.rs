@@ -16,7 +16,7 @@ use crate::objects::metadata::{ClassRef, Shape, StorageRef, registry};
 use crate::objects::thread::Thread;
 
 /// As on HotSpot, so that programs meet the limit at the same size.
-pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
+const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 /// Buffers start small, so that a thousand quiet threads do not use up the eden, and stop at a size that
 /// is still in the cache after it has been zeroed.
 const BUFFER_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=32 << 10;

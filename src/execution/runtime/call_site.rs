@@ -5,7 +5,9 @@ use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
 use super::inline_cache::{self, VirtualSite};
-use super::{Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_like, throw_null_pointer};
+use super::{
+    Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_like, throw_null_pointer,
+};
 use crate::base::memory::Ptr;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::loading::lookup;

@@ -19,9 +19,8 @@ pub mod slow_path;
 mod strings;
 pub mod threads;
 
-pub use allocate::instantiate;
 pub use allocate::{
-    MAX_ARRAY_LENGTH, clone_object, new_array, new_array_from, new_array_holding, new_array_of, new_array_with,
+    clone_object, instantiate, new_array, new_array_from, new_array_holding, new_array_of, new_array_with,
     new_instance, new_multi_array, new_tenured, register_finalizer, require_room_for_metadata,
 };
 pub use boxing::{boxed, widen};

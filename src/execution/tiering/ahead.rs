@@ -11,8 +11,6 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use rvm_abi::layout::map::CODE;
-use rvm_jit::host::MethodId;
-use rvm_jit::{Compiled, Compiler};
 
 use super::host::Answers;
 use super::{CompiledMethod, History, history, jit};
@@ -121,6 +119,7 @@ pub fn was_called(method: MethodRef) -> bool {
 }
 
 /// The code that any back end makes of a prepared method, as if every class were initialised. It is not installed.
+#[cfg(test)]
 pub fn translate(compiler: &mut Compiler, method: MethodRef, static_calls: &StaticCalls) -> Compiled {
     let assumptions = Assumptions::new(static_calls);
     compiler.compile(

@@ -63,6 +63,6 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     gc::set_metaspace_limit(image.is_some());
-thread.restart_identity_hashes();
+    thread.restart_identity_hashes();
     Ok(())
 }

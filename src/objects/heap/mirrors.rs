@@ -10,7 +10,7 @@ use crate::base::memory::Ptr;
 use crate::objects::metadata::{Class, ClassRef, Field, Loader, Module, Shape};
 
 /// Where a mirror holds the address of its class: the first of its injected fields.
-pub const MIRROR_CLASS_OFFSET: u32 = HEADER_SIZE as u32;
+const MIRROR_CLASS_OFFSET: u32 = HEADER_SIZE as u32;
 
 impl Class {
     #[inline]

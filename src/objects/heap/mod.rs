@@ -17,8 +17,8 @@ pub mod spaces;
 mod stamp;
 mod value;
 
-pub use elements::{Elements, ElementsMut};
-pub use mirrors::MIRROR_CLASS_OFFSET;
+pub use elements::Elements;
+
 pub use object::{Ref, array_size};
 pub use pinned::objects_from;
 pub use place::Place;

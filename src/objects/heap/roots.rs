@@ -81,10 +81,6 @@ impl RootPool {
         self.blocks.iter().flat_map(slots_of)
     }
 
-    pub fn owns(&self, slot: RootSlot) -> bool {
-        self.blocks.iter().any(|block| block.as_ptr_range().contains(&slot.0.as_ptr().cast_const().cast()))
-    }
-
     #[cold]
     fn grow(&mut self) -> RootSlot {
         let len = 32 << self.blocks.len().min(12);
@@ -113,10 +109,6 @@ impl Handle<'_> {
     #[inline]
     pub fn load(self) -> Ref {
         self.0.get().expect("a handle is not null")
-    }
-
-    pub fn slot(self) -> RootSlot {
-        self.0
     }
 }
 
@@ -156,10 +148,6 @@ impl<'t, T: Nullable> Root<'t, T> {
     #[inline]
     pub fn load(&self) -> T {
         T::from_root(self.slot.get())
-    }
-
-    pub fn replace(&self, value: T) {
-        self.slot.set(value.into());
     }
 }
 

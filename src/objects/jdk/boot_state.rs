@@ -23,7 +23,6 @@ known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
     method FORGET = "threadStartFailed" "(Ljava/lang/Thread;)V";
 });
 known!(CLASS_LOADERS = "jdk/internal/loader/ClassLoaders", class_loaders {
-    field PLATFORM: Option<Ref> = "PLATFORM_LOADER";
     field APPLICATION: Option<Ref> = "APP_LOADER";
 });
 macro_rules! classes {

@@ -197,21 +197,22 @@ impl Ref {
     }
 }
 
-/// `set` finds the object after its value has been computed, which may have moved it.
-macro_rules! rooted_accessors {
-    ($($rooted:ty),*) => {$(
-        impl $rooted {
-            #[inline]
-            pub fn get<T: Stored>(&self, field: &KnownField<T>) -> T {
-                self.load().get(field)
-            }
+impl Root<'_> {
+    #[inline]
+    pub fn get<T: Stored>(&self, field: &KnownField<T>) -> T {
+        self.load().get(field)
+    }
 
-            #[inline]
-            pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
-                self.load().set(field, value);
-            }
-        }
-    )*};
+    /// This finds the object after `value` has been computed, which may have moved it.
+    #[inline]
+    pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
+        self.load().set(field, value);
+    }
 }
 
-rooted_accessors!(Root<'_>, Handle<'_>);
+impl Handle<'_> {
+    #[inline]
+    pub fn get<T: Stored>(self, field: &KnownField<T>) -> T {
+        self.load().get(field)
+    }
+}

@@ -77,7 +77,6 @@ pub struct Source {
     pub attributes_offset: u32,
     pub this_class: u16,
     pub major_version: u16,
-    pub minor_version: u16,
 }
 
 /// What the collector must know to scan an instance.

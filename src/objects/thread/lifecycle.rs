@@ -177,7 +177,7 @@ impl Thread {
         list.spare.push(self);
         drop((list, stack));
         THREAD_ENDED.notify_all();
-        safepoint::announce_arrival();
+        safepoint::RENDEZVOUS.announce_arrival();
     }
 }
 

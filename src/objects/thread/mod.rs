@@ -3,15 +3,20 @@
 //! A thread is either *running*, when it may touch objects and must reach a safepoint soon, or *safe*, when
 //! it touches none and the collector need not wait for it. No VM lock is held across a safepoint.
 
+mod contention;
 mod frame;
 mod identity;
 mod jni_state;
 mod lifecycle;
+#[cfg(test)]
+mod model;
 pub mod monitor;
 mod native;
 mod parker;
+mod rendezvous;
 mod safepoint;
 pub mod stacks;
+mod sync;
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
@@ -20,10 +25,10 @@ use memmap2::MmapMut;
 use rvm_abi::layout::Context;
 
 pub use frame::{Frame, FrameLock, FramePointer, OpHeader, argument_places};
-pub use jni_state::{JniState, Locals};
-pub use lifecycle::{THREADS, ThreadList, attach, spawn, wait_for_non_daemons};
+pub use jni_state::JniState;
+pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
 pub use native::{FAULTS, unblock};
-pub use parker::{Interrupted, Parker};
+pub use parker::Parker;
 pub use safepoint::{World, set_sampler};
 
 use crate::objects::heap::{Nullable, Ref, Root, RootPool, RootSlot};
@@ -104,6 +109,10 @@ impl Thread {
     pub fn of(context: &Context) -> &'static Self {
         // SAFETY: every `Context` that the VM hands out is the first field of a `Thread`, never freed.
         unsafe { &*std::ptr::from_ref(context).cast() }
+    }
+
+    fn as_static(&self) -> &'static Self {
+        Self::of(&self.context)
     }
 
     /// The VM's side of a `java.lang.Thread` that has started and not ended.
@@ -192,15 +201,14 @@ impl Thread {
     /// Sends the thread's next call through the VM. A signal handler may do this.
     pub fn note_memory_fault(&self) {
         self.memory_fault.store(true, Ordering::Relaxed);
-        self.context.stack_limit.store(0, Ordering::Relaxed);
+        self.arm_poll();
     }
 
     /// Whether there has been one since this was last asked.
     pub fn take_memory_fault(&self) -> bool {
         let faulted = self.memory_fault.swap(false, Ordering::Relaxed);
         if faulted {
-            // A thread that wants a safepoint keeps asking.
-            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+            self.disarm_poll();
         }
         faulted
     }

@@ -5,17 +5,16 @@
 //! queue in a table keyed by that hash, which does not change when the object moves.
 
 use std::collections::VecDeque;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED};
+use rvm_abi::layout::object::REENTERED;
 
-use super::parker::{deadline, has_passed};
+use super::contention::{self, Sleeper};
+use super::parker::deadline;
 use super::{Status, Thread};
 use crate::objects::heap::{Ref, RootSlot, invalidate_references};
 
-const SPINS: usize = 100;
 const ENTRY: usize = size_of::<usize>();
 
 static QUEUES: [Mutex<VecDeque<Sleeper>>; 64] = [const { Mutex::new(VecDeque::new()) }; 64];
@@ -26,42 +25,15 @@ pub enum Refusal {
     Interrupted,
 }
 
-struct Sleeper {
-    thread: &'static Thread,
-    /// In `Object.wait`, and not yet notified; otherwise it only wants the lock.
-    waiting: bool,
-}
-
-impl Sleeper {
-    fn is(&self, object: Ref, waiting: bool) -> bool {
-        self.waiting == waiting && self.thread.blocked_on() == Some(object)
-    }
-}
-
-fn try_acquire(object: Ref) -> bool {
-    let status = object.status().load(Relaxed);
-    status & LOCKED == 0 && object.status().compare_exchange(status, status | LOCKED, Acquire, Relaxed).is_ok()
-}
-
-fn spin_to_acquire(object: Ref) -> bool {
-    for _ in 0..SPINS {
-        if try_acquire(object) {
-            return true;
-        }
-        std::hint::spin_loop();
-    }
-    false
-}
-
 impl Thread {
     #[inline]
     pub fn lock(&self, object: Ref) {
-        let entry = if try_acquire(object) {
+        let entry = if contention::try_acquire(object) {
             object.address()
         } else if self.holds_lock(object) {
             object.address() | REENTERED
         } else {
-            self.acquire_contended(object).address()
+            contention::acquire_contended(self, object).address()
         };
         self.push_lock(entry);
         // It might have had to wait.
@@ -87,7 +59,7 @@ impl Thread {
         }
         self.context.lock_top.set(self.context.lock_top.get() - ENTRY);
         if entry & REENTERED == 0 {
-            self.release(object);
+            contention::release(self, object);
         }
         Ok(())
     }
@@ -113,100 +85,24 @@ impl Thread {
         if self.take_interrupt() {
             return Err(Refusal::Interrupted);
         }
-        let (object, deadline) = (self.root(object), deadline(timeout));
-        self.set_blocked_on(Some(object.load()));
-        self.queue_of(object.load()).push_back(Sleeper { thread: Self::of(&self.context), waiting: true });
-        let notified = self.with_status(if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting }, || {
-            // Only now, or this status could overwrite the one that a notifier sets.
-            self.release(object.load());
-            loop {
-                let mut queue = self.queue_of(object.load());
-                let Some(index) = queue.iter().position(|sleeper| sleeper.thread == self) else { return true };
-                if queue[index].waiting && (self.is_interrupted() || has_passed(deadline)) {
-                    queue.remove(index);
-                    return false;
-                }
-                let deadline = deadline.filter(|_| queue[index].waiting);
-                drop(queue);
-                self.await_signal(deadline);
-            }
-        });
-        if !try_acquire(object.load()) {
-            self.acquire_contended(object.load());
-        }
-        self.set_blocked_on(None);
+        let status = if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting };
+        let notified = contention::wait(self, object, status, deadline(timeout));
         if !notified && self.take_interrupt() {
             return Err(Refusal::Interrupted);
         }
         Ok(())
     }
 
-    /// `Object.notify`, or `notifyAll`. The waiters join the queue for the lock, and wake when it is free.
+    /// `Object.notify`, or `notifyAll`.
     pub fn notify(&self, object: Ref, all: bool) -> Result<(), Refusal> {
         if !self.holds_lock(object) {
             return Err(Refusal::NotOwner);
         }
-        let mut queue = self.queue_of(object);
-        for sleeper in
-            queue.iter_mut().filter(|sleeper| sleeper.is(object, true)).take(if all { usize::MAX } else { 1 })
-        {
-            sleeper.waiting = false;
-            sleeper.thread.set_status(Status::Blocked);
-            object.status().fetch_or(CONTENDED, Relaxed);
-        }
+        contention::notify(self, object, all);
         Ok(())
     }
 
-    /// Returns where the object is afterwards.
-    #[cold]
-    fn acquire_contended(&self, object: Ref) -> Ref {
-        let object = self.root(object);
-
-        if !spin_to_acquire(object.load()) {
-            self.set_blocked_on(Some(object.load()));
-            self.with_status(Status::Blocked, || {
-                while !spin_to_acquire(object.load()) {
-                    self.sleep_until_released(&object);
-                }
-            });
-            self.set_blocked_on(None);
-        }
-        object.load()
-    }
-
-    fn sleep_until_released(&self, object: &crate::objects::heap::Root<'_>) {
-        let mut queue = self.queue_of(object.load());
-        let flag = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
-        if object.load().status().fetch_update(Relaxed, Relaxed, flag).is_ok() {
-            queue.push_back(Sleeper { thread: Self::of(&self.context), waiting: false });
-            while queue.iter().any(|sleeper| sleeper.thread == self) {
-                MutexGuard::unlocked(&mut queue, || self.await_signal(None));
-            }
-        }
-    }
-
-    #[inline]
-    fn release(&self, object: Ref) {
-        let clear = |status: u32| (status & CONTENDED == 0).then_some(status & !LOCKED);
-        if object.status().fetch_update(Release, Relaxed, clear).is_err() {
-            self.release_and_wake(object);
-        }
-    }
-
-    /// The woken thread competes for the lock like any other, and flags it again if it loses.
-    #[cold]
-    fn release_and_wake(&self, object: Ref) {
-        let mut queue = self.queue_of(object);
-        let next = queue.iter().position(|sleeper| sleeper.is(object, false)).and_then(|index| queue.remove(index));
-        let more = queue.iter().any(|sleeper| sleeper.is(object, false));
-        object.status().fetch_and(if more { !LOCKED } else { !(LOCKED | CONTENDED) }, Release);
-        drop(queue);
-        if let Some(sleeper) = next {
-            sleeper.thread.signal.unpark();
-        }
-    }
-
-    fn queue_of(&self, object: Ref) -> MutexGuard<'static, VecDeque<Sleeper>> {
+    pub(super) fn queue_of(&self, object: Ref) -> MutexGuard<'static, VecDeque<Sleeper>> {
         QUEUES[self.identity_hash(object) as usize % QUEUES.len()].lock()
     }
 
@@ -252,7 +148,9 @@ impl Thread {
 
     /// Releases whatever an ending thread still holds.
     pub fn release_all_locks(&self) {
-        self.held_locks().into_iter().for_each(|object| self.release(object));
+        for object in self.held_locks() {
+            contention::release(self, object);
+        }
         self.resize_lock_stack(0);
     }
 }

@@ -42,10 +42,6 @@ pub(super) fn deadline(timeout: Option<Duration>) -> Option<Instant> {
     Instant::now().checked_add(timeout?)
 }
 
-pub(super) fn has_passed(deadline: Option<Instant>) -> bool {
-    deadline.is_some_and(|deadline| Instant::now() >= deadline)
-}
-
 impl Thread {
     pub fn is_interrupted(&self) -> bool {
         self.object().is_some_and(|object| object.get(&jdk::thread::INTERRUPTED))
@@ -77,7 +73,7 @@ impl Thread {
     pub fn sleep(&self, duration: Duration) -> Result<(), Interrupted> {
         let deadline = deadline(Some(duration));
         self.with_status(Status::Sleeping, || {
-            while !self.is_interrupted() && !has_passed(deadline) {
+            while !self.should_stop_waiting(deadline) {
                 self.await_signal(deadline);
             }
         });
@@ -85,6 +81,10 @@ impl Thread {
             return Err(Interrupted);
         }
         Ok(())
+    }
+
+    pub(super) fn should_stop_waiting(&self, deadline: Option<Instant>) -> bool {
+        self.is_interrupted() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// May return early.

@@ -1,26 +1,19 @@
 //! Stopping every thread where its frames can be read.
-//!
-//! The thread that wants the world stopped raises a flag and then reads each thread's state; a thread that
-//! wants to run sets its state and then reads the flag. Both are sequentially consistent, so at least one
-//! of the two sees the other.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
-use std::time::Duration;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 
+use super::rendezvous::Rendezvous;
 use super::{THREADS, Thread};
 use crate::objects::heap::invalidate_references;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+pub(super) static RENDEZVOUS: Rendezvous = Rendezvous::new();
 /// Held by the thread that has stopped the world.
 static OPERATION: Mutex<()> = Mutex::new(());
 /// The thread that has stopped the world to end the process.
 static EXITING: AtomicPtr<Thread> = AtomicPtr::new(std::ptr::null_mut());
-static PROGRESS: Mutex<()> = Mutex::new(());
-static ARRIVED: Condvar = Condvar::new();
-static RESUMED: Condvar = Condvar::new();
 
 static SAMPLER: OnceLock<fn(&Thread)> = OnceLock::new();
 
@@ -52,18 +45,13 @@ impl Thread {
     /// From here until `resume_running`, the thread must not touch objects.
     #[inline]
     pub fn become_safe(&self) {
-        // Without a fence the wake-up can be missed, which the waiter's time-out makes up for.
-        self.safe.store(true, Ordering::Release);
-        if REQUESTED.load(Ordering::Relaxed) {
-            announce_arrival();
-        }
+        RENDEZVOUS.become_safe(&self.safe);
     }
 
     #[inline]
     pub fn resume_running(&self) {
         invalidate_references();
-        self.safe.store(false, Ordering::SeqCst);
-        if REQUESTED.load(Ordering::SeqCst) {
+        if !RENDEZVOUS.try_resume(&self.safe) {
             self.poll();
         }
     }
@@ -72,14 +60,11 @@ impl Thread {
     #[cold]
     pub fn poll(&self) {
         invalidate_references();
-        while REQUESTED.load(Ordering::SeqCst) && !std::ptr::eq(self, EXITING.load(Ordering::Relaxed)) {
-            self.safe.store(true, Ordering::SeqCst);
-            announce_arrival();
-            RESUMED.wait_while(&mut PROGRESS.lock(), |()| REQUESTED.load(Ordering::SeqCst));
-            self.safe.store(false, Ordering::SeqCst);
+        if !std::ptr::eq(self, EXITING.load(Ordering::Relaxed)) {
+            RENDEZVOUS.wait_while_stopped(&self.safe);
         }
-        if self.wants_poll.swap(false, Ordering::Relaxed) && !self.memory_fault.load(Ordering::Relaxed) {
-            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+        if self.wants_poll.swap(false, Ordering::Relaxed) {
+            self.disarm_poll();
         }
         if let Some(sample) = SAMPLER.get() {
             sample(self);
@@ -89,38 +74,61 @@ impl Thread {
     /// Sends the thread's next poll through the VM, once.
     pub fn request_poll(&self) {
         self.wants_poll.store(true, Ordering::Relaxed);
-        self.context.stack_limit.store(0, Ordering::Relaxed);
+        self.arm_poll();
     }
 
     /// Has the thread alone stop at its next poll, to account for this much running.
     pub fn request_sample(&self, micros: u32) {
         self.unsampled.fetch_add(micros, Ordering::Relaxed);
-        self.context.stack_limit.store(0, Ordering::Relaxed);
+        self.arm_poll();
     }
 
-    /// The microseconds to account for, if any. A safepoint request that this erases is soon made again.
+    /// The microseconds to account for, if any.
     pub fn take_sample_request(&self) -> Option<u32> {
-        (self.unsampled.load(Ordering::Relaxed) != 0).then(|| {
-            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
-            self.unsampled.swap(0, Ordering::Relaxed)
-        })
+        if self.unsampled.load(Ordering::Relaxed) == 0 {
+            return None;
+        }
+        self.disarm_poll();
+        Some(self.unsampled.swap(0, Ordering::Relaxed))
     }
 
     /// Runs `operation` while every other thread is safe.
     pub fn stop_the_world<R>(&self, operation: impl FnOnce(&World) -> R) -> R {
         invalidate_references();
         let _exclusive = OPERATION.try_lock().unwrap_or_else(|| self.blocking(|| OPERATION.lock()));
-        REQUESTED.store(true, Ordering::SeqCst);
-        let world = self.await_others();
+        let world = RENDEZVOUS.stop_others(|| self.world_if_stopped());
         let result = operation(&world);
-        for thread in world.threads.iter().filter(|thread| !thread.memory_fault.load(Ordering::Relaxed)) {
-            thread.context.stack_limit.store(thread.stack_limit.get(), Ordering::Relaxed);
+        for thread in &world.threads {
+            thread.disarm_poll();
         }
-        let progress = PROGRESS.lock();
-        REQUESTED.store(false, Ordering::SeqCst);
-        drop(progress);
-        RESUMED.notify_all();
+        RENDEZVOUS.resume_others();
         result
+    }
+
+    /// Arms the poll of each thread that is still running.
+    fn world_if_stopped(&self) -> Option<World> {
+        // A running thread may start or end others, so the list is held while it is checked.
+        let list = THREADS.lock();
+        let mut is_stopped = true;
+        for thread in &list.attached {
+            if *thread != self && !thread.is_safe() {
+                thread.arm_poll();
+                is_stopped = false;
+            }
+        }
+        is_stopped.then(|| World { threads: list.attached.clone() })
+    }
+
+    /// No frame fits below a limit of zero, so the thread's next stack check fails, and calls the VM.
+    pub(super) fn arm_poll(&self) {
+        self.context.stack_limit.store(0, Ordering::Relaxed);
+    }
+
+    /// A thread that is stopping the world arms the poll again, so its request cannot be lost here.
+    pub(super) fn disarm_poll(&self) {
+        if !self.memory_fault.load(Ordering::Relaxed) {
+            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+        }
     }
 
     /// Lets the thread that has stopped the world for good go on running Java code, without polls or collections.
@@ -129,24 +137,4 @@ impl Thread {
         // A thread in a critical region allocates without collecting.
         self.critical_regions.update(|count| count + 1);
     }
-
-    fn await_others(&self) -> World {
-        let mut progress = PROGRESS.lock();
-        loop {
-            // A running thread may start or end others, so the list is held while it is checked.
-            let list = THREADS.lock();
-            let running = list.attached.iter().filter(|thread| **thread != self && !thread.is_safe());
-            if running.inspect(|thread| thread.context.stack_limit.store(0, Ordering::Relaxed)).count() == 0 {
-                return World { threads: list.attached.clone() };
-            }
-            drop(list);
-            ARRIVED.wait_for(&mut progress, Duration::from_micros(500));
-        }
-    }
-}
-
-#[cold]
-pub(super) fn announce_arrival() {
-    drop(PROGRESS.lock());
-    ARRIVED.notify_one();
 }

@@ -151,7 +151,9 @@ impl<'a> Lambda<'a> {
             self.write_serializer(&mut class, &fields);
         }
         // The metafactory wraps whatever defining, linking or initialising the class throws.
-        let class = class.define_beside(thread, from).map_err(|_| runtime::throw_wrapping(thread, &jdk::exceptions::INTERNAL))?;
+        let class = class
+            .define_beside(thread, from)
+            .map_err(|_| runtime::throw_wrapping(thread, &jdk::exceptions::INTERNAL))?;
         let instance = fields.is_empty().then(|| runtime::new_instance(thread, class)).transpose()?;
         let appendix = instance.map(|instance| from.storage.new_cell(instance));
         Ok(Linkage::Adapter { target: class.methods.pointer(1), appendix })

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 
 use super::Options;
 use super::values::size;
-use crate::lifecycle::launcher::{error, Result, warn};
+use crate::lifecycle::launcher::{Result, error, warn};
 
 const FLAGS: &str = include_str!("hotspot_flags.txt");
 const OTHER_CPU: char = if cfg!(target_arch = "aarch64") { 'x' } else { 'a' };

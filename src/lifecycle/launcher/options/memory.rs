@@ -1,7 +1,7 @@
 //! Heap and stack sizes: the defaults, by HotSpot's arithmetic, and rvm's limits.
 
 use crate::base::config::{MAX_HEAP, MIN_HEAP};
-use crate::lifecycle::launcher::{error, Result, warn};
+use crate::lifecycle::launcher::{Result, error, warn};
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;

@@ -20,7 +20,9 @@ use super::machine::Machine;
 use super::manual::Shell;
 use super::{FlagListings, Logging, Result, Stream};
 use crate::base::config::logs::Log;
-use crate::base::config::{self, Assertions, Config, DEFAULT_JIT_THRESHOLD, Failures, Goal, MAX_HEAP, StackTraces, Views};
+use crate::base::config::{
+    self, Assertions, Config, DEFAULT_JIT_THRESHOLD, Failures, Goal, MAX_HEAP, StackTraces, Views,
+};
 use crate::lifecycle::launcher::error;
 
 /// Something to print instead of running a program.

@@ -12,7 +12,10 @@ use crate::execution::runtime::{self, Throws};
 use crate::gc::history::{self, Collection, HISTORY, Size, Sizes};
 use crate::objects::heap::spaces::SPACES;
 use crate::objects::heap::{Handle, Ref};
-use crate::objects::jdk::management::{EXTENDED_COLLECTOR, MANAGER_BEAN, MEMORY_USAGE, POOL_BEAN, collector, extended_collector, gc_info, manager, memory, memory_usage, pool};
+use crate::objects::jdk::management::{
+    EXTENDED_COLLECTOR, MANAGER_BEAN, MEMORY_USAGE, POOL_BEAN, collector, extended_collector, gc_info, manager, memory,
+    memory_usage, pool,
+};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 

@@ -4,7 +4,6 @@ use rvm_classfile::{access, attribute, null_pointer_message};
 use rvm_macros::native;
 
 use crate::base::config::config;
-use crate::base::memory::Slice;
 use crate::execution::runtime::backtrace::{self, Location};
 use crate::execution::runtime::{self, Throws, call_site};
 use crate::objects::heap::{Handle, Ref, Root};

@@ -1,16 +1,14 @@
 //! Every native method of `java.base` has an implementation, or is listed as unsupported in the manual.
 
-mod support;
-
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::process::Command;
 
+use crate::execution::runtime::native_table::NATIVES;
 use regex_lite::Regex;
-use rvm::execution::runtime::native_table::NATIVES;
 use rvm_classfile::{ClassFile, access, text};
 
-use support::{ROOT, Run, files_under, java_home, jdk_tool, scratch_folder};
+use super::{jdk_tool, output_of};
 
 /// The `JVM_*` functions that C code may call. The others throw.
 const WORKING_EXPORTS: [&str; 11] = [
@@ -35,13 +33,17 @@ struct Method {
 }
 
 fn methods_of_java_base() -> Vec<Method> {
-    let folder = scratch_folder();
+    let folder = tempfile::tempdir().unwrap();
     let mut extract = jdk_tool("jimage");
     extract.args(["extract", "--include", "regex:/java.base/.*[.]class", "--dir"]).arg(folder.path());
-    assert_eq!(extract.arg(java_home().join("lib/modules")).run().status, 0);
+    output_of(extract.arg(config().java_home.join("lib/modules")));
     let mut methods = Vec::new();
-    for path in files_under(folder.path()) {
-        let bytes = fs::read(path).unwrap();
+    for entry in walkdir::WalkDir::new(folder.path()) {
+        let entry = entry.unwrap();
+        if entry.file_type().is_dir() {
+            continue;
+        }
+        let bytes = fs::read(entry.path()).unwrap();
         let file = ClassFile::parse(&bytes).unwrap();
         let string = |index| text::display(file.pool().utf8(index)).into_owned();
         methods.extend(file.methods.iter().map(|method| Method {
@@ -56,8 +58,9 @@ fn methods_of_java_base() -> Vec<Method> {
 
 /// Each JNI function of the module's libraries by its short name, and whether it does its own work.
 fn c_functions() -> HashMap<String, bool> {
-    let libraries = ["java", "jimage", "net", "nio", "zip"].map(|name| java_home().join(format!("lib/lib{name}.so")));
-    let listing = Command::new("objdump").arg("-d").args(libraries).run().stdout;
+    let libraries =
+        ["java", "jimage", "net", "nio", "zip"].map(|name| config().java_home.join(format!("lib/lib{name}.so")));
+    let listing = output_of(Command::new("objdump").arg("-d").args(libraries));
     let label = Regex::new(r"^\S+ <(Java_\w+?)(__[A-Z_]\w*|__)?[@>]").unwrap();
     let import = Regex::new(r"<(JVM_\w+)@").unwrap();
     let function = |code: &str| {
@@ -74,7 +77,7 @@ fn c_name(method: &Method) -> String {
 
 #[test]
 fn every_native_is_implemented_or_documented() {
-    let manual = fs::read_to_string(format!("{ROOT}/docs/compatibility.md")).unwrap();
+    let manual = include_str!("../../docs/compatibility.md");
     let (methods, c_functions) = (methods_of_java_base(), c_functions());
     let rust: HashSet<_> = NATIVES.iter().map(|native| (native.class, native.name, native.descriptor)).collect();
 
