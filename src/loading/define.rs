@@ -73,11 +73,6 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         Some(class) => class,
         None => {
             let (file, name) = read(thread, &definition, checked)?;
-            if hidden.is_none()
-                && let Some(known) = loader.find(name)
-            {
-                return meet_duplicate(thread, &definition, known);
-            }
             derive(thread, &definition, &file, name)?
         }
     };
@@ -171,6 +166,8 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
 
     let storage = match hidden {
         Some(Hidden { strong: false, .. }) => Storage::create(false),
+        // A duplicate is derived only because its other faults are reported first. The next full collection frees it.
+        None if loader.find(name).is_some() => Storage::create(false),
         _ => loader.storage,
     };
     storage.depend_on(loader.storage);
