@@ -179,7 +179,7 @@ impl Value {
         }
     }
 
-    fn to_java(&self, thread: &Thread) -> Throws<heap::Value> {
+    fn to_java(&self, thread: &Thread) -> Throws<heap::JavaValue> {
         Ok(match *self {
             Self::Void | Self::Null => None::<Ref>.into(),
             Self::Boolean(value) => value.into(),
@@ -194,7 +194,7 @@ impl Value {
         })
     }
 
-    fn from_java(ty: Option<FieldType>, value: heap::Value) -> Self {
+    fn from_java(ty: Option<FieldType>, value: heap::JavaValue) -> Self {
         ty.map_or(Self::Void, |ty| match ty {
             FieldType::Boolean => Self::Boolean(value.get()),
             FieldType::Byte => Self::Byte(value.get()),

@@ -1,4 +1,4 @@
-//! Which slots of a stopped frame hold references. Neither tier stores this: it is worked out from the
+//! Which slots of a frame at a safepoint hold references. Neither tier stores this: it is worked out from the
 //! method's type flow the first time that a frame is found at a position.
 
 use std::sync::LazyLock;
@@ -10,7 +10,7 @@ use rvm_classfile::{Flow, Instruction, Kind};
 
 use crate::objects::heap::{RootSlot, Slot};
 use crate::objects::metadata::{MethodRef, StorageRef};
-use crate::objects::thread::{Frame, argument_places};
+use crate::objects::thread::{Frame, argument_offsets};
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -106,7 +106,7 @@ fn work_out(frame: Frame) -> FrameMap {
     let (method, position, shape) = (frame.method, frame.position(), frame.method.frame_shape());
     let Some(body) = method.body().filter(|_| !method.runs_natively()) else {
         let arguments =
-            argument_places(method.descriptor(), !method.is_static()).filter(|&(_, kind)| kind == Kind::Reference);
+            argument_offsets(method.descriptor(), !method.is_static()).filter(|&(_, kind)| kind == Kind::Reference);
         return FrameMap {
             references: arguments.map(|(offset, _)| offset - shape.size()).collect(),
             ..FrameMap::default()

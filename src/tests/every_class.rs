@@ -6,26 +6,16 @@
 
 use std::collections::BTreeSet;
 use std::env::{split_paths, var_os};
-use std::path::Path;
-use std::process::{Command, ExitCode};
-use std::sync::mpsc;
 
-use capstone::Capstone;
-use capstone::arch::{BuildsCapstone, arm64, x86};
-use rvm_abi::layout::{FrameShape, Position};
-use rvm_classfile::{Constant, Instruction, access};
-use rvm_jit::aarch64::{ANCHOR, ANCHOR_VALUE, Aarch64, Atomics};
-use rvm_jit::masm::MacroAssembler;
-use rvm_jit::x64::X64;
-use rvm_jit::{Compiled, Compiler, Stubs};
+use rvm_classfile::{Constant, access};
 
 use super::machine_code::{Cpu, check_code};
 use super::{in_vm, jdk_tool, output_of};
+use crate::base::config::config;
 use crate::execution::loading::{self, resolve};
-use crate::execution::runtime::Throws;
 use crate::execution::runtime::call_site::{self, Link};
+use crate::execution::runtime::{self, Throws};
 use crate::execution::tiering::ahead::{self, StaticCalls};
-use crate::gc::frame_maps;
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, MethodRef};
 use crate::objects::thread::Thread;

@@ -1,27 +1,18 @@
 //! Checking that compiled code is well formed, by disassembling it.
 
 use std::collections::BTreeSet;
-use std::env::{split_paths, var_os};
-use std::path::Path;
-use std::process::{Command, ExitCode};
-use std::sync::mpsc;
 
 use capstone::Capstone;
 use capstone::arch::{BuildsCapstone, arm64, x86};
 use rvm_abi::layout::{FrameShape, Position};
-use rvm_classfile::{Constant, Instruction, access};
+use rvm_classfile::Instruction;
 use rvm_jit::aarch64::{ANCHOR, ANCHOR_VALUE, Aarch64, Atomics};
 use rvm_jit::masm::MacroAssembler;
 use rvm_jit::x64::X64;
 use rvm_jit::{Compiled, Compiler, Stubs};
 
-use crate::execution::loading::{self, resolve};
-use crate::execution::runtime::Throws;
-use crate::execution::runtime::call_site::{self, Link};
-use crate::execution::tiering::ahead::{self, StaticCalls};
 use crate::gc::frame_maps;
-use crate::objects::jdk::{self, exceptions};
-use crate::objects::metadata::{ClassRef, MethodRef};
+use crate::objects::metadata::MethodRef;
 use crate::objects::thread::Thread;
 
 /// Working out a frame map takes time in proportion to the method's size, so a large method has only a sample checked.

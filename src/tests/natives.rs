@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::process::Command;
 
-use crate::execution::runtime::native_table::NATIVES;
 use regex_lite::Regex;
 use rvm_classfile::{ClassFile, access, text};
 
 use super::{jdk_tool, output_of};
+use crate::base::config::config;
+use crate::execution::runtime::native_table::NATIVES;
 
 /// The `JVM_*` functions that C code may call. The others throw.
 const WORKING_EXPORTS: [&str; 11] = [

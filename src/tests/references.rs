@@ -2,7 +2,7 @@
 
 use super::in_vm;
 use crate::execution::runtime;
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk::{self, exceptions};
 
 #[test]
@@ -29,7 +29,7 @@ fn a_cause_survives_the_making_of_its_exception() {
 #[test]
 #[should_panic(expected = "a reference and a number are confused")]
 fn a_number_cannot_become_a_reference() {
-    Value::from(4096i64).get::<Option<Ref>>();
+    JavaValue::from(4096i64).get::<Option<Ref>>();
 }
 
 #[test]

@@ -172,7 +172,7 @@ pub(super) unsafe fn attend_loop(
     Cursor { frame: pointer, op: Some(header.next()) }
 }
 
-/// Takes the pending exception to its handler, in the stopped frame `pointer` or one below.
+/// Takes the pending exception to its handler, in the frame `pointer` or one below.
 #[cold]
 pub(super) unsafe fn unwind(thread: &Thread, base: FramePointer, mut pointer: FramePointer) -> Cursor {
     while pointer != base {

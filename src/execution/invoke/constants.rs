@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::execution::loading::resolve::{self, Loadable};
 use crate::execution::runtime::{self, Throws, throw};
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk;
 use crate::objects::jdk::invoke::{method_handle_natives, reference_kind};
 use crate::objects::metadata::{ClassRef, registry};
@@ -111,7 +111,7 @@ pub fn bootstrap_arguments(
     bootstrap: u16,
     name: &[u8],
     descriptor: &[u8],
-) -> Throws<[Value; 6]> {
+) -> Throws<[JavaValue; 6]> {
     let BootstrapMethod { handle, arguments } = bootstrap_method(from, bootstrap);
     let handle = resolve::constant(thread, from, handle)?;
     let ty = thread.root(type_object(thread, from, descriptor)?);

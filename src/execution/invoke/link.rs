@@ -5,7 +5,7 @@ use rvm_classfile::Constant;
 use super::{constants, shortcuts};
 use crate::execution::runtime::call_site::{Linkage, target_of};
 use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk::invoke::{method_handle, method_handle_natives, reference_kind};
 use crate::objects::jdk::{self, KnownMethod};
 use crate::objects::metadata::{ClassRef, MethodRef};
@@ -61,7 +61,7 @@ fn ask_linker<const N: usize>(
     thread: &Thread,
     from: ClassRef,
     linker: &KnownMethod,
-    mut arguments: [Value; N],
+    mut arguments: [JavaValue; N],
 ) -> Throws<Linkage> {
     let holder = thread
         .root(runtime::preserving(thread, &mut arguments, || runtime::new_array(thread, jdk::object_array(), 1))?);

@@ -7,7 +7,7 @@ use rvm_classfile::{Constant, access, attribute};
 
 use crate::execution::runtime::{self, Thrown, Throws};
 use crate::gc;
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, InitState, MethodRef, Signature};
 use crate::objects::thread::Thread;
@@ -128,7 +128,7 @@ impl ClassRef {
             let value = match self.pool().get(attribute::index(data)) {
                 Some(Constant::String(text)) => runtime::intern_literal(text).into(),
                 other => match other.and_then(super::resolve::number) {
-                    Some(bits) => Value::number(field.ty.kind(), bits),
+                    Some(bits) => JavaValue::number(field.ty.kind(), bits),
                     None => continue,
                 },
             };

@@ -13,7 +13,7 @@ use crate::base::memory::Ptr;
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws, throw};
 use crate::gc;
-use crate::objects::heap::{Place, Ref, Slot, Value};
+use crate::objects::heap::{JavaValue, Place, Ref, Slot};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{
     Class, ClassRef, Field, FieldRef, LoaderRef, Method, MethodRef, Shape, Signature, registry,
@@ -330,9 +330,9 @@ pub enum Loadable {
 }
 
 impl Loadable {
-    pub fn value(self) -> Value {
+    pub fn value(self) -> JavaValue {
         match self {
-            Self::Number(ty, bits) => Value::number(ty.kind(), bits),
+            Self::Number(ty, bits) => JavaValue::number(ty.kind(), bits),
             Self::Class(class) => class.mirror().into(),
             Self::Cell(cell) => cell.read(false),
         }

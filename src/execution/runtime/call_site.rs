@@ -58,7 +58,7 @@ pub enum Linkage {
     Failed(Place),
 }
 
-/// Links the call that `frame`, the newest, has stopped at, and returns the method to run this time. Its
+/// Links the call that `frame`, the newest, is at, and returns the method to run this time. Its
 /// arguments lie above the frame.
 ///
 /// # Safety

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::{Thrown, Throws, new_instance, throw};
 use crate::execution::interpreter;
 use crate::execution::loading::lookup;
-use crate::objects::heap::{Ref, Slot, Value};
+use crate::objects::heap::{JavaValue, Ref, Slot};
 use crate::objects::metadata::MethodRef;
-use crate::objects::thread::{Thread, argument_places};
+use crate::objects::thread::{Thread, argument_offsets};
 
 #[inline]
 pub fn outcome(result: Throws<Slot>) -> Outcome {
@@ -22,11 +22,11 @@ pub fn outcome(result: Throws<Slot>) -> Outcome {
 
 /// Runs exactly this method, without initialising its class. A receiver comes first, and is not null. A `void` method
 /// returns an `int` of no meaning.
-pub fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
+pub fn call(thread: &Thread, method: MethodRef, arguments: &[JavaValue]) -> Throws<JavaValue> {
     let slots: u16 = arguments.iter().map(|argument| argument.kind().slots()).sum();
     assert_eq!(slots, method.argument_slots(), "arguments of {method}");
     debug_assert!(
-        argument_places(method.descriptor(), !method.is_static())
+        argument_offsets(method.descriptor(), !method.is_static())
             .map(|(_, kind)| kind)
             .eq(arguments.iter().map(|argument| argument.kind())),
         "arguments of {method}"
@@ -39,30 +39,30 @@ pub fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<V
     }
     let kind = method.summary().result.map_or(Kind::Int, FieldType::kind);
     // SAFETY: the arguments are in place, and verified code returns what its descriptor says.
-    unsafe { interpreter::invoke(thread, method).map(|result| Value::from_slot(kind, result)) }
+    unsafe { interpreter::invoke(thread, method).map(|result| JavaValue::from_slot(kind, result)) }
 }
 
 /// Initialises the method's class, and calls it.
-pub fn call_static(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
+pub fn call_static(thread: &Thread, method: MethodRef, arguments: &[JavaValue]) -> Throws<JavaValue> {
     if method.class.is_initialized() {
         return call(thread, method, arguments);
     }
-    let mut arguments = SmallVec::<[Value; 8]>::from(arguments);
+    let mut arguments = SmallVec::<[JavaValue; 8]>::from(arguments);
     preserving(thread, &mut arguments, || method.class.initialize(thread))?;
     call(thread, method, &arguments)
 }
 
 /// Calls the method that the receiver, the first argument, selects.
-pub fn call_virtual(thread: &Thread, method: MethodRef, arguments: &[Value]) -> Throws<Value> {
+pub fn call_virtual(thread: &Thread, method: MethodRef, arguments: &[JavaValue]) -> Throws<JavaValue> {
     let Some(receiver) = arguments[0].get::<Option<Ref>>() else { throw!(thread, NULL_POINTER) };
     // Selection collects garbage only if it fails.
     call(thread, lookup::select(thread, receiver.class(), method)?, arguments)
 }
 
 /// Initialises the constructor's class, and makes an instance. The arguments leave out the receiver.
-pub fn construct(thread: &Thread, constructor: MethodRef, arguments: &[Value]) -> Throws<Ref> {
+pub fn construct(thread: &Thread, constructor: MethodRef, arguments: &[JavaValue]) -> Throws<Ref> {
     let class = constructor.class;
-    let mut arguments = SmallVec::<[Value; 8]>::from(arguments);
+    let mut arguments = SmallVec::<[JavaValue; 8]>::from(arguments);
     let object = thread.root(preserving(thread, &mut arguments, || {
         class.initialize(thread).and_then(|()| new_instance(thread, class))
     })?);
@@ -72,7 +72,7 @@ pub fn construct(thread: &Thread, constructor: MethodRef, arguments: &[Value]) -
 }
 
 /// Keeps the references among `values` up to date while `action` runs.
-pub fn preserving<R>(thread: &Thread, values: &mut [Value], action: impl FnOnce() -> R) -> R {
+pub fn preserving<R>(thread: &Thread, values: &mut [JavaValue], action: impl FnOnce() -> R) -> R {
     let references = values.iter().filter(|value| value.is_reference());
     let roots: SmallVec<[_; 8]> = references.map(|value| thread.root(value.get::<Option<Ref>>())).collect();
     let result = action();
@@ -94,12 +94,12 @@ pub unsafe fn preserving_arguments<R>(
     action: impl FnOnce() -> R,
 ) -> R {
     let frame = thread.frame_pointer();
-    let places = || argument_places(descriptor, has_receiver);
+    let offsets = || argument_offsets(descriptor, has_receiver);
     // SAFETY: the caller vouches for the slots.
-    let mut values: SmallVec<[Value; 8]> =
-        places().map(|(offset, kind)| unsafe { frame.value(offset, kind) }).collect();
+    let mut values: SmallVec<[JavaValue; 8]> =
+        offsets().map(|(offset, kind)| unsafe { frame.value(offset, kind) }).collect();
     let result = preserving(thread, &mut values, action);
-    for ((offset, _), value) in places().zip(values) {
+    for ((offset, _), value) in offsets().zip(values) {
         // SAFETY: each value goes back where it came from.
         unsafe { frame.set_slot(offset, value.slot()) };
     }

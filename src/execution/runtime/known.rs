@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Throws, call_static, call_virtual, construct, preserving};
 use crate::execution::loading;
 use crate::gc;
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk::{KnownClass, KnownMethod};
 use crate::objects::metadata::{ClassRef, MethodRef, registry};
 use crate::objects::thread::Thread;
@@ -37,7 +37,7 @@ impl KnownMethod {
 
     /// Calls the method as Java code would: initialising the class for a static one, and selecting by the
     /// receiver, which comes first, for an instance one.
-    pub fn call(&self, thread: &Thread, arguments: &[Value]) -> Throws<Value> {
+    pub fn call(&self, thread: &Thread, arguments: &[JavaValue]) -> Throws<JavaValue> {
         self.with_method(thread, arguments, |method, arguments| {
             if method.is_static() {
                 call_static(thread, method, arguments)
@@ -48,7 +48,7 @@ impl KnownMethod {
     }
 
     /// Makes an instance with this constructor. The arguments leave out the receiver.
-    pub fn construct(&self, thread: &Thread, arguments: &[Value]) -> Throws<Ref> {
+    pub fn construct(&self, thread: &Thread, arguments: &[JavaValue]) -> Throws<Ref> {
         self.with_method(thread, arguments, |constructor, arguments| construct(thread, constructor, arguments))
     }
 
@@ -56,13 +56,13 @@ impl KnownMethod {
     fn with_method<R>(
         &self,
         thread: &Thread,
-        arguments: &[Value],
-        action: impl FnOnce(MethodRef, &[Value]) -> Throws<R>,
+        arguments: &[JavaValue],
+        action: impl FnOnce(MethodRef, &[JavaValue]) -> Throws<R>,
     ) -> Throws<R> {
         if let Some(method) = self.cached() {
             return action(method, arguments);
         }
-        let mut arguments = SmallVec::<[Value; 8]>::from(arguments);
+        let mut arguments = SmallVec::<[JavaValue; 8]>::from(arguments);
         let method = preserving(thread, &mut arguments, || self.get(thread))?;
         action(method, &arguments)
     }

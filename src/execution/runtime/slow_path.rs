@@ -5,7 +5,7 @@ use rvm_classfile::{Instruction, Kind};
 
 use super::{Throws, check_cast, new_array, new_instance, new_multi_array_from, non_null};
 use crate::execution::loading::resolve::{self, Loadable};
-use crate::objects::heap::{Slot, Value};
+use crate::objects::heap::{JavaValue, Slot};
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef};
 use crate::objects::thread::{FramePointer, Thread};
 
@@ -69,7 +69,7 @@ pub unsafe fn perform(
     // SAFETY: verified code has operands of the types that its instruction takes.
     let operand = |index: i32, kind: Kind| unsafe { frame.value(first + index * FrameShape::SLOT, kind) };
     let object = || non_null(thread, operand(0, Kind::Reference).get());
-    let value: Value = match (target, *instruction) {
+    let value: JavaValue = match (target, *instruction) {
         (Target::Constant(constant), _) => constant.value(),
         (Target::Field { field, .. }, Instruction::GetStatic(_)) => field.read_static(),
         (Target::Field { field, .. }, Instruction::GetField(_)) => field.read(object()?),

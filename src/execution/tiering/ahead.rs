@@ -120,11 +120,11 @@ pub fn was_called(method: MethodRef) -> bool {
 
 /// The code that any back end makes of a prepared method, as if every class were initialised. It is not installed.
 #[cfg(test)]
-pub fn translate(compiler: &mut Compiler, method: MethodRef, static_calls: &StaticCalls) -> Compiled {
+pub fn translate(compiler: &mut rvm_jit::Compiler, method: MethodRef, static_calls: &StaticCalls) -> rvm_jit::Compiled {
     let assumptions = Assumptions::new(static_calls);
     compiler.compile(
         &Answers { storage: method.class.storage, assumptions: Some(&assumptions) },
-        MethodId(method.address()),
+        rvm_jit::host::MethodId(method.address()),
     )
 }
 
@@ -138,17 +138,16 @@ pub struct Precompiled {
 
 pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Option<Precompiled> {
     let assumptions = Assumptions::new(static_calls);
-    let mut workshop = jit().workshop.lock();
-    let compiled =
-        workshop.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
+    let mut backend = jit().backend.lock();
+    let compiled = backend.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
     let provisional = assumptions.missed_constant.get();
     history(&method).looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.
     if provisional && heat == Heat::Looping {
         return None;
     }
-    let places = workshop.space.install(std::slice::from_ref(&compiled))?;
-    let code = CompiledMethod::describe(method, &compiled, places[0]);
+    let installed = backend.space.install(std::slice::from_ref(&compiled))?;
+    let code = CompiledMethod::describe(method, &compiled, installed[0]);
     Some(Precompiled { method, code, needs: assumptions.needs.take(), provisional })
 }
 
@@ -162,7 +161,7 @@ impl Precompiled {
         history.cached.store(Some(arena.put(CachedCode { code, needs: arena.copy(&needs), met, provisional, wait })));
         method.countdown.store(1, Relaxed);
         if needs.is_empty() && !provisional {
-            history.adopt(method, code);
+            history.activate(method, code);
         }
     }
 }
@@ -188,13 +187,13 @@ impl History {
     pub(super) fn take_cached(&self, method: MethodRef) -> Offer {
         let Some(cached) = self.cached.load().filter(|_| self.newest.load().is_none()) else { return Offer::Nothing };
         if cached.try_to_meet_needs() {
-            let _one_at_a_time = jit().workshop.lock();
+            let _one_at_a_time = jit().backend.lock();
             if cached.provisional && IS_RUN_LONG.load(Relaxed) {
                 self.cached.store(None);
                 return Offer::Later(DEFAULT_JIT_THRESHOLD);
             }
             if self.newest.load().is_none() {
-                self.adopt(method, cached.code);
+                self.activate(method, cached.code);
                 PROVISIONAL.lock().extend(cached.provisional.then_some(method));
             }
             return self.newest.load().map_or(Offer::Nothing, Offer::Code);
@@ -211,7 +210,7 @@ impl History {
 
 /// Has each method that runs provisional code compiled again, once it proves to be still in use.
 pub fn retire_provisional() {
-    let _one_at_a_time = jit().workshop.lock();
+    let _one_at_a_time = jit().backend.lock();
     IS_RUN_LONG.store(true, Relaxed);
     for method in PROVISIONAL.lock().drain(..) {
         let history = history(&method);
@@ -240,17 +239,17 @@ pub(super) fn forget(is_dead: impl Fn(StorageRef) -> bool) {
 
 /// All the code after the stubs.
 pub fn export_code() -> Vec<u8> {
-    jit().workshop.lock().space.contents()[jit().stubs_len..].to_vec()
+    jit().backend.lock().space.contents()[jit().stubs_len..].to_vec()
 }
 
 /// Puts back the next piece of what `export_code` gave, in a space that had only its stubs. Every piece but the last
 /// must be a whole number of pages.
 pub fn import_code(piece: &[u8]) -> std::io::Result<()> {
-    jit().workshop.lock().space.write(piece).map(drop)
+    jit().backend.lock().space.write(piece).map(drop)
 }
 
 /// Undoes `import_code`, before anything has run.
 pub fn discard_imported_code() {
-    let space = &mut jit().workshop.lock().space;
+    let space = &mut jit().backend.lock().space;
     space.free(CODE.start + jit().stubs_len, space.contents().len() - jit().stubs_len);
 }

@@ -37,10 +37,11 @@ static JIT: OnceLock<Jit> = OnceLock::new();
 struct Jit {
     stubs: Stubs,
     stubs_len: usize,
-    workshop: Mutex<Workshop>,
+    backend: Mutex<Backend>,
 }
 
-struct Workshop {
+/// One thread at a time compiles and installs code.
+struct Backend {
     space: CodeSpace,
     compiler: Option<Compiler>,
 }
@@ -74,7 +75,7 @@ impl History {
     }
 
     /// Makes `code` what calls of the method run.
-    fn adopt(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
+    fn activate(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
         self.newest.store(Some(code));
         // Compiling again costs about as much as two visits for each byte. A lower threshold asks for less patience.
         let threshold = config().jit_threshold.map_or(0, |threshold| threshold.min(DEFAULT_JIT_THRESHOLD));
@@ -85,7 +86,7 @@ impl History {
     }
 }
 
-impl Workshop {
+impl Backend {
     fn compile(&mut self, method: MethodRef, answers: &Answers<'_>) -> Compiled {
         let compile = if hooks::views().wants_annotations() { Compiler::compile_annotated } else { Compiler::compile };
         compile(self.compiler.get_or_insert_with(|| Compiler::new(&jit().stubs)), answers, MethodId(method.address()))
@@ -125,7 +126,7 @@ pub fn initialize() -> io::Result<()> {
     JIT.get_or_init(|| Jit {
         stubs,
         stubs_len: space.contents().len(),
-        workshop: Mutex::new(Workshop { space, compiler: None }),
+        backend: Mutex::new(Backend { space, compiler: None }),
     });
     helpers::install();
 
@@ -203,7 +204,7 @@ fn compile(
     trigger: &'static str,
 ) -> Option<Ptr<CompiledMethod>> {
     let newest = |method: MethodRef| history(&method).newest.load();
-    let mut workshop = jit().workshop.lock();
+    let mut backend = jit().backend.lock();
     if newest(method) != outdated {
         return newest(method);
     }
@@ -214,23 +215,23 @@ fn compile(
     for group in methods.chunks(MOST_IN_ONE_WRITE) {
         let (started, mut times) = (Instant::now(), Vec::with_capacity(group.len()));
         let compile_one = |&method: &MethodRef| {
-            let compiled = workshop.compile(method, &Answers { storage: method.class.storage, assumptions: None });
+            let compiled = backend.compile(method, &Answers { storage: method.class.storage, assumptions: None });
             times.push(started.elapsed());
             compiled
         };
         let batch: Vec<_> = group.iter().map(compile_one).collect();
-        let Some(places) = has_room.then(|| workshop.space.install(&batch)).flatten() else {
+        let Some(addresses) = has_room.then(|| backend.space.install(&batch)).flatten() else {
             method.countdown.store(0, Relaxed);
             tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
             return None;
         };
-        for ((&method, compiled), installed) in group.iter().zip(&batch).zip(places) {
+        for ((&method, compiled), installed) in group.iter().zip(&batch).zip(addresses) {
             counters::METHODS_COMPILED.add(u64::from(newest(method).is_none()));
             counters::BYTECODE_COMPILED.add(compiled.bytecode_bytes.into());
             counters::MACHINE_CODE.add(installed.len as u64);
-            history(&method).adopt(method, CompiledMethod::describe(method, compiled, installed));
+            history(&method).activate(method, CompiledMethod::describe(method, compiled, installed));
         }
-        counters::CODE_SPACE.set(workshop.space.contents().len() as u64);
+        counters::CODE_SPACE.set(backend.space.contents().len() as u64);
         counters::COMPILATIONS.record(started.elapsed());
         let mut previous = Duration::ZERO;
         for ((&compiled_method, compiled), end) in group.iter().zip(batch).zip(times) {
@@ -262,20 +263,20 @@ pub fn method_at(address: usize) -> Option<MethodRef> {
 pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
     warm::forget(&is_dead);
     ahead::forget(&is_dead);
-    if let Some(compiler) = &mut jit().workshop.lock().compiler {
+    if let Some(compiler) = &mut jit().backend.lock().compiler {
         compiler.forget_methods();
     }
     for storage in crate::objects::metadata::registry().storages().filter(|storage| is_dead(*storage)) {
         storage.classes().flat_map(|class| class.methods.pointers()).for_each(discard);
     }
-    counters::CODE_SPACE.set(jit().workshop.lock().space.contents().len() as u64);
+    counters::CODE_SPACE.set(jit().backend.lock().space.contents().len() as u64);
 }
 
 /// Frees the code of a method that is being unloaded.
 fn discard(method: MethodRef) {
     if let Some(prepared) = method.prepared().load() {
         counters::METHODS_UNLOADED.add(u64::from(method.class.is_cacheable()));
-        let mut workshop = jit().workshop.lock();
-        prepared.tiers.versions().for_each(|code| workshop.space.free(code.address as usize, code.len as usize));
+        let mut backend = jit().backend.lock();
+        prepared.tiers.versions().for_each(|code| backend.space.free(code.address as usize, code.len as usize));
     }
 }

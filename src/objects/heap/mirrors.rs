@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use rvm_abi::layout::object::HEADER_SIZE;
 use rvm_classfile::{FieldType, access};
 
-use super::{Place, Ref, Value};
+use super::{JavaValue, Place, Ref};
 use crate::base::memory::Ptr;
 use crate::objects::metadata::{Class, ClassRef, Field, Loader, Module, Shape};
 
@@ -32,19 +32,19 @@ impl ClassRef {
 
 impl Field {
     /// The field's value in `holder`, as it would go on the operand stack.
-    pub fn read(&self, holder: Ref) -> Value {
+    pub fn read(&self, holder: Ref) -> JavaValue {
         self.place_in(holder).read(self.is(access::VOLATILE))
     }
 
-    pub fn write(&self, holder: Ref, value: Value) {
+    pub fn write(&self, holder: Ref, value: JavaValue) {
         self.place_in(holder).write(self.is(access::VOLATILE), value);
     }
 
-    pub fn read_static(&self) -> Value {
+    pub fn read_static(&self) -> JavaValue {
         self.read(self.class.mirror())
     }
 
-    pub fn write_static(&self, value: Value) {
+    pub fn write_static(&self, value: JavaValue) {
         self.write(self.class.mirror(), value);
     }
 

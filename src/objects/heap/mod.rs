@@ -24,4 +24,4 @@ pub use pinned::objects_from;
 pub use place::Place;
 pub use roots::{GLOBALS, Handle, Nullable, Root, RootPool, RootSlot, WEAK_GLOBALS};
 pub use stamp::invalidate_references;
-pub use value::{Primitive, Slot, Stored, Value};
+pub use value::{JavaValue, Primitive, Slot, Stored};

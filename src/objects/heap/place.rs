@@ -9,7 +9,7 @@ use rvm_abi::layout::object::REFERENCE_SHIFT;
 use rvm_classfile::FieldType;
 
 use super::stamp::Stamp;
-use super::{Ref, Slot, Stored, Value, cards};
+use super::{JavaValue, Ref, Slot, Stored, cards};
 use crate::objects::metadata::CellAddress;
 
 /// The address of a field, an array element or a constant cell. Like a `Ref`, it does not survive a
@@ -71,14 +71,14 @@ impl Place {
 
     /// Reads a value as it would go on the operand stack.
     #[inline(always)]
-    pub fn read(self, volatile: bool) -> Value {
+    pub fn read(self, volatile: bool) -> JavaValue {
         let order = if volatile { Ordering::SeqCst } else { Ordering::Relaxed };
         self.widen(with_atomic!(self, self.ty, |atomic| atomic.load(order).into()))
     }
 
     /// Writes a value from the operand stack, narrowing it to the type.
     #[inline(always)]
-    pub fn write(self, volatile: bool, value: Value) {
+    pub fn write(self, volatile: bool, value: JavaValue) {
         let order = if volatile { Ordering::SeqCst } else { Ordering::Relaxed };
         with_atomic!(self, self.ty, |atomic| atomic.store(self.narrow(value) as _, order));
         self.after_write();
@@ -86,7 +86,7 @@ impl Place {
 
     /// Stores `new` if the place holds `expected`, as a volatile access, and returns what it held.
     #[inline]
-    pub fn compare_exchange(self, expected: Value, new: Value) -> Value {
+    pub fn compare_exchange(self, expected: JavaValue, new: JavaValue) -> JavaValue {
         let (expected, new) = (self.narrow(expected), self.narrow(new));
         let found = with_atomic!(self, self.ty, |atomic| {
             let result = atomic.compare_exchange(expected as _, new as _, Ordering::SeqCst, Ordering::SeqCst);
@@ -111,7 +111,7 @@ impl Place {
     }
 
     #[inline(always)]
-    fn widen(self, bits: u64) -> Value {
+    fn widen(self, bits: u64) -> JavaValue {
         let slot = Slot(match self.ty {
             FieldType::Byte | FieldType::Boolean => bits as i8 as u64,
             FieldType::Short => bits as i16 as u64,
@@ -119,11 +119,11 @@ impl Place {
             _ => bits,
         });
         // SAFETY: the bits came from a place of this type.
-        unsafe { Value::from_slot(self.ty.kind(), slot) }
+        unsafe { JavaValue::from_slot(self.ty.kind(), slot) }
     }
 
     #[inline(always)]
-    fn narrow(self, value: Value) -> u64 {
+    fn narrow(self, value: JavaValue) -> u64 {
         assert!(value.is_reference() == (self.ty == FieldType::Reference), "a reference and a number are confused");
         let Slot(bits) = value.slot();
         match self.ty {

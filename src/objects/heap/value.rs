@@ -25,13 +25,13 @@ impl Slot {
 
 /// A value with its kind. If it is a reference, it is as short-lived as a [`Ref`].
 #[derive(Clone, Copy)]
-pub struct Value {
+pub struct JavaValue {
     kind: Kind,
     slot: Slot,
     stamp: Stamp,
 }
 
-impl Value {
+impl JavaValue {
     /// # Safety
     /// If the kind is `Reference`, the slot must hold one.
     #[inline(always)]
@@ -72,13 +72,13 @@ impl Value {
     }
 }
 
-impl<T: Stored> From<T> for Value {
+impl<T: Stored> From<T> for JavaValue {
     fn from(value: T) -> Self {
         Self { kind: T::TYPE.kind(), slot: value.to_slot(), stamp: Stamp::now() }
     }
 }
 
-impl From<Ref> for Value {
+impl From<Ref> for JavaValue {
     fn from(object: Ref) -> Self {
         Some(object).into()
     }

@@ -8,7 +8,7 @@ use rvm_classfile::{FieldType, Kind, descriptor};
 
 use super::Thread;
 use crate::base::memory::Ptr;
-use crate::objects::heap::{RootSlot, Slot, Stored, Value};
+use crate::objects::heap::{JavaValue, RootSlot, Slot, Stored};
 use crate::objects::metadata::MethodRef;
 
 /// The end of a frame. Offsets from it must come from the shape of the frame's method.
@@ -115,9 +115,9 @@ impl FramePointer {
     /// # Safety
     /// As for `slot`, and the slot must hold a value of this kind.
     #[inline]
-    pub unsafe fn value(self, offset: i32, kind: Kind) -> Value {
+    pub unsafe fn value(self, offset: i32, kind: Kind) -> JavaValue {
         // SAFETY: the caller vouches for it.
-        unsafe { Value::from_slot(kind, self.slot(offset)) }
+        unsafe { JavaValue::from_slot(kind, self.slot(offset)) }
     }
 
     /// The caller's frame, given this one's size.
@@ -137,7 +137,7 @@ impl FramePointer {
     }
 }
 
-/// A method's activation on a stopped stack.
+/// A method's activation at a safepoint.
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub pointer: FramePointer,
@@ -153,7 +153,7 @@ impl Frame {
         unsafe { self.pointer.position() }
     }
 
-    /// The offset of the instruction that the frame has stopped at; zero for a native method.
+    /// The offset of the instruction that the frame is at; zero for a native method.
     #[inline]
     pub fn bci(self) -> u16 {
         match self.position().as_compiled() {
@@ -240,7 +240,7 @@ pub struct FrameLock {
 }
 
 /// The offset from the caller's frame pointer, and the kind, of each argument of a call.
-pub fn argument_places(descriptor: &[u8], has_receiver: bool) -> impl Iterator<Item = (i32, Kind)> {
+pub fn argument_offsets(descriptor: &[u8], has_receiver: bool) -> impl Iterator<Item = (i32, Kind)> {
     let parameters = descriptor::parameters(descriptor).filter_map(FieldType::of).map(|ty| ty.kind());
     has_receiver.then_some(Kind::Reference).into_iter().chain(parameters).scan(0, |index, kind| {
         *index += kind.slots();

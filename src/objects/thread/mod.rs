@@ -24,7 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 use memmap2::MmapMut;
 use rvm_abi::layout::Context;
 
-pub use frame::{Frame, FrameLock, FramePointer, OpHeader, argument_places};
+pub use frame::{Frame, FrameLock, FramePointer, OpHeader, argument_offsets};
 pub use jni_state::JniState;
 pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
 pub use native::{FAULTS, unblock};

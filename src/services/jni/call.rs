@@ -16,7 +16,7 @@ use crate::gc;
 use crate::objects::heap::{RootSlot, Slot};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::stacks::{has_room_for_c, on_os_stack};
-use crate::objects::thread::{FramePointer, Thread, argument_places};
+use crate::objects::thread::{FramePointer, Thread, argument_offsets};
 
 const REAL_REGISTERS: usize = 8;
 const WORD_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 };
@@ -51,7 +51,7 @@ impl Function {
         // The first word is the `JNIEnv`, and the second is the receiver or the class.
         let mut words = REAL_REGISTERS + 1 + usize::from(method.is_static())..stack;
         let (mut reals, mut stack) = (0..REAL_REGISTERS, stack..WIDEST);
-        let parameters = argument_places(method.descriptor(), !method.is_static()).map(|(offset, kind)| {
+        let parameters = argument_offsets(method.descriptor(), !method.is_static()).map(|(offset, kind)| {
             let registers = if matches!(kind, Kind::Float | Kind::Double) { &mut reals } else { &mut words };
             let position = registers.next().or_else(|| stack.next()).expect("at most 255 parameters");
             Parameter { kind, offset, position: position as u16 }

@@ -10,7 +10,7 @@ use super::references::Object;
 use super::table::FUNCTIONS;
 use crate::execution::runtime::{self, Throws};
 use crate::gc;
-use crate::objects::heap::{Slot, Value};
+use crate::objects::heap::{JavaValue, Slot};
 use crate::objects::thread::stacks::on_vm_stack;
 use crate::objects::thread::{JniState, Thread};
 
@@ -140,18 +140,18 @@ impl<T: Copy> Buffer<T> {
 /// The C type of a Java value.
 pub trait Passed: Copy + Default {
     const TYPE: FieldType;
-    fn to_java(self) -> Value;
-    fn from_java(thread: &Thread, value: Value) -> Self;
+    fn to_java(self) -> JavaValue;
+    fn from_java(thread: &Thread, value: JavaValue) -> Self;
 }
 
 macro_rules! primitives {
     ($($c:ty: $java:ident),*) => {$(
         impl Passed for $c {
             const TYPE: FieldType = FieldType::$java;
-            fn to_java(self) -> Value {
-                Value::from(self)
+            fn to_java(self) -> JavaValue {
+                JavaValue::from(self)
             }
-            fn from_java(_: &Thread, value: Value) -> Self {
+            fn from_java(_: &Thread, value: JavaValue) -> Self {
                 value.get()
             }
         }
@@ -161,24 +161,24 @@ primitives!(u8: Boolean, i8: Byte, u16: Char, i16: Short, i32: Int, i64: Long, f
 
 impl Passed for Object {
     const TYPE: FieldType = FieldType::Reference;
-    fn to_java(self) -> Value {
-        Value::from(self.get())
+    fn to_java(self) -> JavaValue {
+        JavaValue::from(self.get())
     }
-    fn from_java(thread: &Thread, value: Value) -> Self {
+    fn from_java(thread: &Thread, value: JavaValue) -> Self {
         Self::local(thread, value.get::<Option<_>>())
     }
 }
 
 /// The value that C code left in the low bits of a register, whose other bits may be anything.
 #[inline]
-pub fn from_register(ty: FieldType, bits: u64) -> Value {
+pub fn from_register(ty: FieldType, bits: u64) -> JavaValue {
     match ty {
-        FieldType::Boolean => Value::from(bits as u8 != 0),
-        FieldType::Byte => Value::from(bits as i8),
-        FieldType::Char => Value::from(bits as u16),
-        FieldType::Short => Value::from(bits as i16),
-        FieldType::Int | FieldType::Float => Value::number(ty.kind(), Slot::of(bits as i32)),
-        FieldType::Long | FieldType::Double => Value::number(ty.kind(), Slot(bits)),
+        FieldType::Boolean => JavaValue::from(bits as u8 != 0),
+        FieldType::Byte => JavaValue::from(bits as i8),
+        FieldType::Char => JavaValue::from(bits as u16),
+        FieldType::Short => JavaValue::from(bits as i16),
+        FieldType::Int | FieldType::Float => JavaValue::number(ty.kind(), Slot::of(bits as i32)),
+        FieldType::Long | FieldType::Double => JavaValue::number(ty.kind(), Slot(bits)),
         // SAFETY: where the signature says so, C code passes a reference.
         FieldType::Reference => unsafe { Object::from_bits(bits) }.to_java(),
     }

@@ -13,7 +13,7 @@ use super::references::Object;
 use crate::base::memory::Ptr;
 use crate::execution::loading::lookup;
 use crate::execution::runtime::{self, Throws, throw};
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::metadata::{MethodRef, Signature};
 use crate::objects::thread::Thread;
 
@@ -77,7 +77,7 @@ fn invoke(env: Env, dispatch: Dispatch, target: Object, id: MethodId, mut next: 
             Dispatch::Constructor => Object::local(thread, runtime::instantiate(thread, target.class(thread)?)?),
             _ => target,
         };
-        let mut arguments = SmallVec::<[Value; 8]>::new();
+        let mut arguments = SmallVec::<[JavaValue; 8]>::new();
         if dispatch != Dispatch::Static {
             arguments.push(target.non_null(thread)?.into());
         }

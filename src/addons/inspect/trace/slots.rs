@@ -4,7 +4,7 @@ use std::fmt;
 
 use rvm_classfile::{Body, FieldType, Flow, Kind, descriptor, text};
 
-use crate::objects::heap::{Ref, Value};
+use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Frame;
@@ -63,7 +63,7 @@ impl Slots {
     }
 }
 
-fn literal(ty: FieldType, value: Value) -> String {
+fn literal(ty: FieldType, value: JavaValue) -> String {
     match ty {
         FieldType::Boolean => (value.get::<i32>() != 0).to_string(),
         FieldType::Char => match char::from_u32(value.get::<i32>() as u32) {

@@ -226,7 +226,7 @@ impl Translator<'_> {
     fn call(&mut self, kind: InvokeKind, index: u16) {
         let descriptor = self.body.pool.descriptor_of(index);
         let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
-        let places: SmallVec<[_; 8]> = crate::objects::thread::argument_places(descriptor, has_receiver).collect();
+        let places: SmallVec<[_; 8]> = crate::objects::thread::argument_offsets(descriptor, has_receiver).collect();
         for &(offset, kind) in places.iter().skip(1).rev() {
             let (value, emitted) = (self.pop(kind.slots()), self.drafts.len());
             self.send(value, offset);

@@ -112,7 +112,7 @@ impl Translator<'_> {
             if self.lazy[depth] != Operand::Home && should(depth, self.lazy[depth]) {
                 let operand = std::mem::replace(&mut self.lazy[depth], Operand::Home);
                 self.place(operand, self.shape.operand(depth as u16));
-                // Nothing else holds the value now, so the collector must see the slot if this bytecode stops.
+                // Nothing else holds the value now, so the collector must see the slot if this bytecode is a safepoint.
                 self.vacant &= !(1 << depth);
             }
         }

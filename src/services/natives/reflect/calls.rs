@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::members::parameter_types;
 use crate::execution::runtime::reflection::method_of;
 use crate::execution::runtime::{self, Throws, throw, widen};
-use crate::objects::heap::{Handle, Ref, Value};
+use crate::objects::heap::{Handle, JavaValue, Ref};
 use crate::objects::jdk::exceptions::INVOCATION_TARGET;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Thread;
@@ -70,7 +70,7 @@ fn unpack(
     executable: Ref,
     receiver: Option<Ref>,
     arguments: Option<Handle<'_>>,
-) -> Throws<SmallVec<[Value; 8]>> {
+) -> Throws<SmallVec<[JavaValue; 8]>> {
     let types = parameter_types(executable);
     if types.length() != arguments.map_or(0, |arguments| arguments.load().length()) {
         throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
@@ -89,7 +89,7 @@ fn unpack(
 }
 
 /// The value in a wrapper, widened to `ty`.
-pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<Value> {
+pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<JavaValue> {
     let Some(wrapper) = wrapper else { throw!(thread, ILLEGAL_ARGUMENT) };
     wrapper.unbox().and_then(|(from, value)| widen(from, value, ty)).map_or_else(|| refuse_type(thread), Ok)
 }
