@@ -23,12 +23,15 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     let live = LiveWords(vec![0; (spaces.old.len() / ALIGNMENT).div_ceil(BITS) + 1]);
     let mut marker =
         Marker { live, unscanned: Vec::new(), storages: Vec::new(), discovered: Discovered::default(), clear_soft };
-    registry().storages().for_each(|storage| storage.reached.store(false, Relaxed));
-    registry()
-        .storages()
-        .filter(|storage| storage.permanent || storage.held.load(Relaxed))
-        .for_each(|storage| marker.reach(storage));
-    world.threads.iter().flat_map(|thread| thread.frames()).for_each(|frame| marker.reach(frame.method.class.storage));
+    for storage in registry().storages() {
+        storage.reached.store(false, Relaxed);
+    }
+    for storage in registry().storages().filter(|storage| storage.permanent || storage.held.load(Relaxed)) {
+        marker.reach(storage);
+    }
+    for frame in world.threads.iter().flat_map(|thread| thread.frames()) {
+        marker.reach(frame.method.class.storage);
+    }
     roots::update(world, |object| {
         marker.mark(object);
         object
@@ -42,7 +45,9 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     roots::update(world, |object| plan.destination(object));
     roots::sweep_weak(|object| Some(plan.destination(object)));
     INTERNED.lock().sweep_old(|string| plan.live.contains(string).then(|| plan.destination(string)));
-    registry().storages().flat_map(|storage| storage.pinned_objects()).for_each(|object| plan.update_fields(object));
+    for object in registry().storages().flat_map(|storage| storage.pinned_objects()) {
+        plan.update_fields(object);
+    }
     plan.compact(spaces);
 }
 
@@ -131,8 +136,12 @@ impl Marker {
                 self.scan(object);
             }
             let Some(storage) = self.storages.pop() else { return };
-            storage.dependencies().for_each(|other| self.reach(other));
-            storage.pinned_objects().for_each(|object| object.for_each_reference(|place| self.follow(place)));
+            for other in storage.dependencies() {
+                self.reach(other);
+            }
+            for object in storage.pinned_objects() {
+                object.for_each_reference(|place| self.follow(place));
+            }
         }
     }
 
@@ -146,7 +155,11 @@ impl Marker {
             Shape::Reference(kind) if !self.discovered.add(object, kind, self.clear_soft) => {
                 self.follow(referent_of(object))
             }
-            Shape::Loader => Loader::of(object).into_iter().for_each(|loader| self.reach(loader.storage)),
+            Shape::Loader => {
+                if let Some(loader) = Loader::of(object) {
+                    self.reach(loader.storage);
+                }
+            }
             _ => {}
         }
     }
@@ -189,7 +202,9 @@ fn unload() {
             tracing::info!(target: "class", %class, "unloaded {class}");
             counters::CLASSES_UNLOADED.add(1);
         }
-        storage.pinned.chunks().for_each(|chunk| cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end));
+        for chunk in storage.pinned.chunks() {
+            cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end);
+        }
     }
     // SAFETY: the world is stopped, nothing live reaches these storages, and the weak tables have just forgotten them.
     unsafe { Storage::free_all(is_dead) };
@@ -205,8 +220,12 @@ struct Plan {
 
 impl Plan {
     fn new(live: LiveWords) -> Self {
-        let before =
-            live.0.iter().scan(0, |total, block| Some(std::mem::replace(total, *total + block.count_ones()))).collect();
+        let mut before = Vec::with_capacity(live.0.len());
+        let mut total = 0;
+        for block in &live.0 {
+            before.push(total);
+            total += block.count_ones();
+        }
         let settled = OLD + live.0.iter().take_while(|&&block| block == u64::MAX).count() * BITS * ALIGNMENT;
         Self { live, before, settled }
     }

@@ -63,5 +63,7 @@ pub fn record(full: bool, started: Instant, before: Sizes, after: &Spaces) {
     let history = &mut *HISTORY.lock();
     let last = if full { &mut history.last_full } else { &mut history.last_young };
     *last = Some(Collection { started, ended: Instant::now(), before, after: sizes(after) });
-    history.peaks.iter_mut().zip(before).for_each(|(peak, size)| *peak = peak.max(size));
+    for (peak, size) in history.peaks.iter_mut().zip(before) {
+        *peak = peak.max(size);
+    }
 }

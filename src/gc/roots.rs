@@ -11,7 +11,9 @@ pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
         maps.take_weak_roots();
         for thread in &world.threads {
             thread.for_each_root(&mut update);
-            thread.frames().for_each(|frame| maps.visit_roots(frame, &mut update));
+            for frame in thread.frames() {
+                maps.visit_roots(frame, &mut update);
+            }
         }
     });
     GLOBALS.lock().slots().for_each(&mut update);

@@ -52,7 +52,9 @@ pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) -> usiz
         discovered: Discovered::default(),
     };
 
-    carded.into_iter().for_each(|space| cards::drain(space, |card| scavenger.scan_card(card)));
+    for space in carded {
+        cards::drain(space, |card| scavenger.scan_card(card));
+    }
     roots::update(world, |object| if scavenger.is_condemned(object) { scavenger.evacuate(object) } else { object });
     scavenger.drain();
     references::process(&mut scavenger);
@@ -62,11 +64,15 @@ pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) -> usiz
     let Scavenger { copies, survived_twice, .. } = scavenger;
     let vacated = std::mem::replace(&mut spaces.survivors, copies);
     if super::is_stressing() {
-        // SAFETY: nothing live is left in either. A stale reference now finds no object.
-        [spaces.eden.clone(), vacated].into_iter().for_each(|space| unsafe { pages::zero(space) });
+        for space in [spaces.eden.clone(), vacated] {
+            // SAFETY: nothing live is left in either. A stale reference now finds no object.
+            unsafe { pages::zero(space) };
+        }
     } else if promotion == Promotion::Final {
-        // SAFETY: both survivor spaces are empty.
-        SURVIVORS.into_iter().for_each(|space| unsafe { pages::release(space..space + (SURVIVORS[1] - SURVIVORS[0])) });
+        for space in SURVIVORS {
+            // SAFETY: both survivor spaces are empty.
+            unsafe { pages::release(space..space + (SURVIVORS[1] - SURVIVORS[0])) };
+        }
     }
     spaces.eden = EDEN..EDEN;
     survived_twice
@@ -155,13 +161,13 @@ impl Scavenger<'_> {
 unsafe fn copy_words(from: *const usize, to: *mut usize, words: usize) {
     // SAFETY: the caller provides two separate ranges of that many words. The halves may overlap each other.
     unsafe {
+        let copy_both_ends = |count: usize| {
+            to.copy_from_nonoverlapping(from, count);
+            to.add(words - count).copy_from_nonoverlapping(from.add(words - count), count);
+        };
         match words {
-            2..=4 => {
-                [0, words - 2].into_iter().for_each(|start| to.add(start).copy_from_nonoverlapping(from.add(start), 2))
-            }
-            5..=8 => {
-                [0, words - 4].into_iter().for_each(|start| to.add(start).copy_from_nonoverlapping(from.add(start), 4))
-            }
+            2..=4 => copy_both_ends(2),
+            5..=8 => copy_both_ends(4),
             _ => to.copy_from_nonoverlapping(from, words),
         }
     }

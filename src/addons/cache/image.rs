@@ -131,7 +131,9 @@ pub fn write(store: &Store, key: &str, contents: Option<Contents>) -> io::Result
         regions.map(|region| unsafe { pages::bytes(region) } as &[u8]).chain([&code[..]]).collect();
     let description = postcard::to_stdvec(&description).map_err(io::Error::other)?;
     let mut checksum = crc32fast::Hasher::new();
-    [&description[..]].iter().chain(&regions).for_each(|part| checksum.update(part));
+    for part in [&description[..]].iter().chain(&regions) {
+        checksum.update(part);
+    }
     let preamble = [checksum.finalize(), description.len() as u32].map(u32::to_le_bytes);
     store.write(key, &[&[preamble.as_flattened(), &description], &regions[..]].concat())
 }
@@ -180,8 +182,10 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
         || checksum.finalize() != expected
     {
         ahead::discard_imported_code();
-        // SAFETY: nothing has used what was read.
-        layout.regions().into_iter().for_each(|region| unsafe { pages::release(region) });
+        for region in layout.regions() {
+            // SAFETY: nothing has used what was read.
+            unsafe { pages::release(region) };
+        }
         return Err(Refusal::Damaged);
     }
 
@@ -191,7 +195,9 @@ pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refus
         let strings = layout.interned.iter().map(|&(hash, offset)| (hash, Ref::at(OLD + offset as usize)));
         INTERNED.lock().extend(strings);
 
-        layout.stand_ins.iter().for_each(|&address| adoption::add_stand_in(LoaderRef::at(address)));
+        for &address in layout.stand_ins.iter() {
+            adoption::add_stand_in(LoaderRef::at(address));
+        }
     }
     Ok(contents)
 }

@@ -324,7 +324,9 @@ fn request_inputs(thread: &Thread, from: ClassRef, prediction: &Prediction, site
             return Ok(false);
         }
     }
-    generated.supertypes().try_for_each(|supertype| supertype.link(thread))?;
+    for supertype in generated.supertypes() {
+        supertype.link(thread)?;
+    }
     Ok(true)
 }
 

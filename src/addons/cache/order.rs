@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek};
-use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
+use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 
 use super::Session;
@@ -83,12 +83,7 @@ impl<'a> Order<'a> {
 }
 
 fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a descriptor that is returned is new.
-    match unsafe { libc::memfd_create(c"rvm-cache".as_ptr(), libc::MFD_CLOEXEC) } {
-        ..0 => Err(io::Error::last_os_error()),
-        // SAFETY: as above.
-        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
-    }
+    Ok(memfd_create("rvm-cache", MemfdFlags::CLOEXEC)?.into())
 }
 
 /// The builder may outlive this process, and shares no pipe or terminal with it.

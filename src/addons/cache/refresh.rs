@@ -19,15 +19,16 @@ use crate::services::natives::new_platform_string;
 
 /// In the builder: runs the static initialisers that are wanted and would do the same in any run.
 pub fn initialize_pure_classes(thread: &Thread, is_wanted: impl Fn(&str) -> bool) -> Throws<()> {
-    state::READ_OWN_PROPERTIES.iter().try_for_each(|class| class.initialized(thread).map(drop))?;
+    for class in state::READ_OWN_PROPERTIES.iter() {
+        class.initialized(thread)?;
+    }
     // With the properties gone, one that read them after all would fail.
     let system = jdk::SYSTEM.get().mirror();
     let properties = thread.root(system.get(&state::system::PROPERTIES));
     system.set(&state::system::PROPERTIES, None);
-    state::PURE
-        .iter()
-        .filter(|class| is_wanted(class.name))
-        .try_for_each(|class| class.initialized(thread).map(drop))?;
+    for class in state::PURE.iter().filter(|class| is_wanted(class.name)) {
+        class.initialized(thread)?;
+    }
     system.set(&state::system::PROPERTIES, properties.load());
     Ok(())
 }

@@ -14,7 +14,7 @@ use super::profile::{CallUse, ClassOrigin, ClassUse, FileSource, FileUse, Method
 use super::{adoption, provenance};
 use crate::base::config::DEFAULT_JIT_THRESHOLD;
 use crate::base::memory::Ptr;
-use crate::execution::invoke::shortcuts;
+use crate::execution::invoke::{Specifier, shortcuts};
 use crate::execution::loading::{self, Definition, Origin, resolve};
 use crate::execution::runtime::call_site::{self, Link};
 use crate::execution::runtime::inline_cache::VirtualSite;
@@ -63,7 +63,9 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
     let classes: Vec<ClassRef> = registry().classes().chain(replay.drafts.keys().copied()).collect();
     let all_methods = || classes.iter().flat_map(|class| class.methods.pointers());
     // The builder only interprets, so the counters that lead to compilation have yet to be set.
-    all_methods().for_each(|method| method.arm_counters(DEFAULT_JIT_THRESHOLD));
+    for method in all_methods() {
+        method.arm_counters(DEFAULT_JIT_THRESHOLD);
+    }
     let warm = methods.iter().filter(|(method, used)| used.heat != Heat::Cold && method.prepared().load().is_some());
     let compiled: Vec<_> =
         warm.filter_map(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).collect();
@@ -222,7 +224,7 @@ impl<'a> Replay<'a> {
         if kind != InvokeKind::Dynamic {
             return self.attempt(call_site::link_ahead(self.thread, caller, site))?;
         }
-        let (linkage, inputs) = shortcuts::link_with_inputs(self.thread, from, index)?;
+        let (linkage, inputs) = shortcuts::link_with_inputs(self.thread, from, Specifier::of(&from, index))?;
         let link = site.set_link(Link::dynamic(from, kind, from.pool().descriptor_of(index), self.attempt(linkage)?));
         if let Some(draft) = self.drafts.get_mut(&from) {
             draft.site_inputs.insert(site, inputs);

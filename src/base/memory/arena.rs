@@ -66,7 +66,13 @@ impl ChunkPool {
             }
         }
         stretches.sort_unstable_by_key(|stretch| (stretch.start, stretch.end));
-        stretches.dedup_by(|next, joined| (joined.end == next.start).then(|| joined.end = next.end).is_some());
+        stretches.dedup_by(|next, joined| {
+            let touches = joined.end == next.start;
+            if touches {
+                joined.end = next.end;
+            }
+            touches
+        });
         stretches.sort_unstable_by_key(Range::len);
         pool.unused = stretches.pop().expect("there is at least the old one");
         for mut rest in stretches {

@@ -43,7 +43,9 @@ impl<T: Keyed + 'static> Table<T> {
         if (self.len as usize + 1) * 2 > self.entries.len() {
             let larger = arena.defaults((self.entries.len() * 2).max(4));
             let old = std::mem::replace(&mut self.entries, larger);
-            old.iter().filter_map(Cell::get).for_each(|entry| self.place(entry));
+            for entry in old.iter().filter_map(Cell::get) {
+                self.place(entry);
+            }
         }
         self.place((hash(value.key()), value));
         self.len += 1;

@@ -1,5 +1,6 @@
 //! Reserving and returning pages at fixed addresses.
 
+use rustix::process::{Resource, getrlimit};
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd};
@@ -9,12 +10,8 @@ pub use rvm_abi::layout::map::GRANULE;
 
 /// What `ulimit -d` allows, if it is set.
 pub fn data_limit() -> Option<usize> {
-    static LIMIT: LazyLock<Option<usize>> = LazyLock::new(|| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: the call writes only `limit`.
-        unsafe { libc::getrlimit(libc::RLIMIT_DATA, &raw mut limit) };
-        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
-    });
+    static LIMIT: LazyLock<Option<usize>> =
+        LazyLock::new(|| getrlimit(Resource::Data).current.map(|bytes| bytes as usize));
     *LIMIT
 }
 

@@ -123,7 +123,9 @@ impl MethodRef {
         if let Some(prepared) = self.prepared().load().filter(|prepared| prepared.is_compilable()) {
             self.countdown.store(threshold, Relaxed);
             let headers = prepared.usual.ops.iter().filter(|op| op.opcode() == Opcode::Loop);
-            headers.for_each(|header| header.set_c(tiering::loop_threshold(threshold)));
+            for header in headers {
+                header.set_c(tiering::loop_threshold(threshold));
+            }
         }
     }
 

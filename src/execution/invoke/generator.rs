@@ -72,7 +72,9 @@ impl Generator {
 
     /// Pushes the parameters of a descriptor, which start at local `first`.
     pub fn load_arguments(&mut self, descriptor: &[u8], first: u16) {
-        locals(descriptor, first).for_each(|(kind, slot)| self.emit(Instruction::Load(kind, slot)));
+        for (kind, slot) in locals(descriptor, first) {
+            self.emit(Instruction::Load(kind, slot));
+        }
     }
 
     /// Replaces a `float`, or any other primitive, with its `String.valueOf`.
@@ -132,7 +134,9 @@ pub fn shared(thread: &Thread, name: &[u8], write: impl FnOnce(&mut Generator)) 
             })?
         }
     };
-    class.methods.iter().for_each(|method| method.add_traits(traits::HIDDEN | traits::LAMBDA_FORM));
+    for method in class.methods.iter() {
+        method.add_traits(traits::HIDDEN | traits::LAMBDA_FORM);
+    }
     class.initialize(thread).map(|()| class)
 }
 

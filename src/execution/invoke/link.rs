@@ -8,16 +8,31 @@ use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{JavaValue, Ref};
 use crate::objects::jdk::invoke::{method_handle, method_handle_natives, reference_kind};
 use crate::objects::jdk::{self, KnownMethod};
-use crate::objects::metadata::{ClassRef, MethodRef};
+use crate::objects::metadata::{Class, ClassRef, MethodRef};
 use crate::objects::thread::Thread;
 
+/// The constant of an `invokedynamic`.
+#[derive(Clone, Copy)]
+pub struct Specifier<'a> {
+    pub bootstrap: u16,
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+}
+
+impl<'a> Specifier<'a> {
+    pub fn of(from: &'a Class, index: u16) -> Self {
+        match from.pool().get(index) {
+            Some(Constant::InvokeDynamic { bootstrap, name, descriptor }) => Self { bootstrap, name, descriptor },
+            _ => unreachable!("the code was verified"),
+        }
+    }
+}
+
 pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Throws<Linkage> {
-    if let Some(linkage) = shortcuts::link_call_site(thread, from, index) {
+    let specifier @ Specifier { bootstrap, name, descriptor } = Specifier::of(&from, index);
+    if let Some((linkage, _)) = shortcuts::link_with_inputs(thread, from, specifier) {
         return linkage;
     }
-    let Some(Constant::InvokeDynamic { bootstrap, name, descriptor }) = from.pool().get(index) else {
-        unreachable!("the code was verified")
-    };
     let arguments = constants::bootstrap_arguments(thread, from, index, bootstrap, name, descriptor)?;
     ask_linker(thread, from, &method_handle_natives::LINK_CALL_SITE, arguments)
 }

@@ -33,11 +33,14 @@ fn fill_method(name: Ref, class: ClassRef, method: MethodRef, kind: u8) {
 
 /// The kind of call that runs what the bytecode for `method` would, as a member of `class`.
 fn natural_kind(class: ClassRef, method: MethodRef) -> u8 {
-    match () {
-        () if method.is_static() => INVOKE_STATIC,
-        () if method.binds_directly() => INVOKE_SPECIAL,
-        () if class.is_interface() => INVOKE_INTERFACE,
-        () => INVOKE_VIRTUAL,
+    if method.is_static() {
+        INVOKE_STATIC
+    } else if method.binds_directly() {
+        INVOKE_SPECIAL
+    } else if class.is_interface() {
+        INVOKE_INTERFACE
+    } else {
+        INVOKE_VIRTUAL
     }
 }
 

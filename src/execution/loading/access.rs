@@ -16,10 +16,12 @@ impl Class {
     }
 
     pub fn kind_name(&self) -> &'static str {
-        match () {
-            () if self.is_interface() => "interface",
-            () if self.is(access::ABSTRACT) => "abstract class",
-            () => "class",
+        if self.is_interface() {
+            "interface"
+        } else if self.is(access::ABSTRACT) {
+            "abstract class"
+        } else {
+            "class"
         }
     }
 }

@@ -111,7 +111,9 @@ fn unify(loaders: [LoaderRef; 2], name: &[u8]) -> bool {
 /// Drops the loaders that are about to be unloaded.
 pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
     CONSTRAINTS.lock().retain(|_, sets| {
-        sets.iter_mut().for_each(|set| set.retain(|loader| !is_dead(loader.storage)));
+        for set in sets.iter_mut() {
+            set.retain(|loader| !is_dead(loader.storage));
+        }
         sets.retain(|set| set.len() > 1);
         !sets.is_empty()
     });

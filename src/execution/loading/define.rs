@@ -114,7 +114,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
 
     if origin == Origin::Vm {
         let _keep_loaded = thread.root(class.mirror());
-        class.supertypes().try_for_each(|supertype| supertype.link(thread))?;
+        for supertype in class.supertypes() {
+            supertype.link(thread)?;
+        }
         class.constrain_overrides(thread)?;
         class.set_state(InitState::Linked);
     }

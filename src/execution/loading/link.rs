@@ -21,7 +21,9 @@ impl ClassRef {
             return Ok(());
         }
         runtime::check_native_stack(thread)?;
-        self.supertypes().try_for_each(|supertype| supertype.link(thread))?;
+        for supertype in self.supertypes() {
+            supertype.link(thread)?;
+        }
         if !self.loader.is_boot() && !self.magic {
             if config().verify {
                 self.verify(thread)?;

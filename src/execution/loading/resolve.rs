@@ -156,10 +156,12 @@ pub fn check_package_access(thread: &Thread, loader: LoaderRef, from: ClassRef, 
 }
 
 fn visibility(access: u16) -> &'static str {
-    match () {
-        () if access & flags::PRIVATE != 0 => "private ",
-        () if access & flags::PROTECTED != 0 => "protected ",
-        () => "",
+    if access & flags::PRIVATE != 0 {
+        "private "
+    } else if access & flags::PROTECTED != 0 {
+        "protected "
+    } else {
+        ""
     }
 }
 

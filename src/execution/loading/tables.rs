@@ -96,14 +96,17 @@ impl Vtable {
     pub fn fill(&self, class: ClassRef) {
         inherit_vtable(class);
         let own = self.indices.iter().copied().zip(0..).filter(|&(slot, _)| slot != Method::NOT_VIRTUAL);
-        own.chain(self.overrides.iter().copied())
-            .for_each(|(slot, index)| set_slot(class, slot, class.methods.pointer(index)));
+        for (slot, index) in own.chain(self.overrides.iter().copied()) {
+            set_slot(class, slot, class.methods.pointer(index));
+        }
     }
 }
 
 pub fn inherit_vtable(class: ClassRef) {
     if let Some(parent) = class.superclass {
-        (0..parent.vtable_len).for_each(|slot| set_slot(class, slot, parent.vtable(slot)));
+        for slot in 0..parent.vtable_len {
+            set_slot(class, slot, parent.vtable(slot));
+        }
     }
 }
 

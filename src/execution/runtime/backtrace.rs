@@ -82,7 +82,9 @@ fn record(
         let holder = allocate(jdk::object_array(), mortal.len() + 1)
             .inspect_err(|_| throwable.set(&jdk::throwable::DEPTH, 0))?;
         let contents = [trace.load()].into_iter().chain(mortal.iter().map(|class| class.mirror()));
-        contents.enumerate().for_each(|(index, object)| holder.set_reference_at(index, object));
+        for (index, object) in contents.enumerate() {
+            holder.set_reference_at(index, object);
+        }
         fence(Release);
         throwable.set(&jdk::throwable::BACKTRACE, holder);
     }

@@ -50,7 +50,9 @@ pub fn boot_modules(thread: &Thread) -> Throws<()> {
 /// `Class` and its supertypes are loaded before any mirror can be made, and get theirs afterwards.
 fn load_first_classes(thread: &Thread) -> Throws<()> {
     jdk::CLASS.load(thread)?;
-    registry().classes().for_each(|class| _ = loading::create_mirror(class));
+    for class in registry().classes() {
+        loading::create_mirror(class);
+    }
     loading::create_primitives();
     jdk::OBJECT.get().array_class(thread)?;
     jdk::STRING.load(thread)?;

@@ -9,7 +9,7 @@ use crate::execution::runtime::failures;
 use crate::objects::heap::spaces::SPACES;
 use crate::objects::heap::{GLOBALS, Ref, RootSlot};
 use crate::objects::jdk::{self, KnownClass, exceptions};
-use crate::objects::metadata::{ClassRef, Signature};
+use crate::objects::metadata::{Class, ClassRef, Signature};
 use crate::objects::thread::{Frame, Thread};
 
 /// The current thread has an exception pending.
@@ -154,9 +154,14 @@ pub fn find_handler(thread: &Thread, frame: Frame) -> Option<usize> {
 /// If the class cannot be resolved, that error takes the place of the pending exception.
 fn catches(thread: &Thread, from: ClassRef, index: u16) -> bool {
     use resolve::Resolved;
-    let class = crate::objects::metadata::Class::known(from, index).or_else(|| {
-        let pending = thread.root(thread.take_exception()?);
-        resolve::class(thread, from, index).inspect(|_| _ = throw_object(thread, pending.load())).ok()
-    });
-    class.zip(thread.exception()).is_some_and(|(class, exception)| exception.is_instance_of(class))
+    let class = match Class::known(from, index) {
+        Some(class) => class,
+        None => {
+            let pending = thread.root(thread.take_exception().expect("a pending exception"));
+            let Ok(class) = resolve::class(thread, from, index) else { return false };
+            throw_object(thread, pending.load());
+            class
+        }
+    };
+    thread.exception().is_some_and(|exception| exception.is_instance_of(class))
 }

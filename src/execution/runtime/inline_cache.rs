@@ -209,7 +209,9 @@ impl Ptr<VirtualSite> {
     /// Makes the site megamorphic.
     pub fn give_up(self) {
         // Compiled code looks only in the tables from now on.
-        self.receivers().for_each(|(class, target)| self.fill_table(class, target));
+        for (class, target) in self.receivers() {
+            self.fill_table(class, target);
+        }
         self.cache.others.store(InlineCache::MEGAMORPHIC, Release);
     }
 }

@@ -37,8 +37,10 @@ fn table_entry(index: u32) -> *mut NativeFn {
 pub fn install(jni: Jni) {
     JNI.get_or_init(|| jni);
     let entries = [jni.call].into_iter().chain(NATIVES.iter().map(|native| native.entry));
-    // SAFETY: the table is reserved memory, and no Java code is running yet.
-    (JNI_INDEX..).zip(entries).for_each(|(index, entry)| unsafe { table_entry(index).write(entry) });
+    for (index, entry) in (JNI_INDEX..).zip(entries) {
+        // SAFETY: the table is reserved memory, and no Java code is running yet.
+        unsafe { table_entry(index).write(entry) };
+    }
 }
 
 #[inline]
@@ -63,7 +65,10 @@ pub fn find(method: MethodRef) -> Option<u32> {
             && [native.class, native.name, native.descriptor].map(str::as_bytes)
                 == [method.class.name(), method.name(), method.descriptor()]
     };
-    let &(_, index) = method.class.is_trusted().then(|| BY_KEY.find(spread(method.key.into()), binds))??;
+    if !method.class.is_trusted() {
+        return None;
+    }
+    let &(_, index) = BY_KEY.find(spread(method.key.into()), binds)?;
     assert_ne!(NATIVES[usize::from(index)].has_receiver, method.is_static(), "the receiver of {method}");
     Some(FIRST_INDEX + u32::from(index))
 }

@@ -134,7 +134,9 @@ impl Ref {
     /// A dotted class or package name, in internal form.
     pub fn to_internal_name(self) -> Vec<u8> {
         let mut name = self.to_utf8();
-        name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
+        for byte in name.iter_mut().filter(|byte| **byte == b'.') {
+            *byte = b'/';
+        }
         name
     }
 }

@@ -189,12 +189,16 @@ impl Host for Answers<'_> {
     fn type_test(&self, id: MethodId, index: u16) -> Option<TypeTest> {
         let target = self.resolved::<Class>(method_of(id).class, index)?;
         let class = class_id(target);
-        Some(match () {
-            () if target.innermost().is(access::FINAL) => TypeTest::Exact(class),
-            () if target.is_in_display() => TypeTest::Display { class, offset: target.header.subtype_probe },
-            () if target.is_interface() => TypeTest::Interface { class, hash: target.header.interface_hash },
-            () if target.header.element != 0 => TypeTest::Other { class, ancestor: None },
-            () => TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) },
+        Some(if target.innermost().is(access::FINAL) {
+            TypeTest::Exact(class)
+        } else if target.is_in_display() {
+            TypeTest::Display { class, offset: target.header.subtype_probe }
+        } else if target.is_interface() {
+            TypeTest::Interface { class, hash: target.header.interface_hash }
+        } else if target.header.element != 0 {
+            TypeTest::Other { class, ancestor: None }
+        } else {
+            TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) }
         })
     }
 

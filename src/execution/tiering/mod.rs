@@ -277,6 +277,8 @@ fn discard(method: MethodRef) {
     if let Some(prepared) = method.prepared().load() {
         counters::METHODS_UNLOADED.add(u64::from(method.class.is_cacheable()));
         let mut backend = jit().backend.lock();
-        prepared.tiers.versions().for_each(|code| backend.space.free(code.address as usize, code.len as usize));
+        for code in prepared.tiers.versions() {
+            backend.space.free(code.address as usize, code.len as usize);
+        }
     }
 }

@@ -42,7 +42,9 @@ pub fn mark(address: usize) {
 #[inline]
 pub fn mark_range(range: Range<usize>) {
     if !super::spaces::is_young(range.start) {
-        (range.start / SIZE..range.end.div_ceil(SIZE)).for_each(|index| mark(index * SIZE));
+        for index in range.start / SIZE..range.end.div_ceil(SIZE) {
+            mark(index * SIZE);
+        }
     }
 }
 

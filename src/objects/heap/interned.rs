@@ -50,20 +50,26 @@ impl Interned {
 
     pub fn extend(&mut self, entries: impl ExactSizeIterator<Item = (u32, Ref)>) {
         self.old.reserve(entries.len(), |entry| spread(entry.hash));
-        entries.for_each(|(hash, string)| self.insert(hash, string, false));
+        for (hash, string) in entries {
+            self.insert(hash, string, false);
+        }
     }
 
     /// Replaces each young string by its survivor, or drops it.
     pub fn sweep_young(&mut self, survivor: impl Fn(Ref) -> Option<Ref>) {
         for entry in std::mem::take(&mut self.young) {
-            survivor(entry.string()).into_iter().for_each(|string| self.insert(entry.hash, string, entry.is_programs));
+            if let Some(string) = survivor(entry.string()) {
+                self.insert(entry.hash, string, entry.is_programs);
+            }
         }
     }
 
     /// Replaces each old string by its survivor, or drops it.
     pub fn sweep_old(&mut self, survivor: impl Fn(Ref) -> Option<Ref>) {
         self.old.retain(|entry| {
-            survivor(entry.string()).map(|string| *entry = Entry::new(entry.hash, string, entry.is_programs)).is_some()
+            let Some(string) = survivor(entry.string()) else { return false };
+            *entry = Entry::new(entry.hash, string, entry.is_programs);
+            true
         });
     }
 

@@ -198,15 +198,20 @@ impl Ref {
         if class.shape == Shape::Array(FieldType::Reference) {
             let first = self.address() + ARRAY_ELEMENTS;
             let elements = first.max(window.start)..(first + self.length() * size_of::<u32>()).min(window.end);
-            // SAFETY: these are the addresses of elements.
-            return elements
-                .step_by(size_of::<u32>())
-                .for_each(|address| visit(unsafe { Place::at(address, FieldType::Reference) }));
+            for address in elements.step_by(size_of::<u32>()) {
+                // SAFETY: that is the address of an element.
+                visit(unsafe { Place::at(address, FieldType::Reference) });
+            }
+            return;
         }
         let mut fields = |offsets: &[u32]| {
-            // SAFETY: the class lists the offsets of its references.
-            let places = offsets.iter().map(|&offset| unsafe { self.place(offset, FieldType::Reference) });
-            places.filter(|place| window.contains(&place.address())).for_each(&mut visit);
+            for &offset in offsets {
+                // SAFETY: the class lists the offsets of its references.
+                let place = unsafe { self.place(offset, FieldType::Reference) };
+                if window.contains(&place.address()) {
+                    visit(place);
+                }
+            }
         };
         fields(&class.reference_offsets);
         if class.shape == Shape::Mirror {

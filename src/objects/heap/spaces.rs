@@ -64,7 +64,10 @@ impl Spaces {
     pub fn take_young(&mut self, min: usize, wanted: usize) -> Option<(Range<usize>, Range<usize>)> {
         let free = self.eden_capacity.saturating_sub(self.eden.len());
         let start = self.eden.end;
-        self.eden.end += (free >= min).then(|| free.min(wanted.max(min)))?;
+        if free < min {
+            return None;
+        }
+        self.eden.end += free.min(wanted.max(min));
         let dirty = start..self.eden_touched.clamp(start, self.eden.end);
         self.eden_touched = self.eden_touched.max(self.eden.end);
         Some((start..self.eden.end, dirty))

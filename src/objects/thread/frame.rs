@@ -242,8 +242,11 @@ pub struct FrameLock {
 /// The offset from the caller's frame pointer, and the kind, of each argument of a call.
 pub fn argument_offsets(descriptor: &[u8], has_receiver: bool) -> impl Iterator<Item = (i32, Kind)> {
     let parameters = descriptor::parameters(descriptor).filter_map(FieldType::of).map(|ty| ty.kind());
-    has_receiver.then_some(Kind::Reference).into_iter().chain(parameters).scan(0, |index, kind| {
-        *index += kind.slots();
-        Some((FrameShape::argument(*index - kind.slots()), kind))
+    let receiver = has_receiver.then_some(Kind::Reference);
+    let mut index = 0;
+    receiver.into_iter().chain(parameters).map(move |kind| {
+        let offset = FrameShape::argument(index);
+        index += kind.slots();
+        (offset, kind)
     })
 }

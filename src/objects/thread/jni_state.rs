@@ -60,7 +60,9 @@ impl Locals {
 
     fn release(&mut self, thread: &Thread, first: usize) {
         let mut roots = thread.roots.borrow_mut();
-        self.slots.drain(first..).rev().for_each(|slot| roots.remove(slot));
+        for slot in self.slots.drain(first..).rev() {
+            roots.remove(slot);
+        }
     }
 
     pub fn add(&mut self, thread: &Thread, object: Ref) -> RootSlot {

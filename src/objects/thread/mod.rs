@@ -221,8 +221,10 @@ impl Thread {
     /// Visits the references that the thread holds outside its frames, at a safepoint.
     pub fn for_each_root(&self, mut visit: impl FnMut(RootSlot)) {
         let words = [self.context.exception.as_ptr(), self.context.thread_object.as_ptr(), self.blocked_on.as_ptr()];
-        // SAFETY: each of these words holds a reference or null.
-        words.into_iter().for_each(|word| visit(unsafe { RootSlot::at(word as usize) }));
+        for word in words {
+            // SAFETY: each of these words holds a reference or null.
+            visit(unsafe { RootSlot::at(word as usize) });
+        }
         self.roots.borrow().slots().for_each(&mut visit);
         self.for_each_lock_root(visit);
     }

@@ -249,3 +249,19 @@ fn a_cached_lambda_fails_as_a_fresh_one_does() {
     desk.warm("-Dsize=1 -cp app Fragile");
     desk.reuses_image_as_java("-Dsize=none -cp app Fragile");
 }
+
+#[test]
+fn stress_collects_during_the_boot_and_in_a_cached_run() {
+    let desk = Desk::new();
+    let line = "-cp out Surroundings";
+    let expected = desk.warm(line).stdout;
+    for (cache, summary) in [("", super::REUSED), ("--no-cache", "start-up cache: not used")] {
+        let output = desk.cached(&format!("{cache} --gc-stress=50 --stats {line}")).succeed();
+        assert_eq!(output.stdout, expected);
+        assert!(output.stderr.contains(summary), "{}", output.stderr);
+        assert!(!output.stderr.contains("collections: 0 young"), "{}", output.stderr);
+    }
+    // No `main` runs here, so every collection is during the boot.
+    let boot = desk.rvm("--gc-stress=500 --stats --dry-run -cp out Surroundings").succeed().stderr;
+    assert!(boot.contains(" young, ") && !boot.contains(" 0 full"), "{boot}");
+}

@@ -156,8 +156,8 @@ impl Translator<'_> {
         self.settle_stack();
         // The first argument's slot is free between calls.
         let (lower, upper, spare) = (self.shape.operand(self.depth - 2), self.shape.operand(self.depth - 1), 0);
-        [(lower, spare), (upper, lower), (spare, upper)]
-            .into_iter()
-            .for_each(|(from, to)| self.place(Operand::Copy(from), to));
+        for (from, to) in [(lower, spare), (upper, lower), (spare, upper)] {
+            self.place(Operand::Copy(from), to);
+        }
     }
 }

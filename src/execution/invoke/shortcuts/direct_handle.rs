@@ -38,7 +38,9 @@ pub(super) fn write(code: &mut Guarded, handle: Ref) -> Option<()> {
             }
         }
     };
-    (0..code.site.parameters.len()).for_each(|parameter| code.load(parameter));
+    for parameter in 0..code.site.parameters.len() {
+        code.load(parameter);
+    }
     code.class.call(invoke, owner, method);
     Some(())
 }

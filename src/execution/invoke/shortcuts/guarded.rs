@@ -103,7 +103,9 @@ pub fn link_polymorphic(
 
     let Guarded { mut class, misses, .. } = code;
     class.emit(Return(Kind::of(result)));
-    misses.into_iter().for_each(|branch| class.land(branch));
+    for branch in misses {
+        class.land(branch);
+    }
     class.emit(Load(Kind::Reference, 0));
     class.load_arguments(descriptor, 1);
     class.call_as(InvokeKind::Virtual, resolved.class, resolved, descriptor);

@@ -146,7 +146,9 @@ impl<'a> Lambda<'a> {
         let fields: Vec<u16> = captured.map(declare).collect();
         let constructor = self.write_constructor(&mut class, &fields);
         self.write_factory(&mut class, constructor);
-        self.methods.iter().for_each(|method| self.write_method(&mut class, &fields, method));
+        for method in self.methods.iter() {
+            self.write_method(&mut class, &fields, method);
+        }
         if self.serializable {
             self.write_serializer(&mut class, &fields);
         }
@@ -192,7 +194,9 @@ impl<'a> Lambda<'a> {
             let made = class.class_constant(body.named);
             class.emit_all([New(made), Dup]);
         }
-        fields.iter().for_each(|&field| class.emit_all([Load(Kind::Reference, 0), GetField(field)]));
+        for &field in fields.iter() {
+            class.emit_all([Load(Kind::Reference, 0), GetField(field)]);
+        }
         for (index, (kind, slot)) in generator::locals(&descriptor, 1).enumerate() {
             let exact = self.instantiated.parameters[index];
             class.emit(Load(kind, slot));

@@ -18,6 +18,7 @@ use rvm_classfile::Constant;
 
 pub use guarded::link_polymorphic;
 
+use super::Specifier;
 use super::constants::{Prototype, bootstrap_method, resolve_type};
 use crate::base::config::{Config, config};
 use crate::execution::loading::resolve;
@@ -139,14 +140,14 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Links the `invokedynamic` of constant `index`. `None` if the site needs the general path.
-pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Option<Throws<Linkage>> {
-    link_with_inputs(thread, from, index).map(|(linkage, _)| linkage)
-}
-
-/// As `link_call_site`, and lists what the linkage depends on, in the order that it was asked for.
-pub fn link_with_inputs(thread: &Thread, from: ClassRef, index: u16) -> Option<(Throws<Linkage>, Vec<Input>)> {
-    let Constant::InvokeDynamic { bootstrap, name, descriptor } = from.pool().get(index)? else { return None };
+/// Links an `invokedynamic`, and lists what the linkage depends on, in the order that it was asked for. `None` if the site
+/// needs the general path.
+pub fn link_with_inputs(
+    thread: &Thread,
+    from: ClassRef,
+    specifier: Specifier<'_>,
+) -> Option<(Throws<Linkage>, Vec<Input>)> {
+    let Specifier { bootstrap, name, descriptor } = specifier;
     let (pool, bootstrap) = (from.pool(), bootstrap_method(from, bootstrap));
     let Constant::MethodHandle { kind: reference_kind::INVOKE_STATIC, member } = pool.get(bootstrap.handle)? else {
         return None;

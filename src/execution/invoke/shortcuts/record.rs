@@ -70,7 +70,9 @@ fn write_equals(class: &mut Generator, record: ClassRef, fields: &[FieldRef]) {
     let mut differences = vec![class.branch(Instruction::If(Condition::Eq, 0))];
     for &field in fields.iter().rev() {
         let constant = class.field_constant(field);
-        (0..2).for_each(|local| load(class, local, constant));
+        for local in 0..2 {
+            load(class, local, constant);
+        }
         match field.ty.kind() {
             Kind::Int => {}
             Kind::Long => class.emit(Instruction::Compare(Kind::Long, 0)),
@@ -85,7 +87,9 @@ fn write_equals(class: &mut Generator, record: ClassRef, fields: &[FieldRef]) {
     }
     class.land(same);
     class.emit_all([Int(1), Return(Some(Kind::Int))]);
-    differences.into_iter().for_each(|branch| class.land(branch));
+    for branch in differences {
+        class.land(branch);
+    }
     class.emit_all([Int(0), Return(Some(Kind::Int))]);
 }
 
@@ -110,7 +114,9 @@ fn write_to_string(thread: &Thread, class: &mut Generator, record: ClassRef, fie
     let name: Option<Ref> = jdk::class::SIMPLE_NAME.call(thread, &[record.mirror().into()])?.get();
     let mut literals = vec![runtime::non_null(thread, name)?.to_utf16()];
     let mut append = |text: &[u8], then_value: bool| {
-        literals.last_mut().into_iter().for_each(|last| last.extend(text::to_utf16(text)));
+        if let Some(last) = literals.last_mut() {
+            last.extend(text::to_utf16(text));
+        }
         literals.extend(then_value.then(Vec::new));
     };
     append(b"[", false);

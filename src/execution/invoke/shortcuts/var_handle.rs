@@ -134,7 +134,9 @@ pub(super) fn write(code: &mut Guarded, handle: Ref, mode: &[u8]) -> Option<()> 
 
     check_coordinates(code, variable, ty, !values.is_empty());
     if ty == FieldType::Reference {
-        values.clone().for_each(|value| code.require_instance_or_null(value, class));
+        for value in values.clone() {
+            code.require_instance_or_null(value, class);
+        }
     }
     let casts = !result.is_primitive() && !returned.is_subtype_of(result);
     if casts {
