@@ -143,9 +143,18 @@ impl Visit<'_> for Source {
     }
 
     fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
-        self.calls.insert(format!("{}/{}", call.method, call.args.len()));
+        if !call.args.last().is_some_and(is_memory_order) {
+            self.calls.insert(format!("{}/{}", call.method, call.args.len()));
+        }
         visit::visit_expr_method_call(self, call);
     }
+}
+
+/// An atomic's `load` must not be taken for a method of the VM's own.
+fn is_memory_order(argument: &syn::Expr) -> bool {
+    let syn::Expr::Path(argument) = argument else { return false };
+    let last = &argument.path.segments[argument.path.segments.len() - 1].ident;
+    ["Relaxed", "Acquire", "SeqCst", "order"].iter().any(|name| last == name)
 }
 
 fn read_sources(folder: &Path, root: &Path, sources: &mut BTreeMap<String, Source>) {

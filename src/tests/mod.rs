@@ -28,6 +28,8 @@ fn start_vm() {
         };
         vm::start_as_guest(config, main).unwrap();
         booted.recv().unwrap().unwrap();
+        // The VM's hook ends the process, where a panic should fail only its test.
+        drop(std::panic::take_hook());
     });
 }
 

@@ -69,7 +69,7 @@ fn try_load(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
     let definition = Definition {
         name: Some(name),
         protection_domain: precedent.mirror().get(&jdk::class::PROTECTION_DOMAIN),
-        ..Definition::new(loader, &*expected.source.bytes, Origin::Cache(provenance))
+        ..Definition::new(loader, &expected.source.bytes, Origin::Cache(provenance))
     };
     loading::define(thread, definition).map(Some)
 }

@@ -31,7 +31,7 @@ fn write(folder: &Path, class: ClassRef) -> io::Result<()> {
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists && fs::read(&path)? != *class.source.bytes => {}
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => break,
-            file => return file?.write_all(&*class.source.bytes),
+            file => return file?.write_all(&class.source.bytes),
         }
     }
     Ok(())

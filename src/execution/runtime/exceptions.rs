@@ -99,7 +99,7 @@ fn construct_throwable(thread: &Thread, class: ClassRef, descriptor: &[u8], argu
 /// Makes a throwable with no stack trace, without running Java code or collecting garbage.
 pub fn new_throwable_directly(class: ClassRef, message: Option<&str>) -> Ref {
     let exception = new_tenured(class, None);
-    exception.set(&jdk::throwable::MESSAGE, message.map(|text| new_tenured_string(text)));
+    exception.set(&jdk::throwable::MESSAGE, message.map(new_tenured_string));
     exception
 }
 

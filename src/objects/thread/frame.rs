@@ -83,11 +83,8 @@ impl FramePointer {
     #[inline]
     pub unsafe fn frame(self) -> Frame {
         // SAFETY: the caller vouches for it.
-        Frame {
-            pointer: self,
-            method: unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) },
-            _unforgeable: (),
-        }
+        let method = unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) };
+        Frame { pointer: self, method, _unforgeable: () }
     }
 
     /// # Safety

@@ -59,7 +59,7 @@ fn enclosing_method(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
     let Some(enclosing) = class.attribute(b"EnclosingMethod").map(attribute::enclosing_method) else { return Ok(None) };
     let outer = resolve::class(thread, class, enclosing.class)?;
     let (name, descriptor) = (enclosing.method != 0).then(|| class.pool().name_and_type(enclosing.method)).unzip();
-    let [name, descriptor] = [name, descriptor].map(|text| text.map(|text| runtime::intern_literal(text)));
+    let [name, descriptor] = [name, descriptor].map(|text| text.map(runtime::intern_literal));
     runtime::new_array_holding(thread, jdk::OBJECT.get(), [Some(outer.mirror()), name, descriptor]).map(Some)
 }
 

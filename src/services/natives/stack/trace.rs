@@ -41,7 +41,7 @@ impl<'t> Trace<'t> {
 /// Fills in a `StackTraceElement`. Never collects garbage.
 fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
     let (class, module) = (method.class, method.class.module());
-    let intern = |text: Option<&[u8]>| text.map(|text| runtime::intern_literal(text));
+    let intern = |text: Option<&[u8]>| text.map(runtime::intern_literal);
     let file = class.attribute(b"SourceFile").map(|data| class.pool().utf8(attribute::index(data)));
     let line = match method.code() {
         _ if method.is(access::NATIVE) => element::NATIVE_LINE,
