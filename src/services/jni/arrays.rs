@@ -13,7 +13,7 @@ use crate::objects::heap::{Elements, Primitive, Ref};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
-/// The array, if its elements are of a type that `accepts` likes.
+/// The array, or an exception unless its element type passes `accepts`.
 #[inline]
 fn checked(thread: &Thread, array: Object, accepts: impl FnOnce(FieldType) -> bool) -> Throws<Ref> {
     let array = array.non_null(thread)?;
@@ -63,7 +63,10 @@ pub extern "C" fn new_of_objects(env: Env, length: i32, element: Object, initial
         element.innermost().initialize(thread)?;
         let array = runtime::new_array(thread, element.array_class(thread)?, length)?;
         if initial.get().is_some() {
-            (0..length).try_for_each(|index| runtime::store_element(thread, Some(array), index, initial.get()))?;
+            // A store collects garbage only if it throws, so `array` stays valid.
+            for index in 0..length {
+                runtime::store_element(thread, Some(array), index, initial.get())?;
+            }
         }
         Ok(Object::local(thread, array))
     })

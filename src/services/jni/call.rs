@@ -30,8 +30,8 @@ unsafe extern "C" {
 
 /// A C function, and how to pass it a method's arguments.
 pub struct Function {
-    pub method: MethodRef,
-    pub address: usize,
+    method: MethodRef,
+    address: usize,
     parameters: Box<[Parameter]>,
     result: Option<FieldType>,
     is_narrow: bool,
@@ -46,11 +46,14 @@ struct Parameter {
 }
 
 impl Function {
-    pub fn new(method: MethodRef, address: usize) -> Self {
+    /// # Safety
+    /// `address` must be a C function with the JNI signature of `method`.
+    pub unsafe fn new(method: MethodRef, address: usize) -> Self {
         let stack = REAL_REGISTERS + WORD_REGISTERS;
         // The first word is the `JNIEnv`, and the second is the receiver or the class.
         let mut words = REAL_REGISTERS + 1 + usize::from(method.is_static())..stack;
-        let (mut reals, mut stack) = (0..REAL_REGISTERS, stack..WIDEST);
+        let mut reals = 0..REAL_REGISTERS;
+        let mut stack = stack..WIDEST;
         let parameters = argument_offsets(method.descriptor(), !method.is_static()).map(|(offset, kind)| {
             let registers = if matches!(kind, Kind::Float | Kind::Double) { &mut reals } else { &mut words };
             let position = registers.next().or_else(|| stack.next()).expect("at most 255 parameters");
@@ -58,6 +61,15 @@ impl Function {
         });
         let result = FieldType::of(descriptor::result(method.descriptor()));
         Self { method, address, parameters: parameters.collect(), result, is_narrow: stack.start <= NARROW }
+    }
+
+    #[inline]
+    pub fn method(&self) -> MethodRef {
+        self.method
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
     }
 
     #[inline]
@@ -100,10 +112,12 @@ impl Function {
         };
         gc::may_collect(thread);
         let bits = thread.blocking(|| on_os_stack(call));
-        match thread.exception() {
-            None => Ok(self.result.map_or(Slot(0), |ty| from_register(ty, bits).slot())),
-            Some(_) => Err(Thrown),
+        if thread.exception().is_some() {
+            return Err(Thrown);
         }
+        let Some(ty) = self.result else { return Ok(Slot(0)) };
+        // SAFETY: the function returns a value of the method's result type, and its local references are still live.
+        Ok(unsafe { from_register(ty, bits) }.slot())
     }
 }
 
@@ -112,7 +126,8 @@ impl Function {
 #[inline(always)]
 #[rustfmt::skip]
 unsafe fn call_narrow<R>(address: usize, list: &[u64; NARROW]) -> R {
-    let (real, word) = (|index: usize| f64::from_bits(list[index]), &list[REAL_REGISTERS..]);
+    let real = |index: usize| f64::from_bits(list[index]);
+    let word = &list[REAL_REGISTERS..];
     // SAFETY: on Linux, variadic arguments go where named ones would.
     unsafe {
         std::mem::transmute::<usize, unsafe extern "C" fn(f64, ...) -> R>(address)(
@@ -126,7 +141,8 @@ unsafe fn call_narrow<R>(address: usize, list: &[u64; NARROW]) -> R {
 pub extern "C" fn call(context: &Context, _arguments: usize) -> Outcome {
     let thread = Thread::of(context);
     let frame = thread.top_frame();
-    let (method, caller) = (frame.method, frame.caller());
+    let method = frame.method;
+    let caller = frame.caller();
     outcome(linking::function(thread, method).and_then(|function| {
         if !method.is(access::SYNCHRONIZED) {
             return function.run(thread, caller);

@@ -27,9 +27,10 @@ pub extern "C" fn define(env: Env, name: Text, loader: Object, bytes: Buffer<u8>
 
 pub extern "C" fn find(env: Env, name: Text) -> Object {
     env.attempt(|thread| {
-        let name = match name.bytes() {
-            _ if name.get().is_none() => throw!(thread, NO_CLASS_DEF_FOUND, "No class name given"),
-            [b'L', name @ .., b';'] | name => name,
+        let Some(name) = name.get() else { throw!(thread, NO_CLASS_DEF_FOUND, "No class name given") };
+        let name = match name.to_bytes() {
+            [b'L', inner @ .., b';'] => inner,
+            name => name,
         };
         let class = loading::load(thread, calling_loader(thread)?, name)?;
         class.initialize(thread)?;
@@ -55,7 +56,7 @@ fn calling_loader(thread: &Thread) -> Throws<LoaderRef> {
 pub extern "C" fn superclass(env: Env, class: Object) -> Object {
     env.attempt(|thread| {
         let class = class.class(thread)?;
-        let parent = class.superclass.filter(|_| !class.is(access::INTERFACE));
+        let parent = if class.is(access::INTERFACE) { None } else { class.superclass };
         Ok(Object::local(thread, parent.map(|parent| parent.mirror())))
     })
 }
@@ -74,14 +75,16 @@ pub extern "C" fn module(env: Env, class: Object) -> Object {
 pub extern "C" fn from_reflected_method(env: Env, method: Object) -> MethodId {
     env.attempt(|thread| {
         let method = reflection::method_of(method.non_null(thread)?);
-        method.class.initialize(thread).map(|()| Id::of(method))
+        method.class.initialize(thread)?;
+        Ok(Id::of(method))
     })
 }
 
 pub extern "C" fn from_reflected_field(env: Env, field: Object) -> FieldId {
     env.attempt(|thread| {
         let field = reflection::field_of(field.non_null(thread)?);
-        field.class.initialize(thread).map(|()| Id::of(field))
+        field.class.initialize(thread)?;
+        Ok(Id::of(field))
     })
 }
 

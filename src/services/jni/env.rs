@@ -14,7 +14,7 @@ use crate::objects::heap::{JavaValue, Slot};
 use crate::objects::thread::stacks::on_vm_stack;
 use crate::objects::thread::{JniState, Thread};
 
-/// A `JNIEnv *`, in the hands of its own thread.
+/// A `JNIEnv *`, which only its own thread may use.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Env(*const JniState);
@@ -57,7 +57,9 @@ impl Env {
         self.run(|thread| {
             let pending = thread.take_exception().map(|exception| thread.root(exception));
             let result = action(thread);
-            if let Some(pending) = pending.filter(|_| result.is_ok()) {
+            if result.is_ok()
+                && let Some(pending) = pending
+            {
                 runtime::throw_object(thread, pending.load());
             }
             result.unwrap_or_default()
@@ -170,8 +172,11 @@ impl Passed for Object {
 }
 
 /// The value that C code left in the low bits of a register, whose other bits may be anything.
+///
+/// # Safety
+/// If `ty` is a reference, `bits` must be a live JNI reference or zero, and the thread must be running.
 #[inline]
-pub fn from_register(ty: FieldType, bits: u64) -> JavaValue {
+pub unsafe fn from_register(ty: FieldType, bits: u64) -> JavaValue {
     match ty {
         FieldType::Boolean => JavaValue::from(bits as u8 != 0),
         FieldType::Byte => JavaValue::from(bits as i8),
@@ -179,7 +184,7 @@ pub fn from_register(ty: FieldType, bits: u64) -> JavaValue {
         FieldType::Short => JavaValue::from(bits as i16),
         FieldType::Int | FieldType::Float => JavaValue::number(ty.kind(), Slot::of(bits as i32)),
         FieldType::Long | FieldType::Double => JavaValue::number(ty.kind(), Slot(bits)),
-        // SAFETY: where the signature says so, C code passes a reference.
+        // SAFETY: the caller vouches for the reference.
         FieldType::Reference => unsafe { Object::from_bits(bits) }.to_java(),
     }
 }

@@ -12,17 +12,18 @@ use crate::services::natives::signals;
 
 pub extern "C" fn throw(env: Env, exception: Object) -> i32 {
     env.run(|thread| {
-        exception.non_null(thread).map(|exception| runtime::throw_object(thread, exception)).map_or(JNI_ERR, |_| JNI_OK)
+        let Ok(exception) = exception.non_null(thread) else { return JNI_ERR };
+        runtime::throw_object(thread, exception);
+        JNI_OK
     })
 }
 
 pub extern "C" fn throw_new(env: Env, class: Object, message: Text) -> i32 {
     env.run(|thread| {
         let message = message.get().map(|message| text::display(message.to_bytes()));
-        class
-            .class(thread)
-            .map(|class| runtime::throw_new(thread, class, message.as_deref(), None))
-            .map_or(JNI_ERR, |_| JNI_OK)
+        let Ok(class) = class.class(thread) else { return JNI_ERR };
+        runtime::throw_new(thread, class, message.as_deref(), None);
+        JNI_OK
     })
 }
 

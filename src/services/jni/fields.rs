@@ -15,7 +15,8 @@ pub type FieldId = Id<Field>;
 
 pub extern "C" fn id<const STATIC: bool>(env: Env, class: Object, name: Text, descriptor: Text) -> FieldId {
     env.attempt(|thread| {
-        let (class, name, descriptor) = (class.class(thread)?, name.bytes(), descriptor.bytes());
+        let class = class.class(thread)?;
+        let (name, descriptor) = (name.bytes(), descriptor.bytes());
         class.initialize(thread)?;
         let wanted = |field: &FieldRef| field.is_static() == STATIC;
         let inherited = || class.lineage().find_map(|class| class.declared_field(name, descriptor).filter(wanted));

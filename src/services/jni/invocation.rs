@@ -39,8 +39,14 @@ pub extern "C" fn get_vm(_: Env, target: &mut Vm) -> i32 {
 
 #[unsafe(export_name = "JNI_GetCreatedJavaVMs")]
 extern "C" fn created_vms(target: Option<&mut Vm>, capacity: i32, count: Option<&mut i32>) -> i32 {
-    target.into_iter().filter(|_| capacity > 0).for_each(|target| *target = &VM);
-    count.into_iter().for_each(|count| *count = 1);
+    if capacity > 0
+        && let Some(target) = target
+    {
+        *target = &VM;
+    }
+    if let Some(count) = count {
+        *count = 1;
+    }
     JNI_OK
 }
 
@@ -84,20 +90,27 @@ extern "C" fn attach_current<const DAEMON: bool>(_: Vm, target: &mut usize, give
     let given = given.filter(|given| is_supported(given.version));
     let name = given.and_then(|given| given.name.get()).map(|name| text::display(name.to_bytes()));
     let group = || given.and_then(|given| given.group.get()).unwrap_or_else(threads::main_thread_group);
-    let attached = || threads::attach(name.as_deref(), DAEMON, group).inspect(|thread| thread.become_safe());
-    let thread = Thread::current().or_else(attached);
-    *target = thread.map_or(0, |thread| Env::of(thread).address());
-    thread.map_or(JNI_ENOMEM, |_| JNI_OK)
+    let thread = match Thread::current() {
+        Some(thread) => thread,
+        None => {
+            let Some(thread) = threads::attach(name.as_deref(), DAEMON, group) else {
+                *target = 0;
+                return JNI_ENOMEM;
+            };
+            thread.become_safe();
+            thread
+        }
+    };
+    *target = Env::of(thread).address();
+    JNI_OK
 }
 
 extern "C" fn detach_current(_: Vm) -> i32 {
-    match Thread::current() {
-        Some(thread) if thread.frames().next().is_some() => return JNI_ERR,
-        Some(thread) => {
-            thread.resume_running();
-            threads::detach_attached(thread);
-        }
-        None => {}
+    let Some(thread) = Thread::current() else { return JNI_OK };
+    if thread.frames().next().is_some() {
+        return JNI_ERR;
     }
+    thread.resume_running();
+    threads::detach_attached(thread);
     JNI_OK
 }

@@ -26,40 +26,50 @@ pub fn bind(thread: &Thread, method: MethodRef) -> Throws<()> {
 
 #[inline]
 pub(super) fn function(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
-    bound(method).map_or_else(|| search(thread, method), Ok)
+    match bound(method) {
+        Some(function) => Ok(function),
+        None => search(thread, method),
+    }
 }
 
 /// An index that this process did not hand out, as in metadata mapped from a file, counts as none.
 #[inline]
 fn bound(method: MethodRef) -> Option<&'static Function> {
     let index = method.jni_function.load(Acquire).checked_sub(1)?;
-    FUNCTIONS.get(index as usize).filter(|function| function.method == method)
+    FUNCTIONS.get(index as usize).filter(|function| function.method() == method)
 }
 
 fn assign(method: MethodRef, address: usize) -> &'static Function {
-    bound(method).filter(|function| function.address == address).unwrap_or_else(|| {
-        let index = FUNCTIONS.push(Function::new(method, address));
-        method.jni_function.store(index as u32 + 1, Release);
-        &FUNCTIONS[index]
-    })
+    if let Some(function) = bound(method)
+        && function.address() == address
+    {
+        return function;
+    }
+    // SAFETY: the address is that of the method's JNI name, or one that C code registered for the method.
+    let index = FUNCTIONS.push(unsafe { Function::new(method, address) });
+    method.jni_function.store(index as u32 + 1, Release);
+    &FUNCTIONS[index]
 }
 
 #[cold]
 fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
     let short = format!("Java_{}_{}", mangle(method.class.name()), mangle(method.name()));
     let long = format!("{short}__{}", descriptor::parameters(method.descriptor()).map(mangle).collect::<String>());
-    let (loader, names) = (method.class.loader, [short, long]);
-    for name in names.iter().filter(|_| loader.is_boot()) {
-        match Library::JAVA.find(&CString::new(name.as_str()).expect("a mangled name has no zero")) {
-            0 => {}
-            address => return Ok(assign(method, address)),
+    let names = [short, long];
+    let loader = method.class.loader;
+    if loader.is_boot() {
+        for name in &names {
+            let address = Library::JAVA.find(&CString::new(name.as_str()).expect("a mangled name has no zero"));
+            if address != 0 {
+                return Ok(assign(method, address));
+            }
         }
     }
     for name in &names {
         let name = runtime::new_string(thread, name)?;
-        match class_loader::FIND_NATIVE.call(thread, &[loader.object().into(), name.into()])?.get::<i64>() {
-            0 => {}
-            address => return Ok(assign(method, address as usize)),
+        let address = class_loader::FIND_NATIVE.call(thread, &[loader.object().into(), name.into()])?.get::<i64>();
+        if address != 0 {
+            return Ok(assign(method, address as usize));
         }
     }
     throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())
@@ -101,12 +111,13 @@ pub extern "C" fn register_natives(env: Env, class: Object, methods: Buffer<Regi
                 let wanted = signature.in_java(Some(class));
                 throw!(thread, NO_SUCH_METHOD, "Method '{wanted}' name or signature does not match");
             };
-            match *address {
-                _ if !method.is(access::NATIVE) => {
-                    throw!(thread, NO_SUCH_METHOD, "Method '{}' is not declared as native", method.in_java())
-                }
-                0 => method.jni_function.store(0, Release),
-                address => _ = assign(method, address),
+            if !method.is(access::NATIVE) {
+                throw!(thread, NO_SUCH_METHOD, "Method '{}' is not declared as native", method.in_java());
+            }
+            if *address == 0 {
+                method.jni_function.store(0, Release);
+            } else {
+                assign(method, *address);
             }
         }
         Ok(())
@@ -115,8 +126,11 @@ pub extern "C" fn register_natives(env: Env, class: Object, methods: Buffer<Regi
 
 pub extern "C" fn unregister_natives(env: Env, class: Object) -> i32 {
     env.status(|thread| {
-        let natives = class.class(thread)?.methods.pointers().filter(|method| method.is(access::NATIVE));
-        natives.for_each(|method| method.jni_function.store(0, Release));
+        for method in class.class(thread)?.methods.pointers() {
+            if method.is(access::NATIVE) {
+                method.jni_function.store(0, Release);
+            }
+        }
         Ok(())
     })
 }

@@ -82,7 +82,9 @@ fn invoke(env: Env, dispatch: Dispatch, target: Object, id: MethodId, mut next: 
             arguments.push(target.non_null(thread)?.into());
         }
         for ty in descriptor::parameters(method.descriptor()).filter_map(FieldType::of) {
-            arguments.push(from_register(ty, next(ty)));
+            let bits = next(ty);
+            // SAFETY: C code passes a JNI reference for each reference parameter, and `attempt` resumed the thread.
+            arguments.push(unsafe { from_register(ty, bits) });
         }
         let result = match dispatch {
             Dispatch::Virtual => runtime::call_virtual(thread, method, &arguments)?,

@@ -16,23 +16,33 @@ pub extern "C" fn class(env: Env, object: Object) -> Object {
 }
 
 pub extern "C" fn is_instance(env: Env, object: Object, class: Object) -> bool {
-    env.attempt(|thread| object.get().map_or(Ok(true), |object| Ok(object.is_instance_of(class.class(thread)?))))
+    env.attempt(|thread| match object.get() {
+        Some(object) => Ok(object.is_instance_of(class.class(thread)?)),
+        None => Ok(true),
+    })
 }
 
 pub extern "C" fn lock(env: Env, object: Object) -> i32 {
-    env.status(|thread| object.non_null(thread).map(|object| thread.lock(object)))
+    env.status(|thread| {
+        thread.lock(object.non_null(thread)?);
+        Ok(())
+    })
 }
 
 pub extern "C" fn unlock(env: Env, object: Object) -> i32 {
     env.status(|thread| monitors::exit(thread, object.non_null(thread)?))
 }
 
-pub extern "C" fn new_direct_buffer(env: Env, address: usize, capacity: i64) -> Object {
+/// # Safety
+/// `capacity` bytes at `address` must stay valid for as long as Java code uses the buffer.
+pub unsafe extern "C" fn new_direct_buffer(env: Env, address: usize, capacity: i64) -> Object {
     env.attempt(|thread| {
         let Ok(capacity) = i32::try_from(capacity) else {
             throw!(thread, ILLEGAL_ARGUMENT, "a direct buffer cannot hold {capacity} bytes")
         };
-        Ok(Object::local(thread, crate::services::natives::new_direct_buffer(thread, address, capacity)?))
+        // SAFETY: the caller vouches for the memory.
+        let buffer = unsafe { crate::services::natives::new_direct_buffer(thread, address, capacity) }?;
+        Ok(Object::local(thread, buffer))
     })
 }
 

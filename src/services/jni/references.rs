@@ -35,7 +35,7 @@ impl Object {
 
     #[inline]
     pub fn argument(slot: RootSlot) -> Self {
-        Self(slot.get().map_or(0, |_| slot.address() | ARGUMENT))
+        if slot.get().is_some() { Self(slot.address() | ARGUMENT) } else { Self(0) }
     }
 
     #[inline]
@@ -50,7 +50,7 @@ impl Object {
     }
 
     fn slot_of_kind(self, kind: usize) -> Option<RootSlot> {
-        self.slot().filter(|_| self.0 & KIND == kind)
+        if self.0 & KIND == kind { self.slot() } else { None }
     }
 
     #[inline]

@@ -22,12 +22,11 @@ fn len(string: Ref) -> usize {
 fn units(thread: &Thread, string: Object, start: i32, count: i32) -> Throws<Vec<u16>> {
     let string = string.non_null(thread)?;
     let Some(range) = region(start, count, len(string)) else { throw!(thread, STRING_INDEX_OUT_OF_BOUNDS) };
+    let bytes = bytes(string);
+    let bytes = bytes.as_deref().unwrap_or_default();
     Ok(match string.get(&CODER) {
-        LATIN1 => bytes(string).as_deref().unwrap_or_default()[range].iter().map(|&byte| byte.into()).collect(),
-        _ => bytes(string).as_deref().unwrap_or_default().as_chunks().0[range]
-            .iter()
-            .map(|&pair| u16::from_ne_bytes(pair))
-            .collect(),
+        LATIN1 => bytes[range].iter().map(|&byte| byte.into()).collect(),
+        _ => bytes.as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
     })
 }
 
@@ -47,8 +46,8 @@ pub extern "C" fn new(env: Env, units: Buffer<u16>, count: i32) -> Object {
 
 pub extern "C" fn new_utf(env: Env, text: Text) -> Object {
     env.attempt(|thread| {
-        let string = text.get().map(|text| runtime::new_string_from_utf8(thread, text.to_bytes())).transpose()?;
-        Ok(Object::local(thread, string))
+        let Some(text) = text.get() else { return Ok(Object::default()) };
+        Ok(Object::local(thread, runtime::new_string_from_utf8(thread, text.to_bytes())?))
     })
 }
 
@@ -86,7 +85,9 @@ pub extern "C" fn get_region(env: Env, string: Object, start: i32, count: i32, t
 pub extern "C" fn get_utf_region(env: Env, string: Object, start: i32, count: i32, target: Buffer<u8>) {
     env.attempt(|thread| {
         let mut bytes = text::from_utf16(&units(thread, string, start, count)?);
-        bytes.extend((!target.is_null()).then_some(0));
+        if !target.is_null() {
+            bytes.push(0);
+        }
         // SAFETY: C code provides room for the region.
         unsafe { target.slice(bytes.len()) }.copy_from_slice(&bytes);
         Ok(())

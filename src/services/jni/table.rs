@@ -15,12 +15,14 @@ impl<const LEN: usize> Table<LEN> {
     /// the reserved ones, once.
     pub const fn new(runs: &[(usize, &[*const ()])]) -> Self {
         let mut table = [std::ptr::null(); LEN];
-        let (mut run, mut next) = (0, runs[0].0 / size_of::<usize>());
+        let mut run = 0;
+        let mut next = runs[0].0 / size_of::<usize>();
         while run < runs.len() {
             let (offset, functions) = runs[run];
             assert!(offset == next * size_of::<usize>(), "a run is out of place");
             table.split_at_mut(next).1.split_at_mut(functions.len()).0.copy_from_slice(functions);
-            (run, next) = (run + 1, next + functions.len());
+            run += 1;
+            next += functions.len();
         }
         assert!(next == LEN);
         Self(table)

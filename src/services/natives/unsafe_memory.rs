@@ -205,7 +205,9 @@ fn set_memory(_: &Thread, _this: Ref, base: Option<Ref>, offset: i64, size: i64,
 
 #[native("jdk/internal/misc/Unsafe.copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V")]
 fn copy_memory(_: &Thread, _this: Ref, source: Option<Ref>, from: i64, target: Option<Ref>, to: i64, size: i64) {
-    let (from, to, size) = (address(source, from) as usize, address(target, to) as usize, size as usize);
+    let from = address(source, from) as usize;
+    let to = address(target, to) as usize;
+    let size = size as usize;
     // The method promises to move the largest units to which both addresses and the size are aligned.
     let unit = match (from | to | size).trailing_zeros() {
         0 => FieldType::Byte,
@@ -230,7 +232,9 @@ fn copy_swap_memory(
     element_size: i64,
 ) {
     fn swap<const SIZE: usize>(bytes: &mut [u8]) {
-        bytes.as_chunks_mut::<SIZE>().0.iter_mut().for_each(|element| element.reverse());
+        for element in bytes.as_chunks_mut::<SIZE>().0 {
+            element.reverse();
+        }
     }
     copy_memory(thread, this, source, from, target, to, size);
     // SAFETY: the Java caller vouches for the range.

@@ -49,7 +49,9 @@ fn named_field_offset(thread: &Thread, _this: Ref, class: ClassRef, name: Ref) -
 
 #[native("jdk/internal/misc/Unsafe.arrayBaseOffset0(Ljava/lang/Class;)I")]
 fn array_base_offset(thread: &Thread, this: Ref, class: ClassRef) -> Throws<i32> {
-    array_index_scale(thread, this, class).map(|_| ARRAY_ELEMENTS as i32)
+    // Throws unless it is an array class.
+    array_index_scale(thread, this, class)?;
+    Ok(ARRAY_ELEMENTS as i32)
 }
 
 #[native("jdk/internal/misc/Unsafe.arrayIndexScale0(Ljava/lang/Class;)I")]
@@ -104,16 +106,23 @@ fn throw_exception(thread: &Thread, _this: Ref, exception: Ref) -> Throws<()> {
 #[native("jdk/internal/misc/Unsafe.park(ZJ)V")]
 fn park(thread: &Thread, _this: Ref, is_absolute: bool, time: i64) {
     let amount = u64::try_from(time).unwrap_or(0);
-    thread.park(if is_absolute {
-        Some(Duration::from_millis(amount).saturating_sub(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()))
+    let timeout = if is_absolute {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Some(Duration::from_millis(amount).saturating_sub(now))
+    } else if time != 0 {
+        Some(Duration::from_nanos(amount))
     } else {
-        (time != 0).then(|| Duration::from_nanos(amount))
-    });
+        None
+    };
+    thread.park(timeout);
 }
 
 #[native("jdk/internal/misc/Unsafe.unpark(Ljava/lang/Object;)V")]
 fn unpark(_: &Thread, _this: Ref, target: Option<Ref>) {
-    if let Some(target) = target.filter(|target| target.is_instance_of(jdk::THREAD.get())).and_then(Thread::of_object) {
+    if let Some(object) = target
+        && object.is_instance_of(jdk::THREAD.get())
+        && let Some(target) = Thread::of_object(object)
+    {
         target.parker.unpark();
     }
 }

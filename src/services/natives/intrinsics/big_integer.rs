@@ -14,12 +14,15 @@ use crate::objects::thread::Thread;
 #[inline]
 fn with_limbs<const N: usize, R>(digits: [usize; N], work: impl FnOnce([&mut [u64]; N]) -> R) -> R {
     let sizes = digits.map(|digits| digits.div_ceil(2));
-    let (mut small, mut large) = ([0; 24], Vec::new());
-    let total = sizes.iter().sum();
-    let mut rest = small.get_mut(..total).unwrap_or_else(|| {
+    let mut small = [0; 24];
+    let mut large = Vec::new();
+    let total: usize = sizes.iter().sum();
+    let mut rest = if total <= small.len() {
+        &mut small[..total]
+    } else {
         large.resize(total, 0);
-        &mut large
-    });
+        &mut large[..]
+    };
     work(sizes.map(|size| rest.split_off_mut(..size).expect("the sizes add up")))
 }
 
@@ -30,7 +33,9 @@ const SLACK: usize = 2;
 fn read<'a>(limbs: &'a mut [u64], digits: Elements<i32>) -> &'a [u64] {
     let (odd, pairs) = digits.as_rchunks();
     let join = |&[high, low]: &[i32; 2]| u64::from(high as u32) << 32 | u64::from(low as u32);
-    limbs.iter_mut().zip(pairs.iter().rev()).for_each(|(limb, pair)| *limb = join(pair));
+    for (limb, pair) in limbs.iter_mut().zip(pairs.iter().rev()) {
+        *limb = join(pair);
+    }
     if let &[digit] = odd {
         limbs[pairs.len()] = join(&[0, digit]);
     }
@@ -55,11 +60,11 @@ fn write(thread: &Thread, limbs: &[u64], target: Option<Ref>, length: i32) -> Th
 /// Adds `limbs * factor` to the start of `sum`, and returns the carry.
 #[inline]
 fn add_multiple(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
-    sum.iter_mut().zip(limbs).fold(0, |carry, (sum, &limb)| {
-        let (low, high) = limb.carrying_mul_add(factor, *sum, carry);
-        *sum = low;
-        high
-    })
+    let mut carry = 0;
+    for (sum, &limb) in sum.iter_mut().zip(limbs) {
+        (*sum, carry) = limb.carrying_mul_add(factor, *sum, carry);
+    }
+    carry
 }
 
 #[inline]
@@ -74,7 +79,8 @@ fn square(square: &mut [u64], limbs: &[u64]) {
     for (index, &factor) in limbs.iter().enumerate() {
         square[index + limbs.len()] = add_multiple(&mut square[2 * index + 1..], &limbs[index + 1..], factor);
     }
-    let (mut shifted_out, mut carry) = (0, false);
+    let mut shifted_out = 0;
+    let mut carry = false;
     for (pair, &limb) in square.as_chunks_mut::<2>().0.iter_mut().zip(limbs) {
         let mut sum = u128::from(pair[1]) << 64 | u128::from(pair[0]);
         (sum, shifted_out) = (sum << 1 | shifted_out, sum >> 127);
@@ -85,7 +91,8 @@ fn square(square: &mut [u64], limbs: &[u64]) {
 
 /// Montgomery reduction. `inverse` is `-1 / modulus`, modulo a limb.
 fn reduce<'a>(product: &'a mut [u64], modulus: &[u64], inverse: u64) -> &'a [u64] {
-    let (size, mut overflow) = (modulus.len(), false);
+    let size = modulus.len();
+    let mut overflow = false;
     for index in 0..size {
         let factor = product[index].wrapping_mul(inverse);
         let carry = add_multiple(&mut product[index..], modulus, factor);
@@ -94,7 +101,9 @@ fn reduce<'a>(product: &'a mut [u64], modulus: &[u64], inverse: u64) -> &'a [u64
     let result = &mut product[size..2 * size];
     if overflow || result.iter().rev().ge(modulus.iter().rev()) {
         let mut borrow = false;
-        result.iter_mut().zip(modulus).for_each(|(limb, &other)| (*limb, borrow) = limb.borrowing_sub(other, borrow));
+        for (limb, &other) in result.iter_mut().zip(modulus) {
+            (*limb, borrow) = limb.borrowing_sub(other, borrow);
+        }
     }
     result
 }
@@ -108,6 +117,7 @@ fn multiply_to_length(
     y_length: i32,
     target: Option<Ref>,
 ) -> Throws<Ref> {
+    // Both are checked before the `?`, so that no `Elements` is live when it throws.
     let (x, y) = slice(x, 0, x_length).and_then(|x| Ok((x, slice(y, 0, y_length)?)))?;
     with_limbs([x.len(), y.len(), x.len() + y.len() + SLACK], |[first, second, product]| {
         multiply(product, read(first, x), read(second, y));
@@ -136,6 +146,7 @@ fn montgomery_multiply(
     target: Option<Ref>,
 ) -> Throws<Ref> {
     let is_square = x == y;
+    // All are checked before the outer `?`, so that no `Elements` is live when it throws.
     let operands = || -> Checked<_> { Ok((slice(x, 0, length)?, slice(y, 0, length)?, slice(modulus, 0, length)?)) };
     let (x, y, modulus) = operands()?;
     with_limbs([x.len(), x.len(), x.len(), 2 * x.len()], |[first, second, divisor, product]| {

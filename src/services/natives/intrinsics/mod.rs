@@ -16,7 +16,7 @@ use crate::objects::heap::{Elements, Primitive, Ref, Slot};
 use crate::objects::jdk::exceptions;
 use crate::objects::thread::Thread;
 
-/// It becomes an exception only once the native has let go of its arrays.
+/// A range outside its array. Throwing can collect garbage, so it waits until the native has dropped its `Elements`.
 struct BadRange {
     start: i32,
     length: i32,

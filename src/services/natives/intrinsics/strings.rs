@@ -49,22 +49,26 @@ fn hash_utf16(_: &Thread, text: Ref) -> i32 {
 
 #[native("java/lang/StringLatin1.indexOf([BII)I")]
 fn find_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
-    let (wanted, from) = (u8::try_from(wanted).ok(), from.max(0));
+    let Ok(wanted) = u8::try_from(wanted) else { return -1 };
+    let from = from.max(0);
     let text = text.elements();
-    let rest = text.get(from as usize..);
-    index(wanted.zip(rest).and_then(|(wanted, rest)| memchr::memchr(wanted, rest)), from)
+    let Some(rest) = text.get(from as usize..) else { return -1 };
+    index(memchr::memchr(wanted, rest), from)
 }
 
 #[native("java/lang/StringLatin1.lastIndexOf([BII)I")]
 fn find_last_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
-    let head = &text.elements()[..usize::try_from(from).map_or(0, |last| text.length().min(last + 1))];
-    index(u8::try_from(wanted).ok().and_then(|wanted| memchr::memrchr(wanted, head)), 0)
+    let Ok(wanted) = u8::try_from(wanted) else { return -1 };
+    let Ok(last) = usize::try_from(from) else { return -1 };
+    let end = text.length().min(last + 1);
+    index(memchr::memrchr(wanted, &text.elements()[..end]), 0)
 }
 
 #[native("java/lang/StringUTF16.indexOfCharUnsafe([BIII)I")]
 fn find_utf16_char(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
-    let (rest, wanted) = (part(text.code_units(), from, (end - from).max(0))?, u16::try_from(wanted).ok());
-    Ok(index(wanted.and_then(|wanted| position(&rest, |unit| unit == wanted)), from))
+    let rest = part(text.code_units(), from, (end - from).max(0))?;
+    let Ok(wanted) = u16::try_from(wanted) else { return Ok(-1) };
+    Ok(index(position(&rest, |unit| unit == wanted), from))
 }
 
 #[native("java/lang/StringLatin1.indexOf([BI[BII)I")]

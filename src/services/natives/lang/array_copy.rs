@@ -28,17 +28,18 @@ fn array_copy(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, len
 fn copy_checking_classes(thread: &Thread, source: Ref, from: Range<usize>, target: Ref, to: usize) -> Throws<()> {
     let [given, wanted] = [source, target].map(|array| array.class().element().expect("an array"));
     for (from, to) in from.zip(to..) {
-        match source.reference_at(from) {
-            element if element.is_none_or(|element| element.is_instance_of(wanted)) => {
-                target.set_reference_at(to, element)
-            }
-            _ if wanted.is_subtype_of(given) => throw!(
+        let element = source.reference_at(from);
+        if element.is_none_or(|element| element.is_instance_of(wanted)) {
+            target.set_reference_at(to, element);
+        } else if wanted.is_subtype_of(given) {
+            throw!(
                 thread,
                 ARRAY_STORE,
                 "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
                  destination array, {wanted}"
-            ),
-            _ => throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]"),
+            );
+        } else {
+            throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]");
         }
     }
     Ok(())
@@ -56,12 +57,16 @@ fn refuse(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, length:
         throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]");
     }
     let end = |start: i32| i64::from(start) + i64::from(length);
-    let (role, index, array) = match () {
-        () if from < 0 => ("source", from.into(), source),
-        () if to < 0 => ("destination", to.into(), target),
-        () if length < 0 => throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "arraycopy: length {length} is negative"),
-        () if end(from) > source.length() as i64 => ("last source", end(from), source),
-        () => ("last destination", end(to), target),
+    let (role, index, array) = if from < 0 {
+        ("source", from.into(), source)
+    } else if to < 0 {
+        ("destination", to.into(), target)
+    } else if length < 0 {
+        throw!(thread, ARRAY_INDEX_OUT_OF_BOUNDS, "arraycopy: length {length} is negative")
+    } else if end(from) > source.length() as i64 {
+        ("last source", end(from), source)
+    } else {
+        ("last destination", end(to), target)
     };
     throw!(
         thread,

@@ -1,5 +1,6 @@
 //! Finding and defining classes on behalf of Java code.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rvm_classfile::text;
@@ -24,7 +25,8 @@ fn for_name(
     if name.to_utf8().contains(&b'/') {
         throw!(thread, CLASS_NOT_FOUND, "{}", name.to_text());
     }
-    let (name, loader) = (name.to_internal_name(), loader_of(loader));
+    let name = name.to_internal_name();
+    let loader = loader_of(loader);
     let is_legal = name.starts_with(b"[") || rvm_classfile::descriptor::is_class_name(&name);
     let found = if is_legal { loading::find(thread, loader, &name)? } else { None };
     let Some(class) = found else { throw!(thread, CLASS_NOT_FOUND, "{}", text::display(&name)) };
@@ -39,12 +41,14 @@ fn for_name(
 
 #[native("java/lang/ClassLoader.findBootstrapClass(Ljava/lang/String;)Ljava/lang/Class;")]
 fn find_boot_class(thread: &Thread, name: Option<Ref>) -> Throws<Option<ClassRef>> {
-    name.map_or(Ok(None), |name| loading::find(thread, registry().boot_loader(), &name.to_internal_name()))
+    let Some(name) = name else { return Ok(None) };
+    loading::find(thread, registry().boot_loader(), &name.to_internal_name())
 }
 
 #[native("java/lang/ClassLoader.findLoadedClass0(Ljava/lang/String;)Ljava/lang/Class;")]
 fn find_loaded_class(thread: &Thread, this: Ref, name: Option<Ref>) -> Throws<Option<ClassRef>> {
-    let Some((loader, name)) = Loader::of(this).zip(name.map(Ref::to_internal_name)) else { return Ok(None) };
+    let Some(loader) = Loader::of(this) else { return Ok(None) };
+    let Some(name) = name.map(Ref::to_internal_name) else { return Ok(None) };
     if let Some(class) = loader.find(&name) {
         return Ok(Some(class));
     }
@@ -89,9 +93,11 @@ fn define_from_direct_buffer(
     // SAFETY: the JDK passes only direct buffers, and this native's frame keeps the buffer and its memory.
     let memory = unsafe { std::slice::from_raw_parts(address as *const u8, capacity as usize) };
     let bytes = &memory[region(thread, memory.len(), start, length)?];
-    // Java code could change any other buffer between the checks and their use.
-    let bytes =
-        loading::image::image().containing(bytes).map_or_else(|| bytes.to_vec().into(), std::borrow::Cow::Borrowed);
+    // Bytes outside the module image are copied, since Java code could change them after they have been checked.
+    let bytes = match loading::image::image().containing(bytes) {
+        Some(in_image) => Cow::Borrowed(in_image),
+        None => Cow::Owned(bytes.to_vec()),
+    };
     define(thread, loader, name, &bytes, domain, source)
 }
 
@@ -104,7 +110,10 @@ fn define(
     source: Option<Ref>,
 ) -> Throws<ClassRef> {
     let name = name.map(Ref::to_internal_name);
-    let source = source.filter(|_| is_searching(thread)).map(Ref::to_text);
+    let source = match source {
+        Some(source) if is_searching(thread) => Some(source.to_text()),
+        _ => None,
+    };
     let definition =
         Definition::new(loader_of(loader), bytes, source.as_deref().map_or(Origin::Generated, Origin::Location));
     loading::define(thread, Definition { name: name.as_deref(), protection_domain: domain, ..definition })
@@ -130,8 +139,9 @@ fn define_beside(
     let has = |option: i32| options & option != 0;
     let bytes = copy_region(thread, array, start, length)?;
     let name = name.map(Ref::to_internal_name);
-    let (domain, class_data) = (thread.root(domain), thread.root(class_data));
-    let nest_host = has(class_option::NESTMATE).then(|| lookup.nest_host(thread)).transpose()?;
+    let domain = thread.root(domain);
+    let class_data = thread.root(class_data);
+    let nest_host = if has(class_option::NESTMATE) { Some(lookup.nest_host(thread)?) } else { None };
     let hidden = Hidden { nest_host, strong: has(class_option::STRONG), class_data: class_data.load() };
     let definition = Definition {
         name: name.as_deref(),
@@ -141,7 +151,12 @@ fn define_beside(
     };
     let class = loading::define(thread, definition)?;
     let _loaded = thread.root(class.mirror());
-    if initialize { class.initialize(thread) } else { class.link(thread) }.map(|()| class)
+    if initialize {
+        class.initialize(thread)?;
+    } else {
+        class.link(thread)?;
+    }
+    Ok(class)
 }
 
 /// Whether a loader is looking for a class by name. If none is, the class being defined was generated, whatever

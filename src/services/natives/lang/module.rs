@@ -28,7 +28,8 @@ fn define(
 ) -> Throws<()> {
     let name = runtime::non_null(thread, object.get(&jdk::module::NAME))?.to_utf8();
     let packages: Vec<_> = packages.references().flatten().map(Ref::to_internal_name).collect();
-    let (loader, java_base) = (loader_of(object.get(&jdk::module::LOADER)), registry().java_base());
+    let loader = loader_of(object.get(&jdk::module::LOADER));
+    let java_base = registry().java_base();
     // The VM has been loading the classes of `java.base` since before the JDK could describe it.
     let is_java_base = java_base.object().is_none() && java_base.name.as_deref() == Some(&name);
     let module = if is_java_base {
@@ -48,16 +49,22 @@ fn define(
     }
     module.bind(object);
     if is_java_base {
-        registry().classes().for_each(loading::complete_mirror);
+        for class in registry().classes() {
+            loading::complete_mirror(class);
+        }
     }
     Ok(())
 }
 
 fn check_vacant(thread: &Thread, loader: LoaderRef, name: &[u8], packages: &[Vec<u8>]) -> Throws<()> {
-    let (shown, dotted) = (text::display(name), |package: &[u8]| text::display(package).replace('/', "."));
+    let shown = text::display(name);
+    let dotted = |package: &[u8]| text::display(package).replace('/', ".");
     let is_reserved = |package: &&Vec<u8>| package.split(|&byte| byte == b'/').next() == Some(b"java");
-    if let Some(package) = packages.iter().find(is_reserved).filter(|_| !loader.trusted) {
-        let (loader, package) = (runtime::non_null(thread, loader.object())?.class(), dotted(package));
+    if !loader.trusted
+        && let Some(package) = packages.iter().find(is_reserved)
+    {
+        let loader = runtime::non_null(thread, loader.object())?.class();
+        let package = dotted(package);
         throw!(
             thread,
             ILLEGAL_ARGUMENT,
@@ -68,10 +75,10 @@ fn check_vacant(thread: &Thread, loader: LoaderRef, name: &[u8], packages: &[Vec
         throw!(thread, ILLEGAL_STATE, "Module {shown} is already defined");
     }
     if let Some(taken) = packages.iter().find_map(|package| loader.find_package(package)) {
-        let owner = taken
-            .module
-            .name
-            .map_or("the unnamed module".into(), |owner| format!("another module, {},", text::display(&owner)));
+        let owner = match taken.module.name {
+            Some(owner) => format!("another module, {},", text::display(&owner)),
+            None => "the unnamed module".into(),
+        };
         let package = dotted(&taken.name);
         throw!(
             thread,
@@ -91,7 +98,11 @@ fn defined(thread: &Thread, object: Ref) -> Throws<ModuleRef> {
 
 #[native("java/lang/Module.addReads0(Ljava/lang/Module;Ljava/lang/Module;)V")]
 fn add_reads(thread: &Thread, reader: Ref, other: Option<Ref>) -> Throws<()> {
-    defined(thread, reader)?.add_reads(other.map(|other| defined(thread, other)).transpose()?);
+    let reader = defined(thread, reader)?;
+    match other {
+        Some(other) => reader.add_reads(Some(defined(thread, other)?)),
+        None => reader.add_reads(None),
+    }
     Ok(())
 }
 

@@ -75,11 +75,13 @@ fn all(thread: &Thread) -> Throws<Ref> {
 
 #[native("java/lang/Thread.stop0(Ljava/lang/Object;)V")]
 fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
-    match () {
-        () if thread.object() == Some(this) => Err(runtime::throw_object(thread, exception)),
-        () if this.get(&jdk::thread::STATUS) == Status::Terminated as i32 => Ok(()),
-        () => throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop on another thread"),
+    if thread.object() == Some(this) {
+        return Err(runtime::throw_object(thread, exception));
     }
+    if this.get(&jdk::thread::STATUS) != Status::Terminated as i32 {
+        throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop on another thread");
+    }
+    Ok(())
 }
 
 #[native("java/lang/Thread.suspend0()V")]

@@ -43,7 +43,7 @@ pub(super) fn manager_index(bean: Ref) -> usize {
 
 fn last_collection(collector: usize) -> Option<Collection> {
     let history = HISTORY.lock();
-    [history.last_young, history.last_full][collector]
+    if collector == 0 { history.last_young } else { history.last_full }
 }
 
 fn current_sizes() -> Sizes {
@@ -72,7 +72,8 @@ fn total_usage(thread: &Thread, _this: Ref, heap: bool) -> Throws<Ref> {
         drop(spaces);
         new_usage(thread, config().initial_heap as i64, size, Some(config().max_heap))
     } else {
-        new_usage(thread, NONE, Size::new(current_sizes()[HEAP_POOLS..].iter().map(|size| size.used).sum(), 0), None)
+        let used = current_sizes()[HEAP_POOLS..].iter().map(|size| size.used).sum();
+        new_usage(thread, NONE, Size::new(used, 0), None)
     }
 }
 
@@ -137,10 +138,13 @@ fn reset_peak(_: &Thread, this: Ref) {
 #[native("sun/management/MemoryPoolImpl.getCollectionUsage0()Ljava/lang/management/MemoryUsage;")]
 fn collection_usage(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
     let pool = pool_index(this);
+    if pool >= HEAP_POOLS {
+        return Ok(None);
+    }
     let collectors = (0..COLLECTORS.len()).filter(|collector| MANAGERS[*collector].1.contains(&pool));
     let latest = collectors.filter_map(last_collection).max_by_key(|collection| collection.ended);
     let size = latest.map_or(Size::ZERO, |collection| collection.after[pool]);
-    (pool < HEAP_POOLS).then(|| new_pool_usage(thread, pool, size)).transpose()
+    new_pool_usage(thread, pool, size).map(Some)
 }
 
 #[native("sun/management/GarbageCollectorImpl.getCollectionCount()J")]
@@ -202,16 +206,24 @@ pub(super) fn new_collection_info(
     Collection { started, ended, before, after }: Collection,
     extras: Ref,
 ) -> Throws<Ref> {
-    let (builder, extras) = (thread.root(builder), thread.root(extras));
+    let builder = thread.root(builder);
+    let extras = thread.root(extras);
     let usages = |sizes: Sizes| {
         let pools = sizes.into_iter().enumerate();
         runtime::new_array_with(thread, MEMORY_USAGE.load(thread)?, pools, |(pool, size)| {
             new_pool_usage(thread, pool, size)
         })
     };
-    let (before, after) = (thread.root(usages(before)?), usages(after)?);
-    let numbers = [number as i64, millis_since_start(started), millis_since_start(ended)].map(Into::into);
-    let arguments =
-        [&[builder.load().into()][..], &numbers, &[before.load(), after, extras.load()].map(Into::into)].concat();
+    let before = thread.root(usages(before)?);
+    let after = usages(after)?;
+    let arguments = [
+        builder.load().into(),
+        (number as i64).into(),
+        millis_since_start(started).into(),
+        millis_since_start(ended).into(),
+        before.load().into(),
+        after.into(),
+        extras.load().into(),
+    ];
     gc_info::NEW.construct(thread, &arguments)
 }

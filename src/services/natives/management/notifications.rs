@@ -1,4 +1,4 @@
-//! Telling the listeners of the garbage-collector beans about each collection, on a thread that the first one starts.
+//! Telling the listeners of the garbage-collector beans about each collection, on a thread started on demand.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,9 +22,11 @@ static THREAD_STARTED: AtomicBool = AtomicBool::new(false);
 )]
 fn set_enabled(thread: &Thread, _this: Ref, collector: Ref, enabled: bool) -> Throws<()> {
     let kind = if manager_index(collector) == Kind::Young as usize { Kind::Young } else { Kind::Full };
-    if !THREAD_STARTED.swap(true, Relaxed) {
-        threads::start_service(thread, "Notification Thread", deliver)
-            .inspect_err(|_| THREAD_STARTED.store(false, Relaxed))?;
+    if !THREAD_STARTED.swap(true, Relaxed)
+        && let Err(thrown) = threads::start_service(thread, "Notification Thread", deliver)
+    {
+        THREAD_STARTED.store(false, Relaxed);
+        return Err(thrown);
     }
     events::set_wanted(kind, enabled);
     Ok(())

@@ -68,8 +68,13 @@ fn processor_time(current: &Thread, wanted: i64, user_only: bool) -> i64 {
     // While a thread is listed, its OS thread has not ended.
     let threads = THREADS.lock();
     let found = threads.attached.iter().copied().find(|thread| thread.object().map(id) == Some(wanted));
-    let Some(thread) = found.or((wanted == 0).then_some(current)) else { return UNKNOWN };
-    let (os_thread, mut clock) = (thread.os_thread.load(Relaxed) as libc::pthread_t, 0);
+    let thread = match found {
+        Some(thread) => thread,
+        None if wanted == 0 => current,
+        None => return UNKNOWN,
+    };
+    let os_thread = thread.os_thread.load(Relaxed) as libc::pthread_t;
+    let mut clock = 0;
     // SAFETY: the thread is alive, and the call writes only `clock`.
     if os_thread == 0 || unsafe { libc::pthread_getcpuclockid(os_thread, &raw mut clock) } != 0 {
         return 0;
@@ -133,12 +138,13 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
     })
 }
 
-/// The `java.util.concurrent` locks that each thread holds. Only a walk of the heap can find them, and only after a
-/// full collection is there a space that can be walked and holds them all.
+/// The `java.util.concurrent` locks that each thread holds. Finding them takes a walk of the heap. Only the
+/// old space can be walked, so a full collection first moves every live object there.
 fn held_synchronizers(thread: &Thread) -> HashMap<i64, Vec<Root<'_>>> {
     gc::collect(thread, Cause::Requested);
     thread.stop_the_world(|_| {
-        let (old, mut held) = (SPACES.lock().old.clone(), HashMap::<_, Vec<_>>::new());
+        let old = SPACES.lock().old.clone();
+        let mut held = HashMap::<_, Vec<_>>::new();
         // SAFETY: objects lie end to end in the old space, and the world is stopped.
         for object in unsafe { objects_from(old.start, old.end) } {
             if let Some(owner) = synchronizer_owner(object) {
@@ -168,9 +174,10 @@ fn new_info(thread: &Thread, snapshot: &Snapshot<'_>, synchronizers: &[Root<'_>]
 fn deadlocked(thread: &Thread, monitors_only: bool) -> Throws<Option<Ref>> {
     let snapshots = Snapshot::take(thread, |_| true);
     let members = deadlocks(&snapshots, monitors_only).concat();
-    let array =
-        || runtime::new_array_with(thread, jdk::THREAD.get(), &members, |index| Ok(snapshots[*index].object.load()));
-    (!members.is_empty()).then(array).transpose()
+    if members.is_empty() {
+        return Ok(None);
+    }
+    runtime::new_array_with(thread, jdk::THREAD.get(), &members, |index| Ok(snapshots[*index].object.load())).map(Some)
 }
 
 #[native("sun/management/ThreadImpl.findMonitorDeadlockedThreads0()[Ljava/lang/Thread;")]

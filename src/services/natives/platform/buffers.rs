@@ -13,7 +13,10 @@ use crate::objects::jdk::stack::SCOPED_MEMORY_ACCESS;
 use crate::objects::thread::Thread;
 
 /// A `ByteBuffer` over memory that it does not own.
-pub fn new_direct_buffer(thread: &Thread, address: usize, capacity: i32) -> Throws<Ref> {
+///
+/// # Safety
+/// `capacity` bytes at `address` must stay valid for as long as Java code uses the buffer.
+pub unsafe fn new_direct_buffer(thread: &Thread, address: usize, capacity: i32) -> Throws<Ref> {
     direct_byte_buffer::NEW.construct(thread, &[(address as i64).into(), capacity.into()])
 }
 
@@ -21,9 +24,12 @@ pub fn new_direct_buffer(thread: &Thread, address: usize, capacity: i32) -> Thro
 #[native("jdk/internal/jimage/NativeImageBuffer.getNativeMap(Ljava/lang/String;)Ljava/nio/ByteBuffer;")]
 fn mapped_image(thread: &Thread, path: Ref) -> Throws<Option<Ref>> {
     let bytes = image().bytes;
-    let is_ours = Path::new(&path.to_text()) == config().java_home.join("lib/modules");
-    let capacity = i32::try_from(bytes.len()).ok().filter(|_| is_ours);
-    capacity.map(|capacity| new_direct_buffer(thread, bytes.as_ptr() as usize, capacity)).transpose()
+    if Path::new(&path.to_text()) != config().java_home.join("lib/modules") {
+        return Ok(None);
+    }
+    let Ok(capacity) = i32::try_from(bytes.len()) else { return Ok(None) };
+    // SAFETY: the image is never unmapped, and the JDK only reads it.
+    unsafe { new_direct_buffer(thread, bytes.as_ptr() as usize, capacity) }.map(Some)
 }
 
 /// All that the initialiser does is load the library that `mapped_image` stands in for.
@@ -32,7 +38,9 @@ fn skip_image_library(_: &Thread) {}
 
 #[native("jdk/internal/perf/Perf.createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;")]
 fn new_counter(thread: &Thread, _this: Ref, _name: Ref, _variability: i32, _units: i32, value: i64) -> Throws<Ref> {
-    new_direct_buffer(thread, Box::into_raw(Box::new(value)) as usize, size_of::<i64>() as i32)
+    let address = Box::into_raw(Box::new(value)) as usize;
+    // SAFETY: the box is never freed.
+    unsafe { new_direct_buffer(thread, address, size_of::<i64>() as i32) }
 }
 
 #[native("jdk/internal/perf/Perf.createByteArray(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;")]
@@ -47,7 +55,9 @@ fn new_text_counter(
 ) -> Throws<Ref> {
     let mut bytes = value.elements::<u8>().to_vec();
     bytes.resize(bytes.len().max(length.max(0) as usize), 0);
-    new_direct_buffer(thread, bytes.leak().as_mut_ptr() as usize, length)
+    let address = bytes.leak().as_mut_ptr() as usize;
+    // SAFETY: the bytes are never freed, and there are at least `length` of them.
+    unsafe { new_direct_buffer(thread, address, length) }
 }
 
 #[native("jdk/internal/perf/Perf.attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;")]

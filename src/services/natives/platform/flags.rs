@@ -31,20 +31,18 @@ fn find_flags(thread: &Thread, names: Option<Ref>, found: Handle<'_>, _capacity:
 }
 
 fn new_flag(thread: &Thread, flag: &Flag) -> Throws<Ref> {
-    let origin = runtime::new_string(
-        thread,
-        match flag.origin {
-            Origin::Default => "DEFAULT",
-            Origin::Ergonomic => "ERGONOMIC",
-            Origin::CommandLine => "VM_CREATION",
-        },
-    )?;
-    let origin = thread.root(origin);
+    let origin = match flag.origin {
+        Origin::Default => "DEFAULT",
+        Origin::Ergonomic => "ERGONOMIC",
+        Origin::CommandLine => "VM_CREATION",
+    };
+    let origin = thread.root(runtime::new_string(thread, origin)?);
     let value_of = flag_origin::VALUE_OF.get(thread)?;
     let origin = thread.root(runtime::call_static(thread, value_of, &[origin.load().into()])?.get::<Option<Ref>>());
     let name = thread.root(runtime::new_string(thread, flag.name)?);
     let value = runtime::new_string(thread, &flag.value)?;
-    let (writeable, external) = (false, true);
+    let writeable = false;
+    let external = true;
     flag::NEW
         .construct(thread, &[name.load().into(), value.into(), writeable.into(), external.into(), origin.load().into()])
 }

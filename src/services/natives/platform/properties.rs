@@ -38,7 +38,9 @@ pub fn new_platform_string(thread: &Thread, text: &OsStr) -> Throws<Ref> {
 fn library_path() -> std::ffi::OsString {
     let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
     let mut path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    path.push(if path.is_empty() { "" } else { ":" });
+    if !path.is_empty() {
+        path.push(":");
+    }
     path.push(format!(
         "/usr/java/packages/lib:/usr/lib/{triple}/jni:/lib/{triple}:/usr/lib/{triple}:/usr/lib/jni:/lib:/usr/lib"
     ));
@@ -49,7 +51,8 @@ fn library_path() -> std::ffi::OsString {
 #[native("jdk/internal/util/SystemProps$Raw.vmProperties()[Ljava/lang/String;")]
 fn vm_properties(thread: &Thread) -> Throws<Ref> {
     let config = config();
-    let (boot_libraries, libraries) = (config.java_home.join("lib"), library_path());
+    let boot_libraries = config.java_home.join("lib");
+    let libraries = library_path();
     let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
     // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
     let build =
@@ -61,13 +64,16 @@ fn vm_properties(thread: &Thread) -> Throws<Ref> {
         ("java.library.path", &libraries),
         ("java.vm.info", mode.as_ref()),
     ];
-    let own = FIXED
-        .map(|(name, value)| (name, value.as_ref()))
-        .into_iter()
-        .chain(computed)
-        .map(|(name, value)| [name.as_ref(), value]);
-    let given = config.properties.iter().map(|(name, value)| [name.as_os_str(), value]);
-    let texts: Vec<&OsStr> = own.chain(given).flatten().collect();
+    let mut texts: Vec<&OsStr> = Vec::new();
+    for (name, value) in FIXED {
+        texts.extend([OsStr::new(name), OsStr::new(value)]);
+    }
+    for (name, value) in computed {
+        texts.extend([OsStr::new(name), value]);
+    }
+    for (name, value) in &config.properties {
+        texts.extend([name.as_os_str(), value]);
+    }
     runtime::new_array_with(thread, jdk::STRING.get(), texts, |text| new_platform_string(thread, text))
 }
 

@@ -20,7 +20,11 @@ fn new_multi_array(thread: &Thread, element: ClassRef, lengths: Ref) -> Throws<R
         throw!(thread, ILLEGAL_ARGUMENT);
     }
     let lengths = lengths.elements::<i32>().to_vec();
-    runtime::new_multi_array(thread, lengths.iter().try_fold(element, |class, _| class.array_class(thread))?, &lengths)
+    let mut class = element;
+    for _ in &lengths {
+        class = class.array_class(thread)?;
+    }
+    runtime::new_multi_array(thread, class, &lengths)
 }
 
 fn element_type(thread: &Thread, array: Ref) -> Throws<FieldType> {
@@ -42,7 +46,9 @@ fn element(thread: &Thread, array: Ref, index: i32) -> Throws<Place> {
 
 #[native("java/lang/reflect/Array.getLength(Ljava/lang/Object;)I")]
 fn length(thread: &Thread, array: Ref) -> Throws<i32> {
-    element_type(thread, array).map(|_| array.length() as i32)
+    // Throws unless it is an array.
+    element_type(thread, array)?;
+    Ok(array.length() as i32)
 }
 
 #[native("java/lang/reflect/Array.get(Ljava/lang/Object;I)Ljava/lang/Object;")]
@@ -67,7 +73,8 @@ fn set(thread: &Thread, array: Ref, index: i32, value: Option<Ref>) -> Throws<()
 fn get_as<T: Stored>(thread: &Thread, array: Ref, index: i32) -> Throws<T> {
     let ty = primitive_type(thread, array)?;
     let value = element(thread, array, index)?.read(false);
-    widen(ty, value, T::TYPE).map_or_else(|| refuse_type(thread), |value| Ok(value.get()))
+    let Some(value) = widen(ty, value, T::TYPE) else { return refuse_type(thread) };
+    Ok(value.get())
 }
 
 fn set_from<T: Stored>(thread: &Thread, array: Ref, index: i32, value: T) -> Throws<()> {

@@ -23,7 +23,7 @@ fn invoke(
 ) -> Throws<Option<Ref>> {
     let method = method_of(executable.load());
     method.class.initialize(thread)?;
-    let receiver = (!method.is_static()).then(|| runtime::non_null(thread, receiver.map(Handle::load))).transpose()?;
+    let receiver = if method.is_static() { None } else { Some(runtime::non_null(thread, receiver.map(Handle::load))?) };
     if receiver.is_some_and(|receiver| !receiver.is_instance_of(method.class)) {
         throw!(thread, ILLEGAL_ARGUMENT, "object is not an instance of declaring class");
     }
@@ -34,7 +34,10 @@ fn invoke(
         runtime::call_virtual(thread, method, &values)
     };
     let result = result.map_err(|_| runtime::throw_wrapping(thread, &INVOCATION_TARGET))?;
-    FieldType::of(descriptor::result(method.descriptor())).map_or(Ok(None), |ty| runtime::boxed(thread, ty, result))
+    match FieldType::of(descriptor::result(method.descriptor())) {
+        Some(ty) => runtime::boxed(thread, ty, result),
+        None => Ok(None),
+    }
 }
 
 #[native(
@@ -53,7 +56,7 @@ fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'
     Ok(object.load())
 }
 
-/// Linked calls never come here.
+/// Reached only through reflection: a call site of these methods is linked to an adapter instead.
 #[native(
     "java/lang/invoke/MethodHandle.invoke([Ljava/lang/Object;)Ljava/lang/Object;",
     "java/lang/invoke/MethodHandle.invokeExact([Ljava/lang/Object;)Ljava/lang/Object;"
@@ -75,23 +78,33 @@ fn unpack(
     if types.length() != arguments.map_or(0, |arguments| arguments.load().length()) {
         throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
     }
-    let convert = |(ty, argument): (Ref, Option<Ref>)| {
-        let class = ClassRef::from_mirror(ty);
-        match class.field_type() {
-            Some(ty) if class.is_primitive() => unbox_as(thread, argument, ty),
-            _ if argument.is_none_or(|argument| argument.is_instance_of(class)) => Ok(argument.into()),
-            _ => refuse_type(thread),
+    let mut values = SmallVec::new();
+    if let Some(receiver) = receiver {
+        values.push(receiver.into());
+    }
+    let Some(arguments) = arguments else { return Ok(values) };
+    for (mirror, argument) in types.references().flatten().zip(arguments.load().references()) {
+        let class = ClassRef::from_mirror(mirror);
+        if class.is_primitive()
+            && let Some(ty) = class.field_type()
+        {
+            values.push(unbox_as(thread, argument, ty)?);
+        } else if argument.is_none_or(|argument| argument.is_instance_of(class)) {
+            values.push(argument.into());
+        } else {
+            return refuse_type(thread);
         }
-    };
-    let pairs =
-        types.references().flatten().zip(arguments.into_iter().flat_map(|arguments| arguments.load().references()));
-    receiver.map(|receiver| Ok(receiver.into())).into_iter().chain(pairs.map(convert)).collect()
+    }
+    Ok(values)
 }
 
 /// The value in a wrapper, widened to `ty`.
 pub(super) fn unbox_as(thread: &Thread, wrapper: Option<Ref>, ty: FieldType) -> Throws<JavaValue> {
     let Some(wrapper) = wrapper else { throw!(thread, ILLEGAL_ARGUMENT) };
-    wrapper.unbox().and_then(|(from, value)| widen(from, value, ty)).map_or_else(|| refuse_type(thread), Ok)
+    match wrapper.unbox().and_then(|(from, value)| widen(from, value, ty)) {
+        Some(value) => Ok(value),
+        None => refuse_type(thread),
+    }
 }
 
 pub(super) fn refuse_type<T>(thread: &Thread) -> Throws<T> {

@@ -48,11 +48,12 @@ fn is_record(_: &Thread, class: ClassRef) -> bool {
 /// `Class.getName`. Never collects garbage.
 #[native("java/lang/Class.initClassName()Ljava/lang/String;")]
 pub fn class_name(_: &Thread, class: ClassRef) -> Ref {
-    class.mirror().get(&jdk::class::NAME).unwrap_or_else(|| {
-        let name = runtime::intern_literal(&class.binary_name());
-        class.mirror().set(&jdk::class::NAME, name);
-        name
-    })
+    if let Some(name) = class.mirror().get(&jdk::class::NAME) {
+        return name;
+    }
+    let name = runtime::intern_literal(&class.binary_name());
+    class.mirror().set(&jdk::class::NAME, name);
+    name
 }
 
 #[native("java/lang/Class.getPrimitiveClass(Ljava/lang/String;)Ljava/lang/Class;")]
@@ -66,7 +67,7 @@ fn primitive(thread: &Thread, name: Ref) -> Throws<ClassRef> {
 
 #[native("java/lang/Class.getSuperclass()Ljava/lang/Class;")]
 fn superclass(_: &Thread, class: ClassRef) -> Option<ClassRef> {
-    class.superclass.filter(|_| !class.is_interface())
+    if class.is_interface() { None } else { class.superclass }
 }
 
 #[native("java/lang/Class.getInterfaces0()[Ljava/lang/Class;")]
@@ -78,10 +79,14 @@ fn interfaces(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 #[native("java/lang/Class.getModifiers()I")]
 fn modifiers(_: &Thread, class: ClassRef) -> i32 {
     let innermost = class.innermost();
-    let declared =
-        nesting::own_row(innermost).map_or(innermost.access, |row| row.access) & !(access::SUPER | access::MODULE);
-    let visibility = declared & (access::PUBLIC | access::PRIVATE | access::PROTECTED);
-    if class.is_array() { visibility | access::ABSTRACT | access::FINAL } else { declared }.into()
+    let declared = nesting::own_row(innermost).map_or(innermost.access, |row| row.access);
+    let modifiers = if class.is_array() {
+        let visibility = declared & (access::PUBLIC | access::PRIVATE | access::PROTECTED);
+        visibility | access::ABSTRACT | access::FINAL
+    } else {
+        declared & !(access::SUPER | access::MODULE)
+    };
+    modifiers.into()
 }
 
 #[native("jdk/internal/reflect/Reflection.getClassAccessFlags(Ljava/lang/Class;)I")]

@@ -48,8 +48,9 @@ macro_rules! executable {
 
 impl Executable {
     fn for_kind(is_constructor: bool) -> &'static Self {
-        static KINDS: [Executable; 2] = [executable!(METHOD, method), executable!(CONSTRUCTOR, constructor)];
-        &KINDS[usize::from(is_constructor)]
+        static OF_METHOD: Executable = executable!(METHOD, method);
+        static OF_CONSTRUCTOR: Executable = executable!(CONSTRUCTOR, constructor);
+        if is_constructor { &OF_CONSTRUCTOR } else { &OF_METHOD }
     }
 
     fn of(object: Ref) -> &'static Self {
@@ -68,8 +69,9 @@ fn type_in(thread: &Thread, class: ClassRef, descriptor: &[u8]) -> Throws<Ref> {
 
 /// A `Method` or `Constructor`. The caller keeps the method's class loaded.
 pub fn new_executable(thread: &Thread, member: MethodRef) -> Throws<Ref> {
-    let (class, attributes, fields) =
-        (member.class, member.attributes(), Executable::for_kind(member.is_constructor()));
+    let class = member.class;
+    let attributes = member.attributes();
+    let fields = Executable::for_kind(member.is_constructor());
     let parameters: Vec<_> = descriptor::parameters(member.descriptor()).collect();
     let thrown = attributes.get(b"Exceptions").map(attribute::exceptions).unwrap_or_default();
     let exception_type = |index| resolve::class(thread, class, index).map(|ty| ty.mirror());
@@ -142,7 +144,8 @@ fn executables(
 #[native("java/lang/Class.getRecordComponents0()[Ljava/lang/reflect/RecordComponent;")]
 fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
     let Some(record) = class.attribute(b"Record") else { return Ok(None) };
-    let (pool, kind) = (class.pool(), RECORD_COMPONENT.initialized(thread)?);
+    let pool = class.pool();
+    let kind = RECORD_COMPONENT.initialized(thread)?;
     let describe = |component: attribute::RecordComponent<'_>| {
         let (name, ty) = (pool.utf8(component.name), pool.utf8(component.descriptor));
         let accessor = class.declared_method(&Signature::new(name, &[b"()", ty].concat()));

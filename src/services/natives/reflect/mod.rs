@@ -25,11 +25,8 @@ const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
 
 /// An attribute's data as a `byte[]`.
 fn raw<'a>(thread: &Thread, attributes: impl Into<Option<Attributes<'a>>>, name: &[u8]) -> Throws<Option<Ref>> {
-    attributes
-        .into()
-        .and_then(|attributes| attributes.get(name))
-        .map(|data| runtime::new_array_from(thread, data))
-        .transpose()
+    let Some(data) = attributes.into().and_then(|attributes| attributes.get(name)) else { return Ok(None) };
+    runtime::new_array_from(thread, data).map(Some)
 }
 
 fn generic_signature<'a>(
@@ -37,11 +34,11 @@ fn generic_signature<'a>(
     class: ClassRef,
     attributes: impl Into<Option<Attributes<'a>>>,
 ) -> Throws<Option<Ref>> {
-    let data = attributes.into().and_then(|attributes| attributes.get(b"Signature"));
-    data.map(|data| runtime::new_string_from_utf8(thread, class.pool().utf8(attribute::index(data)))).transpose()
+    let Some(data) = attributes.into().and_then(|attributes| attributes.get(b"Signature")) else { return Ok(None) };
+    runtime::new_string_from_utf8(thread, class.pool().utf8(attribute::index(data))).map(Some)
 }
 
-/// A `Class[]`. Something else must keep the classes loaded.
+/// A `Class[]`. The caller must keep the classes loaded.
 pub fn new_class_array(thread: &Thread, classes: &[ClassRef]) -> Throws<Ref> {
     runtime::new_array_with(thread, jdk::CLASS.get(), classes, |class| Ok(class.mirror()))
 }

@@ -38,14 +38,19 @@ fn confirm_member(thread: &Thread, outer: ClassRef, inner: ClassRef) -> Throws<C
 fn declaring_class(thread: &Thread, class: ClassRef) -> Throws<Option<ClassRef>> {
     let Some(row) = own_row(class).filter(|row| row.outer != 0) else { return Ok(None) };
     let outer = resolve::class(thread, class, row.outer)?;
-    confirm_member(thread, outer, class).map(|_| Some(outer))
+    confirm_member(thread, outer, class)?;
+    Ok(Some(outer))
 }
 
 #[native("java/lang/Class.getDeclaredClasses0()[Ljava/lang/Class;")]
 fn member_classes(thread: &Thread, class: ClassRef) -> Throws<Ref> {
-    let members =
-        rows(&class).filter(|row| names(class, row.outer, class)).map(|row| resolve::class(thread, class, row.inner));
-    new_class_array(thread, &members.collect::<Throws<Vec<_>>>()?)
+    let mut members = Vec::new();
+    for row in rows(&class) {
+        if names(class, row.outer, class) {
+            members.push(resolve::class(thread, class, row.inner)?);
+        }
+    }
+    new_class_array(thread, &members)
 }
 
 #[native("java/lang/Class.getSimpleBinaryName0()Ljava/lang/String;")]
@@ -58,9 +63,13 @@ fn simple_name(_: &Thread, class: ClassRef) -> Option<Ref> {
 fn enclosing_method(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
     let Some(enclosing) = class.attribute(b"EnclosingMethod").map(attribute::enclosing_method) else { return Ok(None) };
     let outer = resolve::class(thread, class, enclosing.class)?;
-    let (name, descriptor) = (enclosing.method != 0).then(|| class.pool().name_and_type(enclosing.method)).unzip();
-    let [name, descriptor] = [name, descriptor].map(|text| text.map(|text| runtime::intern_literal(text)));
-    runtime::new_array_holding(thread, jdk::OBJECT.get(), [Some(outer.mirror()), name, descriptor]).map(Some)
+    let mut parts = [Some(outer.mirror()), None, None];
+    if enclosing.method != 0 {
+        let (name, descriptor) = class.pool().name_and_type(enclosing.method);
+        parts[1] = Some(runtime::intern_literal(name));
+        parts[2] = Some(runtime::intern_literal(descriptor));
+    }
+    runtime::new_array_holding(thread, jdk::OBJECT.get(), parts).map(Some)
 }
 
 #[native("java/lang/Class.getNestHost0()Ljava/lang/Class;")]
@@ -77,9 +86,13 @@ fn are_nest_mates(thread: &Thread, first: ClassRef, second: ClassRef) -> Throws<
 fn nest_members(thread: &Thread, class: ClassRef) -> Throws<Ref> {
     let host = class.nest_host(thread)?;
     let mut members = vec![host];
-    if let Some(list) = host.attribute(b"NestMembers").filter(|_| !host.hidden) {
+    if !host.hidden
+        && let Some(list) = host.attribute(b"NestMembers")
+    {
         for member in loadable_classes(thread, host, list)? {
-            members.extend((member.nest_host(thread)? == host).then_some(member));
+            if member.nest_host(thread)? == host {
+                members.push(member);
+            }
         }
     }
     new_class_array(thread, &members)
@@ -87,15 +100,25 @@ fn nest_members(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 
 #[native("java/lang/Class.getPermittedSubclasses0()[Ljava/lang/Class;")]
 fn permitted_subclasses(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
-    let list = class.attribute(b"PermittedSubclasses").filter(|_| !class.is(access::FINAL));
-    list.map(|list| new_class_array(thread, &loadable_classes(thread, class, list)?)).transpose()
+    if class.is(access::FINAL) {
+        return Ok(None);
+    }
+    let Some(list) = class.attribute(b"PermittedSubclasses") else { return Ok(None) };
+    let subclasses = loadable_classes(thread, class, list)?;
+    new_class_array(thread, &subclasses).map(Some)
 }
 
 /// The classes in a list attribute, leaving out those that do not resolve.
 fn loadable_classes(thread: &Thread, owner: ClassRef, list: &[u8]) -> Throws<Vec<ClassRef>> {
-    let load = |index| match resolve::class(thread, owner, index) {
-        Err(_) if runtime::exception_is(thread, &exceptions::LINKAGE) => thread.take_exception().and(None),
-        result => Some(result),
-    };
-    attribute::class_list(list).into_iter().filter_map(load).collect()
+    let mut classes = Vec::new();
+    for index in attribute::class_list(list) {
+        match resolve::class(thread, owner, index) {
+            Ok(class) => classes.push(class),
+            Err(_) if runtime::exception_is(thread, &exceptions::LINKAGE) => {
+                thread.take_exception();
+            }
+            Err(thrown) => return Err(thrown),
+        }
+    }
+    Ok(classes)
 }

@@ -1,4 +1,4 @@
-//! The last words of a process that has faulted or panicked: where, and the Java stack.
+//! The report that a fault or a panic prints: where it happened, and the Java stack.
 //!
 //! Nothing can be trusted by then, so each line is written as soon as it is known, a second fault kills the
 //! process at once, and so does an alarm if the report gets stuck on a lock.
@@ -26,9 +26,10 @@ macro_rules! say {
 
 pub fn report_crashes() {
     for signal in FAULTS {
-        // Recovering from a bus error takes more stack than the one kept for overflows has.
+        // The alternate signal stack is too small for recovering from a bus error.
         let stack = if signal == libc::SIGBUS { 0 } else { libc::SA_ONSTACK };
-        let (sa_sigaction, sa_flags) = (fault as *const () as usize, libc::SA_SIGINFO | stack);
+        let sa_sigaction = fault as *const () as usize;
+        let sa_flags = libc::SA_SIGINFO | stack;
         // SAFETY: all zeroes is a valid action, and the handler has the signature that `SA_SIGINFO` calls for.
         unsafe {
             let action = libc::sigaction { sa_sigaction, sa_flags, ..std::mem::zeroed() };
@@ -38,27 +39,33 @@ pub fn report_crashes() {
     let describe_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         describe_panic(panic);
-        Thread::current().inspect(|thread| die(Some(thread)));
+        if let Some(thread) = Thread::current() {
+            die(Some(thread));
+        }
     }));
 }
 
 extern "C" fn fault(signal: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
-    if mapped_files::recover(info, context) {
+    // SAFETY: only the kernel calls this handler.
+    if unsafe { mapped_files::recover(info, context) } {
         return;
     }
     set_deadline();
     // SAFETY: these signals carry an address.
     say!("\nrvm: fatal SIG{} at address {:p}", NAMES[signal as usize - 1], unsafe { info.si_addr() });
-    let (Interrupted { address, frame }, thread) = (Interrupted::of(context), Thread::current());
-    match map::CODE.contains(&address).then(|| tiering::method_at(address)) {
-        Some(Some(method)) => {
-            say!("in the compiled code of {method}, at {address:#x}");
-            // Compiled code fills in its frame only when it calls, so the stack is shown from its caller.
-            let caller = frame.wrapping_sub(method.header.frame_size.load(Relaxed) as usize);
-            thread.inspect(|thread| thread.context.frame.set(caller));
+    let Interrupted { address, frame } = Interrupted::of(context);
+    let thread = Thread::current();
+    if !map::CODE.contains(&address) {
+        describe_native_code(address);
+    } else if let Some(method) = tiering::method_at(address) {
+        say!("in the compiled code of {method}, at {address:#x}");
+        // Compiled code fills in its frame only when it calls, so the stack is shown from its caller.
+        let caller = frame.wrapping_sub(method.header.frame_size.load(Relaxed) as usize);
+        if let Some(thread) = thread {
+            thread.context.frame.set(caller);
         }
-        Some(None) => say!("in a stub, at {address:#x}"),
-        None => describe_native_code(address),
+    } else {
+        say!("in a stub, at {address:#x}");
     }
     die(thread)
 }

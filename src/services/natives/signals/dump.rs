@@ -13,11 +13,14 @@ use crate::services::natives::stack::{Snapshot, deadlocks};
 pub fn all_threads(observer: &Thread) -> String {
     let threads = Snapshot::take(observer, |_| true);
     let mut text = format!("Full thread dump rvm ({}):\n\n", env!("CARGO_PKG_VERSION"));
-    threads.iter().for_each(|thread| _ = writeln!(text, "{thread}"));
+    for thread in &threads {
+        _ = writeln!(text, "{thread}");
+    }
     for cycle in deadlocks(&threads, false) {
         text += "Found one Java-level deadlock:\n=============================\n";
         for (index, holder) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
-            let (thread, holder) = (&threads[*index], threads[*holder].name());
+            let thread = &threads[*index];
+            let holder = threads[*holder].name();
             let lock = thread.blocker.load().map(describe).unwrap_or_default();
             _ = writeln!(text, "\"{}\":\n  waiting to lock {lock},\n  which is held by \"{holder}\"\n", thread.name());
         }
@@ -51,18 +54,22 @@ impl Snapshot<'_> {
 impl fmt::Display for Snapshot<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let daemon = if self.object.get(&jdk::thread::DAEMON) { " daemon" } else { "" };
-        let (id, priority) = (self.object.get(&jdk::thread::ID), self.object.get(&jdk::thread::PRIORITY));
+        let id = self.object.get(&jdk::thread::ID);
+        let priority = self.object.get(&jdk::thread::PRIORITY);
         writeln!(f, "\"{}\" #{id}{daemon} prio={priority}\n   java.lang.Thread.State: {}", self.name(), self.state())?;
         for (depth, location) in self.trace.locations.iter().enumerate() {
             writeln!(f, "\tat {location}")?;
-            if let Some(blocker) = self.blocker.load().filter(|_| depth == 0) {
-                let waiting = if self.is(Status::Blocked) { "waiting to lock" } else { "waiting on" };
-                writeln!(
-                    f,
-                    "\t- {} {}",
-                    if self.is_parked() { "parking to wait for " } else { waiting },
-                    describe(blocker)
-                )?;
+            if depth == 0
+                && let Some(blocker) = self.blocker.load()
+            {
+                let action = if self.is_parked() {
+                    "parking to wait for "
+                } else if self.is(Status::Blocked) {
+                    "waiting to lock"
+                } else {
+                    "waiting on"
+                };
+                writeln!(f, "\t- {action} {}", describe(blocker))?;
             }
             for (monitor, _) in self.monitors.iter().filter(|(_, frame)| *frame == Some(depth)) {
                 writeln!(f, "\t- locked {}", describe(monitor.load()))?;
@@ -75,11 +82,14 @@ impl fmt::Display for Snapshot<'_> {
 /// `com.acme.Main.add(Main.java:12)`.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (method, class) = (self.method, self.method.class);
+        let method = self.method;
+        let class = method.class;
         write!(f, "{class}.{}(", text::display(method.name()))?;
+        if method.is(access::NATIVE) {
+            return write!(f, "Native Method)");
+        }
         let file = class.attribute(b"SourceFile").map(|data| text::display(class.pool().utf8(attribute::index(data))));
         match (file, method.code().and_then(|code| code.line_number(class.pool(), self.bci))) {
-            _ if method.is(access::NATIVE) => write!(f, "Native Method)"),
             (Some(file), Some(line)) => write!(f, "{file}:{line})"),
             (Some(file), None) => write!(f, "{file})"),
             (None, _) => write!(f, "Unknown Source)"),

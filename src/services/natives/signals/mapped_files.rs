@@ -8,14 +8,21 @@ use crate::execution::loading::image::image;
 use crate::objects::thread::Thread;
 
 /// Returns whether the fault was such an access, by Java code or by the VM on its behalf.
-pub fn recover(info: &libc::siginfo_t, context: &mut libc::ucontext_t) -> bool {
-    // SAFETY: a bus error carries an address.
-    let is_the_programs = || !image().bytes.as_ptr_range().contains(&unsafe { info.si_addr() }.cast_const().cast());
-    let is_past_the_end = (info.si_signo, info.si_code) == (libc::SIGBUS, libc::BUS_ADRERR);
-    let Some(thread) = Thread::current().filter(|thread| is_past_the_end && !thread.is_safe() && is_the_programs())
-    else {
+///
+/// # Safety
+/// The arguments must be those that the kernel passed to the running signal handler.
+pub unsafe fn recover(info: &libc::siginfo_t, context: &mut libc::ucontext_t) -> bool {
+    let Some(thread) = Thread::current() else { return false };
+    let is_past_the_end = info.si_signo == libc::SIGBUS && info.si_code == libc::BUS_ADRERR;
+    if !is_past_the_end || thread.is_safe() {
         return false;
-    };
+    }
+    // SAFETY: a bus error carries an address.
+    let accessed = unsafe { info.si_addr() }.cast_const().cast();
+    // The VM cannot run on without the JDK's module image.
+    if image().bytes.as_ptr_range().contains(&accessed) {
+        return false;
+    }
     let address = Interrupted::of(context).address;
     // SAFETY: the thread was running the instruction there.
     Interrupted::resume_at(context, address + unsafe { instruction_length(address) });

@@ -54,12 +54,13 @@ impl Semaphore {
     }
 }
 
-/// Sets up the signals that need no Java code. It must come before all else here.
+/// Sets up the signals that need no Java code. Call it before any other function of this module.
 pub fn install() {
     extern "C" fn carry_on(_: c_int) {}
     // SAFETY: no handler or thread uses the semaphore yet.
     unsafe { libc::sem_init(ARRIVALS.raw(), 0, 0) };
-    // The failed write reports these. Child processes would inherit `SIG_IGN`, but not a handler.
+    // The write that raises one of these fails with an error instead. An empty handler is used because child
+    // processes would inherit `SIG_IGN`.
     swap_handler(libc::SIGPIPE, Some(carry_on as *const () as sighandler_t));
     swap_handler(libc::SIGXFSZ, Some(carry_on as *const () as sighandler_t));
     crash::report_crashes();
@@ -101,10 +102,14 @@ fn next_signal() -> c_int {
 pub fn dispatch() -> ! {
     loop {
         let signal = next_signal();
-        let resumed = Thread::current().inspect(|thread| thread.resume_running());
-        let Some(thread) =
-            resumed.or_else(|| threads::attach(Some("Signal Dispatcher"), true, threads::system_thread_group))
-        else {
+        let thread = match Thread::current() {
+            Some(thread) => {
+                thread.resume_running();
+                Some(thread)
+            }
+            None => threads::attach(Some("Signal Dispatcher"), true, threads::system_thread_group),
+        };
+        let Some(thread) = thread else {
             eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
             continue;
         };
@@ -152,8 +157,12 @@ fn handle(_: &Thread, signal: i32, handler: i64) -> i64 {
     } else if stays_ignored(signal) {
         SIG_IGN as i64
     } else {
-        let old = swap_handler(signal, Some(if handler == JAVA_HANDLER { ours } else { handler as sighandler_t }));
-        old.map_or(-1, |old| if old == ours { JAVA_HANDLER } else { old as i64 })
+        let new = if handler == JAVA_HANDLER { ours } else { handler as sighandler_t };
+        match swap_handler(signal, Some(new)) {
+            None => -1,
+            Some(old) if old == ours => JAVA_HANDLER,
+            Some(old) => old as i64,
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::objects::metadata::{ClassRef, MethodRef, traits};
 use crate::objects::thread::{Frame, Thread};
 use crate::services::natives::reflect::new_class_array;
 
-/// Whether a method only passes on a reflective or method-handle call, and so is nobody's caller.
+/// Whether a method only passes on a reflective or method-handle call, and so does not count as a caller.
 fn is_relay(method: MethodRef) -> bool {
     method.has(traits::LAMBDA_FORM)
         || reflect::method::INVOKE.is(method)
@@ -38,14 +38,10 @@ fn class_context(thread: &Thread, _this: Ref) -> Throws<Ref> {
 
 #[native("jdk/internal/misc/VM.latestUserDefinedLoader0()Ljava/lang/ClassLoader;")]
 fn latest_user_loader(thread: &Thread) -> Option<Ref> {
-    let is_accessor = |class| {
-        [&reflect::METHOD_ACCESSOR, &reflect::CONSTRUCTOR_ACCESSOR].iter().any(|base| base.is_supertype_of(class))
-    };
-    callers(thread)
-        .map(|method| method.class)
-        .find(|class| !class.loader.trusted && !is_accessor(*class))?
-        .loader
-        .object()
+    let is_accessor =
+        |class| reflect::METHOD_ACCESSOR.is_supertype_of(class) || reflect::CONSTRUCTOR_ACCESSOR.is_supertype_of(class);
+    let caller = callers(thread).find(|method| !method.class.loader.trusted && !is_accessor(method.class))?;
+    caller.class.loader.object()
 }
 
 /// The protection domains down to the newest `doPrivileged`; null if that leaves nothing to check.
@@ -69,8 +65,12 @@ fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
         return Ok(None);
     }
 
-    let domains = (!domains.is_empty()).then(|| runtime::new_array_holding(thread, PROTECTION_DOMAIN.get(), domains));
-    let domains = thread.root(domains.transpose()?);
+    let domains = if domains.is_empty() {
+        None
+    } else {
+        Some(runtime::new_array_holding(thread, PROTECTION_DOMAIN.get(), domains)?)
+    };
+    let domains = thread.root(domains);
     let context = runtime::new_instance(thread, ACCESS_CONTEXT.initialized(thread)?)?;
     context.set(&access_context::DOMAINS, domains.load());
     context.set(&access_context::PRIVILEGED_CONTEXT, given.load());

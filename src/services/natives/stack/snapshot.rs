@@ -33,18 +33,23 @@ impl<'t> Snapshot<'t> {
     /// Every live thread whose `java.lang.Thread` is `wanted`.
     pub fn take(observer: &'t Thread, wanted: impl Fn(Ref) -> bool) -> Vec<Self> {
         observer.stop_the_world(|world| {
-            let live = world.threads.iter().filter_map(|thread| Some((*thread, thread.object()?)));
-            live.filter(|(_, object)| wanted(*object))
-                .map(|(thread, object)| Self::of(observer, world, thread, object))
-                .collect()
+            let mut snapshots = Vec::new();
+            for thread in world.threads.iter() {
+                if let Some(object) = thread.object()
+                    && wanted(object)
+                {
+                    snapshots.push(Self::of(observer, world, thread, object));
+                }
+            }
+            snapshots
         })
     }
 
     fn of(observer: &'t Thread, world: &World, thread: &Thread, object: Ref) -> Self {
         let status = object.get(&jdk::thread::STATUS);
         let frames: Vec<Frame> = thread.frames().collect();
-        let is_parked = [Status::Parked, Status::ParkedTimed].iter().any(|parked| *parked as i32 == status);
-        let parked_for = object.get(&jdk::thread::PARK_BLOCKER).filter(|_| is_parked);
+        let is_parked = status == Status::Parked as i32 || status == Status::ParkedTimed as i32;
+        let parked_for = if is_parked { object.get(&jdk::thread::PARK_BLOCKER) } else { None };
         let owner = match (thread.blocked_on(), parked_for) {
             (Some(monitor), _) => world
                 .threads
@@ -82,28 +87,33 @@ impl<'t> Snapshot<'t> {
 
 /// The thread that holds a `java.util.concurrent` lock.
 pub fn synchronizer_owner(object: Ref) -> Option<Ref> {
-    OWNABLE_SYNCHRONIZER.is_supertype_of(object.class()).then(|| object.get(&ownable_synchronizer::OWNER))?
+    if OWNABLE_SYNCHRONIZER.is_supertype_of(object.class()) { object.get(&ownable_synchronizer::OWNER) } else { None }
 }
 
 /// Lock stacks do not say which frame took a lock, but a `synchronized` block shows it: the handler that covers
 /// the block starts by unlocking a local variable.
 fn has_locked(frame: Frame, monitor: Ref) -> bool {
-    let (method, shape) = (frame.method, frame.method.frame_shape());
+    let method = frame.method;
+    let shape = method.frame_shape();
     // SAFETY: the offsets come from the shape of the frame, and the bits are only compared.
     let holds = |offset: i32| unsafe { frame.pointer.slot(offset) }.0 == monitor.address() as u64;
-    let Some(code) = method.code().filter(|_| !method.runs_natively()) else {
+    let code = if method.runs_natively() { None } else { method.code() };
+    let Some(code) = code else {
         let is_owner = if method.is_static() { monitor == method.class.mirror() } else { holds(shape.local(0)) };
         return method.is(access::SYNCHRONIZED) && is_owner;
     };
     let unlocks = |start: u16| {
-        let mut handler =
-            code.instructions().skip_while(|(bci, _)| *bci < start).map(|(_, instruction)| instruction).take(3);
         let mut previous = Instruction::Nop;
-        handler.any(|next| {
-            let loaded = std::mem::replace(&mut previous, next);
-            next == Instruction::MonitorExit
-                && matches!(loaded, Instruction::Load(Kind::Reference, local) if holds(shape.local(local)))
-        })
+        for (_, instruction) in code.instructions().skip_while(|(bci, _)| *bci < start).take(3) {
+            if instruction == Instruction::MonitorExit
+                && let Instruction::Load(Kind::Reference, local) = previous
+                && holds(shape.local(local))
+            {
+                return true;
+            }
+            previous = instruction;
+        }
+        false
     };
     shape.synchronized && holds(FrameShape::LOCK)
         || code.handlers().any(|handler| handler.covers(frame.bci()) && unlocks(handler.handler))
@@ -113,17 +123,30 @@ fn has_locked(frame: Frame, monitor: Ref) -> bool {
 pub fn deadlocks(threads: &[Snapshot<'_>], monitors_only: bool) -> Vec<Vec<usize>> {
     let positions: hashbrown::HashMap<Ref, usize> =
         threads.iter().map(|thread| thread.object.load()).zip(0..).collect();
-    let next = |index: &usize| {
-        let thread = &threads[*index];
+    let waits_for = |index: usize| {
+        let thread = &threads[index];
         let waits = thread.is(Status::Blocked) || thread.is_parked() && !monitors_only;
-        positions.get(&thread.owner.load().filter(|_| waits)?).copied()
+        if !waits {
+            return None;
+        }
+        positions.get(&thread.owner.load()?).copied()
     };
     let mut seen = vec![false; threads.len()];
-    let cycle_from = |first: usize| {
-        let unseen = |index: &usize| !std::mem::replace(&mut seen[*index], true);
-        let mut path: Vec<usize> = std::iter::successors(Some(first), next).take_while(unseen).collect();
-        let end = next(path.last()?)?;
-        Some(path.split_off(path.iter().position(|index| *index == end)?))
-    };
-    (0..threads.len()).filter_map(cycle_from).collect()
+    let mut cycles = Vec::new();
+    for first in 0..threads.len() {
+        let mut path = Vec::new();
+        let mut next = Some(first);
+        while let Some(index) = next
+            && !seen[index]
+        {
+            seen[index] = true;
+            path.push(index);
+            next = waits_for(index);
+        }
+        // A path that runs into an earlier path, rather than into itself, has no new cycle.
+        if let Some(start) = path.iter().position(|&index| Some(index) == next) {
+            cycles.push(path.split_off(start));
+        }
+    }
+    cycles
 }

@@ -22,9 +22,9 @@ impl<'t> Trace<'t> {
     /// The newest frames of `target`. The world must be stopped, unless that is `thread` itself.
     pub fn capture(thread: &'t Thread, target: &Thread, max_depth: usize) -> Self {
         let frames = target.frames().take(max_depth);
-        let mortal = frames.clone().map(|frame| frame.method.class).filter(|class| !class.storage.permanent);
+        let unloadable = frames.clone().map(|frame| frame.method.class).filter(|class| !class.storage.permanent);
         Self {
-            _mirrors: mortal.map(|class| thread.root(class.mirror())).collect(),
+            _mirrors: unloadable.map(|class| thread.root(class.mirror())).collect(),
             locations: frames.map(|frame| Location { method: frame.method, bci: frame.bci() }).collect(),
         }
     }
@@ -33,19 +33,23 @@ impl<'t> Trace<'t> {
     pub fn to_elements(&self, thread: &Thread) -> Throws<Ref> {
         let class = ELEMENT.initialized(thread)?;
         runtime::new_array_with(thread, class, &self.locations, |&location| {
-            runtime::new_instance(thread, class).inspect(|&object| describe(thread, object, location))
+            let object = runtime::new_instance(thread, class)?;
+            describe(thread, object, location);
+            Ok(object)
         })
     }
 }
 
 /// Fills in a `StackTraceElement`. Never collects garbage.
 fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
-    let (class, module) = (method.class, method.class.module());
+    let class = method.class;
+    let module = class.module();
     let intern = |text: Option<&[u8]>| text.map(|text| runtime::intern_literal(text));
     let file = class.attribute(b"SourceFile").map(|data| class.pool().utf8(attribute::index(data)));
-    let line = match method.code() {
-        _ if method.is(access::NATIVE) => element::NATIVE_LINE,
-        code => code.and_then(|code| code.line_number(class.pool(), bci)).map_or(element::UNKNOWN_LINE, i32::from),
+    let line = if method.is(access::NATIVE) {
+        element::NATIVE_LINE
+    } else {
+        method.code().and_then(|code| code.line_number(class.pool(), bci)).map_or(element::UNKNOWN_LINE, i32::from)
     };
     object.set(&element::CLASS, class.mirror());
     object.set(&element::LOADER_NAME, class.loader.object().and_then(|loader| loader.get(&jdk::class_loader::NAME)));
@@ -59,7 +63,8 @@ fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
 
 #[native("java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;")]
 fn fill_in(thread: &Thread, this: Handle<'_>, _unused: i32) -> Throws<Ref> {
-    backtrace::fill_in(thread, this.load()).map(|()| this.load())
+    backtrace::fill_in(thread, this.load())?;
+    Ok(this.load())
 }
 
 #[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")]

@@ -36,7 +36,7 @@ fn begin(
         throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support LiveStackFrame");
     }
     let is_walker =
-        |frame: &Frame| [&STACK_WALKER, &WALK].iter().any(|known| known.is_supertype_of(frame.method.class));
+        |frame: &Frame| STACK_WALKER.is_supertype_of(frame.method.class) || WALK.is_supertype_of(frame.method.class);
     let shows_hidden =
         config().traces.show_hidden || mode & (walk::SHOWS_HIDDEN | walk::FINDS_CALLER) == walk::SHOWS_HIDDEN;
     let frames = thread.frames().skip_while(is_walker).skip(skip as usize);
@@ -63,11 +63,14 @@ fn fetch(
     start: i32,
     buffer: Handle<'_>,
 ) -> Throws<i32> {
-    let batch = WALKS
-        .with_borrow_mut(|walks| Some(walks.get_mut((anchor - 1) as usize)?.take(count as usize).collect::<Vec<_>>()));
+    let batch: Option<Vec<Frame>> = WALKS.with_borrow_mut(|walks| {
+        let frames = walks.get_mut((anchor - 1) as usize)?;
+        Some(frames.take(count as usize).collect())
+    });
     let Some(batch) = batch else { throw!(thread, INTERNAL, "the stack walk has ended") };
-    if let Some(first) =
-        batch.first().filter(|first| mode & walk::FINDS_CALLER != 0 && first.method.has(traits::CALLER_SENSITIVE))
+    if mode & walk::FINDS_CALLER != 0
+        && let Some(first) = batch.first()
+        && first.method.has(traits::CALLER_SENSITIVE)
     {
         throw!(
             thread,
@@ -82,11 +85,8 @@ fn fetch(
         } else {
             let info = runtime::non_null(thread, buffer.load().reference_at(index))?;
             info.set(&frame_info::BCI, frame.bci());
-            crate::execution::invoke::describe_method(
-                thread,
-                runtime::non_null(thread, info.get(&frame_info::MEMBER_NAME))?,
-                frame.method,
-            );
+            let member_name = runtime::non_null(thread, info.get(&frame_info::MEMBER_NAME))?;
+            crate::execution::invoke::describe_method(thread, member_name, frame.method);
         }
     }
     Ok(start + batch.len() as i32)
