@@ -1,5 +1,5 @@
-//! Opens the files that options name for output. One is replaced only if it is empty or of its own kind, since a
-//! forgotten value makes an option take the program's file for its own.
+//! Opens the files that options name for output. One is replaced only if it is empty or of its own kind, since an
+//! option whose value was forgotten takes the next word, often the program's own file, as its path.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -77,7 +77,9 @@ impl Views for Inspector {
         disassembly::finish();
         report::write(status);
         if config().stats {
-            stats::lines().iter().for_each(|line| note!("{line}"));
+            for line in stats::lines() {
+                note!("{line}");
+            }
         }
     }
 
@@ -105,7 +107,8 @@ impl gc::Listener for Inspector {
 
     fn collected(&self, summary: &gc::Summary) {
         let &gc::Summary { kind, reason, pause, before, after, capacity } = summary;
-        let (is_full, sizes) = (matches!(kind, gc::Kind::Full), [before, after, capacity]);
+        let is_full = matches!(kind, gc::Kind::Full);
+        let sizes = [before, after, capacity];
         sampler::finished(Activity::Collecting);
         xlog::collected(is_full, reason, pause, sizes);
         recording::with(|recording| recording.add_collection(is_full, reason, pause, sizes));

@@ -28,7 +28,7 @@ pub fn add(compilation: &Compilation) {
 
 fn write(address: usize, len: usize, name: impl Display) {
     if let Some(mut map) = MAP.as_ref() {
-        // A full disk costs `perf` some names, and is no reason to stop the program.
+        // A full disk costs `perf` some names, and is no reason to end the program.
         _ = map.write_all(format!("{address:x} {len:x} {}\n", printable(name)).as_bytes());
     }
 }

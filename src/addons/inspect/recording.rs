@@ -37,10 +37,12 @@ impl Activity {
     pub const NAMES: [&str; 6] = ["interpreted", "compiled", "native", "compiling", "collecting", "loading classes"];
 
     fn of(frame: Frame) -> Self {
-        match () {
-            () if frame.method.runs_natively() => Self::Native,
-            () if frame.is_interpreted() => Self::Interpreted,
-            () => Self::Compiled,
+        if frame.method.runs_natively() {
+            Self::Native
+        } else if frame.is_interpreted() {
+            Self::Interpreted
+        } else {
+            Self::Compiled
         }
     }
 }
@@ -173,13 +175,18 @@ impl Recording {
         frames.dedup();
         let mut stack = Vec::from_iter(work.map(|work| (work as MethodId, work)));
         stack.extend(frames.into_iter().map(|(method, activity)| (self.id(method), activity)));
-        let (Some(&(top, activity)), micros) = (stack.first(), u64::from(micros)) else { return };
+        let Some(&(top, activity)) = stack.first() else { return };
+        let micros = u64::from(micros);
 
         self.samples += 1;
         self.methods[top as usize].own[activity as usize] += micros;
         for &(id, _) in &stack {
             let method = &mut self.methods[id as usize];
-            method.total += if std::mem::replace(&mut method.seen, self.samples) == self.samples { 0 } else { micros };
+            // A method that is on the stack twice is charged once.
+            if method.seen != self.samples {
+                method.seen = self.samples;
+                method.total += micros;
+            }
         }
         let mut parent = 0;
         for &(method, activity) in stack.iter().rev().take(DEEPEST) {
@@ -207,7 +214,8 @@ impl Recording {
             self.timeline = self.timeline.chunks(2).map(merge).collect();
             self.slice_width *= 2;
         }
-        let (start, width) = (end.saturating_sub(micros), self.slice_width);
+        let start = end.saturating_sub(micros);
+        let width = self.slice_width;
         self.timeline.resize(self.timeline.len().max((end / width) as usize + 1), Times::default());
         for slice in start / width..=end / width {
             self.timeline[slice as usize][activity as usize] += end.min((slice + 1) * width) - start.max(slice * width);
@@ -217,7 +225,9 @@ impl Recording {
     pub fn add_compilation(&mut self, mut compilation: Compilation) {
         compilation.compiled.annotations.shrink_to_fit();
         let Compilation { method, trigger, time, ref compiled, .. } = compilation;
-        let (end, id, micros) = (self.now(), self.id(method), time.as_micros() as u64);
+        let end = self.now();
+        let id = self.id(method);
+        let micros = time.as_micros() as u64;
         let event =
             || json!([end.saturating_sub(micros), micros, id, trigger, compiled.bytecode_bytes, compiled.code.len()]);
         self.cut_short |= !push(&mut self.compilations, event);
@@ -225,7 +235,8 @@ impl Recording {
     }
 
     pub fn add_collection(&mut self, full: bool, reason: &str, pause: Duration, [before, after, capacity]: [usize; 3]) {
-        let (end, micros) = (self.now(), pause.as_micros() as u64);
+        let end = self.now();
+        let micros = pause.as_micros() as u64;
         let event = || json!([end.saturating_sub(micros), micros, full, reason, before, after, capacity]);
         self.cut_short |= !push(&mut self.collections, event);
     }
@@ -242,7 +253,9 @@ impl Recording {
 /// Returns whether there was room.
 fn push(events: &mut Vec<Value>, event: impl FnOnce() -> Value) -> bool {
     let has_room = events.len() < MOST_EVENTS;
-    events.extend(has_room.then(event));
+    if has_room {
+        events.push(event());
+    }
     has_room
 }
 
@@ -253,7 +266,9 @@ mod tests {
     #[test]
     fn a_long_timeline_loses_detail_but_no_time() {
         let mut recording = Recording::new();
-        (1..=10_000).for_each(|tick| recording.add_to_timeline(tick * 1100, Activity::Compiled, 1100));
+        for tick in 1..=10_000 {
+            recording.add_to_timeline(tick * 1100, Activity::Compiled, 1100);
+        }
         let slices = Vec::from_iter(recording.timeline.iter().map(|times| times[Activity::Compiled as usize]));
         assert_eq!((slices.len(), slices[0], slices.iter().sum::<u64>()), (688, 16_000, 11_000_000));
     }

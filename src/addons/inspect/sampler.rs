@@ -1,7 +1,8 @@
 //! Finding out where time goes.
 //!
-//! A clock thread charges each running thread for the time since its last tick, and has it stop at its next poll. The
-//! thread then records its own stack, so none waits for another. A thread that is blocked or in C code is not charged.
+//! A clock thread charges each running thread for the time since its last tick, and asks it for a sample. The thread
+//! records its own stack at its next safepoint, so none waits for another. A thread that is blocked or in C code is not
+//! charged.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -29,7 +30,11 @@ fn tick(began: Instant) {
         let now = began.elapsed().as_micros() as u64;
         let micros = (now - LAST_TICK.swap(now, Relaxed)) as u32;
         let threads = THREADS.lock();
-        threads.attached.iter().filter(|thread| !thread.is_safe()).for_each(|thread| thread.request_sample(micros));
+        for thread in &threads.attached {
+            if !thread.is_safe() {
+                thread.request_sample(micros);
+            }
+        }
     }
 }
 
@@ -41,7 +46,7 @@ pub fn attend(thread: &Thread, work: Option<Activity>) {
     }
 }
 
-/// The VM's own work has no polls, so it claims the ticks that fell within it.
+/// The VM's own work has no polls, so the ticks that fell within it are charged to it when it ends.
 pub fn finished(work: Activity) {
     if recording::is_on()
         && let Some(thread) = Thread::current()

@@ -9,13 +9,15 @@ use crate::objects::metadata::registry;
 
 /// A line for each subject.
 pub(super) fn lines() -> Vec<String> {
-    let methods = registry().classes().flat_map(|class| class.methods.pointers());
-    let links = methods
-        .filter_map(|method| method.prepared().load())
-        .flat_map(|prepared| prepared.calls())
-        .filter_map(|call| call.link());
-    let states: Vec<State> =
-        links.filter_map(|link| if let Link::Virtual(site) = link { Some(site.state()) } else { None }).collect();
+    let mut states = Vec::new();
+    for method in registry().classes().flat_map(|class| class.methods.pointers()) {
+        let Some(prepared) = method.prepared().load() else { continue };
+        for call in prepared.calls() {
+            if let Some(Link::Virtual(site)) = call.link() {
+                states.push(site.state());
+            }
+        }
+    }
     let caches = |state: State| states.iter().filter(|other| **other == state).count();
     let ms = |time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3);
     vec![

@@ -49,8 +49,11 @@ pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
 
 /// A branch shows its target's address.
 fn text(instruction: &Instruction, address: usize) -> String {
-    instruction.operands.iter().fold(instruction.to_string(), |text, operand| match *operand {
-        Operand::PCOffset(offset) => text.replace(&operand.to_string(), &format!("{:#x}", address as i64 + offset)),
-        _ => text,
-    })
+    let mut text = instruction.to_string();
+    for operand in &instruction.operands {
+        if let Operand::PCOffset(offset) = *operand {
+            text = text.replace(&operand.to_string(), &format!("{:#x}", address as i64 + offset));
+        }
+    }
+    text
 }

@@ -76,14 +76,25 @@ impl Disassembler {
     pub fn list(&mut self, compilation: &Compilation) -> Vec<Stretch> {
         let Compilation { method: outermost, address, compiled, .. } = compilation;
         let ends = compiled.annotations.iter().skip(1).map(|next| next.offset as usize).chain([compiled.code.len()]);
-        let (mut stretches, mut last_line) = (Vec::new(), None);
+        let mut stretches = Vec::new();
+        let mut last_line = None;
         for (&Annotation { offset, method, bci, depth, purpose }, end) in compiled.annotations.iter().zip(ends) {
-            let (code, aside) = (&compiled.code[offset as usize..end], !purpose.is_empty());
+            let code = &compiled.code[offset as usize..end];
+            let aside = !purpose.is_empty();
+            if aside && code.is_empty() {
+                continue;
+            }
             // SAFETY: the compiler names only methods that live as long as the one it compiled.
             let method: MethodRef = unsafe { Ptr::at(method.0) };
-            let Some(body) = method.body().filter(|_| !(aside && code.is_empty())) else { continue };
-            let line = body.code.line_number(body.pool, bci).filter(|_| !aside);
-            let is_new_line = !aside && last_line.replace((method, line)) != Some((method, line));
+            let Some(body) = method.body() else { continue };
+            let mut source = None;
+            if !aside {
+                let line = body.code.line_number(body.pool, bci);
+                if last_line != Some((method, line)) {
+                    last_line = Some((method, line));
+                    source = self.sources.describe(method, line, depth > 0);
+                }
+            }
             let title = match (aside, depth) {
                 (false, _) => format!("{bci}: {}", spell(&body, bci)),
                 (true, 0) if matches!(purpose, "entry" | "unwind" | "stack check failed") => purpose.into(),
@@ -97,7 +108,7 @@ impl Disassembler {
             stretches.push(Stretch {
                 depth: if aside { 0 } else { depth.into() },
                 instructions: decoder::decode(code, address + offset as usize).into_iter().map(name).collect(),
-                source: is_new_line.then(|| self.sources.describe(method, line, depth > 0)).flatten(),
+                source,
                 title,
                 aside,
             });

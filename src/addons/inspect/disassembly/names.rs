@@ -38,17 +38,21 @@ impl Names {
 
     fn address(&mut self, address: usize, method: MethodRef, bci: u16) -> Option<String> {
         let link = || method.prepared().load()?.call_at(bci)?.link();
-        match address {
-            map::CARDS => Some("card table".into()),
-            _ if map::CODE.contains(&address) => tiering::stubs().name(address).map(|name| format!("stub {name}")),
-            _ if !map::METADATA.contains(&address) => None,
-            _ if matches!(link(), Some(Link::Virtual(site)) if site.address() as usize == address) => {
-                Some("this call's inline cache".into())
-            }
-            _ => {
-                self.0.entry(address).or_insert_with(|| registry().classes().find_map(|it| within(it, address))).clone()
-            }
+        if address == map::CARDS {
+            return Some("card table".into());
         }
+        if map::CODE.contains(&address) {
+            return tiering::stubs().name(address).map(|name| format!("stub {name}"));
+        }
+        if !map::METADATA.contains(&address) {
+            return None;
+        }
+        if let Some(Link::Virtual(site)) = link()
+            && site.address() as usize == address
+        {
+            return Some("this call's inline cache".into());
+        }
+        self.0.entry(address).or_insert_with(|| registry().classes().find_map(|class| within(class, address))).clone()
     }
 }
 
@@ -80,7 +84,8 @@ fn slot(method: MethodRef, bci: Option<u16>, offset: i32) -> String {
         0.. => format!("callee's slot {}", index(0)),
         _ if offset >= shape.operand(0) => format!("stack {}", index(shape.operand(0))),
         _ => {
-            let (local, body) = (index(shape.local(0)) as u16, method.body());
+            let local = index(shape.local(0)) as u16;
+            let body = method.body();
             let variable = body.zip(bci).and_then(|(body, bci)| body.code.local_variable(body.pool, local, bci));
             format!("local {local}{}", variable.map_or(String::new(), |(name, _)| format!(" {}", text::display(name))))
         }

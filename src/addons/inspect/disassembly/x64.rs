@@ -8,8 +8,10 @@ use super::Decoded;
 
 pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
     let mut decoder = Decoder::with_ip(64, code, address as u64, DecoderOptions::NONE);
-    let (mut formatter, mut listing) = (formatter(), Vec::new());
-    let (mut previous, mut last_bound) = (Mnemonic::Nop, 0);
+    let mut formatter = formatter();
+    let mut listing = Vec::new();
+    let mut previous = Mnemonic::Nop;
+    let mut last_bound = 0;
     while decoder.can_decode() {
         let instruction = decoder.decode();
         let mnemonic = instruction.mnemonic();
@@ -24,10 +26,10 @@ pub fn decode(code: &[u8], address: usize) -> Vec<Decoded> {
             let start = decoder.position();
             let entries = code[start..].as_chunks().0.iter().take(last_bound.saturating_add(1));
             let end = start + 4 * entries.len();
-            listing.extend(entries.zip((address + start..).step_by(4)).map(|(&entry, address)| {
+            for (&entry, address) in entries.zip((address + start..).step_by(4)) {
                 let target = address.wrapping_add_signed(i32::from_le_bytes(entry) as isize);
-                Decoded { address, text: format!("case {target:#x}"), ..Decoded::default() }
-            }));
+                listing.push(Decoded { address, text: format!("case {target:#x}"), ..Decoded::default() });
+            }
             decoder.set_position(end).expect("the table is within the code");
             decoder.set_ip((address + end) as u64);
         }
@@ -57,7 +59,7 @@ fn describe(instruction: &Instruction, formatter: &mut IntelFormatter) -> Decode
         let is_slot = instruction.memory_base() == Register::RAX + u32::from(base.0)
             && instruction.memory_index() == Register::None
             && instruction.mnemonic() != Mnemonic::Lea;
-        displacement.filter(|_| is_slot).map(|offset| offset as i32)
+        if is_slot { displacement.map(|offset| offset as i32) } else { None }
     };
     let immediate = (0..instruction.op_count()).find_map(|operand| instruction.try_immediate(operand).ok());
     Decoded {

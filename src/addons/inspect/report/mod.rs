@@ -117,10 +117,12 @@ fn listings(recording: &mut Recording) -> String {
     let mut methods = Vec::from_iter(recording.code.keys().map(|&method| (rank(method), method)));
     methods.sort_by_key(|&(rank, method)| (rank, method.address()));
 
-    let (mut disassembler, mut budget, mut listings) =
-        (Disassembler::new(), listing_budget(recording.now()), Vec::new());
+    let mut disassembler = Disassembler::new();
+    let mut budget = listing_budget(recording.now());
+    let mut listings = Vec::new();
     for ((is_optional, ..), method) in methods {
-        let (id, compilation) = (recording.id(method), &recording.code[&method]);
+        let id = recording.id(method);
+        let compilation = &recording.code[&method];
         let size = compilation.compiled.code.len();
         if is_optional && budget == 0 {
             break;

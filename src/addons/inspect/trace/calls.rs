@@ -30,8 +30,11 @@ pub fn describe_if_linked(frame: Frame, receiver: impl Fn() -> Option<Ref>) -> O
 }
 
 /// Reads the receiver of a call that has begun.
-pub fn outgoing_receiver(frame: Frame) -> impl Fn() -> Option<Ref> {
-    // SAFETY: it is asked only of a frame that is making a call with a receiver.
+///
+/// # Safety
+/// The result may be called only while `frame` is making a call that has a receiver.
+pub unsafe fn outgoing_receiver(frame: Frame) -> impl Fn() -> Option<Ref> {
+    // SAFETY: the caller vouches that the first argument is a receiver.
     move || unsafe { frame.pointer.get(FrameShape::argument(0)) }
 }
 

@@ -1,7 +1,8 @@
 //! `--trace`: each bytecode of the chosen methods, with the frame that it leaves.
 //!
-//! The interpreter stops here *before* each bytecode, so an instruction's line waits for the frame's next stop. Calls
-//! and returns are shown at once, because other output comes before that stop, or there is none.
+//! The interpreter calls this module at a safepoint *before* each bytecode, so an instruction's line is printed at the
+//! frame's next safepoint, when its effect is known. A call is shown at once, so that it precedes the callee's output,
+//! and so is a return, after which the frame is gone.
 
 mod calls;
 mod slots;
@@ -33,7 +34,7 @@ struct Activation {
     frame: Frame,
 
     flow: Flow,
-    /// The instruction that the frame last stopped before.
+    /// The instruction at the frame's last safepoint.
     bci: u16,
     waiting: Waiting,
 }
@@ -76,7 +77,9 @@ pub fn step(thread: &Thread, frame: Frame) {
 pub fn call(thread: &Thread, frame: Frame, target: MethodRef) {
     with_tracer(thread, frame, |tracer| {
         if tracer.top.waiting == Waiting::Target {
-            tracer.show_target(calls::describe(frame, calls::outgoing_receiver(frame), target));
+            // SAFETY: the frame is making this call, and `describe` reads the receiver only if there is one.
+            let receiver = unsafe { calls::outgoing_receiver(frame) };
+            tracer.show_target(calls::describe(frame, receiver, target));
         }
         Outcome::Stays
     });
@@ -106,9 +109,13 @@ enum Outcome {
 fn with_tracer(thread: &Thread, frame: Frame, action: impl FnOnce(&mut Tracer<'_>) -> Outcome) {
     ACTIVATIONS.with_borrow_mut(|activations| {
         let depth = activations.len().saturating_sub(1);
-        activations.pop_if(|top| {
-            top.frame.pointer == frame.pointer && action(&mut Tracer { thread, depth, top }) == Outcome::Popped
-        });
+        let Some(top) = activations.last_mut() else { return };
+        if top.frame.pointer != frame.pointer {
+            return;
+        }
+        if action(&mut Tracer { thread, depth, top }) == Outcome::Popped {
+            activations.pop();
+        }
     });
 }
 
@@ -120,7 +127,8 @@ impl Tracer<'_> {
         self.show_finished(&slots);
 
         let (instruction, _) = Instruction::decode(body.code.bytecode, frame.bci());
-        (self.top.bci, self.top.waiting) = (frame.bci(), Waiting::Instruction);
+        self.top.bci = frame.bci();
+        self.top.waiting = Waiting::Instruction;
         if !matches!(instruction, Instruction::Invoke(..) | Instruction::Return(_)) {
             return Outcome::Stays;
         }
@@ -142,7 +150,7 @@ impl Tracer<'_> {
         Outcome::Stays
     }
 
-    /// Shows what has led to this stop.
+    /// Shows what the frame has done since its last safepoint.
     fn show_finished(&mut self, slots: &Slots) {
         let Activation { frame, bci, waiting, .. } = *self.top;
         let body = body_of(&frame);
@@ -191,7 +199,8 @@ impl Tracer<'_> {
 
     fn show(&self, event: Event, text: String, slots: Option<&Slots>) {
         let name = self.thread.object().and_then(|object| object.get(&jdk::thread::NAME)).map(Ref::to_text);
-        let (thread, method) = (name.unwrap_or_else(|| "main".into()), self.top.frame.method);
+        let thread = name.unwrap_or_else(|| "main".into());
+        let method = self.top.frame.method;
         let step = Step { thread, depth: self.depth, method, bci: self.top.bci, event, text, slots };
         output::print(&step.lines());
         recording::with(|recording| step.record(recording, self.thread, &body_of(&self.top.frame)));

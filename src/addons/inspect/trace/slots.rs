@@ -33,9 +33,10 @@ impl fmt::Display for Content {
 }
 
 impl Slots {
-    /// Reads an interpreted frame that has stopped before a bytecode.
+    /// Reads an interpreted frame that is at a safepoint before a bytecode.
     pub fn read(frame: Frame, body: &Body<'_>, flow: &Flow) -> Self {
-        let (bci, shape) = (frame.bci(), frame.method.frame_shape());
+        let bci = frame.bci();
+        let shape = frame.method.frame_shape();
         let state = flow.frame_at(body, bci);
         let content = |offset: i32, kind: Kind, variable: Option<(&[u8], &[u8])>| {
             // Nothing verifies the table of variables, so it may only narrow what the flow has found.
@@ -80,7 +81,8 @@ fn literal(ty: FieldType, value: JavaValue) -> String {
 
 /// The object's constructor may not have run.
 fn describe(object: Ref) -> String {
-    let (class, name) = (object.class(), type_name(object.class()));
+    let class = object.class();
+    let name = type_name(class);
     if class.is_array() {
         name.replacen("[]", &format!("[{}]", object.length()), 1)
     } else if class == jdk::CLASS.get() {
@@ -94,9 +96,14 @@ fn describe(object: Ref) -> String {
 
 /// `None` for anything but a string whose contents can be shown.
 fn quote(object: Ref, most: usize) -> Option<String> {
-    let string = Some(object).filter(|object| object.class().name() == jdk::STRING.name.as_bytes())?;
-    string.get(&jdk::string::VALUE).filter(|bytes| bytes.length() <= LONGEST_DECODED)?;
-    let text = string.to_text();
+    if object.class().name() != jdk::STRING.name.as_bytes() {
+        return None;
+    }
+    let bytes = object.get(&jdk::string::VALUE)?;
+    if bytes.length() > LONGEST_DECODED {
+        return None;
+    }
+    let text = object.to_text();
     Some(match text.char_indices().nth(most) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),

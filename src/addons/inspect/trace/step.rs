@@ -63,8 +63,11 @@ impl Step<'_> {
         let columns = self.slots.map(|Slots { stack, locals }| {
             let stack = format!("[{}]", Vec::from_iter(stack.iter().flatten().map(Content::to_string)).join(", "));
             let locals = locals.iter().enumerate().filter_map(|(slot, content)| {
-                let name = content.as_ref()?.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-                Some(format!("{slot}{name}: {}", content.as_ref()?))
+                let content = content.as_ref()?;
+                Some(match &content.name {
+                    Some(name) => format!("{slot} {name}: {content}"),
+                    None => format!("{slot}: {content}"),
+                })
             });
             printable(format_args!("stack {stack:STACK_WIDTH$} locals [{}]", Vec::from_iter(locals).join(", ")))
         });

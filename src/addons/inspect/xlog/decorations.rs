@@ -10,7 +10,8 @@ use crate::base::counters::STARTED;
 
 pub fn prefix(decorators: &[Decorator], topic: Topic) -> String {
     let mut prefix = String::new();
-    let (now, uptime) = (since_epoch(), STARTED.elapsed());
+    let now = since_epoch();
+    let uptime = STARTED.elapsed();
     for decorator in decorators {
         let text = match decorator {
             Decorator::Time => timestamp(now, libc::localtime_r),
@@ -55,12 +56,14 @@ fn since_epoch() -> Duration {
 }
 
 fn timestamp(time: Duration, calendar: Calendar) -> String {
-    let (date, zone) = (format_time(time, calendar, c"%Y-%m-%dT%H:%M:%S"), format_time(time, calendar, c"%z"));
+    let date = format_time(time, calendar, c"%Y-%m-%dT%H:%M:%S");
+    let zone = format_time(time, calendar, c"%z");
     format!("{date}.{:03}{zone}", time.subsec_millis())
 }
 
 fn format_time(time: Duration, calendar: Calendar, format: &CStr) -> String {
-    let (seconds, mut text) = (time.as_secs() as libc::time_t, [0u8; 64]);
+    let seconds = time.as_secs() as libc::time_t;
+    let mut text = [0u8; 64];
     // SAFETY: all zeroes is a valid `tm`, the pointers are to live locals, and `strftime` is told the buffer's size.
     let length = unsafe {
         let mut fields: libc::tm = std::mem::zeroed();

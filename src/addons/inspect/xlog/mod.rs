@@ -46,7 +46,7 @@ fn logs_of(topic: Topic) -> impl Iterator<Item = &'static (Log, Mutex<Writer>)> 
 fn write(topic: Topic, message: fmt::Arguments<'_>) {
     for (log, writer) in logs_of(topic) {
         let line = format!("{}{message}\n", decorations::prefix(&log.decorators, topic));
-        // A full disk or a closed pipe is no reason to stop the program.
+        // A full disk or a closed pipe is no reason to end the program.
         _ = writer.lock().write_all(line.as_bytes());
     }
 }
