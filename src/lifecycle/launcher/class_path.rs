@@ -17,9 +17,14 @@ pub fn expand_wildcards(class_path: &OsStr) -> OsString {
     for entry in class_path.as_bytes().split(|&byte| byte == b':') {
         let folder = entry.strip_suffix(b"*").filter(|folder| folder.is_empty() || folder.ends_with(b"/"));
         let entry = OsStr::from_bytes(entry);
-        match folder.filter(|_| !Path::new(entry).exists()).map(|folder| jars_in(OsStr::from_bytes(folder))) {
-            Some(jars) if !jars.is_empty() => entries.extend(jars),
-            _ => entries.push(entry.to_owned()),
+        let jars = match folder {
+            Some(folder) if !Path::new(entry).exists() => jars_in(OsStr::from_bytes(folder)),
+            _ => Vec::new(),
+        };
+        if jars.is_empty() {
+            entries.push(entry.to_owned());
+        } else {
+            entries.extend(jars);
         }
     }
     entries.join(":".as_ref())
@@ -39,12 +44,16 @@ pub fn locate(file: &Path) -> Result<(String, PathBuf)> {
     let name = class_name(file)?;
     let relative = PathBuf::from(format!("{name}.class"));
     let root_of = |path: &Path| {
-        let root = path.ancestors().nth(relative.components().count()).filter(|_| path.ends_with(&relative))?;
+        if !path.ends_with(&relative) {
+            return None;
+        }
+        let root = path.ancestors().nth(relative.components().count())?;
         Some(if root.as_os_str().is_empty() { ".".into() } else { root.to_owned() })
     };
     // The path as typed may leave out the package's folders, or be a link to the real file.
     let root: Option<PathBuf> = root_of(file).or_else(|| root_of(&file.canonicalize().ok()?));
-    let (file, name) = (file.display(), name.replace('/', "."));
+    let file = file.display();
+    let name = name.replace('/', ".");
     match root {
         Some(root) if root.as_os_str().as_bytes().contains(&b':') => {
             Err(error!("{} cannot be on a class path, because its name has a colon", root.display()))

@@ -20,8 +20,10 @@ pub fn class_path(options: &mut Options) -> Option<OsString> {
 /// `None` if no program was named.
 pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
     let Some(target) = options.target.take() else {
+        if options.request.is_some() {
+            return Ok(None);
+        }
         return match options.mode {
-            _ if options.request.is_some() => Ok(None),
             Some(Mode::Jar) => Err(error!("-jar needs a jar file")),
             Some(Mode::Source) => Err(error!("--source needs a source file")),
             _ => Ok(None),
@@ -64,7 +66,10 @@ pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
             SOURCE_LAUNCHER.into()
         }
     };
-    command.extend(arguments.iter().flat_map(|argument| [" ".as_ref(), argument.as_os_str()]));
+    for argument in &arguments {
+        command.push(" ");
+        command.push(argument);
+    }
     options.set_property("java.class.path", &class_path);
     options.set_property("sun.java.command", &command);
     options.set_property("sun.java.launcher", "SUN_STANDARD".as_ref());

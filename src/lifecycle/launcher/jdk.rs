@@ -23,8 +23,11 @@ impl Jdk {
     /// Takes `--java-home`, else `JAVA_HOME`, else the first `java` on `PATH` that belongs to a JDK.
     pub fn find(chosen: Option<&Path>) -> Result<Jdk> {
         let variable = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-        let named =
-            chosen.map(|home| (home, "--java-home")).or(variable.as_ref().map(|home| (home.as_ref(), "JAVA_HOME")));
+        let named = match (chosen, &variable) {
+            (Some(home), _) => Some((home, "--java-home")),
+            (None, Some(home)) => Some((Path::new(home), "JAVA_HOME")),
+            (None, None) => None,
+        };
         let (jdk, source) = match named {
             Some((home, source)) => {
                 let jdk = home.canonicalize().ok().and_then(Jdk::at);
@@ -78,7 +81,7 @@ fn read_release_file(home: &Path) -> Option<Release> {
     Some(Release { version, date: field("JAVA_VERSION_DATE"), build })
 }
 
-/// Some packagers leave the `release` file out. HotSpot's library then tells: it holds the text of
+/// Some packagers leave the `release` file out. HotSpot's library is read instead: it holds the text of
 /// `-Xinternalversion`, with the JDK's build in `JRE (17.0.8+7)`. Asking `bin/java` would not do, as that may be rvm.
 fn read_hotspot_version(home: &Path) -> Option<Release> {
     const LEAD: &[u8] = b" JRE (";

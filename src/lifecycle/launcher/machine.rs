@@ -12,7 +12,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(container_limits: bool) -> Machine {
-        let groups = container_limits.then(|| read("/proc/self/cgroup".as_ref())).flatten();
+        let groups = if container_limits { read("/proc/self/cgroup".as_ref()) } else { None };
         Machine { groups: groups.unwrap_or_default(), mount: "/sys/fs/cgroup".into() }
     }
 

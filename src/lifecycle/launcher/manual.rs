@@ -49,9 +49,14 @@ pub fn help() -> String {
     for (title, entries) in sections() {
         text += &format!("\n{title}:\n");
         for (term, help) in entries {
-            let (term, help) = (wrapped(&term, "  "), wrapped(help, &margin));
+            let term = wrapped(&term, "  ");
+            let help = wrapped(help, &margin);
             let fits_beside = term.len() + 2 <= HELP_COLUMN;
-            text += &if fits_beside { format!("{term}{}\n", &help[term.len()..]) } else { format!("{term}\n{help}\n") };
+            if fits_beside {
+                text += &format!("{term}{}\n", &help[term.len()..]);
+            } else {
+                text += &format!("{term}\n{help}\n");
+            }
         }
     }
     text
@@ -59,7 +64,8 @@ pub fn help() -> String {
 
 pub fn man_page() -> String {
     let roff = |text: &str| format!("\\&{}", text.replace('\\', "\\e").replace('-', "\\-"));
-    let (version, description) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"));
+    let version = env!("CARGO_PKG_VERSION");
+    let description = env!("CARGO_PKG_DESCRIPTION");
     let mut page =
         format!(".TH RVM 1 \"\" \"rvm {version}\"\n.ad l\n.nh\n.SH NAME\nrvm \\- {description}\n.SH SYNOPSIS\n");
     for (form, purpose) in FORMS {
@@ -103,7 +109,7 @@ pub fn completions(shell: Shell) -> String {
     }
 }
 
-/// The first sentence of the help, free of characters that a shell's quoting would mind.
+/// The first sentence of the help, without the characters that would break a shell's quoting.
 fn summary(option: &Definition) -> String {
     let sentence = option.help.split(['.', ':']).next().unwrap_or_default();
     sentence.replace(['\'', '`', '[', ']'], "")
@@ -115,7 +121,8 @@ fn bash(spellings: &[(&str, &Definition)]) -> String {
         Completion::Words(words) => Some(format!("        {name}) words='{}' ;;\n", words.join(" "))),
         Completion::Nothing | Completion::Paths => None,
     });
-    let (names, values) = (names.join(" "), values.collect::<String>());
+    let names = names.join(" ");
+    let values: String = values.collect();
     format!(
         r#"_rvm() {{
     local word=$2 before=$3 words= -

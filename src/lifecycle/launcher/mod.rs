@@ -110,8 +110,10 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     }
     let jdk = find_jdk(&options)?;
     let task = Task { settings: options.settings(), version: options.show_version, goal };
-    let (logging, flag_listings) = (options.logging.clone(), options.flag_listings);
-    let (compare, forwarded) = (options.compare.take(), std::mem::take(&mut options.forwarded));
+    let logging = options.logging.clone();
+    let flag_listings = options.flag_listings;
+    let compare = options.compare.take();
+    let forwarded = std::mem::take(&mut options.forwarded);
     let config = options.into_config(jdk.home)?;
     match (&task.goal, task.version, compare) {
         // Scripts often ask for the version alone, which the JDK's `release` file gives without a boot.
@@ -132,8 +134,10 @@ fn choose_goal(options: &mut Options) -> Result<Goal> {
         options.show_version = None;
         return Ok(query);
     }
+    if options.request.is_some() {
+        return Ok(Goal::Exit);
+    }
     Ok(match program {
-        _ if options.request.is_some() => Goal::Exit,
         Some(program) if options.dry_run => Goal::DryRun(program),
         Some(program) => Goal::Run(program),
         None => Goal::Usage(manual::usage()),
@@ -149,10 +153,12 @@ pub fn configure(arguments: impl IntoIterator<Item = OsString>) -> Result<Config
     }
     let class_path = entry::class_path(&mut options).unwrap_or_else(|| ".".into());
     options.set_property("java.class.path", &class_path);
-    let (jdk, logging) = (Jdk::find(options.java_home.as_deref())?, options.logging.clone());
+    let jdk = Jdk::find(options.java_home.as_deref())?;
+    let logging = options.logging.clone();
     let flag_listings = options.flag_listings;
     let config = options.into_config(jdk.home)?;
-    prepare_views(&config, &logging, flag_listings).map(|()| config)
+    prepare_views(&config, &logging, flag_listings)?;
+    Ok(config)
 }
 
 /// A file that cannot be written is refused now, and not once the program has run.

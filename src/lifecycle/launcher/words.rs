@@ -79,12 +79,17 @@ fn split_file(text: &[u8]) -> Vec<OsString> {
         match (byte, quote) {
             (b'\n' | b'\r', _) | (b' ' | b'\t' | b'\x0c', None) => {
                 words.extend(word.take());
-                (kept, quote) = (0, None);
+                kept = 0;
+                quote = None;
             }
             (b'#', None) => {
                 bytes.find(is_line_end);
                 while bytes.next_if(u8::is_ascii_whitespace).is_some() {}
-                word = word.filter(|_| kept > 0).map(|word| word[..kept].to_vec());
+                if kept == 0 {
+                    word = None;
+                } else if let Some(word) = &mut word {
+                    word.truncate(kept);
+                }
             }
             (b'"' | b'\'', _) if quote.is_none_or(|open| open == byte) => {
                 quote = quote.xor(Some(byte));
@@ -127,7 +132,11 @@ pub fn split_variable(text: &OsStr) -> Option<Vec<OsString>> {
             word.get_or_insert_default().push(byte);
         }
     }
-    quote.is_none().then(|| words.into_iter().chain(word).map(OsString::from_vec).collect())
+    if quote.is_some() {
+        return None;
+    }
+    words.extend(word);
+    Some(words.into_iter().map(OsString::from_vec).collect())
 }
 
 #[cfg(test)]

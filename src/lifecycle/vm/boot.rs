@@ -34,8 +34,10 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     gc::listen(&inspect::Inspector);
     inspect::vm_starts();
     let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
-    let reserved = regions.into_iter().try_for_each(pages::reserve);
-    reserved.map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
+    for region in regions {
+        pages::reserve(region)
+            .map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
+    }
     let image = config().java_home.join("lib/modules");
     loading::image::open(&image).map_err(|error| format!("cannot read {}: {error}", image.display()))?;
     library::load_libjava(&config().java_home)?;
@@ -59,7 +61,10 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
             gc::start_stress(thread);
             cache::resume_boot(thread, image)?
         }
-        None => boot_core(thread).and_then(|()| boot_modules(thread))?,
+        None => {
+            boot_core(thread)?;
+            boot_modules(thread)?
+        }
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     gc::set_metaspace_limit(image.is_some());

@@ -1,4 +1,4 @@
-//! Starting the VM inside a process that has other things to do. The start-up cache is not used, as its builder
+//! Starting the VM inside a Rust program that embeds the library. The start-up cache is not used, as its builder
 //! would be that process's own executable.
 
 use super::boot;
@@ -15,7 +15,13 @@ pub fn start_as_guest(
 ) -> Result<(), String> {
     crate::base::config::install(config)?;
     boot::prepare_process(None)?;
-    let run = |thread: &'static Thread| body(thread, boot::boot(thread, None).inspect(|()| inspect::program_starts()));
+    let run = |thread: &'static Thread| {
+        let outcome = boot::boot(thread, None);
+        if outcome.is_ok() {
+            inspect::program_starts();
+        }
+        body(thread, outcome)
+    };
     let dispatcher = std::thread::Builder::new().spawn(|| signals::dispatch());
     dispatcher
         .and_then(|_| thread::spawn(crate::base::config::config().stack_size, None, false, run))

@@ -21,7 +21,7 @@ pub fn start(
 ) -> ! {
     crate::base::config::install(config).unwrap_or_else(|message| fail(&message));
     let image = boot::prepare_process(program).unwrap_or_else(|message| fail(&message));
-    // The process's first thread has a stack of somebody else's choosing.
+    // `main` gets a new thread, since the VM cannot choose the stack size of the process's first one.
     thread::spawn(crate::base::config::config().stack_size, None, false, move |thread| main(thread, image))
         .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
     cache::attend_long_run();

@@ -20,23 +20,29 @@ impl Input {
     pub fn replay_to(&self, mut pipe: ChildStdin) {
         let input = self.clone();
         thread::spawn(move || {
-            let mut chunks = (0..).map(|index| input.chunk(index)).take_while(|chunk| !chunk.is_empty());
-            chunks.try_for_each(|chunk| pipe.write_all(&chunk))
+            for index in 0.. {
+                let chunk = input.chunk(index);
+                if chunk.is_empty() || pipe.write_all(&chunk).is_err() {
+                    break;
+                }
+            }
         });
     }
 
     fn chunk(&self, index: usize) -> Arc<[u8]> {
         let recorded = || self.0.lock().get(index).cloned();
-        recorded().unwrap_or_else(|| {
-            // An earlier run's thread may be waiting for this very chunk, with the lock on stdin.
-            let mut stdin = io::stdin().lock();
-            recorded().unwrap_or_else(|| {
-                let mut buffer = vec![0; CHUNK];
-                let length = stdin.read(&mut buffer).unwrap_or(0);
-                let chunk = Arc::from(&buffer[..length]);
-                self.0.lock().push(Arc::clone(&chunk));
-                chunk
-            })
-        })
+        if let Some(chunk) = recorded() {
+            return chunk;
+        }
+        let mut stdin = io::stdin().lock();
+        // An earlier run's thread may have read this chunk while it held the lock on stdin.
+        if let Some(chunk) = recorded() {
+            return chunk;
+        }
+        let mut buffer = vec![0; CHUNK];
+        let length = stdin.read(&mut buffer).unwrap_or(0);
+        let chunk = Arc::from(&buffer[..length]);
+        self.0.lock().push(Arc::clone(&chunk));
+        chunk
     }
 }

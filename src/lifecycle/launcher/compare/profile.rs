@@ -62,14 +62,15 @@ impl Profile {
     fn own_seconds(&self) -> impl Iterator<Item = (&str, f64)> {
         self.0["methods"].as_array().into_iter().flatten().filter_map(|method| {
             let micros: f64 = method["own"].as_array()?.iter().filter_map(Value::as_f64).sum();
-            Some((method["name"].as_str()?, micros / 1e6)).filter(|_| micros > 0.0)
+            if micros > 0.0 { Some((method["name"].as_str()?, micros / 1e6)) } else { None }
         })
     }
 }
 
 /// Ranked by their larger share of either run, so that what remains slow once compiled is among them.
 pub fn hottest(profiles: [&Profile; 2]) -> Vec<Hot> {
-    let (mut methods, mut totals) = (BTreeMap::<&str, [f64; 2]>::new(), [f64::MIN_POSITIVE; 2]);
+    let mut methods = BTreeMap::<&str, [f64; 2]>::new();
+    let mut totals = [f64::MIN_POSITIVE; 2];
     for (tier, profile) in profiles.into_iter().enumerate() {
         for (name, seconds) in profile.own_seconds() {
             methods.entry(name).or_default()[tier] += seconds;

@@ -26,7 +26,8 @@ impl Column {
         self.peak_bytes = self.peak_bytes.max(run.peak_bytes);
         match &self.outcome {
             None => self.outcome = Some(run.outcome),
-            Some(first) => self.variation = self.variation.take().or_else(|| difference(first, &run.outcome)),
+            Some(first) if self.variation.is_none() => self.variation = difference(first, &run.outcome),
+            Some(_) => {}
         }
     }
 
@@ -61,8 +62,10 @@ impl Report {
         let disagreement = |column: &Column| {
             let between = difference(columns[0].outcome.as_ref()?, column.outcome.as_ref()?);
             let name = column.name;
-            let between = between.map(|how| format!("interpreter and {name}: {how}"));
-            between.or_else(|| Some(format!("two {name} runs: {}", column.variation.as_ref()?)))
+            match between {
+                Some(how) => Some(format!("interpreter and {name}: {how}")),
+                None => column.variation.as_ref().map(|how| format!("two {name} runs: {how}")),
+            }
         };
         let verdict = match &columns[0].variation {
             Some(how) => Verdict::Varies(how.clone()),
@@ -150,13 +153,21 @@ fn difference(one: &Outcome, other: &Outcome) -> Option<String> {
         return Some(format!("exit status {} against {}", one.status, other.status));
     }
     let [mut ones, mut others] = [one, other].map(|outcome| outcome.stdout.split_inclusive(|&byte| byte == b'\n'));
-    let pairs = std::iter::from_fn(|| Some((ones.next(), others.next())).filter(|&pair| pair != (None, None)));
-    let (index, (one, other)) = pairs.enumerate().find(|(_, (one, other))| one != other)?;
+
     let quote = |line: Option<&[u8]>| match line {
         Some(line) => format!("{:?}", String::from_utf8_lossy(&line[..line.len().min(200)])),
         None => "nothing".into(),
     };
-    Some(format!("line {} of the output is {} against {}", index + 1, quote(one), quote(other)))
+    let mut number = 1;
+    loop {
+        match (ones.next(), others.next()) {
+            (None, None) => return None,
+            (one, other) if one == other => number += 1,
+            (one, other) => {
+                return Some(format!("line {number} of the output is {} against {}", quote(one), quote(other)));
+            }
+        }
+    }
 }
 
 #[cfg(test)]

@@ -33,7 +33,9 @@ pub fn measure(command: &mut Command, input: &Input) -> Result<Measurement> {
         let begun = Instant::now();
         let mut child = start(command.stdout(Stdio::piped()).stderr(Stdio::null()), input)?;
         let mut stdout = Vec::new();
-        child.stdout.take().map(|mut pipe| pipe.read_to_end(&mut stdout)).transpose()?;
+        if let Some(mut pipe) = child.stdout.take() {
+            pipe.read_to_end(&mut stdout)?;
+        }
         let (status, peak_bytes) = wait(child)?;
         Ok(Measurement { outcome: Outcome { status, stdout }, seconds: begun.elapsed().as_secs_f64(), peak_bytes })
     };

@@ -70,8 +70,15 @@ pub enum Effect {
 
 impl Definition {
     pub(super) const fn flag(names: &'static [&'static str], help: &'static str) -> Definition {
-        let (completion, owner, effect) = (Completion::Nothing, Owner::Vm, Effect::Ignore);
-        Definition { names, form: Form::Flag, placeholder: "", completion, help, owner, effect }
+        Definition {
+            names,
+            form: Form::Flag,
+            placeholder: "",
+            completion: Completion::Nothing,
+            help,
+            owner: Owner::Vm,
+            effect: Effect::Ignore,
+        }
     }
 
     pub(super) const fn taking(self, form: Form, placeholder: &'static str) -> Definition {
@@ -133,7 +140,8 @@ impl Definition {
 
     /// Every name, with the value after the last: `-cp, --class-path=PATH`.
     pub fn synopsis(&self) -> String {
-        let (names, placeholder) = (self.names.join(", "), self.placeholder);
+        let names = self.names.join(", ");
+        let placeholder = self.placeholder;
         match (self.form, self.names.last()) {
             (Form::OptionalAfterColon, _) => format!("{names}[:{placeholder}]"),
             (Form::Joined, _) => format!("{}{placeholder}", self.names.join(&format!("{placeholder}, "))),

@@ -109,7 +109,7 @@ pub struct Options {
     literal_at_signs: bool,
     in_options_file: bool,
     ignore_unrecognized: bool,
-    /// The first unknown option. It is reported last, because a later option may excuse it.
+    /// The first unknown option. It is reported last, because `-XX:+IgnoreUnrecognizedVMOptions` may follow it.
     unrecognized: Option<super::Error>,
 }
 
@@ -179,7 +179,7 @@ impl Options {
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
             stats: self.stats,
-            // Whoever names a threshold, even the default one, expects to see methods reach it.
+            // Cached code would bypass a threshold that the user gave, even if it equals the default.
             cache: !self.no_cache && self.jit_threshold.is_none(),
             dump_classes: self.dump_classes,
             views: Views { logged: self.logging.is_on(), ..self.views },

@@ -35,14 +35,19 @@ impl Options {
         self.read_options_only(words).map_err(|cause| error!("in {name}: {cause}"))
     }
 
-    /// Reads words from a place that may tune the VM, but not say what it is to do.
+    /// Reads the words of a variable or an options file, which may not name anything to run or print.
     pub(super) fn read_options_only(&mut self, words: Vec<OsString>) -> Result<()> {
-        let held = (self.target.take(), self.request.take(), self.compare.take(), self.mode);
+        let target = self.target.take();
+        let request = self.request.take();
+        let compare = self.compare.take();
+        let mode = self.mode;
         self.read(&mut Words::new(words), false)?;
-        if self.target.is_some() || self.request.is_some() || self.compare.is_some() || self.mode != held.3 {
+        if self.target.is_some() || self.request.is_some() || self.compare.is_some() || self.mode != mode {
             return Err(error!("only the command line can say what to run or print"));
         }
-        (self.target, self.request, self.compare, _) = held;
+        self.target = target;
+        self.request = request;
+        self.compare = compare;
         Ok(())
     }
 
@@ -61,7 +66,7 @@ impl Options {
                     _ => None,
                 };
                 let value = joined.or(separate.as_deref());
-                // A value that stood apart joins the longest name, so that one word says it all.
+                // The option is recorded as one word: `-p mods` becomes `--module-path=mods`.
                 let whole = match (definition.form, definition.names.last(), value) {
                     (Form::Value, Some(long), Some(value)) => concat([long, &"=", &value]),
                     _ => word.clone(),

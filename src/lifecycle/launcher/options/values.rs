@@ -52,12 +52,17 @@ pub fn non_empty(value: &OsStr) -> Result<&OsStr> {
 
 /// Globs over method names, separated by commas. A package may be spelt with slashes, as `javap` does.
 pub fn patterns(value: &OsStr) -> Result<Vec<String>> {
-    let check = |pattern: &str| match pattern {
-        _ if pattern.contains('(') => Err(error!("a pattern has no descriptor: leave out the part from `(`")),
-        _ if pattern.contains(['.', '*']) => Ok(pattern.replace('/', ".")),
-        _ => Err(error!("expected a class and a method, such as Main.add or Main.*, not '{pattern}'")),
-    };
-    value.to_string_lossy().split(',').map(check).collect()
+    let mut patterns = Vec::new();
+    for pattern in value.to_string_lossy().split(',') {
+        if pattern.contains('(') {
+            return Err(error!("a pattern has no descriptor: leave out the part from `(`"));
+        }
+        if !pattern.contains(['.', '*']) {
+            return Err(error!("expected a class and a method, such as Main.add or Main.*, not '{pattern}'"));
+        }
+        patterns.push(pattern.replace('/', "."));
+    }
+    Ok(patterns)
 }
 
 /// A flag that names commands may be repeated, and keeps them all.
@@ -120,7 +125,8 @@ impl Options {
 
     pub(super) fn define(&mut self, definition: &OsStr) {
         let mut parts = definition.as_bytes().splitn(2, |&byte| byte == b'=');
-        let (name, value) = (parts.next().unwrap_or_default(), OsStr::from_bytes(parts.next().unwrap_or_default()));
+        let name = parts.next().unwrap_or_default();
+        let value = OsStr::from_bytes(parts.next().unwrap_or_default());
         let is_in = |family: &&str| matches!(name.strip_prefix(family.as_bytes()), Some([] | [b'.', ..]));
         if name == b"java.class.path" {
             self.class_path = Some(value.into());
@@ -141,7 +147,8 @@ impl Options {
     }
 
     pub(super) fn compile_at(&mut self, threshold: Option<u32>) {
-        (self.interpret_only, self.jit_threshold) = (false, threshold.or(self.jit_threshold));
+        self.interpret_only = false;
+        self.jit_threshold = threshold.or(self.jit_threshold);
     }
 
     pub(super) fn log(&mut self, topics: &OsStr) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::objects::metadata::{ClassRef, MethodRef, Signature};
 use crate::objects::thread::{self, Thread};
 
 pub fn run(config: Config, task: Task) -> ! {
-    // Only a program that really runs has anything to teach the start-up cache.
+    // The start-up cache is used only when a program is run.
     let program = match &task.goal {
         Goal::Run(program) => Some(program.clone()),
         _ => None,
@@ -34,8 +34,9 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
     threads::finish(thread);
     thread::wait_for_non_daemons(thread);
     // A failure here cannot change the status, as on `java`.
-    _ = threads::create_object(thread, threads::main_thread_group(), "DestroyJavaVM")
-        .and_then(|()| jdk::shutdown::SHUTDOWN.call(thread, &[]));
+    if threads::create_object(thread, threads::main_thread_group(), "DestroyJavaVM").is_ok() {
+        _ = jdk::shutdown::SHUTDOWN.call(thread, &[]);
+    }
     exit(thread, status)
 }
 
@@ -45,10 +46,14 @@ fn report_boot_failure(thread: &Thread) {
     eprintln!("Error occurred during initialization of VM");
     let cause_of = |exception: &Ref| exception.get(&jdk::throwable::CAUSE).filter(|cause| cause != exception);
     for exception in std::iter::successors(Some(first), cause_of) {
-        let message =
-            exception.get(&jdk::throwable::MESSAGE).map_or(String::new(), |message| format!(": {}", message.to_text()));
-        eprintln!("{}{}{message}", if exception == first { "" } else { "Caused by: " }, exception.class());
-        backtrace::locations(exception).iter().for_each(|location| eprintln!("\tat {}", location.method));
+        let prefix = if exception == first { "" } else { "Caused by: " };
+        match exception.get(&jdk::throwable::MESSAGE) {
+            Some(message) => eprintln!("{prefix}{}: {}", exception.class(), message.to_text()),
+            None => eprintln!("{prefix}{}", exception.class()),
+        }
+        for location in backtrace::locations(exception) {
+            eprintln!("\tat {}", location.method);
+        }
     }
 }
 
