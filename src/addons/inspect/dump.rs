@@ -29,7 +29,7 @@ fn write(folder: &Path, class: ClassRef) -> io::Result<()> {
         let mut path = stem.clone().into_os_string();
         path.push(if copy == 1 { ".class".into() } else { format!("-{copy}.class") });
         match File::create_new(&path) {
-            Ok(mut file) => return file.write_all(&*class.source.bytes),
+            Ok(mut file) => return file.write_all(&class.source.bytes),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 if fs::read(&path)? == *class.source.bytes {
                     break;

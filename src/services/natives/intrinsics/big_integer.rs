@@ -30,7 +30,7 @@ fn with_limbs<const N: usize, R>(digits: [usize; N], work: impl FnOnce([&mut [u6
 const SLACK: usize = 2;
 
 #[inline]
-fn read<'a>(limbs: &'a mut [u64], digits: Elements<i32>) -> &'a [u64] {
+fn read(limbs: &mut [u64], digits: Elements<i32>) -> &[u64] {
     let (odd, pairs) = digits.as_rchunks();
     let join = |&[high, low]: &[i32; 2]| u64::from(high as u32) << 32 | u64::from(low as u32);
     for (limb, pair) in limbs.iter_mut().zip(pairs.iter().rev()) {

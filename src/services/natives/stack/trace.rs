@@ -44,7 +44,7 @@ impl<'t> Trace<'t> {
 fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
     let class = method.class;
     let module = class.module();
-    let intern = |text: Option<&[u8]>| text.map(|text| runtime::intern_literal(text));
+    let intern = |text: Option<&[u8]>| text.map(runtime::intern_literal);
     let file = class.attribute(b"SourceFile").map(|data| class.pool().utf8(attribute::index(data)));
     let line = if method.is(access::NATIVE) {
         element::NATIVE_LINE
