@@ -29,7 +29,7 @@ pub fn create_primitives() {
 }
 
 impl ClassRef {
-    /// The class of arrays of this one. Never collects garbage, unless it fails.
+    /// The class of arrays of this one.
     #[inline]
     pub fn array_class(self, thread: &Thread) -> Throws<Self> {
         gc::may_collect(thread);
