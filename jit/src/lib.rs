@@ -7,6 +7,7 @@ pub mod host;
 pub mod masm;
 pub mod x64;
 
+mod bit_set;
 mod buffer;
 mod code_space;
 mod coherence;

@@ -6,6 +6,7 @@
 
 use dynasmrt::relocations::Relocation;
 
+use crate::bit_set::BitSet;
 pub use crate::buffer::{Buffer, Label, Reach};
 
 /// A general register, or from [`Reg::FIRST_FLOAT`] up a floating-point one.
@@ -26,12 +27,8 @@ impl Reg {
     }
 
     /// The members of a set, lowest first.
-    pub fn all(mut set: u64) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let reg = (set != 0).then(|| Self(set.trailing_zeros() as u8))?;
-            set &= set - 1;
-            Some(reg)
-        })
+    pub fn all(set: u64) -> impl Iterator<Item = Self> {
+        BitSet(set).map(|number| Self(number as u8))
     }
 }
 

@@ -50,6 +50,13 @@ impl Access {
         };
         Some(Self { bci, slot, kind, reads, writes })
     }
+
+    /// The bits of the one or two slots accessed, in a mask of the first 64 locals.
+    #[inline]
+    pub fn mask(&self) -> u64 {
+        let bits: u64 = if self.kind.slots() == 2 { 0b11 } else { 0b1 };
+        bits.unbounded_shl(self.slot.into())
+    }
 }
 
 #[derive(Clone, Default)]

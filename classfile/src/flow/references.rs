@@ -56,11 +56,9 @@ impl HeldReferences {
 
     #[inline]
     pub fn after(held: u64, access: &Access) -> u64 {
-        let span = (u64::from(access.kind.slots()) | 1).unbounded_shl(access.slot.into());
-        match access.kind {
-            _ if !access.writes => held,
-            Kind::Reference => held | span,
-            _ => held & !span,
+        if !access.writes {
+            return held;
         }
+        if access.kind == Kind::Reference { held | access.mask() } else { held & !access.mask() }
     }
 }

@@ -5,9 +5,10 @@
 
 use super::Compilation;
 use super::cold::Cold;
-use super::model::{Locals, Positions, State};
+use super::model::{Locals, State};
 use super::value::{Facts, Place, Slot, Value};
 use super::values::slots;
+use crate::bit_set::BitSet;
 use crate::masm::{Label, MacroAssembler, Reg, Width};
 use crate::templates::calls::Signature;
 
@@ -29,9 +30,9 @@ pub struct Join {
 
 struct Differences {
     /// The values of the model that a state expects to find in memory, and would not.
-    stores: Positions,
+    stores: BitSet,
     /// The values of the state that it expects to find in a register, and would not.
-    loads: Positions,
+    loads: BitSet,
 }
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -150,19 +151,21 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// What must be done for the values to be where `state` has them.
     fn differences(&self, state: State) -> Differences {
         let mut stores = self.model.positions(|value| !value.is_stored() & !state.dead.contains(value.slot()));
-        let mut loads = Positions(0);
+        let mut loads = BitSet::EMPTY;
         for (index, &wanted) in self.model.saved[state.range()].iter().enumerate() {
             if wanted.is_in_memory() {
                 continue;
             }
             let position = self.model.position(wanted.slot());
-            if let Some(position) = position.filter(|_| !wanted.is_stored()) {
-                stores.0 &= !(1 << position);
+            if let Some(position) = position
+                && !wanted.is_stored()
+            {
+                stores.remove(position);
             }
             if let Some(reg) = wanted.register()
-                && position.is_none_or(|position| self.model.source_at(position).register() != Some(reg))
+                && position.is_none_or(|position| self.model.source(self.model.at(position)).register() != Some(reg))
             {
-                loads.0 |= 1 << index;
+                loads.insert(index);
             }
         }
         Differences { stores, loads }
@@ -170,7 +173,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn conforms(&self, state: State) -> bool {
         let Differences { stores, loads } = self.differences(state);
-        stores.0 | loads.0 == 0
+        stores.is_empty() && loads.is_empty()
     }
 
     /// Moves values to where `state` has them, without changing the model. What `state` has as lazy must be
@@ -181,7 +184,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let value = self.model.at(position);
             self.write(self.slot_address(value.slot()), value);
         }
-        if loads.0 == 0 {
+        if loads.is_empty() {
             return;
         }
         let (mut sources, mut pending, mut rest) = ([M::SCRATCH; Reg::COUNT], 0, loads);
@@ -190,7 +193,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             if let Some(src) = source.register() {
                 sources[usize::from(dst.0)] = src;
                 pending |= dst.bit();
-                rest.0 ^= 1 << index;
+                rest.remove(index);
             }
         }
         self.copy_in_parallel(pending, &mut sources);
@@ -204,7 +207,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     #[inline(always)]
     fn move_for(&self, state: State, index: usize) -> (Reg, Value) {
         let wanted = self.model.saved[state.range().start + index];
-        (wanted.register().expect("only registers are loaded"), self.source(wanted.slot(), wanted.kind()))
+        let dst = wanted.register().expect("only registers are loaded");
+        (dst, self.model.source(self.model.value(wanted.slot(), wanted.kind())))
     }
 
     /// Sets each of the `pending` registers to what its source held at the start.

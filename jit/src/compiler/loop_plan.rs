@@ -6,6 +6,7 @@ use rvm_classfile::{Access, Graph, Kind, Liveness, Touch};
 
 use super::model::Locals;
 use super::plan::{Block, touch};
+use crate::bit_set::BitSet;
 
 #[derive(Clone, Default)]
 pub struct Loop {
@@ -90,11 +91,10 @@ impl Loops {
         }
 
         let start = self.favourites.len();
-        let mut candidates = used & live;
-        while candidates != 0 {
-            let index = candidates.trailing_zeros() as u16;
-            candidates &= candidates - 1;
-            self.favourites.extend(self.kinds.of(graph, header, index).map(|kind| (index, kind)));
+        for index in BitSet(used & live) {
+            if let Some(kind) = self.kinds.of(graph, header, index as u16) {
+                self.favourites.push((index as u16, kind));
+            }
         }
         self.favourites[start..].sort_by_key(|&(index, _)| std::cmp::Reverse(uses[usize::from(index)]));
         found.favourites = start..self.favourites.len();

@@ -11,6 +11,7 @@ use std::ops::Range;
 use rvm_classfile::Kind;
 
 use super::value::{Facts, Place, SLOTS, Slot, Value};
+use crate::bit_set::BitSet;
 use crate::masm::Reg;
 
 /// A set of locals of one frame. Only the first [`TRACKED`](Self::TRACKED) can be members; later ones always
@@ -56,21 +57,6 @@ impl State {
     /// Where the values lie in [`Model::saved`].
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
-    }
-}
-
-/// A set of positions in [`Model::values`], which yields them lowest first.
-#[derive(Clone, Copy)]
-pub struct Positions(pub u64);
-
-impl Iterator for Positions {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let position = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
-        self.0 &= self.0 - 1;
-        Some(position)
     }
 }
 
@@ -125,14 +111,13 @@ impl Model {
     }
 
     #[inline]
-    pub fn positions(&self, is_wanted: impl Fn(Value) -> bool) -> Positions {
-        Positions(self.values().iter().rfold(0, |set, &value| set << 1 | u64::from(is_wanted(value))))
+    pub fn positions(&self, is_wanted: impl Fn(Value) -> bool) -> BitSet {
+        BitSet(self.values().iter().rfold(0, |set, &value| set << 1 | u64::from(is_wanted(value))))
     }
 
-    /// The value that the one at `position` is, or is an alias of.
+    /// The value that `value` is an alias of, or `value` itself if it is not an alias.
     #[inline]
-    pub fn source_at(&self, position: usize) -> Value {
-        let value = self.at(position);
+    pub fn source(&self, value: Value) -> Value {
         if value.is_alias() { self.value(value.root(), value.kind()) } else { value }
     }
 
@@ -228,10 +213,10 @@ impl Model {
 
     /// Unlists every slot from `top` up.
     pub fn truncate(&mut self, top: Slot) {
-        let mut doomed = self.positions(|value| value.slot() >= top).0;
-        while let Some(position) = doomed.checked_ilog2() {
-            doomed ^= 1 << position;
-            self.remove_at(position as usize);
+        // Highest first, because a removal moves the last value.
+        let mut removed = self.positions(|value| value.slot() >= top);
+        while let Some(position) = removed.pop_highest() {
+            self.remove_at(position);
         }
         self.top = top;
     }
@@ -243,13 +228,13 @@ impl Model {
 
     /// The positions of the aliases of `root`.
     #[inline]
-    fn aliases_of(&self, root: Slot) -> Positions {
+    fn aliases_of(&self, root: Slot) -> BitSet {
         let is_alias = |position: usize| u64::from(self.at(position).is_alias_of(root)) << position;
-        Positions(Positions(self.aliases).fold(0, |set, position| set | is_alias(position)))
+        BitSet(BitSet(self.aliases).fold(0, |set, position| set | is_alias(position)))
     }
 
     #[inline]
-    fn change(&mut self, positions: Positions, change: impl Fn(Value) -> Value) {
+    fn change(&mut self, positions: BitSet, change: impl Fn(Value) -> Value) {
         positions.for_each(|position| self.values[position % MOST_VALUES] = change(self.at(position)));
     }
 
@@ -257,7 +242,7 @@ impl Model {
     pub fn learn(&mut self, slot: Slot, facts: Facts) {
         let root = self.list(slot, Kind::Reference).root();
         let copies = self.aliases_of(root).0 | self.position(root).map_or(0, |position| 1 << position);
-        self.change(Positions(copies), |copy| copy.with_facts(facts));
+        self.change(BitSet(copies), |copy| copy.with_facts(facts));
     }
 
     /// Keeps only the facts that `other` shares.
@@ -268,7 +253,7 @@ impl Model {
             if let Some(position) = self.position(other.slot()) {
                 let value = self.values[position];
                 self.values[position] = value.with_facts(value.facts().meet(other.facts()));
-                unmatched.0 &= !(1 << position);
+                unmatched.remove(position);
             }
         }
         self.change(unmatched, |value| value.with_facts(Facts::NONE));

@@ -64,7 +64,7 @@ pub struct Planner {
 /// What an access does to the locals that the compiler tracks.
 #[inline]
 pub fn touch(access: &Access) -> Touch {
-    Touch::of(access, (u64::from(access.kind.slots()) | 1).unbounded_shl(access.slot.into()))
+    Touch::of(access, access.mask())
 }
 
 impl Plan {

@@ -10,6 +10,7 @@ use rvm_classfile::{FieldType, Kind};
 use super::Compilation;
 use super::model::Locals;
 use super::value::{Facts, Place, Slot, Value};
+use crate::bit_set::BitSet;
 use crate::host::Constant;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
@@ -90,13 +91,6 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         spent.unwrap_or_else(|| self.temporary(kind))
     }
 
-    /// The value that `slot` is, or is an alias of.
-    #[inline]
-    pub fn source(&self, slot: Slot, kind: Kind) -> Value {
-        let value = self.model.value(slot, kind);
-        if value.is_alias() { self.model.value(value.root(), kind) } else { value }
-    }
-
     /// Copies a value that is not an alias into `dst`.
     pub fn load_into(&mut self, dst: Reg, source: Value) {
         let width = width(source.kind());
@@ -118,7 +112,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// The slot's value in a register, which the caller must not change.
     pub fn fetch(&mut self, slot: Slot, kind: Kind) -> Reg {
-        let source = self.source(slot, kind);
+        let source = self.model.source(self.model.value(slot, kind));
         if let Some(reg) = source.register() {
             return self.reserve(reg);
         }
@@ -213,7 +207,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Writes a value anywhere in the frame. Clobbers `SCRATCH`, unless the value is in a register.
     pub fn write(&mut self, address: Address, value: Value) {
-        let source = if value.is_alias() { self.model.value(value.root(), value.kind()) } else { value };
+        let source = self.model.source(value);
         let operand = match source.place() {
             Place::Register(reg) => reg.into(),
             Place::Bits(bits) => Operand::Imm(bits),
@@ -271,10 +265,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn release_locals(&mut self, dead: Locals) {
         // From the top down, so that no dead local inherits from another.
-        let mut mask = self.model.values().iter().fold(0, |mask, value| mask | dead.bit_of(value.slot()));
-        while let Some(index) = mask.checked_ilog2() {
-            mask ^= Locals::bit(index);
-            self.release(dead.base + index);
+        let mut listed = BitSet(self.model.values().iter().fold(0, |mask, value| mask | dead.bit_of(value.slot())));
+        while let Some(index) = listed.pop_highest() {
+            self.release(dead.base + index as Slot);
         }
     }
 
@@ -310,7 +303,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn materialize(&mut self, value: Value) {
         let reg = self.temporary(value.kind());
         self.reserved &= !reg.bit();
-        self.load_into(reg, self.source(value.slot(), value.kind()));
+        self.load_into(reg, self.model.source(value));
         self.model.set(value.with_place(Place::Register(reg)));
     }
 }

@@ -80,7 +80,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let synchronized = self.scope.shape.synchronized;
         if let Some(kind) = kind {
-            self.load_into(if synchronized { M::METHOD } else { M::SCRATCH }, self.source(self.top(kind), kind));
+            let result = self.model.source(self.model.value(self.top(kind), kind));
+            self.load_into(if synchronized { M::METHOD } else { M::SCRATCH }, result);
         }
         match synchronized {
             true => self.unlock_frame_and_return(),
