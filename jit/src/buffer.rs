@@ -4,7 +4,7 @@ use dynasmrt::components::PatchLoc;
 use dynasmrt::relocations::Relocation;
 use dynasmrt::{AssemblyOffset, DynasmApi};
 
-/// An index, doubled, and one more if the label is near.
+/// Bit 0 is set if the label is near. The other bits are its index in the buffer's table of labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(u32);
 
@@ -13,7 +13,7 @@ impl Label {
         self.0 as usize / 2
     }
 
-    /// The same label, if every branch to it is expected to be within a few instructions of it.
+    /// The same label, marked as expected to lie within a few instructions of every branch to it.
     pub fn near(self) -> Self {
         Self(self.0 | 1)
     }
@@ -23,7 +23,7 @@ impl Label {
     }
 }
 
-/// Whether branches may assume the distances of ordinary methods.
+/// Whether branches use their short forms. A method in which one is out of range is compiled again with `Unlimited`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reach {
     #[default]
@@ -60,7 +60,8 @@ impl Buffer {
         self.labels.clear();
         self.references.clear();
         self.distances.clear();
-        (self.reach, self.last_bound) = (reach, 0);
+        self.reach = reach;
+        self.last_bound = 0;
     }
 
     /// The code with its labels resolved, unless one is out of reach.
@@ -114,7 +115,10 @@ impl Buffer {
 
     #[inline]
     pub fn offset_of(&self, label: Label) -> Option<usize> {
-        Some(self.labels[label.index()]).filter(|&offset| offset != Self::UNBOUND).map(|offset| offset as usize)
+        match self.labels[label.index()] {
+            Self::UNBOUND => None,
+            offset => Some(offset as usize),
+        }
     }
 
     /// Takes back the code after `offset`, which uses no label, unless a label is bound in it or at its end.

@@ -52,7 +52,7 @@ pub struct Installed {
 /// The owner of [`CODE`]. A process has at most one at a time.
 pub struct CodeSpace {
     file: File,
-    /// The address that the start of the file stands for.
+    /// The address that offset 0 of the file corresponds to.
     origin: usize,
     /// Everything from this address up is free.
     top: usize,
@@ -77,12 +77,13 @@ impl CodeSpace {
     }
 
     /// A space that no file backs, which is the only kind whose names Linux `perf` looks up in a map. Code is written
-    /// as a debugger would write it.
+    /// through `/proc/self/mem`, which ignores the protection of the mapping.
     pub fn anonymous() -> io::Result<Self> {
         let memory = File::options().write(true).open("/proc/self/mem")?;
         let space = Self::map(libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, memory, 0)?;
         // A kernel can be built to refuse this.
-        space.file.write_all_at(&[0], CODE.start as u64).map(|()| space)
+        space.file.write_all_at(&[0], CODE.start as u64)?;
+        Ok(space)
     }
 
     fn map(kind: libc::c_int, file: File, origin: usize) -> io::Result<Self> {
@@ -105,13 +106,13 @@ impl CodeSpace {
             bytes.extend_from_slice(&compiled.code);
             bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), 0);
         }
-        let mut next = self.write(&bytes).ok()?;
-        let place = |compiled: &Compiled| {
-            let address = next;
-            next += padded(compiled);
-            Installed { address, len: compiled.code.len(), entry: address + compiled.entry as usize }
-        };
-        Some(batch.iter().map(place).collect())
+        let mut address = self.write(&bytes).ok()?;
+        let mut installed = Vec::with_capacity(batch.len());
+        for compiled in batch {
+            installed.push(Installed { address, len: compiled.code.len(), entry: address + compiled.entry as usize });
+            address += padded(compiled);
+        }
+        Some(installed)
     }
 
     /// Takes back installed code, which no thread may be running or about to run.
@@ -143,7 +144,10 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        self.file.write_all_at(code, (address - self.origin) as u64).inspect_err(|_| self.free(address, code.len()))?;
+        if let Err(error) = self.file.write_all_at(code, (address - self.origin) as u64) {
+            self.free(address, code.len());
+            return Err(error);
+        }
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }
@@ -157,7 +161,10 @@ impl CodeSpace {
             return Some(start);
         }
         let start = self.top;
-        self.top = Some(start + len).filter(|&top| top <= CODE.end)?;
+        if start + len > CODE.end {
+            return None;
+        }
+        self.top = start + len;
         Some(start)
     }
 }

@@ -23,7 +23,7 @@ mod aarch64 {
 
     use rvm_abi::layout::map::{CODE, GRANULE};
 
-    /// Takes microseconds while the process has one thread, and milliseconds afterwards.
+    /// Registers the process for `membarrier`. That takes microseconds while the process has one thread, and milliseconds afterwards.
     pub fn prepare() {
         membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE);
     }
@@ -42,7 +42,7 @@ mod aarch64 {
         let (start, end) = (code.start / GRANULE * GRANULE, code.end.next_multiple_of(GRANULE));
         let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, libc::MAP_SHARED | libc::MAP_FIXED);
         let offset = (start - CODE.start) as libc::off_t;
-        // SAFETY: the new mapping has the place, contents and protection of the old.
+        // SAFETY: the new mapping has the address, contents and protection of the old.
         let mapped = unsafe { libc::mmap(start as _, end - start, protection, flags, space.as_raw_fd(), offset) };
         assert_eq!(mapped as usize, start, "cannot map compiled code: {}", std::io::Error::last_os_error());
     }

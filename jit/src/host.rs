@@ -90,8 +90,8 @@ pub enum TypeTest {
         class: ClassId,
         hash: u32,
     },
-    /// The class itself and `recent_supertype` are quick to find; the VM knows the rest. For a class too deep for the
-    /// display, `ancestor` is the last entry of every subtype's. Otherwise it is an array class.
+    /// An array class, or a class too deep for the display. Code checks for the class itself and `recent_supertype`,
+    /// and otherwise calls the VM. For a deep class, `ancestor` is the last entry in the display of every subtype.
     Other {
         class: ClassId,
         ancestor: Option<ClassId>,
@@ -121,7 +121,7 @@ pub enum Call {
     /// Selected by the receiver, through the `InlineCache` at address `cache`.
     Cached {
         cache: u32,
-        /// The receivers seen so far that outlive this code, so that it may name them.
+        /// The receivers seen so far whose classes outlive this code, which may therefore embed their addresses.
         receivers: ArrayVec<(ClassId, MethodId), { 1 + InlineCache::OTHERS }>,
         megamorphic: bool,
         /// Whether every receiver that the cache has seen selected the same method.

@@ -31,7 +31,7 @@ pub type HostAssembler = aarch64::Aarch64;
 
 static EXTENSIONS_ALLOWED: AtomicBool = AtomicBool::new(true);
 
-/// Unless they are allowed, code is made as for the oldest CPU of this one's kind. Must come before any is made.
+/// With `false`, code uses only the baseline instruction set. Must be called before any code is generated.
 pub fn allow_cpu_extensions(allowed: bool) {
     EXTENSIONS_ALLOWED.store(allowed, Relaxed);
 }

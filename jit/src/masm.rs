@@ -176,7 +176,7 @@ impl Condition {
     }
 }
 
-/// What a conditional branch asks.
+/// The condition of a branch, with its operands.
 #[derive(Clone, Copy, Debug)]
 pub enum Test {
     Compare(Condition, Width, Reg, Operand),
@@ -392,7 +392,7 @@ pub trait Floats {
     fn float_unary(&mut self, op: FloatUnary, width: Width, dst: Reg, src: Reg);
     /// `a * b + c`, rounded once. Needs `has_extensions`.
     fn fused_multiply_add(&mut self, width: Width, dst: Reg, a: Reg, b: Reg, c: Reg);
-    /// `fcmpl` and its kin: `if_nan` is -1 or 1.
+    /// `fcmpl`, `fcmpg`, `dcmpl` and `dcmpg`: `if_nan` is -1 or 1.
     fn compare_floats(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Reg, if_nan: i32);
     /// Java's conversion between two numeric types, of which at least one is in a floating-point register.
     fn convert(&mut self, to: Width, dst: Reg, from: Width, src: Reg);

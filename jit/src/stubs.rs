@@ -32,7 +32,7 @@ pub struct Stubs {
     /// Makes a call through an inline cache, in any state. Takes the receiver's class in `SCRATCH` and the
     /// cache in `METHOD`.
     pub(crate) dispatch: u32,
-    /// Takes back a frame that failed its stack check, and makes the call through the VM.
+    /// Pops a frame that failed its stack check, and makes the call through the VM.
     pub(crate) no_room: u32,
     /// Makes a call whose target only the VM can select.
     pub(crate) select: u32,
@@ -96,12 +96,21 @@ impl Stubs {
     /// What the stub at `address` does, for a disassembler.
     pub fn name(&self, address: usize) -> Option<String> {
         let index = |table: &[u32]| table.iter().position(|&stub| stub as usize == address);
-        let others = [self.interpret as u32, self.native as u32, self.dispatch, self.no_room, self.select];
-        (index(&self.helpers).map(|i| format!("{:?}", Helper::ALL[i])))
-            .or_else(|| index(&self.traps).map(|i| format!("Throw{:?}", Trap::ALL[i])))
-            .or_else(|| {
-                index(&others).map(|i| ["Interpret", "Native", "Dispatch", "NoRoom", "SelectAndCall"][i].to_owned())
-            })
+        if let Some(i) = index(&self.helpers) {
+            return Some(format!("{:?}", Helper::ALL[i]));
+        }
+        if let Some(i) = index(&self.traps) {
+            return Some(format!("Throw{:?}", Trap::ALL[i]));
+        }
+        let others = [
+            (self.interpret as u32, "Interpret"),
+            (self.native as u32, "Native"),
+            (self.dispatch, "Dispatch"),
+            (self.no_room, "NoRoom"),
+            (self.select, "SelectAndCall"),
+        ];
+        let (_, name) = others.into_iter().find(|&(stub, _)| stub as usize == address)?;
+        Some(name.to_owned())
     }
 
     pub(crate) fn helper(&self, helper: Helper) -> u32 {
@@ -117,7 +126,7 @@ pub(crate) fn context<M: MacroAssembler>(offset: usize) -> Address {
     Address::field(M::CONTEXT, offset)
 }
 
-/// Holds if a frame that ends at `frame` must call the VM, for want of stack or for a safepoint.
+/// Holds if a frame that ends at `frame` must call the VM: the stack is full, or a safepoint is requested.
 pub(crate) fn past_limit<M: MacroAssembler>(frame: Reg) -> Test {
     Test::Memory(Below, W64, context::<M>(offset_of!(Context, stack_limit)), frame.into())
 }
@@ -145,7 +154,7 @@ pub(crate) fn find_interface<M: MacroAssembler>(
     Address::Offset(entry, offset_of!(InterfaceEntry, methods) as i32 - SIZE)
 }
 
-/// Allocatable registers that the calling convention gives no part.
+/// Allocatable registers that have no role in the calling convention.
 pub(crate) fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
     let mut spare = Reg::all(M::GENERAL & !(M::METHOD.bit() | M::DETAILS[0].bit() | M::DETAILS[1].bit()));
     std::array::from_fn(|_| spare.next().expect("enough registers"))
@@ -219,7 +228,8 @@ fn select_and_call<M: MacroAssembler>(masm: &mut M, select_helper: u32) {
 }
 
 fn call_through_cache<M: MacroAssembler>(masm: &mut M, select: Label) {
-    let (class, [cache, others]) = (M::SCRATCH, M::DETAILS);
+    let class = M::SCRATCH;
+    let [cache, others] = M::DETAILS;
     let [interface, hash, entry] = spare_registers::<M, 3>();
     let (hit, megamorphic, by_interface) = (masm.label(), masm.label(), masm.label());
     masm.copy(W32, cache, M::METHOD);

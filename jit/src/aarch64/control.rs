@@ -34,9 +34,12 @@ impl Aarch64 {
 
     fn compare_and_branch(&mut self, condition: Condition, width: Width, lhs: Reg, rhs: Operand, target: Label) {
         if rhs == Operand::Imm(0) && matches!(condition, Condition::Equal | Condition::NotEqual) {
-            return self.within_reach(target, |masm, when, label| match when == (condition == Condition::Equal) {
-                true => sized!(masm, width; cbz R(lhs), =>label),
-                false => sized!(masm, width; cbnz R(lhs), =>label),
+            return self.within_reach(target, |masm, when, label| {
+                if when == (condition == Condition::Equal) {
+                    sized!(masm, width; cbz R(lhs), =>label)
+                } else {
+                    sized!(masm, width; cbnz R(lhs), =>label)
+                }
             });
         }
         self.compare(width, lhs, rhs);
@@ -94,7 +97,9 @@ impl Control for Aarch64 {
     fn jump_table(&mut self, index: Reg, targets: &[Label]) {
         let table = self.label();
         asm!(self; adr x16, =>table; add x16, x16, X(index), lsl 2; br x16; =>table);
-        targets.iter().for_each(|&target| self.jump(target));
+        for &target in targets {
+            self.jump(target);
+        }
     }
 
     fn save_return_address(&mut self) {

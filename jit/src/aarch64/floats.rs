@@ -33,10 +33,7 @@ impl Floats for Aarch64 {
     fn compare_floats(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Reg, if_nan: i32) {
         sized!(self, width; fcmp F(lhs), F(rhs); cset W(dst), ne);
         // Unordered operands satisfy `lt` but not `mi`.
-        match if_nan < 0 {
-            true => asm!(self; cneg W(dst), W(dst), lt),
-            false => asm!(self; cneg W(dst), W(dst), mi),
-        }
+        if if_nan < 0 { asm!(self; cneg W(dst), W(dst), lt) } else { asm!(self; cneg W(dst), W(dst), mi) }
     }
 
     fn convert(&mut self, to: Width, dst: Reg, from: Width, src: Reg) {

@@ -18,9 +18,10 @@ impl Aarch64 {
         let (high, low) = (magnitude >> 12, magnitude & 0xfff);
         for (part, shift) in [(high, 12), (low, 0)] {
             if part != 0 || magnitude == 0 && shift == 0 {
-                match value < 0 {
-                    true => sized!(self, width; sub RSP(dst), RSP(src), part, lsl shift),
-                    false => sized!(self, width; add RSP(dst), RSP(src), part, lsl shift),
+                if value < 0 {
+                    sized!(self, width; sub RSP(dst), RSP(src), part, lsl shift)
+                } else {
+                    sized!(self, width; add RSP(dst), RSP(src), part, lsl shift)
                 }
                 src = dst;
             }

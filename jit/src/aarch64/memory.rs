@@ -133,7 +133,8 @@ impl Memory for Aarch64 {
     }
 
     fn store(&mut self, scalar: Scalar, address: Address, value: Operand) {
-        let (mode, src) = (self.mode(scalar, address), self.in_register(value));
+        let mode = self.mode(scalar, address);
+        let src = self.in_register(value);
         match scalar {
             Scalar::B32 if src.is_float() => access!(self, mode; str | stur S(src)),
             Scalar::B64 if src.is_float() => access!(self, mode; str | stur D(src)),
@@ -173,7 +174,8 @@ impl Memory for Aarch64 {
     }
 
     fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address) {
-        let (base, bits) = (self.base_register(address), if dst.is_float() { VALUE } else { dst });
+        let base = self.base_register(address);
+        let bits = if dst.is_float() { VALUE } else { dst };
         match scalar {
             Scalar::I8 => asm!(self; ldarb W(dst), [XSP(base)]; sxtb W(dst), W(dst)),
             Scalar::U8 => asm!(self; ldarb W(dst), [XSP(base)]),
@@ -188,7 +190,8 @@ impl Memory for Aarch64 {
     }
 
     fn store_release(&mut self, scalar: Scalar, address: Address, value: Operand) {
-        let (base, mut src) = (self.base_register(address), self.in_register(value));
+        let base = self.base_register(address);
+        let mut src = self.in_register(value);
         if src.is_float() {
             self.copy(Width::W64, VALUE, src);
             src = VALUE;

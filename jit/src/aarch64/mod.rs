@@ -78,7 +78,20 @@ enum Flags {
 impl Flags {
     fn negated(self) -> Self {
         use Flags::*;
-        [Ne, Eq, Lo, Hs, Pl, Mi, Ls, Hi, Lt, Ge, Le, Gt][self as usize]
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Hs => Lo,
+            Lo => Hs,
+            Mi => Pl,
+            Pl => Mi,
+            Hi => Ls,
+            Ls => Hi,
+            Ge => Lt,
+            Lt => Ge,
+            Gt => Le,
+            Le => Gt,
+        }
     }
 }
 

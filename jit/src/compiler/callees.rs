@@ -1,5 +1,5 @@
-//! What the compiler has learnt of the methods that it has seen called. Most are met again and again, and their class
-//! files are slow to reach.
+//! A cache of what the compiler needs to know about called methods. Most are called from many sites, and reading
+//! their class files is slow.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -10,7 +10,7 @@ use crate::host::{Host, MethodId, MethodInfo};
 use crate::masm::MacroAssembler;
 use crate::templates::intrinsics::Intrinsic;
 
-/// Past this many, all are forgotten.
+/// The cache is cleared when it holds more methods than this.
 const CAPACITY: usize = 8192;
 
 pub enum Callee {
@@ -44,11 +44,15 @@ impl Callees {
         }
     }
 
-    /// `None` for a method that, so far, can only be called.
+    /// `None` for a method that is no intrinsic, and whose bytecode the host does not offer for inlining.
     #[inline]
     pub fn get(&self, host: &dyn Host, method: MethodId, masm: &impl MacroAssembler) -> Option<&Callee> {
         let known = self.indices.borrow().get(&method).copied();
-        self.all.get(known.or_else(|| self.add(host, method, masm))? as usize)
+        let index = match known {
+            Some(index) => index,
+            None => self.add(host, method, masm)?,
+        };
+        self.all.get(index as usize)
     }
 
     #[inline(never)]

@@ -13,22 +13,23 @@ use crate::masm::{Label, MacroAssembler};
 pub enum Cold {
     /// Throws, without needing any state.
     Trap(Fault),
-    /// Moves values into place for a join.
+    /// Moves values to the locations that a join expects.
     Edge { state: State, join: usize },
     /// A block that ends by throwing.
     Block(usize),
-    /// The safepoint and the interpreter's entry of the loop with this header.
+    /// The safepoint of the loop with this header, and the entry to that loop from the interpreter.
     Poll(usize),
-    /// Does the current instruction another way, and rejoins the main path.
+    /// Completes the current instruction when its fast path does not apply, then jumps back to `resume`.
     Detour { work: Work, before: State, after: State, resume: Label },
-    /// Makes a call that missed its inline cache, and goes back to just after it.
+    /// Makes a call that missed its inline cache, then jumps back to `resume`.
     CacheMiss { cache: u32, resume: Label },
-    /// Makes a call whose target is not in its table yet, and goes back likewise.
+    /// Makes a call whose target is not in its table yet, then jumps back to `resume`.
     Select { resume: Label },
     /// Waits for a synchronized method's lock.
     LockFrame { resume: Label },
 }
 
+/// What a slow path does.
 #[derive(Clone, Copy)]
 pub enum Work {
     /// Has the VM perform the instruction.
@@ -62,19 +63,21 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Begins a detour, while the instruction's operands are still on the stack. Clobbers `SCRATCH`.
     pub fn detour(&mut self) -> Detour {
-        // Every detour stores the references that are still lazy, so if there are many, once here is shorter.
+        // Each slow path must store the lazy references. If there are many, storing them once here takes less code.
         const MANY: usize = 8;
         if self.model.values().len() > MANY {
             let owed =
-                self.model.positions(|value| (value.kind() == Kind::Reference) & value.is_lazy() & !value.is_stored());
+                self.model.rows_where(|value| (value.kind() == Kind::Reference) & value.is_lazy() & !value.is_stored());
             if owed.count() > MANY {
-                owed.for_each(|position| self.store_at(position));
+                for position in owed {
+                    self.store_at(position);
+                }
             }
         }
         Detour { entry: self.masm.label(), before: self.model.save(), site: self.site() }
     }
 
-    /// Ends a detour here, with the instruction complete.
+    /// Makes a slow path rejoin the main path here, with the instruction complete.
     pub fn rejoin(&mut self, detour: Detour, work: Work) {
         let resume = self.masm.label();
         self.masm.bind(resume);

@@ -1,7 +1,8 @@
 //! Making the paths that meet at a label agree on where values are.
 //!
-//! The first edge to a label decides its state. Later edges weaken that state where doing so needs no code
-//! on the earlier ones, and move their values to match the rest. A label with one edge inherits everything.
+//! The first edge to a label decides its state. Later edges drop facts and registers from that state where that
+//! needs no code on the earlier ones, and move their values to match the rest. A label with only one edge keeps
+//! that edge's state unchanged.
 
 use super::Compilation;
 use super::cold::Cold;
@@ -36,7 +37,7 @@ struct Differences {
 }
 
 impl<M: MacroAssembler> Compilation<'_, M> {
-    /// Whether every edge to `join` must agree with this lazy value, so that it may stay lazy there.
+    /// Whether this lazy value is the same on every edge to `join`, so that it may stay lazy there.
     pub fn is_settled(&self, value: Value, join: &Join) -> bool {
         if value.slot() < join.settled_below {
             return true;
@@ -44,22 +45,29 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if join.after_call {
             return false;
         }
+        let assigned_once = self.scope.locals(!self.scope.plan.rewritten);
+        if !assigned_once.contains(value.slot()) {
+            return false;
+        }
+        let Place::Alias(root) = value.place() else { return true };
         let unwritten = self.scope.locals(!self.scope.plan.written);
-        self.scope.locals(!self.scope.plan.rewritten).contains(value.slot())
-            && match value.place() {
-                Place::Alias(root) => root < self.scope.base || unwritten.contains(root) && !join.dead.contains(root),
-                _ => true,
-            }
+        root < self.scope.base || (unwritten.contains(root) && !join.dead.contains(root))
     }
 
-    /// Emits what must come before an edge to `join`, and so before the test that chooses it.
+    /// Before the first edge to a shared join, gives a register or memory to each lazy value that may differ on
+    /// another edge. This emits code, so it must come before the branch's test.
     pub fn prepare_edge(&mut self, join: usize) {
         let join = self.joins[join];
         if !join.shared || join.entry.is_some() || join.header.is_some() {
             return;
         }
-        let is_owed = |value: Value| value.is_lazy() & !value.is_stored() & !join.dead.contains(value.slot());
-        for position in self.model.positions(|value| is_owed(value) & (value.slot() >= join.settled_below)) {
+        let is_candidate = |value: Value| {
+            value.is_lazy()
+                & !value.is_stored()
+                & !join.dead.contains(value.slot())
+                & (value.slot() >= join.settled_below)
+        };
+        for position in self.model.rows_where(is_candidate) {
             let value = self.model.at(position);
             if !self.is_settled(value, &join) {
                 match self.free_register(value.kind()) {
@@ -78,12 +86,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return entry;
         }
         let state = if join.shared { self.save_shared(&join) } else { self.model.save() };
-        *self.joins[index].entry.insert((self.masm.label(), state))
+        let entry = (self.masm.label(), state);
+        self.joins[index].entry = Some(entry);
+        entry
     }
 
     fn save_shared(&mut self, join: &Join) -> State {
         let start = self.model.saved.len();
-        for position in self.model.positions(|value| !join.dead.contains(value.slot())) {
+        for position in self.model.rows_where(|value| !join.dead.contains(value.slot())) {
             let value = self.model.at(position);
             let varies = value.is_lazy() && !self.is_settled(value, join);
             self.model.saved.push(if varies { value.with_place(Place::Memory) } else { value });
@@ -91,6 +101,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.model.saved_since(start, join.dead)
     }
 
+    /// Drops from `state` the facts and stored copies that the current edge lacks. A value that the state has stored
+    /// and this edge has only in memory also loses its register, unless the current loop keeps it in one.
     fn weaken(&mut self, state: State) {
         for index in state.range() {
             let wanted = self.model.saved[index];
@@ -150,7 +162,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// What must be done for the values to be where `state` has them.
     fn differences(&self, state: State) -> Differences {
-        let mut stores = self.model.positions(|value| !value.is_stored() & !state.dead.contains(value.slot()));
+        let mut stores = self.model.rows_where(|value| !value.is_stored() & !state.dead.contains(value.slot()));
         let mut loads = BitSet::EMPTY;
         for (index, &wanted) in self.model.saved[state.range()].iter().enumerate() {
             if wanted.is_in_memory() {
@@ -176,8 +188,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         stores.is_empty() && loads.is_empty()
     }
 
-    /// Moves values to where `state` has them, without changing the model. What `state` has as lazy must be
-    /// true here already.
+    /// Moves values to where `state` has them, without changing the model. Each value that is lazy in
+    /// `state` must be the same constant or alias here.
     pub fn conform(&mut self, state: State) {
         let Differences { stores, loads } = self.differences(state);
         for position in stores {
@@ -187,13 +199,18 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if loads.is_empty() {
             return;
         }
-        let (mut sources, mut pending, mut rest) = ([M::SCRATCH; Reg::COUNT], 0, loads);
-        for index in loads.filter(|_| self.model.occupied() != 0) {
-            let (dst, source) = self.move_for(state, index);
-            if let Some(src) = source.register() {
-                sources[usize::from(dst.0)] = src;
-                pending |= dst.bit();
-                rest.remove(index);
+        // Copies between registers come first, because the other loads may overwrite their sources.
+        let mut sources = [M::SCRATCH; Reg::COUNT];
+        let mut pending = 0;
+        let mut rest = loads;
+        if self.model.occupied() != 0 {
+            for index in loads {
+                let (dst, source) = self.move_for(state, index);
+                if let Some(src) = source.register() {
+                    sources[usize::from(dst.0)] = src;
+                    pending |= dst.bit();
+                    rest.remove(index);
+                }
             }
         }
         self.copy_in_parallel(pending, &mut sources);
@@ -216,8 +233,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         while let Some(first) = Reg::all(pending).next() {
             let needed = Reg::all(pending).fold(0, |needed, dst| needed | sources[usize::from(dst.0)].bit());
             if pending & !needed == 0 {
+                // Every pending register is also a source, so break the cycle through `SCRATCH`.
                 self.masm.copy(Width::W64, M::SCRATCH, first);
-                sources.iter_mut().filter(|source| **source == first).for_each(|source| *source = M::SCRATCH);
+                for source in sources.iter_mut() {
+                    if *source == first {
+                        *source = M::SCRATCH;
+                    }
+                }
             }
             for dst in Reg::all(pending & !needed) {
                 self.masm.copy(Width::W64, dst, sources[usize::from(dst.0)]);
@@ -226,9 +248,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Readies the point after a call for a detour that will rejoin it, bringing any result at all.
+    /// Makes the state after an inlined call valid for a slow path that rejoins it: drops the facts that the slow
+    /// path lacks, and assumes nothing about the result.
     pub fn admit_detour(&mut self, before: State, Signature { first, result }: Signature) {
-        if !std::mem::replace(&mut self.reachable, true) {
+        if !self.reachable {
+            self.reachable = true;
             self.model.clear();
             self.model.top = first + result.map_or(0, slots);
         }

@@ -23,13 +23,13 @@ pub struct Loop {
 pub struct Loops {
     pub all: Vec<Loop>,
     pub favourites: Vec<(u16, Kind)>,
-    /// By block, the lowest and highest from which control can arrive.
+    /// For each block, the lowest and highest block from which control can arrive.
     sources: Vec<(usize, usize)>,
     kinds: LiveKinds,
 }
 
 impl Loops {
-    /// Deeply nested loops are examined only until this many bytes of them have been.
+    /// The most bytes of loops examined in one method. Without it, deep nesting would take quadratic time.
     const BUDGET: usize = 1 << 19;
 
     /// Also numbers the headers among `blocks`.
@@ -58,34 +58,38 @@ impl Loops {
         let mut add = |node: usize, source: usize| {
             for successor in graph.successors(node) {
                 let (lowest, highest) = &mut self.sources[successor];
-                (*lowest, *highest) = (source.min(*lowest), source.max(*highest));
+                *lowest = source.min(*lowest);
+                *highest = source.max(*highest);
             }
         };
         for block in 0..count {
             add(block, block);
-            // A region's blocks are neighbours, so its first and last stand for all.
-            let is_bound = |&region: &usize| {
-                block == 0 || [block - 1, block + 1].iter().any(|&other| graph.region(other) != Some(region))
-            };
-            graph.region(block).filter(is_bound).into_iter().for_each(|region| add(region, block));
+            let Some(region) = graph.region(block) else { continue };
+            // A region's blocks are consecutive, so only its first and last can widen the range.
+            let is_first = block == 0 || graph.region(block - 1) != Some(region);
+            if is_first || graph.region(block + 1) != Some(region) {
+                add(region, block);
+            }
         }
     }
 
     fn examine_loop(&mut self, graph: &Graph, blocks: &[Block], range: Range<usize>, live: u64, found: &mut Loop) {
-        let (header, mut uses, mut used, mut written) = (range.start, [0u32; Locals::TRACKED as usize], 0, 0);
+        let header = range.start;
+        let mut uses = [0u32; Locals::TRACKED as usize];
+        let (mut used, mut written) = (0, 0);
         for index in range.clone() {
             let is_usual = !blocks[index].rare;
             found.has_calls |= is_usual & graph.makes_calls(index);
             found.has_inner_loop |= (index > header) & graph.blocks()[index].loop_header;
             for access in graph.accesses(index) {
                 written |= touch(access).writes;
-                if let Some(uses) = uses.get_mut(usize::from(access.slot)).filter(|_| is_usual) {
+                if is_usual && let Some(uses) = uses.get_mut(usize::from(access.slot)) {
                     *uses += u32::from(access.reads) + u32::from(access.writes);
                     used |= Locals::bit(access.slot);
                 }
             }
         }
-        // A loop that can be entered sideways learns nothing from the code before its header.
+        // If the loop can be entered other than through its header, every local counts as varying.
         if self.sources[header + 1..range.end].iter().all(|(low, high)| range.contains(low) && range.contains(high)) {
             found.varying = written;
         }
@@ -101,21 +105,24 @@ impl Loops {
     }
 }
 
-/// A live local has the kind as which it will be read.
+/// Finds the kind of a live local from the instructions that read it.
 #[derive(Default)]
 struct LiveKinds {
     /// By kind, the locals that are read as one anywhere.
     read_as: [u64; Kind::ALL.len()],
     /// The locals that are read as the second half of a value.
     halves: u64,
-    /// By kind, where such reads lie ahead, and whether that has been worked out for this method.
+    /// By kind, the liveness that counts only reads of that kind, and whether it has been computed for this method.
     ahead: [(Liveness, bool); Kind::ALL.len()],
 }
 
 impl LiveKinds {
     fn reset(&mut self, graph: &Graph) {
-        (self.read_as, self.halves) = Default::default();
-        self.ahead.iter_mut().for_each(|(_, known)| *known = false);
+        self.read_as.fill(0);
+        self.halves = 0;
+        for (_, is_computed) in &mut self.ahead {
+            *is_computed = false;
+        }
         for access in graph.all_accesses() {
             let (reads, first) = (touch(access).reads, Locals::bit(access.slot));
             self.read_as[access.kind as usize] |= reads & first;
@@ -131,13 +138,19 @@ impl LiveKinds {
             return candidates.next();
         }
         candidates.find(|&kind| {
-            let (liveness, known) = &mut self.ahead[kind as usize];
-            if !std::mem::replace(known, true) {
-                let counted = |access: &Access| if access.kind == kind { Locals::bit(access.slot) } else { 0 };
-                liveness
-                    .analyse(graph, |access| Touch { reads: touch(access).reads & counted(access), ..touch(access) });
+            let (liveness, is_computed) = &mut self.ahead[kind as usize];
+            if !*is_computed {
+                liveness.analyse(graph, |access| touch_as(kind, access));
+                *is_computed = true;
             }
             liveness.on_entry(block) & bit != 0
         })
     }
+}
+
+/// As [`touch`], but counts a read only if it is of `kind`, and only for the value's first slot.
+fn touch_as(kind: Kind, access: &Access) -> Touch {
+    let Touch { reads, writes } = touch(access);
+    let counted = if access.kind == kind { Locals::bit(access.slot) } else { 0 };
+    Touch { reads: reads & counted, writes }
 }

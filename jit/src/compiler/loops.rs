@@ -22,7 +22,7 @@ const TEMPORARIES: u32 = 3;
 #[derive(Clone, Copy)]
 pub struct Header {
     start: Label,
-    /// Stops for a safepoint, then goes to `start`.
+    /// Calls the VM for a requested safepoint, then goes to `start`.
     poll: Label,
     state: State,
 }
@@ -73,8 +73,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Saves a register for each of the loop's favourite locals, and returns which those are. If no call would
-    /// take them away, locals that already have registers keep them too, for the sake of an outer loop.
+    /// Assigns registers to the loop's most used locals, pushes their values on `Model::saved`, and returns which
+    /// locals those are. In a loop without calls, the outer loop's locals also keep their registers.
     fn choose_registers(&mut self, block: &Block, found: &Loop) -> Locals {
         let share = |bank: u64| match (found.has_calls, found.has_inner_loop) {
             (true, true) => 2,
@@ -82,29 +82,36 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             (false, _) => bank.count_ones() - TEMPORARIES,
         };
         let mut room = [share(M::GENERAL), share(M::FLOAT)];
-        let (start, mut kept, mut taken) = (self.model.saved.len(), self.scope.locals(0), 0);
+        let start = self.model.saved.len();
+        let mut kept = self.scope.locals(0);
+        let mut taken = 0;
         let mut keep = |model: &mut Model, value: Value| {
-            let (room, bit) = (&mut room[usize::from(is_float(value.kind()))], Locals::bit(value.slot()));
-            let is_immediate = value.kind() == Kind::Int && matches!(value.place(), Place::Bits(_));
+            let room = &mut room[usize::from(is_float(value.kind()))];
+            let bit = Locals::bit(value.slot());
+            let is_int_constant = value.kind() == Kind::Int && matches!(value.place(), Place::Bits(_));
+            let stays_immediate = is_int_constant && self.scope.plan.rewritten & bit == 0;
             let is_full = *room == 0 || kept.mask.count_ones() as usize == Model::SPARE;
-            if is_full || kept.mask & bit != 0 || is_immediate && self.scope.plan.rewritten & bit == 0 {
+            if is_full || kept.mask & bit != 0 || stays_immediate {
                 return;
             }
             *room -= 1;
             kept.mask |= bit;
             taken |= value.registers();
             let varies = found.varying & bit != 0;
-            let stored = !varies && (value.is_stored() || found.has_calls) || block.handler_live & bit != 0;
+            let handler_reads = block.handler_live & bit != 0;
+            let stored = handler_reads || (!varies && (value.is_stored() || found.has_calls));
             model.saved.push(value.with_stored(stored).with_facts(if varies { Facts::NONE } else { value.facts() }));
         };
         for &(index, kind) in &self.planner.loops.favourites[found.favourites.clone()] {
             let value = self.model.value(index.into(), kind);
             keep(self.model, value);
         }
-        for position in (0..self.model.values().len()).filter(|_| !found.has_calls) {
-            let value = self.model.at(position);
-            if value.register().is_some() && self.loop_locals.contains(value.slot()) {
-                keep(self.model, value);
+        if !found.has_calls {
+            for position in 0..self.model.values().len() {
+                let value = self.model.at(position);
+                if value.register().is_some() && self.loop_locals.contains(value.slot()) {
+                    keep(self.model, value);
+                }
             }
         }
         for value in self.model.saved[start..].iter_mut().filter(|value| value.register().is_none()) {
@@ -115,7 +122,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         kept
     }
 
-    /// A back edge. One branch both polls and repeats.
+    /// Emits a back edge. Its one conditional branch is also the safepoint poll.
     pub fn close_loop(&mut self, header: usize) {
         let Header { start, poll, state } = self.headers[header];
         self.conform(state);

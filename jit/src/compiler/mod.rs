@@ -1,7 +1,7 @@
 //! The compiler's one emitting pass, and the bookkeeping that templates rely on.
 //!
 //! Blocks are translated in bytecode order, against a [`Model`] of where each slot's value is. The frame in
-//! memory is brought up to date only at stops, and rare paths are emitted last.
+//! memory is brought up to date only at safepoints, and rare paths are emitted last.
 
 pub(crate) mod callees;
 pub(crate) mod cold;
@@ -57,12 +57,13 @@ impl Compiler {
         self.0.compile(host, method, true)
     }
 
-    /// Must come before a [`MethodId`] stands for another method.
+    /// Clears the cache of callees. Must be called before a [`MethodId`] is reused for another method.
     pub fn forget_methods(&mut self) {
         self.0.forget_methods();
     }
 }
 
+/// Hides the type of a [`Target`]'s assembler.
 trait Backend {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled;
     fn forget_methods(&mut self);
@@ -87,14 +88,16 @@ struct Buffers {
 
 impl<M: MacroAssembler> Backend for Target<M> {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled {
-        let attempt = |reach| {
+        for reach in [Reach::Usual, Reach::Unlimited] {
             self.masm.buffer().reset(reach);
             let mut compilation = Compilation::new(self, host, method, annotated);
             compilation.translate_method();
             let output = compilation.output;
-            Some(Compiled { code: self.masm.finish()?, ..output })
-        };
-        [Reach::Usual, Reach::Unlimited].into_iter().find_map(attempt).expect("every branch reaches its label")
+            if let Some(code) = self.masm.finish() {
+                return Compiled { code, ..output };
+            }
+        }
+        unreachable!("with unlimited reach, every branch reaches its label")
     }
 
     fn forget_methods(&mut self) {
@@ -132,7 +135,9 @@ pub(crate) struct Compilation<'a, M> {
     pub model: &'a mut Model,
     /// The registers that the current instruction is using.
     pub reserved: u64,
+    /// Counts the uses of registers, to find the least recently used.
     pub clock: u32,
+    /// By register, the `clock` at its last use.
     pub last_use: [u32; Reg::COUNT],
 
     /// The newest boolean made from a test.
@@ -143,11 +148,11 @@ pub(crate) struct Compilation<'a, M> {
     /// The end of each loop around the current block, and the locals that it keeps in registers.
     pub open_loops: Vec<(u16, Locals)>,
     pub loop_locals: Locals,
-    /// Found only if a loop is entered from below.
+    /// The stack depth at each label. Computed only for a loop header that no forward edge reaches.
     pub outline: Option<Outline>,
 
     pub deferred: &'a mut VecDeque<Deferred>,
-    /// Exits to the interpreter that are waiting for their inlined method to end.
+    /// Slow paths that finish an inlined method in the interpreter. They rejoin where that method ends.
     pub resumptions: Vec<Detour>,
     pub throwers: &'a mut Vec<Thrower>,
     pub handlers: Handlers,
@@ -157,8 +162,8 @@ pub(crate) struct Compilation<'a, M> {
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
-        let Target { masm, stubs, buffers: Buffers { model, planner, outermost, callees, joins, deferred, throwers } } =
-            target;
+        let Target { masm, stubs, buffers } = target;
+        let Buffers { model, planner, outermost, callees, joins, deferred, throwers } = buffers;
         callees.trim();
         let info = host.method(method);
         planner.plan_outermost(&host.code(method), info.keeps_dead_references.then(|| host.body(method)), outermost);
@@ -219,26 +224,28 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         if site.scope != self.scope.index {
             self.scope = self.scopes[site.scope as usize];
         }
-        (self.bci, self.region) = (site.bci, site.region);
+        self.bci = site.bci;
+        self.region = site.region;
     }
 
     /// Takes back the code after `offset`, unless a branch leads into it.
     pub fn retract(&mut self, offset: usize) -> bool {
         let retracted = self.masm.buffer().retract(offset);
         let end = self.masm.offset() as u32;
-        self.output
-            .annotations
-            .iter_mut()
-            .rev()
-            .take_while(|note| note.offset > end)
-            .for_each(|note| note.offset = end);
+        for annotation in self.output.annotations.iter_mut().rev() {
+            if annotation.offset <= end {
+                break;
+            }
+            annotation.offset = end;
+        }
         retracted
     }
 
     /// Says what the code that follows is for; the empty string is the current instruction itself.
     pub fn annotate(&mut self, purpose: &'static str) {
         if self.annotated {
-            let (offset, Scope { method, depth, .. }) = (self.masm.offset() as u32, self.scope);
+            let offset = self.masm.offset() as u32;
+            let Scope { method, depth, .. } = self.scope;
             self.output.annotations.push(Annotation { offset, method, bci: self.bci, depth, purpose });
         }
     }

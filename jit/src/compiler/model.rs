@@ -1,8 +1,8 @@
 //! Where each slot's value is at one point in the code, and what is known about it.
 //!
-//! The model lists only a few slots, so copying it is cheap however large the frame. A slot that is not
-//! listed is in memory, or dead. A register has one owner; other copies are aliases, which always name a
-//! lower slot that is not itself an alias, so popping never strands one.
+//! The model is a table with one row for each *listed* slot. It lists few, so copying it is cheap however large the
+//! frame. A slot that is not listed is in memory, or dead. A register has one owner; other copies are aliases. An
+//! alias always names a lower slot that is not itself an alias, so a pop never removes a slot that an alias names.
 //!
 //! Nothing here emits code.
 
@@ -94,10 +94,14 @@ impl Model {
         self.saved.clear();
     }
 
-    /// Says that every slot is in memory.
+    /// Unlists every slot, so that all count as being in memory.
     pub fn clear(&mut self) {
-        self.values[..self.len].iter().for_each(|value| self.positions[value.slot() as usize] = UNLISTED);
-        (self.len, self.aliases, self.occupied) = (0, 0, 0);
+        for value in &self.values[..self.len] {
+            self.positions[value.slot() as usize] = UNLISTED;
+        }
+        self.len = 0;
+        self.aliases = 0;
+        self.occupied = 0;
     }
 
     #[inline]
@@ -107,12 +111,18 @@ impl Model {
 
     #[inline]
     pub fn at(&self, position: usize) -> Value {
+        // The remainder changes nothing, but lets the compiler omit the bounds check.
         self.values[position % MOST_VALUES]
     }
 
+    /// The rows whose values pass a test. Tests use `&` rather than `&&`, which keeps this loop free of branches.
     #[inline]
-    pub fn positions(&self, is_wanted: impl Fn(Value) -> bool) -> BitSet {
-        BitSet(self.values().iter().rfold(0, |set, &value| set << 1 | u64::from(is_wanted(value))))
+    pub fn rows_where(&self, is_wanted: impl Fn(Value) -> bool) -> BitSet {
+        let mut rows = 0;
+        for &value in self.values().iter().rev() {
+            rows = rows << 1 | u64::from(is_wanted(value));
+        }
+        BitSet(rows)
     }
 
     /// The value that `value` is an alias of, or `value` itself if it is not an alias.
@@ -128,12 +138,16 @@ impl Model {
 
     #[inline]
     pub fn owner(&self, reg: Reg) -> Option<Slot> {
-        let search = || self.values().iter().find(|value| value.register() == Some(reg)).map(|value| value.slot());
-        (self.occupied & reg.bit() != 0).then(search)?
+        if self.occupied & reg.bit() == 0 {
+            return None;
+        }
+        let owner = self.values().iter().find(|value| value.register() == Some(reg))?;
+        Some(owner.slot())
     }
 
     #[inline]
     pub fn position(&self, slot: Slot) -> Option<usize> {
+        // `UNLISTED` wraps to a number that is out of range.
         let position = usize::from(self.positions[slot as usize % SLOTS]).wrapping_sub(1);
         (position < MOST_VALUES).then_some(position)
     }
@@ -182,11 +196,12 @@ impl Model {
     /// Lists a live slot, and returns its value.
     #[inline]
     pub fn list(&mut self, slot: Slot, kind: Kind) -> Value {
-        self.get(slot).unwrap_or_else(|| {
-            let value = Value::new(slot, kind, Place::Memory);
-            self.add(value);
-            value
-        })
+        if let Some(value) = self.get(slot) {
+            return value;
+        }
+        let value = Value::new(slot, kind, Place::Memory);
+        self.add(value);
+        value
     }
 
     /// Unlists a slot, moving the last value into its position.
@@ -205,7 +220,8 @@ impl Model {
             let last = self.at(self.len);
             self.values[position % MOST_VALUES] = last;
             self.positions[last.slot() as usize] = position as u8 + 1;
-            self.aliases = self.aliases & !(1 << self.len) | u64::from(last.is_alias()) << position;
+            self.aliases &= !(1 << self.len);
+            self.aliases |= u64::from(last.is_alias()) << position;
         }
         self.occupied &= !value.registers();
         value
@@ -214,7 +230,7 @@ impl Model {
     /// Unlists every slot from `top` up.
     pub fn truncate(&mut self, top: Slot) {
         // Highest first, because a removal moves the last value.
-        let mut removed = self.positions(|value| value.slot() >= top);
+        let mut removed = self.rows_where(|value| value.slot() >= top);
         while let Some(position) = removed.pop_highest() {
             self.remove_at(position);
         }
@@ -229,25 +245,33 @@ impl Model {
     /// The positions of the aliases of `root`.
     #[inline]
     fn aliases_of(&self, root: Slot) -> BitSet {
-        let is_alias = |position: usize| u64::from(self.at(position).is_alias_of(root)) << position;
-        BitSet(BitSet(self.aliases).fold(0, |set, position| set | is_alias(position)))
+        let mut rows = 0;
+        for position in BitSet(self.aliases) {
+            rows |= u64::from(self.at(position).is_alias_of(root)) << position;
+        }
+        BitSet(rows)
     }
 
     #[inline]
     fn change(&mut self, positions: BitSet, change: impl Fn(Value) -> Value) {
-        positions.for_each(|position| self.values[position % MOST_VALUES] = change(self.at(position)));
+        for position in positions {
+            self.values[position % MOST_VALUES] = change(self.at(position));
+        }
     }
 
     /// Records the facts of a reference, for all of its copies.
     pub fn learn(&mut self, slot: Slot, facts: Facts) {
         let root = self.list(slot, Kind::Reference).root();
-        let copies = self.aliases_of(root).0 | self.position(root).map_or(0, |position| 1 << position);
-        self.change(BitSet(copies), |copy| copy.with_facts(facts));
+        let mut copies = self.aliases_of(root);
+        if let Some(position) = self.position(root) {
+            copies.insert(position);
+        }
+        self.change(copies, |copy| copy.with_facts(facts));
     }
 
     /// Keeps only the facts that `other` shares.
     pub fn weaken_facts(&mut self, other: State) {
-        let mut unmatched = self.positions(|_| true);
+        let mut unmatched = self.rows_where(|_| true);
         for index in other.range() {
             let other = self.saved[index];
             if let Some(position) = self.position(other.slot()) {
@@ -269,11 +293,11 @@ impl Model {
         self.change(self.aliases_of(from), |value| value.with_place(Place::Alias(to)));
     }
 
-    /// What a call does to registers, whose values have been stored.
+    /// Frees every register, since a call preserves none. Their values must have been stored.
     pub fn lose_registers(&mut self) {
         debug_assert!(self.values().iter().all(|value| value.is_lazy() || value.is_stored()));
         if self.occupied != 0 {
-            self.change(self.positions(|value| value.register().is_some()), |value| value.with_place(Place::Memory));
+            self.change(self.rows_where(|value| value.register().is_some()), |value| value.with_place(Place::Memory));
         }
         self.occupied = 0;
     }
@@ -291,13 +315,17 @@ impl Model {
 
     pub fn restore(&mut self, state: State) {
         self.clear();
-        let (values, mut occupied, mut aliases) = (&self.saved[state.range()], 0, 0);
+        let values = &self.saved[state.range()];
+        let (mut occupied, mut aliases) = (0, 0);
         for (position, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
             *target = value;
             self.positions[value.slot() as usize] = position as u8 + 1;
             occupied |= value.registers();
             aliases |= u64::from(value.is_alias()) << position;
         }
-        (self.top, self.len, self.occupied, self.aliases) = (state.top, values.len(), occupied, aliases);
+        self.top = state.top;
+        self.len = values.len();
+        self.occupied = occupied;
+        self.aliases = aliases;
     }
 }

@@ -1,8 +1,8 @@
 //! What the emitting pass must know ahead of time: the blocks, and where each local dies.
 //!
 //! Liveness here is the same [`Liveness`] from which the collector derives its maps. A local that the model holds
-//! across a stop is therefore one that the collector keeps up to date. In a method that keeps dead references, the
-//! [`HeldReferences`] count as live too.
+//! across a safepoint is therefore one that the collector keeps up to date. In a method that keeps dead references,
+//! the [`HeldReferences`] count as live too.
 
 use rvm_classfile::{Access, Body, Code, Graph, HeldReferences, Kind, Liveness, Touch};
 
@@ -39,7 +39,7 @@ pub struct Plan {
     marks: Vec<Mark>,
     /// The locals that some instruction writes.
     pub written: u64,
-    /// The locals that are given a value in more than one place, counting the call.
+    /// The locals that are given a value by more than one instruction. Being passed as an argument counts as one.
     pub rewritten: u64,
 }
 
@@ -54,7 +54,7 @@ struct Mark {
 /// The analyses, which keep their buffers from one method to the next.
 #[derive(Default)]
 pub struct Planner {
-    /// Those of the outermost method. No other has any.
+    /// The loops of the outermost method. A method with a loop is never inlined.
     pub loops: Loops,
     graph: Graph,
     liveness: Liveness,
@@ -90,16 +90,19 @@ impl Planner {
     /// The plan of a method that can be inlined: one with no loop, handler or monitor.
     pub fn plan_if_simple(&mut self, code: &Code, keeping: Option<Body>) -> Option<Box<Plan>> {
         self.graph.analyse(code);
-        (self.graph.runs_forwards() && !self.graph.has_monitors()).then(|| {
-            let mut plan = Box::default();
-            self.fill(code, keeping, &mut plan);
-            plan
-        })
+        if !self.graph.runs_forwards() || self.graph.has_monitors() {
+            return None;
+        }
+        let mut plan = Box::default();
+        self.fill(code, keeping, &mut plan);
+        Some(plan)
     }
 
     fn fill(&mut self, code: &Code, keeping: Option<Body>, plan: &mut Plan) {
-        let (Self { graph, liveness, held, .. }, Plan { blocks, marks, .. }) = (self, &mut *plan);
-        let (block_count, mut written, mut rewritten) = (graph.blocks().len(), 0, 0);
+        let Self { graph, liveness, held, .. } = self;
+        let Plan { blocks, marks, .. } = plan;
+        let block_count = graph.blocks().len();
+        let (mut written, mut rewritten) = (0, 0);
         blocks.clear();
         blocks.reserve_exact(block_count);
         marks.clear();
@@ -114,8 +117,9 @@ impl Planner {
             for access in graph.accesses(index).iter().rev() {
                 let touch = touch(access);
                 let is_kept = keeping.is_some() & (access.kind == Kind::Reference);
-                marks[usize::from(access.bci)].dies =
-                    !is_kept & (Locals::bit(access.slot) & !(live | handler_live) != 0);
+                let is_read_later = Locals::bit(access.slot) & (live | handler_live) != 0;
+                let is_tracked = access.slot < Locals::TRACKED;
+                marks[usize::from(access.bci)].dies = is_tracked & !is_read_later & !is_kept;
                 live = touch.before(live);
                 rewritten |= written & touch.writes;
                 written |= touch.writes;
@@ -134,8 +138,11 @@ impl Planner {
                 rare: block.ends_by_throwing & (index > 0) & !joins & !block.handler_entry & !block.loop_header,
             });
         }
-        (plan.written, plan.rewritten) = (written, rewritten | written & blocks[0].live);
-        (plan.max_locals, plan.max_stack) = (code.max_locals, code.max_stack);
+        let live_arguments = blocks[0].live;
+        plan.written = written;
+        plan.rewritten = rewritten | (written & live_arguments);
+        plan.max_locals = code.max_locals;
+        plan.max_stack = code.max_stack;
         code.bytecode.clone_into(&mut plan.bytecode);
     }
 }

@@ -1,7 +1,7 @@
 //! The method being compiled and those inlined into it.
 //!
 //! An inlined method's slots lie exactly where its frame would, so templates work in it unchanged, and a
-//! stop turns it into a real frame by writing its header.
+//! safepoint turns it into a real frame by writing its header.
 
 use rvm_abi::layout::FrameShape;
 use rvm_classfile::FieldType;
@@ -13,7 +13,7 @@ use crate::host::{MethodId, MethodInfo};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    /// The position in the compilation's list of scopes.
+    /// The index in the compilation's list of scopes.
     pub index: u32,
     pub method: MethodId,
     pub shape: FrameShape,

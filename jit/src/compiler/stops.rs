@@ -1,4 +1,4 @@
-//! Stops: the points at which the VM may look at the frame, because compiled code has called out of it.
+//! Safepoints: the calls out of compiled code, during which the VM may inspect the frame and move objects.
 
 use rvm_abi::calls::{Helper, Trap};
 use rvm_abi::layout::{FrameShape, Position, Stop, object};
@@ -27,13 +27,15 @@ pub struct Thrower {
 }
 
 impl<M: MacroAssembler> Compilation<'_, M> {
-    /// Makes the current scope and those around it real frames, stopped at the current instruction.
-    pub fn record_position(&mut self, stop: Stop) {
-        let (mut scope, mut position) = (&self.scopes[self.scope.index as usize], Position::compiled(self.bci, stop));
+    /// Writes the frame headers of the current scope and its callers, for a safepoint at the current instruction.
+    pub fn record_position(&mut self, kind: Stop) {
+        let callers_kind = if kind == Stop::Throwing { Stop::Throwing } else { Stop::Calling };
+        let mut scope = &self.scopes[self.scope.index as usize];
+        let mut position = Position::compiled(self.bci, kind);
         while let Some(caller) = scope.caller {
             let header = u64::from(position.0) << 32 | u64::from(scope.method.0);
             self.masm.store(Scalar::B64, self.slot_address(scope.end() - 1), Operand::Imm(header as i64));
-            position = Position::compiled(caller.bci, if stop == Stop::Throwing { stop } else { Stop::Calling });
+            position = Position::compiled(caller.bci, callers_kind);
             scope = &self.scopes[caller.scope as usize];
         }
         self.masm.store(Scalar::B32, Address::Offset(M::FRAME, FrameShape::POSITION), Operand::Imm(position.0.into()));
@@ -50,16 +52,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, -distance));
     }
 
-    /// Stops for a call that may throw. The frame has been flushed.
-    pub fn stop_for(&mut self, stop: Stop, call: impl FnOnce(&mut Self)) {
-        self.record_position(stop);
+    /// Emits a safepoint around a call that may throw. The frame must have been flushed.
+    pub fn call_at_safepoint(&mut self, kind: Stop, call: impl FnOnce(&mut Self)) {
+        self.record_position(kind);
         self.as_own_frame(call);
         let catcher = self.catcher();
         self.masm.branch_if_threw(catcher);
     }
 
     pub fn call_helper(&mut self, helper: Helper, argument: u32) {
-        self.stop_for(Stop::Before, |cx| {
+        self.call_at_safepoint(Stop::Before, |cx| {
             cx.masm.constant(M::SCRATCH, argument.into());
             cx.masm.call_stub(cx.stubs.helper(helper));
         });
@@ -72,7 +74,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Has the VM perform the current instruction.
     pub fn step(&mut self, helper: Helper, flush: Flush) {
         let (popped, pushed) = self.current_instruction().stack_effect(self.host.pool(self.scope.method));
-        (self.model.top - Slot::from(popped)..self.model.top).for_each(|operand| self.store(operand));
+        for operand in self.model.top - Slot::from(popped)..self.model.top {
+            self.store(operand);
+        }
         self.flush(flush);
         self.call_helper(helper, self.stack_depth());
         self.discard(popped.into());
@@ -103,8 +107,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.reachable = false;
     }
 
-    /// Whether the current block ends by throwing out of its method. Then the interpreter can finish the frame at
-    /// no great cost, and will not return.
+    /// Whether the current block ends by throwing out of its method. The interpreter can then finish the frame
+    /// cheaply, and control never comes back to this code.
     pub fn is_bound_to_unwind(&self) -> bool {
         self.cold && (self.scope.caller.is_some() || self.region == 0)
     }
@@ -139,7 +143,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn fetch_non_null(&mut self, slot: Slot) -> Reg {
-        let (reg, facts) = (self.fetch(slot, Kind::Reference), self.model.facts(slot));
+        let reg = self.fetch(slot, Kind::Reference);
+        let facts = self.model.facts(slot);
         if !facts.non_null() {
             self.trap_if(Test::is_zero(Width::W64, reg), Fault::NullPointer);
             self.model.learn(slot, facts.with_non_null(true));
@@ -153,8 +158,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         reg
     }
 
-    /// Nothing is flushed: the locals that handlers read are always in their slots.
+    /// Emits the code that throws for a failed check. Nothing is flushed: the locals that handlers read are always
+    /// in their slots.
     pub fn throw_fault(&mut self, fault: Fault) {
+        // Searching only the newest traps keeps compilation linear.
         const RECENT: usize = 12;
         let trap = self.load_details(fault);
         self.masm.constant(M::SCRATCH, Position::compiled(self.bci, Stop::Throwing).0.into());

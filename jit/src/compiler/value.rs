@@ -7,10 +7,10 @@ use rvm_classfile::{FieldType, Kind};
 use crate::host::ClassId;
 use crate::masm::Reg;
 
-/// Slots are numbered from the outermost frame's first local, on through the frames inlined above it.
+/// Frame slots are numbered from the outermost frame's first local, on through the frames inlined above it.
 pub type Slot = u32;
 
-/// More than the largest frame has, with all that can be inlined above it.
+/// A bound on slot indices. It exceeds the largest frame together with all that can be inlined above it.
 pub const SLOTS: usize = 1 << SLOT.width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Place {
     Alias(Slot),
 }
 
-/// Some neighbouring bits of a value's first word.
+/// A bit field of a value's first word.
 #[derive(Clone, Copy)]
 struct Part {
     shift: u32,
@@ -97,16 +97,20 @@ impl Facts {
     }
 
     pub fn class(self) -> Option<ClassId> {
-        Some(ClassId(CLASS.of(self.0) as u32)).filter(|class| class.0 != 0)
+        match CLASS.of(self.0) {
+            0 => None,
+            address => Some(ClassId(address as u32)),
+        }
     }
 
-    /// What holds whichever of the two applies.
+    /// The facts that both have.
     pub fn meet(self, other: Self) -> Self {
         let shared = |part: Part| if part.of(self.0 ^ other.0) == 0 { self.0 & part.mask() } else { 0 };
         Self(self.0 & other.0 & NON_NULL.mask() | shared(FITS) | shared(CLASS))
     }
 }
 
+/// The compiler's symbolic operand: the slot, kind, location and facts of one Java value.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Value {
     word: u64,
@@ -115,7 +119,7 @@ pub struct Value {
 }
 
 impl Value {
-    /// One that is stored only if it is in memory, and of which nothing is known.
+    /// A value with no facts. It counts as stored only if its location is memory.
     #[inline]
     pub fn new(slot: Slot, kind: Kind, place: Place) -> Self {
         let blank = Self { word: KIND.set(slot.into(), kind as u64), detail: 0 };
@@ -154,7 +158,7 @@ impl Value {
         Facts(self.word & FACTS)
     }
 
-    /// Whether the value has yet to be put anywhere of its own.
+    /// Whether the value is a constant or an alias, and so needs no register or memory of its own.
     #[inline]
     pub fn is_lazy(self) -> bool {
         PLACE.of(self.word) >= BITS
@@ -186,7 +190,7 @@ impl Value {
         u64::from(PLACE.of(self.word) == REGISTER).wrapping_shl(self.detail as u32)
     }
 
-    /// The slot that really holds the value.
+    /// The slot that an alias names, or the value's own slot.
     #[inline]
     pub fn root(self) -> Slot {
         if self.is_alias() { self.detail as Slot } else { self.slot() }

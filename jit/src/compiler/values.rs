@@ -14,7 +14,7 @@ use crate::bit_set::BitSet;
 use crate::host::Constant;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
-/// Which values a stop needs in their slots, besides those in registers.
+/// Which values a safepoint needs in their slots, besides those in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flush {
     /// For the collector.
@@ -70,25 +70,30 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// A register that holds nothing, taken from the least recently used value if need be.
     pub fn temporary(&mut self, kind: Kind) -> Reg {
-        let reg = self.free_register(kind).unwrap_or_else(|| {
-            let candidates = Reg::all(Self::bank(kind) & !self.reserved);
-            let reg = candidates.min_by_key(|reg| self.last_use[usize::from(reg.0)]).expect("an unreserved register");
-            let owner = self.model.owner(reg).expect("the register is not free");
-            self.store(owner);
-            self.model.set(self.model.value(owner, kind).with_place(Place::Memory));
-            reg
-        });
+        let reg = self.free_register(kind).unwrap_or_else(|| self.spill_least_recently_used(kind));
         self.reserve(reg)
     }
 
-    /// A register for a result: that of a spent operand if there is one.
+    fn spill_least_recently_used(&mut self, kind: Kind) -> Reg {
+        let candidates = Reg::all(Self::bank(kind) & !self.reserved);
+        let reg = candidates.min_by_key(|reg| self.last_use[usize::from(reg.0)]).expect("an unreserved register");
+        let owner = self.model.owner(reg).expect("the register is not free");
+        self.store(owner);
+        self.model.set(self.model.value(owner, kind).with_place(Place::Memory));
+        reg
+    }
+
+    /// A register for a result: that of a popped operand, if no slot still owns it, or else a temporary.
     pub fn destination(&mut self, kind: Kind, operands: &[Operand]) -> Reg {
         let available = Self::bank(kind) & !self.model.occupied();
-        let spent = operands.iter().find_map(|operand| match *operand {
-            Operand::Reg(reg) if available & reg.bit() != 0 => Some(reg),
-            _ => None,
-        });
-        spent.unwrap_or_else(|| self.temporary(kind))
+        for &operand in operands {
+            if let Operand::Reg(reg) = operand
+                && available & reg.bit() != 0
+            {
+                return reg;
+            }
+        }
+        self.temporary(kind)
     }
 
     /// Copies a value that is not an alias into `dst`.
@@ -129,7 +134,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn operand(&mut self, slot: Slot, kind: Kind) -> Operand {
-        self.constant_in(slot).map_or_else(|| self.fetch(slot, kind).into(), Operand::Imm)
+        match self.constant_in(slot) {
+            Some(bits) => Operand::Imm(bits),
+            None => self.fetch(slot, kind).into(),
+        }
     }
 
     /// The slot of the value on top of the stack.
@@ -235,20 +243,24 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn store_locals(&mut self, locals: Locals) {
-        let owed = self.model.positions(|value| !value.is_stored() & locals.contains(value.slot()));
-        owed.for_each(|position| self.store_at(position));
+        let owed = self.model.rows_where(|value| !value.is_stored() & locals.contains(value.slot()));
+        for position in owed {
+            self.store_at(position);
+        }
     }
 
     /// Prepares for a call. The registers keep their contents, but no longer belong to any slot.
     pub fn flush(&mut self, what: Flush) {
         let is_needed =
             |value: Value| !value.is_lazy() | (value.kind() == Kind::Reference) | (what == Flush::Everything);
-        let owed = self.model.positions(|value| !value.is_stored() & is_needed(value));
-        owed.for_each(|position| self.store_at(position));
+        let owed = self.model.rows_where(|value| !value.is_stored() & is_needed(value));
+        for position in owed {
+            self.store_at(position);
+        }
         self.model.lose_registers();
     }
 
-    /// Ends the life of a slot's value. Its lowest alias, if it has any, takes its place.
+    /// Ends the life of a slot's value. Its lowest alias, if it has any, becomes the owner.
     pub fn release(&mut self, slot: Slot) {
         let Some(value) = self.model.remove(slot) else { return };
         if value.is_lazy() {
@@ -264,7 +276,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn release_locals(&mut self, dead: Locals) {
-        // From the top down, so that no dead local inherits from another.
+        // From the top down, so that no dead local becomes the owner of another's value.
         let mut listed = BitSet(self.model.values().iter().fold(0, |mask, value| mask | dead.bit_of(value.slot())));
         while let Some(index) = listed.pop_highest() {
             self.release(dead.base + index as Slot);
@@ -274,12 +286,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Gives the value in `from` to `to`, an empty slot that will outlive it. `from` is unlisted.
     pub fn transfer(&mut self, to: Slot, from: Slot, kind: Kind) {
         let value = self.model.value(from, kind);
-        let (root, mut moved) = (value.root(), value.with_slot(to).with_stored(false));
-        if !value.is_lazy() || root != from && root > to {
+        let root = value.root();
+        let mut moved = value.with_slot(to).with_stored(false);
+        // An alias must name a lower slot, so `to` becomes the owner if the root lies above it.
+        if !value.is_lazy() || (root != from && root > to) {
             let source = self.model.remove(root).unwrap_or(value);
-            moved = match source.is_in_memory() {
-                true => moved.with_place(Place::Register(self.load_briefly(source))),
-                false => moved.with_place_of(source),
+            moved = if source.is_in_memory() {
+                moved.with_place(Place::Register(self.load_briefly(source)))
+            } else {
+                moved.with_place_of(source)
             };
             self.model.redirect_aliases(root, to);
             if root == from {

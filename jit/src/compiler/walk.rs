@@ -77,15 +77,17 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let (block, join) = (self.block_plan(index), self.joins[self.scope.first_join + index]);
         self.model.restore(join.entry.expect("a branch leads to the block").1);
         self.release_locals(join.dead);
-        (self.block, self.reachable) = (index, true);
+        self.block = index;
+        self.reachable = true;
         self.enter_region(block);
-        match self.is_bound_to_unwind() && self.has_never_run(block) {
-            true => self.unresolved(),
-            false => self.translate_instructions(block),
+        if self.is_bound_to_unwind() && self.has_never_run(block) {
+            self.unresolved()
+        } else {
+            self.translate_instructions(block)
         }
     }
 
-    /// Calls are linked one by one, when they are first made.
+    /// A call is linked when it is first made, so a block whose first call is not linked has never run.
     fn has_never_run(&self, block: &Block) -> bool {
         let mut bci = block.start;
         while bci < block.end {
@@ -126,7 +128,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
 
     fn enter_region(&mut self, block: &Block) {
         if self.scope.caller.is_none() {
-            (self.region, self.handler_live) = (block.region, Locals { base: 0, mask: block.handler_live });
+            self.region = block.region;
+            self.handler_live = Locals { base: 0, mask: block.handler_live };
             if block.handler_live != 0 {
                 self.store_locals(self.handler_live);
             }
@@ -139,8 +142,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.next_bci = block.start;
         while self.next_bci < block.end && self.reachable && self.block == index {
             self.bci = self.next_bci;
-            let instruction;
-            (instruction, self.next_bci) = Instruction::decode(&self.scope.plan.bytecode, self.bci);
+            let (instruction, next) = Instruction::decode(&self.scope.plan.bytecode, self.bci);
+            self.next_bci = next;
             self.reserved = 0;
             self.annotate("");
             self.make_room();
@@ -149,6 +152,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.block = self.block.max(index + 1);
     }
 
+    /// Stores and unlists every value if the model is nearly full.
     #[inline]
     pub fn make_room(&mut self) {
         if self.model.values().len() > Model::CAPACITY {
@@ -168,8 +172,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     pub fn go_to(&mut self, target: usize) {
         let emits_code = |cx: &Self, index: usize| {
             let block = cx.block_plan(index);
-            let awaited = cx.joins[cx.scope.first_join + index].entry.is_some();
-            awaited && !block.rare || block.handler_entry || block.heads.is_some()
+            let has_edge = cx.joins[cx.scope.first_join + index].entry.is_some();
+            (has_edge && !block.rare) || block.handler_entry || block.heads.is_some()
         };
         if target <= self.block || (self.block + 1..target).any(|index| emits_code(self, index)) {
             self.jump_to(self.scope.first_join + target);

@@ -1,4 +1,4 @@
-//! `new` and its kin: a bump of the thread's buffer, which is already zeroed, and a header.
+//! Allocation of objects and arrays: bumps the thread's buffer, which is already zeroed, and writes a header.
 
 use std::mem::offset_of;
 
@@ -29,7 +29,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn new_instance(&mut self, class: ClassId, size: u32) {
-        let (object, slow) = (self.temporary(Kind::Reference), self.detour());
+        let object = self.temporary(Kind::Reference);
+        let slow = self.detour();
         self.masm.load(B64, object, context::<M>(offset_of!(Context, allocation_top)));
         self.masm.address_of(M::SCRATCH, Address::field(object, (size as usize).next_multiple_of(ALIGNMENT)));
         self.claim(object, class, slow.entry);
@@ -38,8 +39,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn new_array(&mut self, class: ClassId, element: FieldType) {
-        let (length, shift) = (self.index_operand(self.top(Kind::Int)), scalar(element).size_log2());
-        let (array, slow) = (self.temporary(Kind::Reference), self.detour());
+        let length = self.index_operand(self.top(Kind::Int));
+        let shift = scalar(element).size_log2();
+        let array = self.temporary(Kind::Reference);
+        let slow = self.detour();
         self.masm.load(B64, array, context::<M>(offset_of!(Context, allocation_top)));
         match length {
             Imm(length) => {
@@ -60,7 +63,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.rejoin(slow, Work::Step);
     }
 
-    /// Takes the buffer from `object` up to the address in `SCRATCH`.
+    /// Allocates from `object` up to the address in `SCRATCH`, or branches to `full` if the buffer is too small.
     fn claim(&mut self, object: Reg, class: ClassId, full: Label) {
         let end = context::<M>(offset_of!(Context, allocation_end));
         self.masm.branch(Test::Memory(Condition::Below, W64, end, M::SCRATCH.into()), full);

@@ -77,14 +77,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn float_binary(&mut self, kind: Kind, op: FloatBinary) {
-        let (rhs, lhs) = (self.pop(kind), self.pop(kind));
+        let rhs = self.pop(kind);
+        let lhs = self.pop(kind);
         let dst = self.destination(kind, &[lhs.into(), rhs.into()]);
         self.masm.float_binary(op, width(kind), dst, lhs, rhs);
         self.push(kind, dst);
     }
 
     fn float_remainder(&mut self, kind: Kind) {
-        let (rhs, lhs) = (self.pop(kind), self.pop(kind));
+        let rhs = self.pop(kind);
+        let lhs = self.pop(kind);
         self.flush(Flush::References);
         self.masm.copy(width(kind), M::SCRATCH, lhs);
         self.masm.copy(width(kind), M::DETAILS[0], rhs);
@@ -94,9 +96,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn negate(&mut self, kind: Kind) {
-        self.map_top(kind, kind, |masm, dst, src| match is_float(kind) {
-            true => masm.float_unary(FloatUnary::Negate, width(kind), dst, src),
-            false => masm.unary(Unary::Negate, width(kind), dst, src),
+        self.map_top(kind, kind, |masm, dst, src| {
+            if is_float(kind) {
+                masm.float_unary(FloatUnary::Negate, width(kind), dst, src)
+            } else {
+                masm.unary(Unary::Negate, width(kind), dst, src)
+            }
         });
     }
 
@@ -137,7 +142,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.push_value(Kind::Int, Place::Register(dst), Facts::fitting(ty));
     }
 
-    /// `lcmp`, `fcmpl` and their kin, which nearly always feed a branch and then never make their result.
+    /// A three-way comparison. If a branch follows, as it nearly always does, the two become one test.
     pub fn compare(&mut self, kind: Kind, if_nan: i8) {
         if let Some((Instruction::If(condition, target), next)) = self.following() {
             self.next_bci = next;
@@ -146,7 +151,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 _ => self.branch_on_floats(kind, condition, if_nan, target),
             };
         }
-        let (rhs, lhs) = (self.pop(kind), self.pop(kind));
+        let rhs = self.pop(kind);
+        let lhs = self.pop(kind);
         let dst = self.destination(Kind::Int, &[lhs.into(), rhs.into()]);
         match kind {
             Kind::Long => self.masm.compare_longs(dst, lhs, rhs),

@@ -1,4 +1,4 @@
-//! Array access. A null array outranks a bad index, which outranks a wrong element class (JVMS §6.5).
+//! Array access. The checks come in this order: null array, bad index, wrong element class (JVMS §6.5).
 
 use std::mem::offset_of;
 
@@ -46,7 +46,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Checks the array in `slot` and the index above it. Returns the array and the element's address.
     fn checked_element(&mut self, slot: Slot, ty: FieldType) -> (Reg, Address) {
-        let (array, index) = (self.fetch_non_null(slot), self.index_operand(slot + 1));
+        let array = self.fetch_non_null(slot);
+        let index = self.index_operand(slot + 1);
         let length = Address::field(array, ARRAY_LENGTH);
         self.trap_if(Test::Memory(BelowOrEqual, W32, length, index), Fault::Bounds { array, index });
         (array, element_address(array, index, ty))
@@ -62,7 +63,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// `bastore` serves two classes of array, and a `boolean[]` takes only the lowest bit.
     fn mask_for_booleans(&mut self, array: Reg, slot: Slot) -> Reg {
-        let (value, bytes) = (self.fetch(slot, Kind::Int), self.masm.near_label());
+        let value = self.fetch(slot, Kind::Int);
+        let bytes = self.masm.near_label();
         let booleans = Operand::Imm(self.host.boolean_array().0.into());
         self.masm.copy(W32, M::SCRATCH, value);
         self.masm.branch(Test::Memory(NotEqual, W32, Address::field(array, CLASS), booleans), bytes);
@@ -73,9 +75,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn store_reference_element(&mut self, array: Reg, element: Address) {
         let slot = self.top(Kind::Reference);
-        let (value, wanted, probe) =
-            (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.temporary(Kind::Int));
-        let (slow, fits, class) = (self.detour(), self.masm.near_label(), M::SCRATCH);
+        let value = self.fetch(slot, Kind::Reference);
+        let wanted = self.temporary(Kind::Int);
+        let probe = self.temporary(Kind::Int);
+        let slow = self.detour();
+        let fits = self.masm.near_label();
+        let class = M::SCRATCH;
         if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, value), fits);
         }

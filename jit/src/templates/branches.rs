@@ -38,29 +38,35 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn branch_on_zero(&mut self, relation: Relation, target: u16) {
         let test = match self.pop_operand(Kind::Int) {
             Operand::Imm(value) => return self.branch_known(signed(relation).holds(value, 0), target),
-            Operand::Reg(reg) => match (relation, self.retract_comparison(reg, relation)) {
-                (Relation::Ne, Some(test)) => test,
-                (_, Some(test)) => test.negated(),
-                (_, None) => Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)),
+            Operand::Reg(reg) => match self.retract_comparison(reg, relation) {
+                Some(test) if relation == Relation::Ne => test,
+                Some(test) => test.negated(),
+                None => Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)),
             },
         };
         self.branch_if(test, None, target);
     }
 
     /// If the last code emitted turned a test into the boolean in `reg`, as an inlined predicate does, and nothing
-    /// else wants that, takes the code back and returns the test.
+    /// else uses the boolean, takes the code back and returns the test.
     fn retract_comparison(&mut self, reg: Reg, relation: Relation) -> Option<Test> {
         let Comparison { test, result, code } = self.comparison.take()?;
         let Test::Compare(_, _, lhs, rhs) = test else { return None };
-        let is_spent = result == reg && self.model.owner(reg).is_none() && code.end == self.masm.offset();
-        (is_spent && matches!(relation, Relation::Eq | Relation::Ne) && self.retract(code.start)).then(|| {
-            self.reserved |= lhs.bit() | if let Operand::Reg(rhs) = rhs { rhs.bit() } else { 0 };
-            test
-        })
+        let is_only_use = result == reg && self.model.owner(reg).is_none() && code.end == self.masm.offset();
+        if !is_only_use || !matches!(relation, Relation::Eq | Relation::Ne) || !self.retract(code.start) {
+            return None;
+        }
+        self.reserved |= lhs.bit();
+        if let Operand::Reg(rhs) = rhs {
+            self.reserved |= rhs.bit();
+        }
+        Some(test)
     }
 
     pub fn branch_on_pair(&mut self, kind: Kind, relation: Relation, target: u16) {
-        let (rhs, lhs, condition) = (self.pop_operand(kind), self.pop_operand(kind), signed(relation));
+        let rhs = self.pop_operand(kind);
+        let lhs = self.pop_operand(kind);
+        let condition = signed(relation);
         let test = match (lhs, rhs) {
             (Operand::Imm(lhs), Operand::Imm(rhs)) => return self.branch_known(condition.holds(lhs, rhs), target),
             (Operand::Reg(lhs), _) => Test::Compare(condition, width(kind), lhs, rhs),
@@ -70,7 +76,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn branch_on_floats(&mut self, kind: Kind, relation: Relation, if_nan: i8, target: u16) {
-        let (rhs, lhs, condition) = (self.pop(kind), self.pop(kind), signed(relation));
+        let rhs = self.pop(kind);
+        let lhs = self.pop(kind);
+        let condition = signed(relation);
         let if_nan = condition.holds(if_nan.into(), 0);
         self.branch_if(Test::Float { condition, width: width(kind), lhs, rhs, if_nan }, None, target);
     }
@@ -87,13 +95,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.branch_if(Test::Compare(signed(relation), Width::W64, reg, Operand::Imm(0)), learnt, target);
     }
 
-    /// The copy of the reference in `slot` that will outlive it, if that may be null so far.
+    /// The slot that a test of the reference in `slot` proves non-null: the one that it is an alias of.
     pub fn learnable(&self, slot: Slot, when_taken: bool) -> Option<NonNull> {
         let value = self.model.get(slot)?;
         (value.root() != slot && !value.facts().non_null()).then_some(NonNull { slot: value.root(), when_taken })
     }
 
-    /// A jump to a return returns, which spares the two paths from agreeing on anything.
+    /// A jump to a return instruction is compiled as that return, so the two paths need no join.
     pub fn goto(&mut self, target: u16) {
         match Instruction::decode(&self.scope.plan.bytecode, target).0 {
             Instruction::Return(kind) => self.return_value(kind),
@@ -105,7 +113,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.go_to(self.block_starting_at(if taken { target } else { self.next_bci }));
     }
 
-    /// The block after `cond ? 1 : 0` or its opposite, and the value that falling through gives.
+    /// If the current branch starts `cond ? 1 : 0` or its opposite: the offset after that expression, and its value
+    /// when the branch is not taken.
     fn boolean_ahead(&self, target: u16) -> Option<(u16, bool)> {
         let decode = |bci| Instruction::decode(&self.scope.plan.bytecode, bci);
         let (Instruction::Int(first @ (0 | 1)), goto) = decode(self.next_bci) else { return None };
@@ -118,7 +127,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             && let Some((end, when_not_taken)) = self.boolean_ahead(target)
         {
             let condition = if when_not_taken { condition.negated() } else { condition };
-            let (result, start) = (self.temporary(Kind::Int), self.masm.offset());
+            let result = self.temporary(Kind::Int);
+            let start = self.masm.offset();
             self.masm.set_if(condition, width, result, lhs, rhs);
             let test = Test::Compare(condition, width, lhs, rhs);
             self.comparison = Some(Comparison { test, result, code: start..self.masm.offset() });

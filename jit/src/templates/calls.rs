@@ -1,4 +1,4 @@
-//! Calls that are really made: arguments above the frame, the target in `METHOD`, and a jump through its entry.
+//! Calls that are not inlined: arguments above the frame, the target in `METHOD`, and a jump through its entry.
 
 use std::mem::offset_of;
 
@@ -44,7 +44,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Makes the current call, when the code that stood in for it does not apply.
+    /// Makes the current call on the slow path of an intrinsic or of a guarded inlining.
     pub fn call_after_all(&mut self) {
         let Instruction::Invoke(kind, _) = self.current_instruction() else { unreachable!("the site is a call") };
         let (call, summary) = self.host.call(self.scope.method, self.bci).expect("a site stays resolved");
@@ -68,7 +68,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.call_helper(Helper::SelectUnresolved, self.stack_depth());
         self.masm.copy(W32, M::METHOD, M::SCRATCH);
         self.model.truncate(signature.first);
-        self.stop_for(Stop::Calling, |cx| cx.masm.call_method());
+        self.call_at_safepoint(Stop::Calling, |cx| cx.masm.call_method());
         self.push_result(signature.result);
     }
 
@@ -79,17 +79,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.write(self.slot_address(end), Self::constant_value(Kind::Reference, appendix));
         }
         self.flush(Flush::References);
-        self.stop_for(Stop::Calling, |cx| match *call {
+        self.call_at_safepoint(Stop::Calling, |cx| match *call {
             Call::Direct { target, .. } | Call::Checked { target, .. } => {
                 cx.masm.constant(M::METHOD, target.0.into());
                 cx.masm.call_method();
             }
             Call::Cached { cache, ref receivers, megamorphic, table, .. } => {
                 cx.masm.load(B32, M::SCRATCH, Address::field(receiver.expect("fetched above"), CLASS));
-                match megamorphic {
-                    true => cx.call_through_table(table),
-                    false if cx.cold => cx.call_through_cache(cache),
-                    false => cx.call_cached(cache, receivers),
+                if megamorphic {
+                    cx.call_through_table(table);
+                } else if cx.cold {
+                    cx.call_through_cache(cache);
+                } else {
+                    cx.call_cached(cache, receivers);
                 }
             }
             Call::Linked { argument, ref path, target, receiver } => cx.call_linked(argument, path, target, receiver),
@@ -102,7 +104,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     fn pass_arguments(&mut self, first: Slot) -> Slot {
         let (mut slot, distance) = (first, self.scope.end() - first);
         while slot < self.model.top {
-            // A slot of forgotten kind is copied whole, as a reference would be.
+            // The kind of an unlisted slot is unknown, so all 64 bits are copied, as for a reference.
             let value = self.model.value(slot, Kind::Reference);
             self.write(self.slot_address(slot + distance), value);
             slot += slots(value.kind());
@@ -167,7 +169,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// A null on the way, or a target not linked yet, is for the VM to deal with.
+    /// Calls the target of a method-handle linker. On a null reference or an unlinked target, the VM selects instead.
     fn call_linked(&mut self, argument: u16, path: &[u32], target: u32, receiver: Receiver) {
         self.call_unless(
             |resume| Cold::Select { resume },

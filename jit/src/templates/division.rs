@@ -14,12 +14,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn divide(&mut self, kind: Kind, op: Binary) {
         let width = width(kind);
         let constant = self.constant_in(self.top(kind));
-        if let Some(divisor) = constant.filter(|divisor| (2..1 << (width.bits() - 1)).contains(&divisor.unsigned_abs()))
+        let magnitudes = 2..1 << (width.bits() - 1);
+        if let Some(divisor) = constant
+            && magnitudes.contains(&divisor.unsigned_abs())
         {
             self.discard(slots(kind));
             return self.divide_by_constant(kind, op, divisor);
         }
-        let (divisor, dividend) = (self.pop(kind), self.pop(kind));
+        let divisor = self.pop(kind);
+        let dividend = self.pop(kind);
         let dst = self.destination(kind, &[dividend.into(), divisor.into()]);
         self.trap_if(Test::is_zero(width, divisor), Fault::DivisionByZero);
         self.masm.binary(op, width, dst, dividend, divisor.into());

@@ -1,6 +1,6 @@
 //! Throwing and catching. An exception travels by returning, with `Context::exception` set.
 //!
-//! Code that throws jumps to the *catcher* of its region, which picks a handler or unwinds. A handler starts
+//! Code that throws jumps to the landing pad of its region, which picks a handler or unwinds. A handler starts
 //! with everything in memory, so the locals that it reads are kept stored throughout the code that it covers.
 
 use std::collections::BTreeMap;
@@ -60,7 +60,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let callers = std::iter::successors(self.scope.caller, |caller| self.scopes[caller.scope as usize].caller);
         let bci = callers.last().map_or(self.bci, |outermost| outermost.bci);
-        self.handlers.catchers.entry(self.region).or_insert_with(|| (self.masm.label(), bci)).0
+        let (label, _) = *self.handlers.catchers.entry(self.region).or_insert_with(|| (self.masm.label(), bci));
+        label
     }
 
     pub fn enter_handler(&mut self, bci: u16) {
@@ -81,7 +82,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return;
         }
         self.scope = self.scopes[0];
-        let (ask, mut asked) = (self.masm.label(), false);
+        let ask = self.masm.label();
+        let mut asked = false;
         for (catcher, bci) in std::mem::take(&mut self.handlers.catchers).into_values() {
             self.bci = bci;
             self.annotate("find the handler");
@@ -94,25 +96,33 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.masm.bind(ask);
             self.masm.call_stub(self.stubs.helper(Helper::FindHandler));
             self.masm.branch_if_threw(self.handlers.unwind);
-            let rows = self.host.code(self.scope.method).handlers().zip(0..);
-            let cases: Vec<_> =
-                rows.filter_map(|(row, index)| Some((index, *self.handlers.entries.get(&row.handler)?))).collect();
+            let mut cases = Vec::new();
+            for (index, row) in (0..).zip(self.host.code(self.scope.method).handlers()) {
+                if let Some(&entry) = self.handlers.entries.get(&row.handler) {
+                    cases.push((index, entry));
+                }
+            }
             search(self.masm, M::SCRATCH, &cases, self.handlers.unwind);
         }
     }
 
-    /// Branches to the handlers that need no help to find. Returns where the rest go, unless only the VM knows.
+    /// Emits inline tests for the handlers that cover `bci`. Returns where an exception goes that passes none of
+    /// them, or `None` if the VM must find its handler.
     fn test_for_handlers(&mut self, bci: u16) -> Option<Label> {
         let [object, temporary] = M::DETAILS;
         for (index, row) in self.host.code(self.scope.method).handlers().filter(|row| row.covers(bci)).enumerate() {
-            // A handler that leads backwards may loop, and a loop must visit the VM.
-            let entry =
-                *self.handlers.entries.get(&row.handler).filter(|_| row.handler > bci && index < INLINE_TESTS)?;
+            // A jump backwards may form a loop, which needs the safepoint that calling the VM provides.
+            if row.handler <= bci || index >= INLINE_TESTS {
+                return None;
+            }
+            let entry = *self.handlers.entries.get(&row.handler)?;
             if row.catch_type == 0 {
                 return Some(entry);
             }
-            let test = self.host.type_test(self.scope.method, row.catch_type);
-            let test = test.filter(|test| !matches!(test, TypeTest::Other { .. }))?;
+            let test = self.host.type_test(self.scope.method, row.catch_type)?;
+            if let TypeTest::Other { .. } = test {
+                return None;
+            }
             if index == 0 {
                 self.masm.load(B64, object, Self::pending_exception());
             }

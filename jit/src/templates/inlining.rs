@@ -1,9 +1,7 @@
 //! Replacing a call by an intrinsic or by its target's bytecode.
 //!
-//! A virtual call is replaced behind a test of the receiver, and made after all if that fails. Nothing is
-//! assumed of classes to come, so compiled code never has to be thrown away.
-
-use std::mem::replace;
+//! A virtual call is replaced behind a test of the receiver, and made on a slow path if that fails. Nothing is
+//! assumed about classes that load later, so compiled code is never invalidated.
 
 use rvm_abi::layout::object::CLASS;
 use rvm_abi::layout::{ClassHeader, FrameShape};
@@ -31,7 +29,7 @@ const TRIVIAL: usize = 8;
 const SMALL: usize = 35;
 const SMALL_IN_LOOP: usize = 70;
 const FORCED: usize = 400;
-/// How much bytecode a method may have taken in before it stops inlining callees of each size.
+/// Once a method has inlined this many bytes of bytecode, it inlines no more callees of the matching size.
 const BUDGET: usize = 300;
 const BUDGET_IN_LOOP: usize = 1000;
 const FORCED_BUDGET: usize = 2400;
@@ -61,8 +59,10 @@ enum Guard {
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     /// Compiles the call without making it, if that is worthwhile.
     pub fn expand(&mut self, call: &Call, signature: Signature) -> bool {
+        if self.cold {
+            return false;
+        }
         let (receivers, megamorphic, one_target, table) = match *call {
-            _ if self.cold => return false,
             Call::Direct { target, appendix } => return self.expand_direct(target, appendix, signature),
             Call::Checked { target, .. } => return self.expand_direct(target, None, signature),
             Call::Cached { ref receivers, megamorphic, one_target, table, .. } => {
@@ -74,13 +74,14 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         if let Some(&(_, target)) = receivers.iter().find(|(class, _)| Some(*class) == known) {
             return self.expand_direct(target, None, signature);
         }
+        let by_class = |(class, target)| (Guard::Class(class), target);
         match (receivers, table) {
             (&[(_, target), ..], Table::Virtual { index }) if one_target && (megamorphic || receivers.len() > 1) => {
                 self.expand_guarded([(Guard::Vtable { index, target }, target)], signature)
             }
             _ if megamorphic => false,
-            (&[only], _) => self.expand_guarded([only].map(|(class, target)| (Guard::Class(class), target)), signature),
-            (&[a, b], _) => self.expand_guarded([a, b].map(|(class, target)| (Guard::Class(class), target)), signature),
+            (&[only], _) => self.expand_guarded([by_class(only)], signature),
+            (&[first, second], _) => self.expand_guarded([by_class(first), by_class(second)], signature),
             _ => false,
         }
     }
@@ -97,7 +98,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             return false;
         }
         let receiver = self.fetch(signature.first, Kind::Reference);
-        let (otherwise, exit) = (self.detour(), self.joins.len());
+        let otherwise = self.detour();
+        let exit = self.joins.len();
         self.joins.push(Join { shared: true, settled_below: signature.first, after_call: true, ..Join::default() });
         for (index, (guard, expansion)) in expansions.into_iter().flatten().enumerate() {
             let is_last = index == N - 1;
@@ -109,9 +111,10 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             }
             self.emit_expansion(expansion, None, signature);
             if !is_last {
-                if replace(&mut self.reachable, true) {
+                if self.reachable {
                     self.jump_to(exit);
                 }
+                self.reachable = true;
                 self.masm.bind(failed);
                 self.model.restore(otherwise.before);
             }
@@ -155,22 +158,25 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             return None;
         }
         scope.caller = Some(Caller { scope: self.scope.index, bci: self.bci, result: signature.first });
-        (scope.base, scope.depth) = (self.scope.end(), self.scope.depth + 1);
+        scope.base = self.scope.end();
+        scope.depth = self.scope.depth + 1;
         Some(Expansion::Body(scope))
     }
 
     fn has_room_for(&self, target: MethodId, size: usize, is_forced: impl Fn() -> bool) -> bool {
         let spent = self.output.bytecode_bytes as usize - self.scopes[0].plan.bytecode.len();
-        let callers =
-            std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
+        if self.scope.depth >= MAX_DEPTH || spent > TRIVIAL_BUDGET {
+            return false;
+        }
         let (small, budget) =
             if self.open_loops.is_empty() { (SMALL, BUDGET) } else { (SMALL_IN_LOOP, BUDGET_IN_LOOP) };
-        let usual =
-            if spent < budget { small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH) } else { 0 };
-        self.scope.depth < MAX_DEPTH
-            && spent <= TRIVIAL_BUDGET
-            && (size <= usual.max(TRIVIAL) || size <= FORCED && spent < FORCED_BUDGET && is_forced())
-            && callers.filter(|scope| scope.method == target).count() <= 1
+        let small_at_depth = small - small * usize::from(self.scope.depth) / usize::from(MAX_DEPTH);
+        let limit = if spent < budget { small_at_depth.max(TRIVIAL) } else { TRIVIAL };
+        let fits = size <= limit || (size <= FORCED && spent < FORCED_BUDGET && is_forced());
+        // A recursive method is inlined into itself only once.
+        let callers =
+            std::iter::successors(Some(&self.scope), |scope| Some(&self.scopes[scope.caller?.scope as usize]));
+        fits && callers.filter(|scope| scope.method == target).count() <= 1
     }
 
     fn emit_expansion(&mut self, expansion: Expansion<'a>, appendix: Option<Constant>, signature: Signature) {
@@ -182,12 +188,15 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     }
 
     fn inline(&mut self, callee: Scope<'a>, appendix: Option<Constant>, signature: Signature) {
-        let (site, block, next_bci, earlier) = (self.site(), self.block, self.next_bci, self.resumptions.len());
+        let (site, block, next_bci) = (self.site(), self.block, self.next_bci);
+        let earlier = self.resumptions.len();
         self.reserved = 0;
         self.bind_parameters(&callee, appendix, signature.first);
         self.translate_callee(callee);
         self.go_to_site(site);
-        (self.block, self.next_bci, self.reserved) = (block, next_bci, 0);
+        self.block = block;
+        self.next_bci = next_bci;
+        self.reserved = 0;
 
         for index in earlier..self.resumptions.len() {
             self.admit_detour(self.resumptions[index].before, signature);
@@ -202,24 +211,33 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn bind_parameters(&mut self, callee: &Scope, appendix: Option<Constant>, first: Slot) {
         let (live, count) = (callee.plan.blocks[0].live, self.model.top - first);
         for index in (0..count).rev() {
-            // The model seldom forgets an argument, and reading the descriptor is slow.
-            let declared = || {
-                let mut starts = self
-                    .host
-                    .body(callee.method)
-                    .arguments()
-                    .scan(0, |end, kind| Some((replace(end, *end + slots(kind)), kind)));
-                starts.find(|&(start, _)| start == index).map(|(_, kind)| kind)
-            };
             if live & Locals::bit(index) == 0 {
                 self.release(first + index);
-            } else if let Some(kind) = self.model.get(first + index).map(Value::kind).or_else(declared) {
+                continue;
+            }
+            // Reading the descriptor is slow, and the model nearly always lists the argument.
+            let listed = self.model.get(first + index).map(Value::kind);
+            if let Some(kind) = listed.or_else(|| self.declared_kind(callee.method, index)) {
                 self.transfer(callee.base + index, first + index, kind);
             }
         }
-        if let Some(appendix) = appendix.filter(|_| live & Locals::bit(count) != 0) {
+        if let Some(appendix) = appendix
+            && live & Locals::bit(count) != 0
+        {
             self.model.set(Self::constant_value(Kind::Reference, appendix).with_slot(callee.base + count));
         }
+    }
+
+    /// The kind of the argument that starts at local `index`. `None` for the second half of one.
+    fn declared_kind(&self, method: MethodId, index: Slot) -> Option<Kind> {
+        let mut start = 0;
+        for kind in self.host.body(method).arguments() {
+            if start == index {
+                return Some(kind);
+            }
+            start += slots(kind);
+        }
+        None
     }
 
     pub fn return_from_inlined(&mut self, caller: Caller, kind: Option<Kind>) {

@@ -114,7 +114,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 self.map_top(kind, kind, |masm, dst, src| masm.float_unary(op, width(kind), dst, src));
             }
             Intrinsic::FusedMultiplyAdd(kind) => {
-                let (c, b, a) = (self.pop(kind), self.pop(kind), self.pop(kind));
+                let c = self.pop(kind);
+                let b = self.pop(kind);
+                let a = self.pop(kind);
                 let dst = self.destination(kind, &[c.into(), a.into(), b.into()]);
                 self.masm.fused_multiply_add(width(kind), dst, a, b, c);
                 self.push(kind, dst);
@@ -142,7 +144,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 self.push_loaded(FieldType::Char, address, Ordering::Plain);
             }
             Intrinsic::PutChar => {
-                let (value, address) = (self.pop_operand(Kind::Int), self.pop_char_address());
+                let value = self.pop_operand(Kind::Int);
+                let address = self.pop_char_address();
                 self.store_in_heap(FieldType::Char, address, value, Ordering::Plain);
             }
             Intrinsic::Unsafe(access) => self.unsafe_access(access, signature),
@@ -154,7 +157,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.model.facts(signature.first).class().is_some_and(|class| !self.host.has_finalizer(class)) {
             return self.discard(1);
         }
-        let (object, slow) = (self.fetch(signature.first, Kind::Reference), self.detour());
+        let object = self.fetch(signature.first, Kind::Reference);
+        let slow = self.detour();
         self.masm.load(B32, M::SCRATCH, Address::field(object, CLASS));
         let has_finalizer = Address::field(M::SCRATCH, offset_of!(ClassHeader, has_finalizer));
         self.masm.branch(Test::Memory(Condition::NotEqual, W32, has_finalizer, Imm(0)), slow.entry);
@@ -164,7 +168,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn identity_hash(&mut self) {
         let slot = self.top(Kind::Reference);
-        let (object, hash, slow) = (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.detour());
+        let object = self.fetch(slot, Kind::Reference);
+        let hash = self.temporary(Kind::Int);
+        let slow = self.detour();
         if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, object), slow.entry);
         }
@@ -177,7 +183,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn check_index(&mut self, signature: Signature) {
-        let (index, length) = (self.fetch(signature.first, Kind::Int), self.operand(signature.first + 1, Kind::Int));
+        let index = self.fetch(signature.first, Kind::Int);
+        let length = self.operand(signature.first + 1, Kind::Int);
         let slow = self.detour();
         self.masm.branch(Test::Compare(Condition::Less, W32, index, Imm(0)), slow.entry);
         self.masm.branch(Test::Compare(Condition::GreaterOrEqual, W32, index, length), slow.entry);

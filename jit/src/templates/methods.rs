@@ -16,8 +16,8 @@ use crate::stubs::{past_limit, spare_registers};
 impl<M: MacroAssembler> Compilation<'_, M> {
     const LOCK: Address = Address::Offset(M::FRAME, FrameShape::LOCK);
 
-    /// Without room for the frame, or with a safepoint waiting, the call goes to the VM as if uncompiled. That
-    /// exit and the one for exceptions fill the space before the entry, within reach of short branches.
+    /// If the stack is full or a safepoint is requested, the call goes to the VM as if the method were not compiled.
+    /// That exit and the one for exceptions come before the entry, within reach of short branches.
     pub fn prologue(&mut self) {
         let no_room = self.masm.label();
         self.annotate("stack check failed");
@@ -52,9 +52,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn lock_frame(&mut self) {
         let [object, temporaries @ ..] = spare_registers::<M, 4>();
-        match self.scope.is_static {
-            true => self.masm.constant(object, self.host.mirror(self.scope.method).into()),
-            false => self.masm.load(B64, object, self.slot_address(self.scope.base)),
+        if self.scope.is_static {
+            self.masm.constant(object, self.host.mirror(self.scope.method).into())
+        } else {
+            self.masm.load(B64, object, self.slot_address(self.scope.base))
         }
         self.masm.store(B64, Self::LOCK, object.into());
         let (slow, resume) = (self.masm.label(), self.masm.label());
@@ -83,14 +84,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let result = self.model.source(self.model.value(self.top(kind), kind));
             self.load_into(if synchronized { M::METHOD } else { M::SCRATCH }, result);
         }
-        match synchronized {
-            true => self.unlock_frame_and_return(),
-            false => self.masm.leave(self.frame_size, Exit::Returned),
+        if synchronized {
+            self.unlock_frame_and_return()
+        } else {
+            self.masm.leave(self.frame_size, Exit::Returned)
         }
         self.reachable = false;
     }
 
-    /// The result waits in `METHOD`.
+    /// The result is in `METHOD`, because unlocking clobbers `SCRATCH`.
     fn unlock_frame_and_return(&mut self) {
         self.record_position(Stop::Throwing);
         if let Some(label) = self.unlock_and_return {

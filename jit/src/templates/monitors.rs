@@ -1,5 +1,5 @@
-//! Thin locks. The inline code handles a free or re-entered lock and a release in order that wakes nobody;
-//! for anything else it changes nothing and asks the VM.
+//! Thin locks. The inline code takes a lock that is free or is the newest that the thread holds, and releases the
+//! newest if no thread is waiting for it. In any other case it changes nothing and calls the VM.
 
 use std::mem::offset_of;
 
@@ -29,7 +29,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn monitor(&mut self, emit: fn(&mut Self, Reg, [Reg; 3], Label)) {
         let object = self.fetch_non_null(self.top(Kind::Reference));
-        let temporaries = [(); 3].map(|()| self.temporary(Kind::Long));
+        let temporaries = std::array::from_fn(|_| self.temporary(Kind::Long));
         let slow = self.detour();
         emit(self, object, temporaries, slow.entry);
         self.discard(1);
@@ -40,8 +40,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (free, push) = (self.masm.near_label(), self.masm.near_label());
         let lock_top = context::<M>(offset_of!(Context, lock_top));
         self.masm.load(B64, top, lock_top);
-        self.masm
-            .branch(Test::Memory(BelowOrEqual, W64, context::<M>(offset_of!(Context, lock_end)), top.into()), slow);
+        let lock_end = context::<M>(offset_of!(Context, lock_end));
+        self.masm.branch(Test::Memory(BelowOrEqual, W64, lock_end, top.into()), slow);
         self.masm.load(B32, status, Address::field(object, STATUS));
         self.masm.branch(Test::Bits(Equal, status, LOCKED), free);
 

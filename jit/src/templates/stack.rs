@@ -12,7 +12,7 @@ use crate::masm::{Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 #[derive(Clone, Copy)]
 enum Item {
     Known(Value),
-    /// The bits of a slot whose kind the model has forgotten.
+    /// The bits of a slot that the model does not list, and whose kind is therefore unknown.
     Unknown(Reg),
     SecondHalf,
 }

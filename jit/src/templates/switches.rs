@@ -25,7 +25,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         targets.sort_unstable();
         targets.dedup();
         let join = |cx: &Self, target: u16| cx.scope.first_join + cx.block_starting_at(target);
-        targets.iter().for_each(|&target| self.prepare_edge(join(self, target)));
+        for &target in &targets {
+            self.prepare_edge(join(self, target));
+        }
         let labels: Vec<Label> = targets.iter().map(|&target| self.edge_label(join(self, target))).collect();
         let label = |target| labels[targets.partition_point(|&other| other < target)];
 
@@ -47,7 +49,9 @@ pub fn search<M: MacroAssembler>(masm: &mut M, key: Reg, cases: &[(i32, Label)],
     let (low, high) = (i64::from(cases[0].0), i64::from(cases[cases.len() - 1].0));
     if high - low < SPARSENESS * cases.len() as i64 {
         let mut table = vec![default; (high - low + 1) as usize];
-        cases.iter().for_each(|&(case, label)| table[(i64::from(case) - low) as usize] = label);
+        for &(case, label) in cases {
+            table[(i64::from(case) - low) as usize] = label;
+        }
         let index = if low == 0 { key } else { M::SCRATCH };
         if low != 0 {
             masm.binary(Binary::Add, W32, index, key, Imm(-low));

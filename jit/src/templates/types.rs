@@ -47,8 +47,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let probe = self.probe_top(test);
         let slow = matches!(test, TypeTest::Other { .. }).then(|| self.detour());
-        let failed =
-            slow.map_or_else(|| self.trap(Fault::ClassCast { object: probe.object, class }), |slow| slow.entry);
+        let failed = match slow {
+            Some(slow) => slow.entry,
+            None => self.trap(Fault::ClassCast { object: probe.object, class }),
+        };
         let passed = self.masm.near_label();
         if !facts.non_null() {
             self.masm.branch(Test::is_zero(W64, probe.object), passed);
@@ -64,7 +66,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// For a receiver that is not null.
     pub fn check_implements(&mut self, receiver: Slot, class: ClassId, hash: u32) {
-        let (object, temporary) = (self.fetch(receiver, Kind::Reference), self.temporary(Kind::Int));
+        let object = self.fetch(receiver, Kind::Reference);
+        let temporary = self.temporary(Kind::Int);
         let failed = self.trap(Fault::ClassCast { object, class });
         self.branch_on_subtype(Probe { test: TypeTest::Interface { class, hash }, object, temporary }, false, failed);
     }
@@ -77,7 +80,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             return self.push_bits(Kind::Int, 1);
         }
-        let (probe, is_other) = (self.probe_top(test), matches!(test, TypeTest::Other { .. }));
+        let probe = self.probe_top(test);
+        let is_other = matches!(test, TypeTest::Other { .. });
         if !is_other
             && let Some((Instruction::If(relation @ (Relation::Eq | Relation::Ne), target), next)) = self.following()
         {
@@ -89,7 +93,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 cx.branch_on_instance(probe, facts.non_null(), when == taken_if_instance, label);
             });
         }
-        let (result, done) = (self.temporary(Kind::Int), self.masm.near_label());
+        let result = self.temporary(Kind::Int);
+        let done = self.masm.near_label();
         let slow = is_other.then(|| self.detour());
         self.masm.constant(result, 0);
         self.masm.branch(Test::is_zero(W64, probe.object), done);
@@ -114,13 +119,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Testing null never resolves the class, so a site that sees nothing else must not visit the VM.
+    /// Testing null never resolves the class, so a site that sees only null stays unresolved. It handles null inline.
     fn unresolved_test(&mut self, gives_boolean: bool) {
         if self.is_bound_to_unwind() {
             return self.unresolved();
         }
         let object = self.fetch(self.top(Kind::Reference), Kind::Reference);
-        let (result, slow) = (gives_boolean.then(|| self.temporary(Kind::Int)), self.detour());
+        let result = gives_boolean.then(|| self.temporary(Kind::Int));
+        let slow = self.detour();
         self.masm.branch(Test::is_zero(W64, object).negated(), slow.entry);
         if let Some(result) = result {
             self.masm.constant(result, 0);
@@ -148,7 +154,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.bind(past);
     }
 
-    /// Jumps if the test of an object that is not null gives `when`. For `Other`, only a yes is certain.
+    /// Jumps if the test of an object that is not null gives `when`. For `Other`, a subtype may fail the test.
     pub fn branch_on_subtype(&mut self, Probe { test, object, temporary }: Probe, when: bool, target: Label) {
         let (wanted, class) = (Imm(class_of(test).0.into()), M::SCRATCH);
         let holds = |address| {

@@ -32,8 +32,10 @@ impl UnsafeAccess {
             b"loadFence" | b"loadLoadFence" => return Some(Self::Fence(Fence::Acquire)),
             b"storeFence" | b"storeStoreFence" => return Some(Self::Fence(Fence::Release)),
             b"fullFence" => return Some(Self::Fence(Fence::Full)),
-            _ if !descriptor.starts_with(b"(Ljava/lang/Object;J") => return None,
             _ => {}
+        }
+        if !descriptor.starts_with(b"(Ljava/lang/Object;J") {
+            return None;
         }
         const UPDATES: [(&[u8], Update); 5] = [
             (b"getAndAdd", Update::GetAndAdd),
@@ -80,7 +82,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 }
             }
             UnsafeAccess::Put(ty, ordering) => {
-                let (value, address) = (self.pop_operand(ty.kind()), self.pop_unsafe_address());
+                let value = self.pop_operand(ty.kind());
+                let address = self.pop_unsafe_address();
                 self.store_in_heap(ty, address, value, ordering);
             }
             UnsafeAccess::Update(ty, update) => self.atomic_update(ty, update),
@@ -94,7 +97,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 self.discard(2);
                 Address::Offset(self.pop(Kind::Reference), offset)
             }
-            _ => Address::Indexed { index: self.pop(Kind::Long), base: self.pop(Kind::Reference), shift: 0, offset: 0 },
+            _ => {
+                let index = self.pop(Kind::Long);
+                let base = self.pop(Kind::Reference);
+                Address::Indexed { base, index, shift: 0, offset: 0 }
+            }
         };
         self.discard(1);
         address

@@ -49,8 +49,8 @@ impl X64 {
         }
     }
 
-    /// Unordered operands set the flags of both "below" and "equal", and parity. An ordering can always be
-    /// turned so that this gives the right answer; equality has to look at parity.
+    /// Unordered operands set the flags of both "below" and "equal", and parity. For an ordering test, swapping
+    /// the operands can always make that the right answer; a test for equality must check parity.
     fn branch_float(&mut self, condition: Condition, width: Width, operands: (Reg, Reg), if_nan: bool, target: Label) {
         let unsigned = match condition {
             Condition::Less => Condition::Below,

@@ -33,7 +33,9 @@ impl Snippet {
 
     #[inline(always)]
     pub fn extend<const N: usize>(&mut self, bytes: &[u8; N]) {
-        bytes.iter().for_each(|&byte| self.push(byte));
+        for &byte in bytes {
+            self.push(byte);
+        }
     }
 
     #[inline(always)]
@@ -64,7 +66,8 @@ impl Snippet {
     #[inline(always)]
     fn take(&mut self) -> u8 {
         let first = self.bytes as u8;
-        (self.bytes, self.len) = (self.bytes >> 8, self.len - 1);
+        self.bytes >>= 8;
+        self.len -= 1;
         first
     }
 }
@@ -94,19 +97,21 @@ impl X64 {
     #[inline(always)]
     pub(super) fn emit_with_address(&mut self, mut code: Snippet, address: Address) {
         self.emit_size_prefix(&mut code);
-        let (rex, mut opcode) = (code.take() & !1, Snippet::default());
+        // The lowest bit of the prefix extends the base register, and `r8` has set it.
+        let rex = code.take() & !1;
+        let mut opcode = Snippet::default();
         if code.bytes as u8 == TWO_BYTE_OPCODE {
             opcode.push(code.take());
         }
         opcode.push(code.take());
         let modrm = code.take();
-        let opcode = (opcode.bytes as u16, opcode.len);
+        let (opcode, opcode_len) = (opcode.bytes as u16, opcode.len);
         match address {
-            Address::Offset(base, offset) if base.0 & 7 != ESCAPE && opcode.1 == 1 => {
-                let head = u32::from_le_bytes([rex | base.0 >> 3, opcode.0 as u8, modrm | base.0 & 7, 0]);
-                self.emit_with_offset(head, can_drop(head as u8, opcode.0), offset)
+            Address::Offset(base, offset) if base.0 & 7 != ESCAPE && opcode_len == 1 => {
+                let head = u32::from_le_bytes([rex | base.0 >> 3, opcode as u8, modrm | base.0 & 7, 0]);
+                self.emit_with_offset(head, can_drop(head as u8, opcode), offset)
             }
-            _ => self.emit_with_any_address(rex, opcode.0, opcode.1, modrm, address),
+            _ => self.emit_with_any_address(rex, opcode, opcode_len, modrm, address),
         }
         if code.len > 0 {
             self.ops.put(code.bytes as u64, code.len);
@@ -121,9 +126,10 @@ impl X64 {
         self.ops.put(if drops_rex { code >> 8 } else { code }, 3 + displacement_len - usize::from(drops_rex));
     }
 
-    /// Makes the instruction whose opcode is at this offset, and tests for overflow, test `condition` instead.
+    /// Changes the `jo` or `seto` whose opcode is at this offset to test `condition`.
     #[inline]
     pub(super) fn set_condition(&mut self, opcode: usize, condition: Condition) {
+        // The CPU's condition codes, in the order of `Condition`. That of overflow is zero.
         const CODES: [u8; 10] = [0x4, 0x5, 0xc, 0xd, 0xf, 0xe, 0x2, 0x3, 0x7, 0x6];
         self.ops.bytes[opcode] |= CODES[condition as usize];
     }

@@ -139,7 +139,7 @@ impl X64 {
         }
     }
 
-    /// The operations that work in `rdx:rax`. `rdx` may hold a value, which waits in the red zone.
+    /// The operations that work in `rdx:rax`. `rdx` may hold a value, which is saved in the red zone.
     fn double_width(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         let rhs = self.in_register(rhs);
         self.place(RCX, rhs);
@@ -202,7 +202,7 @@ impl X64 {
 }
 
 impl Integers for X64 {
-    /// Decoding a reference is by far the commonest operation, and is spared the choice among the rest.
+    /// Decoding a reference is by far the commonest operation, so its shift is tested for first, inline.
     #[inline(always)]
     fn binary(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         match (op, width, rhs) {

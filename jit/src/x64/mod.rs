@@ -41,7 +41,7 @@ impl X64 {
     }
 }
 
-/// For the CPU that is running. Asking it is slow in a virtual machine, so that waits until it matters.
+/// For the CPU that is running. `cpuid` is slow under a hypervisor, so it runs only when an extension is needed.
 #[cfg(target_arch = "x86_64")]
 impl Default for X64 {
     fn default() -> Self {
