@@ -24,7 +24,7 @@ pub(super) fn check(machine: &mut Machine) -> Verdict {
             if falls_in {
                 check_transfer(machine, frame)?;
             }
-            adopt(machine, frame)?;
+            load_declared_frame(machine, frame)?;
             declared = frames.next();
         } else if !falls_in {
             reject!("Expecting a stackmap frame after an unconditional transfer");
@@ -60,10 +60,10 @@ fn check_variable_ranges(machine: &Machine) -> Verdict {
     if variables.all(|variable| is_boundary(variable.start) && is_boundary(variable.start + variable.length)) {
         return Ok(());
     }
-    Err(machine.misfit("Illegal local variable table range"))
+    Err(machine.table_error("Illegal local variable table range"))
 }
 
-fn adopt(machine: &mut Machine, declared: Declared) -> Verdict {
+fn load_declared_frame(machine: &mut Machine, declared: Declared) -> Verdict {
     let frame = &mut machine.frame;
     declared.locals.clone_into(&mut frame.locals);
     declared.stack.clone_into(&mut frame.stack);

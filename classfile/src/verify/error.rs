@@ -26,11 +26,11 @@ impl VerifyError {
         Box::new(Self::Rejected(cause.to_string()))
     }
 
-    pub(super) fn located(self, place: fmt::Arguments) -> Self {
+    pub(super) fn located(self, location: fmt::Arguments) -> Self {
         match self {
             Self::Unloadable => self,
-            Self::Rejected(cause) => Self::Rejected(format!("{cause} in {place}")),
-            Self::Malformed(cause) => Self::Malformed(format!("{cause} in {place}")),
+            Self::Rejected(cause) => Self::Rejected(format!("{cause} in {location}")),
+            Self::Malformed(cause) => Self::Malformed(format!("{cause} in {location}")),
         }
     }
 }

@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
     /// The error for a table that does not fit the code. It is a format error only where the class cannot fall back
     /// to type inference.
     #[cold]
-    pub fn misfit(&self, cause: &str) -> Box<VerifyError> {
+    pub fn table_error(&self, cause: &str) -> Box<VerifyError> {
         let cause = cause.to_owned();
         let is_final = self.class.pool.major_version() > version::JAVA_6;
         Box::new(if is_final { VerifyError::Malformed(cause) } else { VerifyError::Rejected(cause) })

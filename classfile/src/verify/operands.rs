@@ -159,7 +159,7 @@ impl Machine<'_> {
         for row in handlers {
             self.bci = row.handler;
             if ![row.start, row.end, row.handler].into_iter().all(|bci| self.is_marked(bci, mark::BOUNDARY)) {
-                return Err(self.misfit("Illegal exception table range or handler"));
+                return Err(self.table_error("Illegal exception table range or handler"));
             }
             self.marks[usize::from(row.start)] |= mark::RANGE_EDGE;
             self.marks[usize::from(row.end)] |= mark::RANGE_EDGE;

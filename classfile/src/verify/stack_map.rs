@@ -88,7 +88,7 @@ impl StackMap {
                     let last = entry
                         .locals
                         .next_back()
-                        .ok_or_else(|| machine.misfit("StackMapTable chops too many locals"))?;
+                        .ok_or_else(|| machine.table_error("StackMapTable chops too many locals"))?;
                     entry.locals.end -= usize::from(self.locals[last] == Type::HALF);
                 }
                 machine.class.charge(entry.locals.len() / 8)?;
@@ -112,7 +112,7 @@ impl StackMap {
             _ => {}
         }
         if entry.locals.len() > machine.body.code.max_locals.into() {
-            return Err(machine.misfit("StackMapTable frame exceeds max_locals"));
+            return Err(machine.table_error("StackMapTable frame exceeds max_locals"));
         }
         let operands = match form {
             64..=127 | 247 => 1,
@@ -123,7 +123,7 @@ impl StackMap {
         entry.this_uninitialized |= read_types(machine, reader, operands, &mut self.stacks)?;
         entry.stack = start..self.stacks.len();
         if entry.stack.len() > machine.body.code.max_stack.into() {
-            return Err(machine.misfit("StackMapTable frame exceeds max_stack"));
+            return Err(machine.table_error("StackMapTable frame exceeds max_stack"));
         }
         Ok(delta)
     }
@@ -171,7 +171,7 @@ fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mu
     }
     // A list that cannot be read outranks this fault, from which version 50 recovers.
     if !fits {
-        return Err(machine.misfit("StackMapTable has a bad offset for Uninitialized"));
+        return Err(machine.table_error("StackMapTable has a bad offset for Uninitialized"));
     }
     Ok(this_uninitialized)
 }

@@ -52,22 +52,22 @@ struct Call {
     next: u16,
 }
 
-/// An original offset within the copy for one chain of calls. Places sort in the order they are laid out.
+/// An original offset within the copy for one chain of calls. They sort in the order they are laid out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct CopyOffset {
     chain: usize,
     bci: u16,
 }
 
-/// What stands at a place.
+/// What is emitted for a [`CopyOffset`].
 enum Copied {
     /// The original instruction, with its targets in order.
-    Same(Vec<Place>),
-    Jump(Place),
+    Same(Vec<CopyOffset>),
+    Jump(CopyOffset),
 }
 
-/// The new offset of each place.
-type Offsets = BTreeMap<Place, u16>;
+/// The new offset of each copied instruction.
+type Offsets = BTreeMap<CopyOffset, u16>;
 
 struct Inliner<'a> {
     body: Body<'a>,
@@ -76,74 +76,75 @@ struct Inliner<'a> {
     nesting: Nesting,
     chains: Vec<Vec<Call>>,
     chain_numbers: HashMap<Vec<Call>, usize>,
-    copies: BTreeMap<Place, Copied>,
+    copies: BTreeMap<CopyOffset, Copied>,
 }
 
 impl Inliner<'_> {
     /// Where a transfer to `bci` lands when it starts under `calls`.
-    fn place(&mut self, mut calls: Vec<Call>, bci: u16) -> Verdict<Place> {
+    fn copy_offset(&mut self, mut calls: Vec<Call>, bci: u16) -> Verdict<CopyOffset> {
         self.class.charge(64 + calls.len().pow(2))?;
         calls.retain(|call| !self.nesting.has_left(call.entry, bci));
         let chain = *self.chain_numbers.entry(calls).or_insert_with_key(|calls| {
             self.chains.push(calls.clone());
             self.chains.len() - 1
         });
-        Ok(Place { chain, bci })
+        Ok(CopyOffset { chain, bci })
     }
 
-    fn transfer(&mut self, from: Place, bci: u16) -> Verdict<Place> {
-        self.place(self.chains[from.chain].clone(), bci)
+    fn transfer(&mut self, from: CopyOffset, bci: u16) -> Verdict<CopyOffset> {
+        self.copy_offset(self.chains[from.chain].clone(), bci)
     }
 
     fn explore(&mut self) -> Verdict {
         let code = self.body.code;
-        let mut pending = vec![Place { chain: 0, bci: 0 }];
-        while let Some(place) = pending.pop() {
-            if self.copies.contains_key(&place) {
+        let mut pending = vec![CopyOffset { chain: 0, bci: 0 }];
+        while let Some(source) = pending.pop() {
+            if self.copies.contains_key(&source) {
                 continue;
             }
             if self.copies.len() == u16::MAX.into() {
                 return Err(too_large());
             }
-            let copied = self.copy(place)?;
-            let (instruction, next) = Instruction::decode(code.bytecode, place.bci);
+            let copied = self.copy(source)?;
+            let (instruction, next) = Instruction::decode(code.bytecode, source.bci);
             match &copied {
                 Copied::Jump(target) => pending.push(*target),
                 Copied::Same(targets) => {
                     pending.extend(targets);
-                    pending.extend(instruction.falls_through().then_some(Place { bci: next, ..place }));
+                    pending.extend(instruction.falls_through().then_some(CopyOffset { bci: next, ..source }));
                 }
             }
             self.class.charge(code.handlers().len())?;
-            for row in code.handlers().filter(|row| row.covers(place.bci)) {
-                pending.push(self.transfer(place, row.handler)?);
+            for row in code.handlers().filter(|row| row.covers(source.bci)) {
+                pending.push(self.transfer(source, row.handler)?);
             }
-            self.copies.insert(place, copied);
+            self.copies.insert(source, copied);
         }
         Ok(())
     }
 
-    fn copy(&mut self, place: Place) -> Verdict<Copied> {
+    fn copy(&mut self, source: CopyOffset) -> Verdict<Copied> {
         // Code may fall out of a subroutine as well as jump out.
-        let proper = self.transfer(place, place.bci)?;
-        if proper != place {
+        let proper = self.transfer(source, source.bci)?;
+        if proper != source {
             return Ok(Copied::Jump(proper));
         }
-        let mut calls = self.chains[place.chain].clone();
+        let mut calls = self.chains[source.chain].clone();
         let mut targets = Vec::new();
-        match Instruction::decode(self.body.code.bytecode, place.bci) {
+        match Instruction::decode(self.body.code.bytecode, source.bci) {
             (Instruction::Jsr(entry), next) => {
                 calls.push(Call { entry, next });
-                targets.push(self.place(calls, entry)?);
+                targets.push(self.copy_offset(calls, entry)?);
             }
             (Instruction::Ret(_), _) => {
-                let Some(depth) = calls.iter().position(|call| self.nesting.returns_from(call.entry, place.bci)) else {
+                let Some(depth) = calls.iter().position(|call| self.nesting.returns_from(call.entry, source.bci))
+                else {
                     reject!("Illegal return from subroutine");
                 };
-                return self.place(calls[..depth].to_vec(), calls[depth].next).map(Copied::Jump);
+                return self.copy_offset(calls[..depth].to_vec(), calls[depth].next).map(Copied::Jump);
             }
             (instruction, _) => {
-                instruction.try_for_each_target(|bci| self.transfer(place, bci).map(|target| targets.push(target)))?
+                instruction.try_for_each_target(|bci| self.transfer(source, bci).map(|target| targets.push(target)))?
             }
         }
         Ok(Copied::Same(targets))
@@ -153,11 +154,11 @@ impl Inliner<'_> {
     fn assemble(&self, wide: bool) -> Verdict<Option<(Vec<u8>, Offsets)>> {
         let mut out = Assembler { code: Vec::new(), links: Vec::new(), wide };
         let mut offsets = Offsets::new();
-        for (&place, copied) in &self.copies {
-            offsets.insert(place, out.code.len() as u16);
+        for (&source, copied) in &self.copies {
+            offsets.insert(source, out.code.len() as u16);
             match copied {
                 Copied::Jump(target) => out.jump(*target),
-                Copied::Same(targets) => out.copy(self.body.code.bytecode, place.bci, targets),
+                Copied::Same(targets) => out.copy(self.body.code.bytecode, source.bci, targets),
             }
             if out.code.len() > u16::MAX.into() {
                 return Err(too_large());
@@ -168,21 +169,27 @@ impl Inliner<'_> {
 
     fn attribute(&mut self, bytecode: &[u8], offsets: &Offsets) -> Verdict<Vec<u8>> {
         let Body { code, pool, .. } = self.body;
-        let start_of = |place| offsets.range(place..).next().map_or(bytecode.len() as u16, |(_, &offset)| offset);
+        let start_of = |source| offsets.range(source..).next().map_or(bytecode.len() as u16, |(_, &offset)| offset);
         let mut handlers = Vec::new();
         for chain in 0..self.chains.len() {
             self.class.charge(64 * code.handlers().len())?;
             for Handler { start, end, handler, catch_type } in code.handlers() {
-                let [start, end] = [start, end].map(|bci| start_of(Place { chain, bci }));
+                let [start, end] = [start, end].map(|bci| start_of(CopyOffset { chain, bci }));
                 if start < end {
-                    handlers.push([start, end, offsets[&self.transfer(Place { chain, bci: 0 }, handler)?], catch_type]);
+                    handlers.push([
+                        start,
+                        end,
+                        offsets[&self.transfer(CopyOffset { chain, bci: 0 }, handler)?],
+                        catch_type,
+                    ]);
                     self.class.charge(16 * handlers.len())?;
                 }
             }
         }
         let lines: BTreeMap<u16, u16> = code.lines(pool).collect();
-        let line_of = |place: &Place| lines.range(..=place.bci).next_back().map(|(_, &line)| line);
-        let mut rows: Vec<_> = offsets.iter().filter_map(|(place, &offset)| Some([offset, line_of(place)?])).collect();
+        let line_of = |source: &CopyOffset| lines.range(..=source.bci).next_back().map(|(_, &line)| line);
+        let mut rows: Vec<_> =
+            offsets.iter().filter_map(|(source, &offset)| Some([offset, line_of(source)?])).collect();
         rows.dedup_by_key(|row| row[1]);
 
         let mut data = Vec::new();
@@ -229,11 +236,11 @@ struct Link {
     origin: usize,
     at: usize,
     size: usize,
-    target: Place,
+    target: CopyOffset,
 }
 
 impl Assembler {
-    fn copy(&mut self, bytecode: &[u8], bci: u16, targets: &[Place]) {
+    fn copy(&mut self, bytecode: &[u8], bci: u16, targets: &[CopyOffset]) {
         let (instruction, next) = Instruction::decode(bytecode, bci);
         let (original, origin) = (&bytecode[bci.into()..next.into()], self.code.len());
         match (instruction, targets) {
@@ -261,11 +268,11 @@ impl Assembler {
         }
     }
 
-    fn jump(&mut self, target: Place) {
+    fn jump(&mut self, target: CopyOffset) {
         if self.wide { self.branch(opcode::GOTO_W, 4, target) } else { self.branch(opcode::GOTO, 2, target) }
     }
 
-    fn branch(&mut self, opcode: u8, size: usize, target: Place) {
+    fn branch(&mut self, opcode: u8, size: usize, target: CopyOffset) {
         let origin = self.code.len();
         self.code.push(opcode);
         self.code.resize(origin + 1 + size, 0);

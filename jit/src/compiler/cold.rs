@@ -5,8 +5,8 @@ use rvm_classfile::{Instruction, Kind};
 
 use super::Compilation;
 use super::model::State;
+use super::safepoints::Fault;
 use super::scope::Site;
-use super::stops::Fault;
 use super::values::Flush;
 use crate::masm::{Label, MacroAssembler};
 
@@ -20,7 +20,7 @@ pub enum Cold {
     /// The safepoint of the loop with this header, and the entry to that loop from the interpreter.
     Poll(usize),
     /// Completes the current instruction when its fast path does not apply, then jumps back to `resume`.
-    Detour { work: Work, before: State, after: State, resume: Label },
+    SlowPath { action: SlowAction, before: State, after: State, resume: Label },
     /// Makes a call that missed its inline cache, then jumps back to `resume`.
     CacheMiss { cache: u32, resume: Label },
     /// Makes a call whose target is not in its table yet, then jumps back to `resume`.
@@ -31,7 +31,7 @@ pub enum Cold {
 
 /// What a slow path does.
 #[derive(Clone, Copy)]
-pub enum Work {
+pub enum SlowAction {
     /// Has the VM perform the instruction.
     Step,
     /// The same, for an instruction that is not resolved.
@@ -48,9 +48,9 @@ pub struct Deferred {
     path: Cold,
 }
 
-/// The start of a detour. Branches to `entry` must all be taken in the state `before`.
+/// The start of a slow path. Branches to `entry` must all be taken in the state `before`.
 #[derive(Clone, Copy)]
-pub struct Detour {
+pub struct SlowPath {
     pub entry: Label,
     pub before: State,
     site: Site,
@@ -61,28 +61,28 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.deferred.push_back(Deferred { entry, site: self.site(), path });
     }
 
-    /// Begins a detour, while the instruction's operands are still on the stack. Clobbers `SCRATCH`.
-    pub fn detour(&mut self) -> Detour {
+    /// Begins a slow path, while the instruction's operands are still on the stack. Clobbers `SCRATCH`.
+    pub fn slow_path(&mut self) -> SlowPath {
         // Each slow path must store the lazy references. If there are many, storing them once here takes less code.
         const MANY: usize = 8;
         if self.model.values().len() > MANY {
-            let owed =
+            let unstored =
                 self.model.rows_where(|value| (value.kind() == Kind::Reference) & value.is_lazy() & !value.is_stored());
-            if owed.count() > MANY {
-                for position in owed {
-                    self.store_at(position);
+            if unstored.count() > MANY {
+                for row in unstored {
+                    self.store_at(row);
                 }
             }
         }
-        Detour { entry: self.masm.label(), before: self.model.save(), site: self.site() }
+        SlowPath { entry: self.masm.label(), before: self.model.save(), site: self.site() }
     }
 
     /// Makes a slow path rejoin the main path here, with the instruction complete.
-    pub fn rejoin(&mut self, detour: Detour, work: Work) {
+    pub fn rejoin(&mut self, slow: SlowPath, action: SlowAction) {
         let resume = self.masm.label();
         self.masm.bind(resume);
-        let path = Cold::Detour { work, before: detour.before, after: self.model.save(), resume };
-        self.deferred.push_back(Deferred { entry: detour.entry, site: detour.site, path });
+        let path = Cold::SlowPath { action, before: slow.before, after: self.model.save(), resume };
+        self.deferred.push_back(Deferred { entry: slow.entry, site: slow.site, path });
     }
 
     pub fn emit_cold_paths(&mut self) {
@@ -100,13 +100,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 }
                 Cold::Block(block) => self.translate_rare_block(block),
                 Cold::Poll(header) => self.poll_and_loop_entry(header),
-                Cold::Detour { work, before, after, resume } => {
+                Cold::SlowPath { action, before, after, resume } => {
                     self.model.restore(before);
-                    match work {
-                        Work::Step => self.step(Helper::Step, Flush::References),
-                        Work::StepUnresolved => self.step(Helper::StepUnresolved, Flush::Everything),
-                        Work::Call => self.call_after_all(),
-                        Work::Resume => self.resume_in_interpreter(),
+                    match action {
+                        SlowAction::Step => self.step(Helper::Step, Flush::References),
+                        SlowAction::StepUnresolved => self.step(Helper::StepUnresolved, Flush::Everything),
+                        SlowAction::Call => self.call_without_inlining(),
+                        SlowAction::Resume => self.resume_in_interpreter(),
                     }
                     self.conform(after);
                     self.masm.jump(resume);
@@ -141,9 +141,9 @@ impl Cold {
             Self::Edge { .. } => "edge",
             Self::Block(_) => "rare block",
             Self::Poll(_) => "safepoint and loop entry",
-            Self::Detour { work: Work::Step | Work::StepUnresolved, .. } => "slow path",
-            Self::Detour { work: Work::Call, .. } => "call instead of inlined code",
-            Self::Detour { work: Work::Resume, .. } => "resume in the interpreter",
+            Self::SlowPath { action: SlowAction::Step | SlowAction::StepUnresolved, .. } => "slow path",
+            Self::SlowPath { action: SlowAction::Call, .. } => "call instead of inlined code",
+            Self::SlowPath { action: SlowAction::Resume, .. } => "resume in the interpreter",
             Self::CacheMiss { .. } => "inline cache miss",
             Self::Select { .. } => "select the target",
             Self::LockFrame { .. } => "contended lock",

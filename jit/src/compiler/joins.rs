@@ -7,7 +7,7 @@
 use super::Compilation;
 use super::cold::Cold;
 use super::model::{Locals, State};
-use super::value::{Facts, Place, Slot, Value};
+use super::value::{Facts, Location, SlotIndex, Value};
 use super::values::slots;
 use crate::bit_set::BitSet;
 use crate::masm::{Label, MacroAssembler, Reg, Width};
@@ -18,14 +18,14 @@ use crate::templates::calls::Signature;
 pub struct Join {
     /// Where forward edges go, and the state that they bring. Set by the first of them.
     pub entry: Option<(Label, State)>,
-    /// Once a loop header has been compiled, the index of its [`Header`](super::loops::Header).
+    /// Once a loop header has been compiled, the index of its [`LoopHeader`](super::loops::LoopHeader).
     pub header: Option<usize>,
     /// Whether more than one edge may lead here.
     pub shared: bool,
     pub dead: Locals,
     /// Slots below this hold the same value on every edge.
-    pub settled_below: Slot,
-    /// The edges bring the result of a call, in the slot `settled_below`.
+    pub unchanged_below: SlotIndex,
+    /// The edges bring the result of a call, in the slot `unchanged_below`.
     pub after_call: bool,
 }
 
@@ -38,8 +38,8 @@ struct Differences {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     /// Whether this lazy value is the same on every edge to `join`, so that it may stay lazy there.
-    pub fn is_settled(&self, value: Value, join: &Join) -> bool {
-        if value.slot() < join.settled_below {
+    pub fn is_same_on_every_edge(&self, value: Value, join: &Join) -> bool {
+        if value.slot() < join.unchanged_below {
             return true;
         }
         if join.after_call {
@@ -49,7 +49,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if !assigned_once.contains(value.slot()) {
             return false;
         }
-        let Place::Alias(root) = value.place() else { return true };
+        let Location::Alias(root) = value.location() else { return true };
         let unwritten = self.scope.locals(!self.scope.plan.written);
         root < self.scope.base || (unwritten.contains(root) && !join.dead.contains(root))
     }
@@ -65,14 +65,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             value.is_lazy()
                 & !value.is_stored()
                 & !join.dead.contains(value.slot())
-                & (value.slot() >= join.settled_below)
+                & (value.slot() >= join.unchanged_below)
         };
-        for position in self.model.rows_where(is_candidate) {
-            let value = self.model.at(position);
-            if !self.is_settled(value, &join) {
+        for row in self.model.rows_where(is_candidate) {
+            let value = self.model.at(row);
+            if !self.is_same_on_every_edge(value, &join) {
                 match self.free_register(value.kind()) {
                     Some(_) => self.materialize(value),
-                    None => self.store_at(position),
+                    None => self.store_at(row),
                 }
             }
         }
@@ -93,10 +93,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn save_shared(&mut self, join: &Join) -> State {
         let start = self.model.saved.len();
-        for position in self.model.rows_where(|value| !join.dead.contains(value.slot())) {
-            let value = self.model.at(position);
-            let varies = value.is_lazy() && !self.is_settled(value, join);
-            self.model.saved.push(if varies { value.with_place(Place::Memory) } else { value });
+        for row in self.model.rows_where(|value| !join.dead.contains(value.slot())) {
+            let value = self.model.at(row);
+            let varies = value.is_lazy() && !self.is_same_on_every_edge(value, join);
+            self.model.saved.push(if varies { value.with_location(Location::Memory) } else { value });
         }
         self.model.saved_since(start, join.dead)
     }
@@ -111,7 +111,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let leaves_register = is_in_both_slots & !self.loop_locals.contains(wanted.slot());
             let stored = wanted.is_stored() & (is_in_both_slots | wanted.is_in_memory() | actual.is_stored());
             let wanted = wanted.with_facts(wanted.facts().meet(actual.facts())).with_stored(stored);
-            self.model.saved[index] = if leaves_register { wanted.with_place(Place::Memory) } else { wanted };
+            self.model.saved[index] = if leaves_register { wanted.with_location(Location::Memory) } else { wanted };
         }
     }
 
@@ -168,14 +168,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             if wanted.is_in_memory() {
                 continue;
             }
-            let position = self.model.position(wanted.slot());
-            if let Some(position) = position
+            let row = self.model.row_of(wanted.slot());
+            if let Some(row) = row
                 && !wanted.is_stored()
             {
-                stores.remove(position);
+                stores.remove(row);
             }
             if let Some(reg) = wanted.register()
-                && position.is_none_or(|position| self.model.source(self.model.at(position)).register() != Some(reg))
+                && row.is_none_or(|row| self.model.source(self.model.at(row)).register() != Some(reg))
             {
                 loads.insert(index);
             }
@@ -192,8 +192,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// `state` must be the same constant or alias here.
     pub fn conform(&mut self, state: State) {
         let Differences { stores, loads } = self.differences(state);
-        for position in stores {
-            let value = self.model.at(position);
+        for row in stores {
+            let value = self.model.at(row);
             self.write(self.slot_address(value.slot()), value);
         }
         if loads.is_empty() {
@@ -250,7 +250,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Makes the state after an inlined call valid for a slow path that rejoins it: drops the facts that the slow
     /// path lacks, and assumes nothing about the result.
-    pub fn admit_detour(&mut self, before: State, Signature { first, result }: Signature) {
+    pub fn weaken_for_slow_path(&mut self, before: State, Signature { first, result }: Signature) {
         if !self.reachable {
             self.reachable = true;
             self.model.clear();

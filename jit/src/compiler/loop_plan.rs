@@ -12,8 +12,8 @@ use crate::bit_set::BitSet;
 pub struct Loop {
     /// The locals that may differ from one arrival at the header to the next.
     pub varying: u64,
-    /// In [`Loops::favourites`], the locals live at the header that the loop uses, most used first.
-    pub favourites: Range<usize>,
+    /// In [`Loops::hot_locals`], the locals live at the header that the loop uses, most used first.
+    pub hot_locals: Range<usize>,
     pub end: u16,
     pub has_calls: bool,
     pub has_inner_loop: bool,
@@ -22,7 +22,7 @@ pub struct Loop {
 #[derive(Default)]
 pub struct Loops {
     pub all: Vec<Loop>,
-    pub favourites: Vec<(u16, Kind)>,
+    pub hot_locals: Vec<(u16, Kind)>,
     /// For each block, the lowest and highest block from which control can arrive.
     sources: Vec<(usize, usize)>,
     kinds: LiveKinds,
@@ -35,7 +35,7 @@ impl Loops {
     /// Also numbers the headers among `blocks`.
     pub fn examine(&mut self, graph: &Graph, liveness: &Liveness, blocks: &mut [Block]) {
         self.all.clear();
-        self.favourites.clear();
+        self.hot_locals.clear();
         self.kinds.reset(graph);
         self.find_sources(graph);
         let mut budget = Self::BUDGET;
@@ -94,14 +94,14 @@ impl Loops {
             found.varying = written;
         }
 
-        let start = self.favourites.len();
+        let start = self.hot_locals.len();
         for index in BitSet(used & live) {
             if let Some(kind) = self.kinds.of(graph, header, index as u16) {
-                self.favourites.push((index as u16, kind));
+                self.hot_locals.push((index as u16, kind));
             }
         }
-        self.favourites[start..].sort_by_key(|&(index, _)| std::cmp::Reverse(uses[usize::from(index)]));
-        found.favourites = start..self.favourites.len();
+        self.hot_locals[start..].sort_by_key(|&(index, _)| std::cmp::Reverse(uses[usize::from(index)]));
+        found.hot_locals = start..self.hot_locals.len();
     }
 }
 

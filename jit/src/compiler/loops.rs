@@ -11,7 +11,7 @@ use super::cold::Cold;
 use super::loop_plan::Loop;
 use super::model::{Locals, Model, State};
 use super::plan::Block;
-use super::value::{Facts, Place, Value};
+use super::value::{Facts, Location, Value};
 use super::values::{Flush, is_float};
 use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
 use crate::stubs::past_limit;
@@ -20,7 +20,7 @@ use crate::stubs::past_limit;
 const TEMPORARIES: u32 = 3;
 
 #[derive(Clone, Copy)]
-pub struct Header {
+pub struct LoopHeader {
     start: Label,
     /// Calls the VM for a requested safepoint, then goes to `start`.
     poll: Label,
@@ -40,14 +40,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let start = self.model.saved.len();
         let kept = self.choose_registers(block, found);
         let invariant = self.scope.locals(!found.varying);
-        for position in 0..self.model.values().len() {
-            let value = self.model.at(position);
+        for row in 0..self.model.values().len() {
+            let value = self.model.at(row);
             if kept.contains(value.slot()) {
                 continue;
             }
             let facts = if invariant.contains(value.slot()) { value.facts() } else { Facts::NONE };
-            let is_constant = matches!(value.place(), Place::Bits(_)) && self.is_settled(value, &self.joins[join]);
-            let value = if is_constant { value } else { Value::new(value.slot(), value.kind(), Place::Memory) };
+            let is_constant =
+                matches!(value.location(), Location::Bits(_)) && self.is_same_on_every_edge(value, &self.joins[join]);
+            let value = if is_constant { value } else { Value::new(value.slot(), value.kind(), Location::Memory) };
             self.model.saved.push(value.with_facts(facts));
         }
         let state = self.model.saved_since(start, self.joins[join].dead);
@@ -57,7 +58,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if !found.has_inner_loop {
             self.masm.align(CODE_ALIGNMENT);
         }
-        let header = Header { start: self.masm.label(), poll: self.masm.label(), state };
+        let header = LoopHeader { start: self.masm.label(), poll: self.masm.label(), state };
         self.masm.bind(header.start);
         self.joins[join].header = Some(self.headers.len());
         self.defer(header.poll, Cold::Poll(self.headers.len()));
@@ -88,7 +89,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let mut keep = |model: &mut Model, value: Value| {
             let room = &mut room[usize::from(is_float(value.kind()))];
             let bit = Locals::bit(value.slot());
-            let is_int_constant = value.kind() == Kind::Int && matches!(value.place(), Place::Bits(_));
+            let is_int_constant = value.kind() == Kind::Int && matches!(value.location(), Location::Bits(_));
             let stays_immediate = is_int_constant && self.scope.plan.rewritten & bit == 0;
             let is_full = *room == 0 || kept.mask.count_ones() as usize == Model::SPARE;
             if is_full || kept.mask & bit != 0 || stays_immediate {
@@ -102,13 +103,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let stored = handler_reads || (!varies && (value.is_stored() || found.has_calls));
             model.saved.push(value.with_stored(stored).with_facts(if varies { Facts::NONE } else { value.facts() }));
         };
-        for &(index, kind) in &self.planner.loops.favourites[found.favourites.clone()] {
+        for &(index, kind) in &self.planner.loops.hot_locals[found.hot_locals.clone()] {
             let value = self.model.value(index.into(), kind);
             keep(self.model, value);
         }
         if !found.has_calls {
-            for position in 0..self.model.values().len() {
-                let value = self.model.at(position);
+            for row in 0..self.model.values().len() {
+                let value = self.model.at(row);
                 if value.register().is_some() && self.loop_locals.contains(value.slot()) {
                     keep(self.model, value);
                 }
@@ -117,14 +118,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         for value in self.model.saved[start..].iter_mut().filter(|value| value.register().is_none()) {
             let reg = Reg::all(Self::bank(value.kind()) & !taken).last().expect("a loop leaves registers over");
             taken |= reg.bit();
-            *value = value.with_place(Place::Register(reg));
+            *value = value.with_location(Location::Register(reg));
         }
         kept
     }
 
     /// Emits a back edge. Its one conditional branch is also the safepoint poll.
     pub fn close_loop(&mut self, header: usize) {
-        let Header { start, poll, state } = self.headers[header];
+        let LoopHeader { start, poll, state } = self.headers[header];
         self.conform(state);
         self.masm.branch(past_limit::<M>(M::FRAME).negated(), start);
         self.masm.jump(poll);
@@ -132,7 +133,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// After a poll all values are in memory, as the interpreter has them, so the loop's entry shares the reload.
     pub fn poll_and_loop_entry(&mut self, header: usize) {
-        let Header { start, state, .. } = self.headers[header];
+        let LoopHeader { start, state, .. } = self.headers[header];
         let reload = self.masm.label();
         self.model.restore(state);
         self.flush(Flush::References);

@@ -10,8 +10,8 @@ mod loop_plan;
 pub(crate) mod loops;
 pub(crate) mod model;
 pub(crate) mod plan;
+pub(crate) mod safepoints;
 pub(crate) mod scope;
-pub(crate) mod stops;
 pub(crate) mod value;
 pub(crate) mod values;
 mod walk;
@@ -26,16 +26,16 @@ use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 use callees::Callees;
-use cold::{Deferred, Detour};
+use cold::{Deferred, SlowPath};
 use joins::Join;
-use loops::Header;
+use loops::LoopHeader;
 use model::{Locals, Model};
 use plan::{Plan, Planner};
+use safepoints::SharedTrap;
 use scope::{Scope, Site};
-use stops::Thrower;
 
 /// Turns methods into machine code. It keeps its buffers, and what it knows of callees, from one to the next.
-pub struct Compiler(Box<dyn Backend + Send>);
+pub struct Compiler(Box<dyn AnyTarget + Send>);
 
 impl Compiler {
     /// For the CPU that is running.
@@ -64,7 +64,7 @@ impl Compiler {
 }
 
 /// Hides the type of a [`Target`]'s assembler.
-trait Backend {
+trait AnyTarget {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled;
     fn forget_methods(&mut self);
 }
@@ -83,10 +83,10 @@ struct Buffers {
     callees: Callees,
     joins: Vec<Join>,
     deferred: VecDeque<Deferred>,
-    throwers: Vec<Thrower>,
+    shared_traps: Vec<SharedTrap>,
 }
 
-impl<M: MacroAssembler> Backend for Target<M> {
+impl<M: MacroAssembler> AnyTarget for Target<M> {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled {
         for reach in [Reach::Usual, Reach::Unlimited] {
             self.masm.buffer().reset(reach);
@@ -144,7 +144,7 @@ pub(crate) struct Compilation<'a, M> {
     pub comparison: Option<Comparison>,
 
     pub joins: &'a mut Vec<Join>,
-    pub headers: Vec<Header>,
+    pub headers: Vec<LoopHeader>,
     /// The end of each loop around the current block, and the locals that it keeps in registers.
     pub open_loops: Vec<(u16, Locals)>,
     pub loop_locals: Locals,
@@ -153,8 +153,8 @@ pub(crate) struct Compilation<'a, M> {
 
     pub deferred: &'a mut VecDeque<Deferred>,
     /// Slow paths that finish an inlined method in the interpreter. They rejoin where that method ends.
-    pub resumptions: Vec<Detour>,
-    pub throwers: &'a mut Vec<Thrower>,
+    pub resumptions: Vec<SlowPath>,
+    pub shared_traps: &'a mut Vec<SharedTrap>,
     pub handlers: Handlers,
     /// The end of a synchronized method, once a return has emitted it.
     pub unlock_and_return: Option<Label>,
@@ -163,7 +163,7 @@ pub(crate) struct Compilation<'a, M> {
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
         let Target { masm, stubs, buffers } = target;
-        let Buffers { model, planner, outermost, callees, joins, deferred, throwers } = buffers;
+        let Buffers { model, planner, outermost, callees, joins, deferred, shared_traps } = buffers;
         callees.trim();
         let info = host.method(method);
         planner.plan_outermost(&host.code(method), info.keeps_dead_references.then(|| host.body(method)), outermost);
@@ -171,7 +171,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let frame_size = scope.shape.size();
         model.reset();
         joins.clear();
-        throwers.clear();
+        shared_traps.clear();
         Self {
             handlers: Handlers::new(masm),
             masm,
@@ -203,7 +203,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             outline: None,
             deferred,
             resumptions: Vec::new(),
-            throwers,
+            shared_traps,
             unlock_and_return: None,
         }
     }
@@ -213,7 +213,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.prologue();
         self.translate_blocks();
         self.emit_cold_paths();
-        self.emit_catchers();
+        self.emit_landing_pads();
     }
 
     pub fn site(&self) -> Site {

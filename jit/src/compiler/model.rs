@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rvm_classfile::Kind;
 
-use super::value::{Facts, Place, SLOTS, Slot, Value};
+use super::value::{Facts, Location, SLOTS, SlotIndex, Value};
 use crate::bit_set::BitSet;
 use crate::masm::Reg;
 
@@ -18,7 +18,7 @@ use crate::masm::Reg;
 /// stay in memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Locals {
-    pub base: Slot,
+    pub base: SlotIndex,
     pub mask: u64,
 }
 
@@ -33,12 +33,12 @@ impl Locals {
 
     /// The mask of `slot`, if it is a member.
     #[inline]
-    pub fn bit_of(self, slot: Slot) -> u64 {
+    pub fn bit_of(self, slot: SlotIndex) -> u64 {
         self.mask & Self::bit(slot.wrapping_sub(self.base))
     }
 
     #[inline]
-    pub fn contains(self, slot: Slot) -> bool {
+    pub fn contains(self, slot: SlotIndex) -> bool {
         self.bit_of(slot) != 0
     }
 }
@@ -48,7 +48,7 @@ impl Locals {
 pub struct State {
     start: u32,
     end: u32,
-    pub top: Slot,
+    pub top: SlotIndex,
     /// Unlisted locals whose values do not matter.
     pub dead: Locals,
 }
@@ -60,17 +60,17 @@ impl State {
     }
 }
 
-const MOST_VALUES: usize = u64::BITS as usize;
+const MAX_ROWS: usize = u64::BITS as usize;
 const UNLISTED: u8 = 0;
 
 pub struct Model {
     /// The first free slot of the innermost operand stack.
-    pub top: Slot,
-    values: [Value; MOST_VALUES],
+    pub top: SlotIndex,
+    values: [Value; MAX_ROWS],
     len: usize,
-    /// By slot, one more than its position in `values`, or [`UNLISTED`].
-    positions: Box<[u8; SLOTS]>,
-    /// The positions of the aliases.
+    /// By slot, one more than its row in `values`, or [`UNLISTED`].
+    rows: Box<[u8; SLOTS]>,
+    /// The rows of the aliases.
     aliases: u64,
     occupied: u64,
     /// The values of every [`State`].
@@ -79,14 +79,14 @@ pub struct Model {
 
 impl Default for Model {
     fn default() -> Self {
-        let positions = vec![0; SLOTS].try_into().expect("the length is right");
-        Self { top: 0, values: [Value::default(); _], len: 0, positions, aliases: 0, occupied: 0, saved: vec![] }
+        let rows = vec![0; SLOTS].try_into().expect("the length is right");
+        Self { top: 0, values: [Value::default(); _], len: 0, rows, aliases: 0, occupied: 0, saved: vec![] }
     }
 }
 
 impl Model {
     /// An instruction or a loop header begins with at most this many values listed, and adds at most `SPARE`.
-    pub const CAPACITY: usize = MOST_VALUES - Self::SPARE;
+    pub const CAPACITY: usize = MAX_ROWS - Self::SPARE;
     pub const SPARE: usize = 24;
 
     pub fn reset(&mut self) {
@@ -97,7 +97,7 @@ impl Model {
     /// Unlists every slot, so that all count as being in memory.
     pub fn clear(&mut self) {
         for value in &self.values[..self.len] {
-            self.positions[value.slot() as usize] = UNLISTED;
+            self.rows[value.slot() as usize] = UNLISTED;
         }
         self.len = 0;
         self.aliases = 0;
@@ -110,9 +110,9 @@ impl Model {
     }
 
     #[inline]
-    pub fn at(&self, position: usize) -> Value {
+    pub fn at(&self, row: usize) -> Value {
         // The remainder changes nothing, but lets the compiler omit the bounds check.
-        self.values[position % MOST_VALUES]
+        self.values[row % MAX_ROWS]
     }
 
     /// The rows whose values pass a test. Tests use `&` rather than `&&`, which keeps this loop free of branches.
@@ -137,7 +137,7 @@ impl Model {
     }
 
     #[inline]
-    pub fn owner(&self, reg: Reg) -> Option<Slot> {
+    pub fn owner(&self, reg: Reg) -> Option<SlotIndex> {
         if self.occupied & reg.bit() == 0 {
             return None;
         }
@@ -146,125 +146,125 @@ impl Model {
     }
 
     #[inline]
-    pub fn position(&self, slot: Slot) -> Option<usize> {
+    pub fn row_of(&self, slot: SlotIndex) -> Option<usize> {
         // `UNLISTED` wraps to a number that is out of range.
-        let position = usize::from(self.positions[slot as usize % SLOTS]).wrapping_sub(1);
-        (position < MOST_VALUES).then_some(position)
+        let row = usize::from(self.rows[slot as usize % SLOTS]).wrapping_sub(1);
+        (row < MAX_ROWS).then_some(row)
     }
 
     #[inline]
-    pub fn get(&self, slot: Slot) -> Option<Value> {
-        self.position(slot).map(|position| self.at(position))
+    pub fn get(&self, slot: SlotIndex) -> Option<Value> {
+        self.row_of(slot).map(|row| self.at(row))
     }
 
     /// The value of a live slot, listed or not.
     #[inline]
-    pub fn value(&self, slot: Slot, kind: Kind) -> Value {
-        self.get(slot).unwrap_or(Value::new(slot, kind, Place::Memory))
+    pub fn value(&self, slot: SlotIndex, kind: Kind) -> Value {
+        self.get(slot).unwrap_or(Value::new(slot, kind, Location::Memory))
     }
 
     #[inline]
-    pub fn facts(&self, slot: Slot) -> Facts {
+    pub fn facts(&self, slot: SlotIndex) -> Facts {
         self.get(slot).map_or(Facts::NONE, Value::facts)
     }
 
     #[inline]
     pub fn set(&mut self, value: Value) {
-        let Some(position) = self.position(value.slot()) else { return self.add(value) };
-        self.occupied &= !self.at(position).registers();
-        self.aliases &= !(1 << position);
-        self.put(position, value);
+        let Some(row) = self.row_of(value.slot()) else { return self.add(value) };
+        self.occupied &= !self.at(row).registers();
+        self.aliases &= !(1 << row);
+        self.put(row, value);
     }
 
     /// As `set`, for a slot that is not listed.
     #[inline]
     pub fn add(&mut self, value: Value) {
-        debug_assert_eq!(self.position(value.slot()), None);
+        debug_assert_eq!(self.row_of(value.slot()), None);
         self.len += 1;
-        self.positions[value.slot() as usize] = self.len as u8;
+        self.rows[value.slot() as usize] = self.len as u8;
         self.put(self.len - 1, value);
     }
 
     #[inline]
-    fn put(&mut self, position: usize, value: Value) {
+    fn put(&mut self, row: usize, value: Value) {
         debug_assert_eq!(self.occupied & value.registers(), 0);
-        self.values[position] = value;
+        self.values[row] = value;
         self.occupied |= value.registers();
-        self.aliases |= u64::from(value.is_alias()) << position;
+        self.aliases |= u64::from(value.is_alias()) << row;
     }
 
     /// Lists a live slot, and returns its value.
     #[inline]
-    pub fn list(&mut self, slot: Slot, kind: Kind) -> Value {
+    pub fn list(&mut self, slot: SlotIndex, kind: Kind) -> Value {
         if let Some(value) = self.get(slot) {
             return value;
         }
-        let value = Value::new(slot, kind, Place::Memory);
+        let value = Value::new(slot, kind, Location::Memory);
         self.add(value);
         value
     }
 
-    /// Unlists a slot, moving the last value into its position.
+    /// Unlists a slot, moving the last value into its row.
     #[inline]
-    pub fn remove(&mut self, slot: Slot) -> Option<Value> {
-        self.position(slot).map(|position| self.remove_at(position))
+    pub fn remove(&mut self, slot: SlotIndex) -> Option<Value> {
+        self.row_of(slot).map(|row| self.remove_at(row))
     }
 
     #[inline]
-    fn remove_at(&mut self, position: usize) -> Value {
+    fn remove_at(&mut self, row: usize) -> Value {
         self.len -= 1;
-        let value = self.at(position);
-        self.aliases &= !(1 << position);
-        self.positions[value.slot() as usize] = UNLISTED;
-        if position != self.len {
+        let value = self.at(row);
+        self.aliases &= !(1 << row);
+        self.rows[value.slot() as usize] = UNLISTED;
+        if row != self.len {
             let last = self.at(self.len);
-            self.values[position % MOST_VALUES] = last;
-            self.positions[last.slot() as usize] = position as u8 + 1;
+            self.values[row % MAX_ROWS] = last;
+            self.rows[last.slot() as usize] = row as u8 + 1;
             self.aliases &= !(1 << self.len);
-            self.aliases |= u64::from(last.is_alias()) << position;
+            self.aliases |= u64::from(last.is_alias()) << row;
         }
         self.occupied &= !value.registers();
         value
     }
 
     /// Unlists every slot from `top` up.
-    pub fn truncate(&mut self, top: Slot) {
+    pub fn truncate(&mut self, top: SlotIndex) {
         // Highest first, because a removal moves the last value.
         let mut removed = self.rows_where(|value| value.slot() >= top);
-        while let Some(position) = removed.pop_highest() {
-            self.remove_at(position);
+        while let Some(row) = removed.pop_highest() {
+            self.remove_at(row);
         }
         self.top = top;
     }
 
     #[inline]
-    pub fn mark_stored(&mut self, position: usize) {
-        self.values[position % MOST_VALUES] = self.at(position).with_stored(true);
+    pub fn mark_stored(&mut self, row: usize) {
+        self.values[row % MAX_ROWS] = self.at(row).with_stored(true);
     }
 
-    /// The positions of the aliases of `root`.
+    /// The rows of the aliases of `root`.
     #[inline]
-    fn aliases_of(&self, root: Slot) -> BitSet {
+    fn aliases_of(&self, root: SlotIndex) -> BitSet {
         let mut rows = 0;
-        for position in BitSet(self.aliases) {
-            rows |= u64::from(self.at(position).is_alias_of(root)) << position;
+        for row in BitSet(self.aliases) {
+            rows |= u64::from(self.at(row).is_alias_of(root)) << row;
         }
         BitSet(rows)
     }
 
     #[inline]
-    fn change(&mut self, positions: BitSet, change: impl Fn(Value) -> Value) {
-        for position in positions {
-            self.values[position % MOST_VALUES] = change(self.at(position));
+    fn change(&mut self, rows: BitSet, change: impl Fn(Value) -> Value) {
+        for row in rows {
+            self.values[row % MAX_ROWS] = change(self.at(row));
         }
     }
 
     /// Records the facts of a reference, for all of its copies.
-    pub fn learn(&mut self, slot: Slot, facts: Facts) {
+    pub fn set_facts(&mut self, slot: SlotIndex, facts: Facts) {
         let root = self.list(slot, Kind::Reference).root();
         let mut copies = self.aliases_of(root);
-        if let Some(position) = self.position(root) {
-            copies.insert(position);
+        if let Some(row) = self.row_of(root) {
+            copies.insert(row);
         }
         self.change(copies, |copy| copy.with_facts(facts));
     }
@@ -274,30 +274,32 @@ impl Model {
         let mut unmatched = self.rows_where(|_| true);
         for index in other.range() {
             let other = self.saved[index];
-            if let Some(position) = self.position(other.slot()) {
-                let value = self.values[position];
-                self.values[position] = value.with_facts(value.facts().meet(other.facts()));
-                unmatched.remove(position);
+            if let Some(row) = self.row_of(other.slot()) {
+                let value = self.values[row];
+                self.values[row] = value.with_facts(value.facts().meet(other.facts()));
+                unmatched.remove(row);
             }
         }
         self.change(unmatched, |value| value.with_facts(Facts::NONE));
     }
 
     #[inline]
-    pub fn lowest_alias(&self, root: Slot) -> Option<Slot> {
-        self.aliases_of(root).map(|position| self.at(position).slot()).min()
+    pub fn lowest_alias(&self, root: SlotIndex) -> Option<SlotIndex> {
+        self.aliases_of(root).map(|row| self.at(row).slot()).min()
     }
 
     #[inline]
-    pub fn redirect_aliases(&mut self, from: Slot, to: Slot) {
-        self.change(self.aliases_of(from), |value| value.with_place(Place::Alias(to)));
+    pub fn redirect_aliases(&mut self, from: SlotIndex, to: SlotIndex) {
+        self.change(self.aliases_of(from), |value| value.with_location(Location::Alias(to)));
     }
 
     /// Frees every register, since a call preserves none. Their values must have been stored.
     pub fn lose_registers(&mut self) {
         debug_assert!(self.values().iter().all(|value| value.is_lazy() || value.is_stored()));
         if self.occupied != 0 {
-            self.change(self.rows_where(|value| value.register().is_some()), |value| value.with_place(Place::Memory));
+            self.change(self.rows_where(|value| value.register().is_some()), |value| {
+                value.with_location(Location::Memory)
+            });
         }
         self.occupied = 0;
     }
@@ -317,11 +319,11 @@ impl Model {
         self.clear();
         let values = &self.saved[state.range()];
         let (mut occupied, mut aliases) = (0, 0);
-        for (position, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
+        for (row, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
             *target = value;
-            self.positions[value.slot() as usize] = position as u8 + 1;
+            self.rows[value.slot() as usize] = row as u8 + 1;
             occupied |= value.registers();
-            aliases |= u64::from(value.is_alias()) << position;
+            aliases |= u64::from(value.is_alias()) << row;
         }
         self.top = state.top;
         self.len = values.len();

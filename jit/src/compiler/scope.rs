@@ -8,7 +8,7 @@ use rvm_classfile::FieldType;
 
 use super::model::Locals;
 use super::plan::Plan;
-use super::value::Slot;
+use super::value::SlotIndex;
 use crate::host::{MethodId, MethodInfo};
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Scope<'a> {
     pub freezes_fields: bool,
     pub plan: &'a Plan,
     /// The slot of the first local.
-    pub base: Slot,
+    pub base: SlotIndex,
     /// The join of the first block. The others follow, and then the one that returns lead to.
     pub first_join: usize,
     pub caller: Option<Caller>,
@@ -35,7 +35,7 @@ pub struct Caller {
     pub scope: u32,
     pub bci: u16,
     /// Where the first argument was, and the result goes.
-    pub result: Slot,
+    pub result: SlotIndex,
 }
 
 /// An instruction, with enough of its surroundings to emit more code for it later.
@@ -67,13 +67,13 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn stack_base(&self) -> Slot {
-        self.base + Slot::from(self.shape.max_locals)
+    pub fn stack_base(&self) -> SlotIndex {
+        self.base + SlotIndex::from(self.shape.max_locals)
     }
 
     /// The slot at the frame pointer: the first argument of a call, or the first local of an inlined method.
-    pub fn end(&self) -> Slot {
-        self.base + (self.shape.size() / FrameShape::SLOT) as Slot
+    pub fn end(&self) -> SlotIndex {
+        self.base + (self.shape.size() / FrameShape::SLOT) as SlotIndex
     }
 
     pub fn locals(&self, mask: u64) -> Locals {

@@ -8,20 +8,20 @@ use crate::host::ClassId;
 use crate::masm::Reg;
 
 /// Frame slots are numbered from the outermost frame's first local, on through the frames inlined above it.
-pub type Slot = u32;
+pub type SlotIndex = u32;
 
 /// A bound on slot indices. It exceeds the largest frame together with all that can be inlined above it.
 pub const SLOTS: usize = 1 << SLOT.width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Location {
     Memory,
     Register(Reg),
     /// A constant. An `int` is extended by its sign.
     Bits(i64),
     /// The constant reference in the field at this address.
     Cell(u32),
-    Alias(Slot),
+    Alias(SlotIndex),
 }
 
 /// A bit field of a value's first word.
@@ -33,14 +33,14 @@ struct Part {
 
 const SLOT: Part = Part { shift: 0, width: 18 };
 const KIND: Part = SLOT.followed_by(3);
-const PLACE: Part = KIND.followed_by(3);
-const STORED: Part = PLACE.followed_by(1);
+const LOCATION: Part = KIND.followed_by(3);
+const STORED: Part = LOCATION.followed_by(1);
 const NON_NULL: Part = STORED.followed_by(1);
 const FITS: Part = NON_NULL.followed_by(4);
 const CLASS: Part = FITS.followed_by(32);
 const FACTS: u64 = NON_NULL.mask() | FITS.mask() | CLASS.mask();
 
-// The values of `PLACE`. Those from `BITS` up are lazy.
+// The values of `LOCATION`. Those from `BITS` up are lazy.
 const MEMORY: u64 = 0;
 const REGISTER: u64 = 1;
 const BITS: u64 = 2;
@@ -114,21 +114,21 @@ impl Facts {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Value {
     word: u64,
-    /// The register, bits, address or slot of the place.
+    /// The register, bits, address or slot of the location.
     detail: i64,
 }
 
 impl Value {
     /// A value with no facts. It counts as stored only if its location is memory.
     #[inline]
-    pub fn new(slot: Slot, kind: Kind, place: Place) -> Self {
+    pub fn new(slot: SlotIndex, kind: Kind, location: Location) -> Self {
         let blank = Self { word: KIND.set(slot.into(), kind as u64), detail: 0 };
-        blank.with_place(place).with_stored(place == Place::Memory)
+        blank.with_location(location).with_stored(location == Location::Memory)
     }
 
     #[inline]
-    pub fn slot(self) -> Slot {
-        SLOT.of(self.word) as Slot
+    pub fn slot(self) -> SlotIndex {
+        SLOT.of(self.word) as SlotIndex
     }
 
     #[inline]
@@ -137,13 +137,13 @@ impl Value {
     }
 
     #[inline]
-    pub fn place(self) -> Place {
-        match PLACE.of(self.word) {
-            MEMORY => Place::Memory,
-            REGISTER => Place::Register(Reg(self.detail as u8)),
-            BITS => Place::Bits(self.detail),
-            CELL => Place::Cell(self.detail as u32),
-            _ => Place::Alias(self.detail as Slot),
+    pub fn location(self) -> Location {
+        match LOCATION.of(self.word) {
+            MEMORY => Location::Memory,
+            REGISTER => Location::Register(Reg(self.detail as u8)),
+            BITS => Location::Bits(self.detail),
+            CELL => Location::Cell(self.detail as u32),
+            _ => Location::Alias(self.detail as SlotIndex),
         }
     }
 
@@ -161,61 +161,61 @@ impl Value {
     /// Whether the value is a constant or an alias, and so needs no register or memory of its own.
     #[inline]
     pub fn is_lazy(self) -> bool {
-        PLACE.of(self.word) >= BITS
+        LOCATION.of(self.word) >= BITS
     }
 
     #[inline]
     pub fn is_in_memory(self) -> bool {
-        PLACE.of(self.word) == MEMORY
+        LOCATION.of(self.word) == MEMORY
     }
 
     #[inline]
     pub fn is_alias(self) -> bool {
-        PLACE.of(self.word) == ALIAS
+        LOCATION.of(self.word) == ALIAS
     }
 
     #[inline]
-    pub fn is_alias_of(self, root: Slot) -> bool {
+    pub fn is_alias_of(self, root: SlotIndex) -> bool {
         self.is_alias() & (self.detail == root.into())
     }
 
     #[inline]
     pub fn register(self) -> Option<Reg> {
-        (PLACE.of(self.word) == REGISTER).then_some(Reg(self.detail as u8))
+        (LOCATION.of(self.word) == REGISTER).then_some(Reg(self.detail as u8))
     }
 
     /// The value's register as a set, which is empty if it has none.
     #[inline]
     pub fn registers(self) -> u64 {
-        u64::from(PLACE.of(self.word) == REGISTER).wrapping_shl(self.detail as u32)
+        u64::from(LOCATION.of(self.word) == REGISTER).wrapping_shl(self.detail as u32)
     }
 
     /// The slot that an alias names, or the value's own slot.
     #[inline]
-    pub fn root(self) -> Slot {
-        if self.is_alias() { self.detail as Slot } else { self.slot() }
+    pub fn root(self) -> SlotIndex {
+        if self.is_alias() { self.detail as SlotIndex } else { self.slot() }
     }
 
     #[inline]
-    pub fn with_slot(self, slot: Slot) -> Self {
+    pub fn with_slot(self, slot: SlotIndex) -> Self {
         Self { word: SLOT.set(self.word, slot.into()), ..self }
     }
 
     #[inline]
-    pub fn with_place(self, place: Place) -> Self {
-        let (place, detail) = match place {
-            Place::Memory => (MEMORY, 0),
-            Place::Register(reg) => (REGISTER, reg.0.into()),
-            Place::Bits(bits) => (BITS, bits),
-            Place::Cell(address) => (CELL, address.into()),
-            Place::Alias(root) => (ALIAS, root.into()),
+    pub fn with_location(self, location: Location) -> Self {
+        let (location, detail) = match location {
+            Location::Memory => (MEMORY, 0),
+            Location::Register(reg) => (REGISTER, reg.0.into()),
+            Location::Bits(bits) => (BITS, bits),
+            Location::Cell(address) => (CELL, address.into()),
+            Location::Alias(root) => (ALIAS, root.into()),
         };
-        Self { word: PLACE.set(self.word, place), detail }
+        Self { word: LOCATION.set(self.word, location), detail }
     }
 
     #[inline]
-    pub fn with_place_of(self, other: Self) -> Self {
-        Self { word: PLACE.set(self.word, PLACE.of(other.word)), detail: other.detail }
+    pub fn with_location_of(self, other: Self) -> Self {
+        Self { word: LOCATION.set(self.word, LOCATION.of(other.word)), detail: other.detail }
     }
 
     #[inline]

@@ -39,11 +39,11 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.joins.extend(scope.plan.blocks.iter().map(|block| Join {
             shared: block.joins,
             dead: scope.locals(!block.live),
-            settled_below: scope.base,
+            unchanged_below: scope.base,
             ..Join::default()
         }));
-        let settled_below = scope.caller.map_or(0, |caller| caller.result);
-        self.joins.push(Join { shared: true, settled_below, after_call: true, ..Join::default() });
+        let unchanged_below = scope.caller.map_or(0, |caller| caller.result);
+        self.joins.push(Join { shared: true, unchanged_below, after_call: true, ..Join::default() });
     }
 
     pub fn block_plan(&self, index: usize) -> &'a Block {
@@ -80,7 +80,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.block = index;
         self.reachable = true;
         self.enter_region(block);
-        if self.is_bound_to_unwind() && self.has_never_run(block) {
+        if self.always_unwinds() && self.has_never_run(block) {
             self.unresolved()
         } else {
             self.translate_instructions(block)

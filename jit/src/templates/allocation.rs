@@ -8,8 +8,8 @@ use rvm_abi::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::value::{Facts, Location};
 use crate::compiler::values::{Flush, scalar};
 use crate::host::{Allocation, ClassId};
 use crate::masm::Operand::{self, Imm};
@@ -30,19 +30,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn new_instance(&mut self, class: ClassId, size: u32) {
         let object = self.temporary(Kind::Reference);
-        let slow = self.detour();
+        let slow = self.slow_path();
         self.masm.load(B64, object, context::<M>(offset_of!(Context, allocation_top)));
         self.masm.address_of(M::SCRATCH, Address::field(object, (size as usize).next_multiple_of(ALIGNMENT)));
         self.claim(object, class, slow.entry);
         self.publish(object, class);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 
     fn new_array(&mut self, class: ClassId, element: FieldType) {
         let length = self.index_operand(self.top(Kind::Int));
         let shift = scalar(element).size_log2();
         let array = self.temporary(Kind::Reference);
-        let slow = self.detour();
+        let slow = self.slow_path();
         self.masm.load(B64, array, context::<M>(offset_of!(Context, allocation_top)));
         match length {
             Imm(length) => {
@@ -60,7 +60,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.store(B32, Address::field(array, ARRAY_LENGTH), length);
         self.discard(1);
         self.publish(array, class);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 
     /// Allocates from `object` up to the address in `SCRATCH`, or branches to `full` if the buffer is too small.
@@ -74,6 +74,6 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Even a thread that gets the object through a race must see its header.
     fn publish(&mut self, object: Reg, class: ClassId) {
         self.masm.fence(Fence::Publish);
-        self.push_value(Kind::Reference, Place::Register(object), Facts::instance_of(class));
+        self.push_value(Kind::Reference, Location::Register(object), Facts::instance_of(class));
     }
 }

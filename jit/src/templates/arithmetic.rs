@@ -4,7 +4,7 @@ use rvm_abi::calls::Helper;
 use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::value::{Facts, Location};
 use crate::compiler::values::{Flush, is_float, scalar, slots, width};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
 
@@ -139,7 +139,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             FieldType::Boolean => self.masm.binary(Binary::And, Width::W32, dst, src, Operand::Imm(1)),
             _ => self.masm.extend(scalar(ty), dst, src),
         }
-        self.push_value(Kind::Int, Place::Register(dst), Facts::fitting(ty));
+        self.push_value(Kind::Int, Location::Register(dst), Facts::fitting(ty));
     }
 
     /// A three-way comparison. If a branch follows, as it nearly always does, the two become one test.

@@ -8,9 +8,9 @@ use rvm_classfile::{FieldType, Kind};
 
 use super::fields::Ordering;
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::stops::Fault;
-use crate::compiler::value::{Facts, Slot};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::safepoints::Fault;
+use crate::compiler::value::{Facts, SlotIndex};
 use crate::compiler::values::{scalar, slots};
 use crate::masm::Condition::{BelowOrEqual, Equal, NotEqual};
 use crate::masm::Scalar::B32;
@@ -45,7 +45,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Checks the array in `slot` and the index above it. Returns the array and the element's address.
-    fn checked_element(&mut self, slot: Slot, ty: FieldType) -> (Reg, Address) {
+    fn checked_element(&mut self, slot: SlotIndex, ty: FieldType) -> (Reg, Address) {
         let array = self.fetch_non_null(slot);
         let index = self.index_operand(slot + 1);
         let length = Address::field(array, ARRAY_LENGTH);
@@ -54,7 +54,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// An index, as a constant only if it makes a small offset.
-    pub fn index_operand(&mut self, slot: Slot) -> Operand {
+    pub fn index_operand(&mut self, slot: SlotIndex) -> Operand {
         match self.constant_in(slot) {
             Some(index @ 0..0x10_0000) => Operand::Imm(index),
             _ => self.fetch(slot, Kind::Int).into(),
@@ -62,7 +62,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// `bastore` serves two classes of array, and a `boolean[]` takes only the lowest bit.
-    fn mask_for_booleans(&mut self, array: Reg, slot: Slot) -> Reg {
+    fn mask_for_booleans(&mut self, array: Reg, slot: SlotIndex) -> Reg {
         let value = self.fetch(slot, Kind::Int);
         let bytes = self.masm.near_label();
         let booleans = Operand::Imm(self.host.boolean_array().0.into());
@@ -78,7 +78,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let value = self.fetch(slot, Kind::Reference);
         let wanted = self.temporary(Kind::Int);
         let probe = self.temporary(Kind::Int);
-        let slow = self.detour();
+        let slow = self.slow_path();
         let fits = self.masm.near_label();
         let class = M::SCRATCH;
         if !self.model.facts(slot).non_null() {
@@ -94,7 +94,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.bind(fits);
         self.store_in_heap(FieldType::Reference, element, value.into(), Ordering::Plain);
         self.discard(3);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 }
 

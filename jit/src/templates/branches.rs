@@ -5,14 +5,14 @@ use std::ops::Range;
 use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::value::{Facts, Place, Slot};
+use crate::compiler::value::{Facts, Location, SlotIndex};
 use crate::compiler::values::{slots, width};
 use crate::masm::{Condition, Label, MacroAssembler, Operand, Reg, Test, Width};
 
 /// A reference that is not null on one side of a branch.
 #[derive(Clone, Copy)]
 pub struct NonNull {
-    pub slot: Slot,
+    pub slot: SlotIndex,
     pub when_taken: bool,
 }
 
@@ -90,13 +90,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(slots(Kind::Reference));
             return self.branch_known(non_null == (relation == Relation::Ne), target);
         }
-        let learnt = self.learnable(slot, relation == Relation::Ne);
+        let proven = self.proves_non_null(slot, relation == Relation::Ne);
         let reg = self.pop(Kind::Reference);
-        self.branch_if(Test::Compare(signed(relation), Width::W64, reg, Operand::Imm(0)), learnt, target);
+        self.branch_if(Test::Compare(signed(relation), Width::W64, reg, Operand::Imm(0)), proven, target);
     }
 
     /// The slot that a test of the reference in `slot` proves non-null: the one that it is an alias of.
-    pub fn learnable(&self, slot: Slot, when_taken: bool) -> Option<NonNull> {
+    pub fn proves_non_null(&self, slot: SlotIndex, when_taken: bool) -> Option<NonNull> {
         let value = self.model.get(slot)?;
         (value.root() != slot && !value.facts().non_null()).then_some(NonNull { slot: value.root(), when_taken })
     }
@@ -122,7 +122,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         (other == target && decode(other) == (Instruction::Int(1 - first), end)).then_some((end, first == 1))
     }
 
-    fn branch_if(&mut self, test: Test, learnt: Option<NonNull>, target: u16) {
+    fn branch_if(&mut self, test: Test, proven: Option<NonNull>, target: u16) {
         if let Test::Compare(condition, width, lhs, rhs) = test
             && let Some((end, when_not_taken)) = self.boolean_ahead(target)
         {
@@ -132,17 +132,17 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.masm.set_if(condition, width, result, lhs, rhs);
             let test = Test::Compare(condition, width, lhs, rhs);
             self.comparison = Some(Comparison { test, result, code: start..self.masm.offset() });
-            self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
+            self.push_value(Kind::Int, Location::Register(result), Facts::BOOLEAN);
             return self.go_to(self.block_starting_at(end));
         }
-        self.branch_by(learnt, target, |cx, when, label| {
+        self.branch_by(proven, target, |cx, when, label| {
             cx.masm.branch(if when { test } else { test.negated() }, label)
         });
     }
 
     /// A two-way branch. `test` must jump to the label if the condition has the given value, and otherwise fall
     /// through, without changing the model.
-    pub fn branch_by(&mut self, learnt: Option<NonNull>, target: u16, test: impl FnOnce(&mut Self, bool, Label)) {
+    pub fn branch_by(&mut self, proven: Option<NonNull>, target: u16, test: impl FnOnce(&mut Self, bool, Label)) {
         let (target, next) = (self.block_starting_at(target), self.block + 1);
         let (backwards, next_is_rare) = (target <= self.block, self.block_plan(next).rare);
         if backwards {
@@ -155,18 +155,18 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (when, jumped_to) = if next_is_rare { (false, next) } else { (true, target) };
         let join = self.scope.first_join + jumped_to;
         self.prepare_edge(join);
-        self.assume(learnt, when);
+        self.assume(proven, when);
         let label = self.edge_label(join);
-        self.assume(learnt, !when);
+        self.assume(proven, !when);
         test(self, when, label);
         if next_is_rare {
             self.go_to(target);
         }
     }
 
-    fn assume(&mut self, learnt: Option<NonNull>, taken: bool) {
-        if let Some(NonNull { slot, when_taken }) = learnt {
-            self.model.learn(slot, self.model.facts(slot).with_non_null(taken == when_taken));
+    fn assume(&mut self, proven: Option<NonNull>, taken: bool) {
+        if let Some(NonNull { slot, when_taken }) = proven {
+            self.model.set_facts(slot, self.model.facts(slot).with_non_null(taken == when_taken));
         }
     }
 }

@@ -9,7 +9,7 @@ use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
-use crate::compiler::value::Slot;
+use crate::compiler::value::SlotIndex;
 use crate::compiler::values::{Flush, slots};
 use crate::host::{Call, ClassId, MethodId, Receiver, Table};
 use crate::masm::Condition::{Equal, NotEqual};
@@ -23,7 +23,7 @@ use crate::stubs::find_interface;
 #[derive(Clone, Copy)]
 pub struct Signature {
     /// The slot of the receiver or the first argument.
-    pub first: Slot,
+    pub first: SlotIndex,
     pub result: Option<Kind>,
 }
 
@@ -45,7 +45,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Makes the current call on the slow path of an intrinsic or of a guarded inlining.
-    pub fn call_after_all(&mut self) {
+    pub fn call_without_inlining(&mut self) {
         let Instruction::Invoke(kind, _) = self.current_instruction() else { unreachable!("the site is a call") };
         let (call, summary) = self.host.call(self.scope.method, self.bci).expect("a site stays resolved");
         self.call(&call, self.signature(kind, summary));
@@ -53,13 +53,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn signature(&self, kind: InvokeKind, summary: descriptor::Summary) -> Signature {
         Signature {
-            first: self.model.top - Slot::from(summary.parameter_slots) - Slot::from(kind.has_receiver()),
+            first: self.model.top - SlotIndex::from(summary.parameter_slots) - SlotIndex::from(kind.has_receiver()),
             result: summary.result.map(FieldType::kind),
         }
     }
 
     fn call_unresolved(&mut self, kind: InvokeKind, index: u16) {
-        if self.scope.caller.is_some() || self.is_bound_to_unwind() {
+        if self.scope.caller.is_some() || self.always_unwinds() {
             return self.unresolved();
         }
         let signature =
@@ -101,7 +101,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Pops the arguments into place, and returns the slot after the last.
-    fn pass_arguments(&mut self, first: Slot) -> Slot {
+    fn pass_arguments(&mut self, first: SlotIndex) -> SlotIndex {
         let (mut slot, distance) = (first, self.scope.end() - first);
         while slot < self.model.top {
             // The kind of an unlisted slot is unknown, so all 64 bits are copied, as for a reference.

@@ -3,7 +3,7 @@
 use rvm_classfile::Kind;
 
 use crate::compiler::Compilation;
-use crate::compiler::stops::Fault;
+use crate::compiler::safepoints::Fault;
 use crate::compiler::values::{slots, width};
 use crate::masm::Binary::{self, *};
 use crate::masm::Operand::Imm;

@@ -13,27 +13,27 @@ use rvm_classfile::Kind;
 use super::switches::search;
 use super::types::Probe;
 use crate::compiler::Compilation;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::value::{Facts, Location};
 use crate::host::TypeTest;
 use crate::masm::Scalar::B64;
 use crate::masm::{Address, Label, MacroAssembler, Operand};
 use crate::stubs::context;
 
-/// A catcher tests for this many handlers itself before it asks the VM.
+/// A landing pad tests for this many handlers itself before it asks the VM.
 const INLINE_TESTS: usize = 6;
 
 pub struct Handlers {
     /// Leaves the method with the exception.
     pub unwind: Label,
-    /// By region: the catcher, and an instruction in the region.
-    catchers: BTreeMap<u16, (Label, u16)>,
+    /// By region: the landing pad, and an instruction in the region.
+    landing_pads: BTreeMap<u16, (Label, u16)>,
     /// By bytecode offset: the code that takes the exception and runs the handler.
     entries: BTreeMap<u16, Label>,
 }
 
 impl Handlers {
     pub fn new(masm: &mut impl MacroAssembler) -> Self {
-        Self { unwind: masm.label(), catchers: BTreeMap::new(), entries: BTreeMap::new() }
+        Self { unwind: masm.label(), landing_pads: BTreeMap::new(), entries: BTreeMap::new() }
     }
 }
 
@@ -48,19 +48,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.region != 0 || self.scopes[0].shape.synchronized {
             self.record_position(Stop::Throwing);
         }
-        let catcher = self.catcher();
-        self.masm.jump(catcher);
+        let landing_pad = self.landing_pad();
+        self.masm.jump(landing_pad);
         self.reachable = false;
     }
 
     /// Where an exception at the current instruction goes. The frame's position must have been recorded.
-    pub fn catcher(&mut self) -> Label {
+    pub fn landing_pad(&mut self) -> Label {
         if self.region == 0 {
             return self.handlers.unwind;
         }
         let callers = std::iter::successors(self.scope.caller, |caller| self.scopes[caller.scope as usize].caller);
         let bci = callers.last().map_or(self.bci, |outermost| outermost.bci);
-        let (label, _) = *self.handlers.catchers.entry(self.region).or_insert_with(|| (self.masm.label(), bci));
+        let (label, _) = *self.handlers.landing_pads.entry(self.region).or_insert_with(|| (self.masm.label(), bci));
         label
     }
 
@@ -74,20 +74,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let exception = self.temporary(Kind::Reference);
         self.masm.load(B64, exception, Self::pending_exception());
         self.masm.store(B64, Self::pending_exception(), Operand::Imm(0));
-        self.push_value(Kind::Reference, Place::Register(exception), Facts::NON_NULL);
+        self.push_value(Kind::Reference, Location::Register(exception), Facts::NON_NULL);
     }
 
-    pub fn emit_catchers(&mut self) {
-        if self.handlers.catchers.is_empty() {
+    pub fn emit_landing_pads(&mut self) {
+        if self.handlers.landing_pads.is_empty() {
             return;
         }
         self.scope = self.scopes[0];
         let ask = self.masm.label();
         let mut asked = false;
-        for (catcher, bci) in std::mem::take(&mut self.handlers.catchers).into_values() {
+        for (landing_pad, bci) in std::mem::take(&mut self.handlers.landing_pads).into_values() {
             self.bci = bci;
             self.annotate("find the handler");
-            self.masm.bind(catcher);
+            self.masm.bind(landing_pad);
             let otherwise = self.test_for_handlers(bci);
             asked |= otherwise.is_none();
             self.masm.jump(otherwise.unwrap_or(ask));

@@ -4,7 +4,7 @@ use rvm_abi::layout::object::REFERENCE_SHIFT;
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::value::{Facts, Location};
 use crate::compiler::values::scalar;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Width};
 
@@ -63,7 +63,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if ty == FieldType::Reference {
             self.decode_reference(dst);
         }
-        self.push_value(ty.kind(), Place::Register(dst), if ty.size() < 4 { Facts::fitting(ty) } else { Facts::NONE });
+        self.push_value(
+            ty.kind(),
+            Location::Register(dst),
+            if ty.size() < 4 { Facts::fitting(ty) } else { Facts::NONE },
+        );
     }
 
     pub fn encode_reference(&mut self, dst: Reg, src: Reg) {

@@ -11,11 +11,11 @@ use super::calls::Signature;
 use super::intrinsics::Intrinsic;
 use crate::compiler::Compilation;
 use crate::compiler::callees::Callee;
-use crate::compiler::cold::Work;
+use crate::compiler::cold::SlowAction;
 use crate::compiler::joins::Join;
 use crate::compiler::model::Locals;
 use crate::compiler::scope::{Caller, Scope};
-use crate::compiler::value::{Facts, Slot, Value};
+use crate::compiler::value::{Facts, SlotIndex, Value};
 use crate::compiler::values::slots;
 use crate::host::{Call, ClassId, Constant, MethodId, Table};
 use crate::masm::Condition::NotEqual;
@@ -35,9 +35,9 @@ const BUDGET_IN_LOOP: usize = 1000;
 const FORCED_BUDGET: usize = 2400;
 const TRIVIAL_BUDGET: usize = 4800;
 const MAX_DEPTH: u8 = 12;
-const MAX_PARAMETER_SLOTS: Slot = 16;
+const MAX_PARAMETER_SLOTS: SlotIndex = 16;
 /// Room above the innermost frame for the arguments of any call, with an appendix.
-const ARGUMENT_SLOTS: Slot = 257;
+const ARGUMENT_SLOTS: SlotIndex = 257;
 
 #[derive(Clone, Copy)]
 enum Expansion<'a> {
@@ -98,16 +98,16 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             return false;
         }
         let receiver = self.fetch(signature.first, Kind::Reference);
-        let otherwise = self.detour();
+        let otherwise = self.slow_path();
         let exit = self.joins.len();
-        self.joins.push(Join { shared: true, settled_below: signature.first, after_call: true, ..Join::default() });
+        self.joins.push(Join { shared: true, unchanged_below: signature.first, after_call: true, ..Join::default() });
         for (index, (guard, expansion)) in expansions.into_iter().flatten().enumerate() {
             let is_last = index == N - 1;
             let failed = if is_last { otherwise.entry } else { self.masm.label() };
             let test = self.guard_failure(guard, receiver);
             self.masm.branch(test, failed);
             if let Guard::Class(class) = guard {
-                self.model.learn(signature.first, Facts::instance_of(class));
+                self.model.set_facts(signature.first, Facts::instance_of(class));
             }
             self.emit_expansion(expansion, None, signature);
             if !is_last {
@@ -120,8 +120,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             }
         }
         self.reachable = self.arrive(exit, self.reachable);
-        self.admit_detour(otherwise.before, signature);
-        self.rejoin(otherwise, Work::Call);
+        self.weaken_for_slow_path(otherwise.before, signature);
+        self.rejoin(otherwise, SlowAction::Call);
         true
     }
 
@@ -199,16 +199,16 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.reserved = 0;
 
         for index in earlier..self.resumptions.len() {
-            self.admit_detour(self.resumptions[index].before, signature);
+            self.weaken_for_slow_path(self.resumptions[index].before, signature);
         }
         for index in earlier..self.resumptions.len() {
-            self.rejoin(self.resumptions[index], Work::Resume);
+            self.rejoin(self.resumptions[index], SlowAction::Resume);
         }
         self.resumptions.truncate(earlier);
     }
 
     /// Hands the live arguments to the callee's locals. The last goes first, so aliases stay above what they name.
-    fn bind_parameters(&mut self, callee: &Scope, appendix: Option<Constant>, first: Slot) {
+    fn bind_parameters(&mut self, callee: &Scope, appendix: Option<Constant>, first: SlotIndex) {
         let (live, count) = (callee.plan.blocks[0].live, self.model.top - first);
         for index in (0..count).rev() {
             if live & Locals::bit(index) == 0 {
@@ -229,7 +229,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     }
 
     /// The kind of the argument that starts at local `index`. `None` for the second half of one.
-    fn declared_kind(&self, method: MethodId, index: Slot) -> Option<Kind> {
+    fn declared_kind(&self, method: MethodId, index: SlotIndex) -> Option<Kind> {
         let mut start = 0;
         for kind in self.host.body(method).arguments() {
             if start == index {

@@ -11,8 +11,8 @@ use super::calls::Signature;
 use super::fields::Ordering;
 use super::unsafe_access::UnsafeAccess;
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::value::{Facts, Location};
 use crate::compiler::values::{is_float, width};
 use crate::host::{Host, MethodId};
 use crate::masm::Operand::Imm;
@@ -130,13 +130,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                     masm.load(B32, dst, Address::field(object, CLASS));
                     masm.load(B32, dst, Address::field(dst, offset_of!(ClassHeader, mirror)));
                 });
-                self.model.learn(signature.first, Facts::NON_NULL);
+                self.model.set_facts(signature.first, Facts::NON_NULL);
             }
             Intrinsic::IdentityHash => self.identity_hash(),
             Intrinsic::CurrentThread => {
                 let thread = self.temporary(result);
                 self.masm.load(B64, thread, context::<M>(offset_of!(Context, thread_object)));
-                self.push_value(result, Place::Register(thread), Facts::NON_NULL);
+                self.push_value(result, Location::Register(thread), Facts::NON_NULL);
             }
             Intrinsic::CheckIndex => self.check_index(signature),
             Intrinsic::GetChar => {
@@ -158,19 +158,19 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return self.discard(1);
         }
         let object = self.fetch(signature.first, Kind::Reference);
-        let slow = self.detour();
+        let slow = self.slow_path();
         self.masm.load(B32, M::SCRATCH, Address::field(object, CLASS));
         let has_finalizer = Address::field(M::SCRATCH, offset_of!(ClassHeader, has_finalizer));
         self.masm.branch(Test::Memory(Condition::NotEqual, W32, has_finalizer, Imm(0)), slow.entry);
         self.discard(1);
-        self.rejoin(slow, Work::Call);
+        self.rejoin(slow, SlowAction::Call);
     }
 
     fn identity_hash(&mut self) {
         let slot = self.top(Kind::Reference);
         let object = self.fetch(slot, Kind::Reference);
         let hash = self.temporary(Kind::Int);
-        let slow = self.detour();
+        let slow = self.slow_path();
         if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, object), slow.entry);
         }
@@ -179,17 +179,17 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.branch(Test::is_zero(W32, hash), slow.entry);
         self.discard(1);
         self.push(Kind::Int, hash);
-        self.rejoin(slow, Work::Call);
+        self.rejoin(slow, SlowAction::Call);
     }
 
     fn check_index(&mut self, signature: Signature) {
         let index = self.fetch(signature.first, Kind::Int);
         let length = self.operand(signature.first + 1, Kind::Int);
-        let slow = self.detour();
+        let slow = self.slow_path();
         self.masm.branch(Test::Compare(Condition::Less, W32, index, Imm(0)), slow.entry);
         self.masm.branch(Test::Compare(Condition::GreaterOrEqual, W32, index, length), slow.entry);
         self.discard(2);
-        self.rejoin(slow, Work::Call);
+        self.rejoin(slow, SlowAction::Call);
     }
 
     fn pop_char_address(&mut self) -> Address {

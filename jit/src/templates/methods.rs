@@ -36,7 +36,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.lock_frame();
         }
         if !self.scope.is_static {
-            self.model.learn(self.scope.base, Facts::NON_NULL);
+            self.model.set_facts(self.scope.base, Facts::NON_NULL);
         }
     }
 

@@ -8,7 +8,7 @@ use rvm_abi::layout::object::{CONTENDED, LOCKED, REENTERED, STATUS};
 use rvm_classfile::Kind;
 
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
+use crate::compiler::cold::SlowAction;
 use crate::masm::Condition::{Above, BelowOrEqual, Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
@@ -30,10 +30,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     fn monitor(&mut self, emit: fn(&mut Self, Reg, [Reg; 3], Label)) {
         let object = self.fetch_non_null(self.top(Kind::Reference));
         let temporaries = std::array::from_fn(|_| self.temporary(Kind::Long));
-        let slow = self.detour();
+        let slow = self.slow_path();
         emit(self, object, temporaries, slow.entry);
         self.discard(1);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 
     pub fn lock(&mut self, object: Reg, [top, status, entry]: [Reg; 3], slow: Label) {

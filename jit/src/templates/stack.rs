@@ -4,7 +4,7 @@ use rvm_classfile::{Constant, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::model::Locals;
-use crate::compiler::value::{Place, Slot, Value};
+use crate::compiler::value::{Location, SlotIndex, Value};
 use crate::compiler::values::slots;
 use crate::masm::{Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
@@ -33,15 +33,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    fn local(&self, index: u16) -> Slot {
-        self.scope.base + Slot::from(index)
+    fn local(&self, index: u16) -> SlotIndex {
+        self.scope.base + SlotIndex::from(index)
     }
 
     fn local_dies(&self) -> bool {
         self.scope.plan.dies_at(self.bci)
     }
 
-    /// The last read of a local hands its register to the stack, so `x = x + y` works in place.
+    /// The last read of a local hands its register to the stack, so `x = x + y` works in location.
     pub fn load_local(&mut self, kind: Kind, index: u16) {
         let slot = self.local(index);
         if self.local_dies() || index >= Locals::TRACKED {
@@ -53,11 +53,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Gives the value in `from`, which dies, to the higher slot `to`.
-    fn move_up(&mut self, to: Slot, from: Slot, kind: Kind) {
+    fn move_up(&mut self, to: SlotIndex, from: SlotIndex, kind: Kind) {
         if self.model.lowest_alias(from).is_none() {
             return self.transfer(to, from, kind);
         }
-        self.model.set(Value::new(to, kind, Place::Alias(from)).with_facts(self.model.facts(from)));
+        self.model.set(Value::new(to, kind, Location::Alias(from)).with_facts(self.model.facts(from)));
         self.release(from);
     }
 
@@ -76,7 +76,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.discard(slots(kind));
     }
 
-    fn store_for_handlers(&mut self, slot: Slot) {
+    fn store_for_handlers(&mut self, slot: SlotIndex) {
         if self.handler_live.contains(slot) {
             self.store(slot);
         }
@@ -89,15 +89,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let old = self.operand(slot, Kind::Int);
         self.release(slot);
-        let place = match old {
-            Operand::Imm(old) => Place::Bits((old as i32).wrapping_add(amount.into()).into()),
+        let location = match old {
+            Operand::Imm(old) => Location::Bits((old as i32).wrapping_add(amount.into()).into()),
             Operand::Reg(src) => {
                 let dst = self.destination(Kind::Int, &[old]);
                 self.masm.binary(Binary::Add, Width::W32, dst, src, Operand::Imm(amount.into()));
-                Place::Register(dst)
+                Location::Register(dst)
             }
         };
-        self.model.set(Value::new(slot, Kind::Int, place));
+        self.model.set(Value::new(slot, Kind::Int, location));
         self.store_for_handlers(slot);
         if index >= Locals::TRACKED {
             self.store(slot);
@@ -105,7 +105,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    pub fn duplicate(&mut self, count: Slot) {
+    pub fn duplicate(&mut self, count: SlotIndex) {
         let first = self.model.top - count;
         let mut slot = first;
         while slot < first + count {
@@ -113,7 +113,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             match kind {
                 Some(kind) => self.push_copy(slot, kind),
                 None => {
-                    self.write(self.slot_address(self.model.top), Value::new(slot, Kind::Long, Place::Memory));
+                    self.write(self.slot_address(self.model.top), Value::new(slot, Kind::Long, Location::Memory));
                     self.model.top += 1;
                 }
             }
@@ -122,7 +122,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Replaces the top `count` slots by those at the given distances from the deepest.
-    pub fn shuffle(&mut self, count: Slot, order: &[u8]) {
+    pub fn shuffle(&mut self, count: SlotIndex, order: &[u8]) {
         let first = self.model.top - count;
         let mut items = [Item::SecondHalf; 4];
         let mut slot = first;
@@ -130,7 +130,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             let value = self.model.get(slot);
             items[(slot - first) as usize] = match value {
                 Some(value) if value.is_lazy() && (value.root() == slot || value.root() < first) => Item::Known(value),
-                Some(value) => Item::Known(value.with_place(Place::Register(self.fetch(slot, value.kind())))),
+                Some(value) => Item::Known(value.with_location(Location::Register(self.fetch(slot, value.kind())))),
                 None => {
                     let bits = self.temporary(Kind::Long);
                     self.masm.load(Scalar::B64, bits, self.slot_address(slot));
@@ -142,7 +142,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.discard(count);
         for &index in order {
             match items[usize::from(index)] {
-                Item::Known(value) => self.push_value(value.kind(), value.place(), value.facts()),
+                Item::Known(value) => self.push_value(value.kind(), value.location(), value.facts()),
                 Item::Unknown(bits) => {
                     self.masm.store(Scalar::B64, self.slot_address(self.model.top), bits.into());
                     self.model.top += 1;

@@ -7,9 +7,9 @@ use rvm_abi::layout::object::CLASS;
 use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::stops::Fault;
-use crate::compiler::value::{Facts, Place, Slot};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::safepoints::Fault;
+use crate::compiler::value::{Facts, Location, SlotIndex};
 use crate::host::{ClassId, TypeTest};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
@@ -46,7 +46,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return;
         }
         let probe = self.probe_top(test);
-        let slow = matches!(test, TypeTest::Other { .. }).then(|| self.detour());
+        let slow = matches!(test, TypeTest::Other { .. }).then(|| self.slow_path());
         let failed = match slow {
             Some(slow) => slow.entry,
             None => self.trap(Fault::ClassCast { object: probe.object, class }),
@@ -58,14 +58,14 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.branch_on_subtype(probe, false, failed);
         self.masm.bind(passed);
         if let Some(slow) = slow {
-            self.rejoin(slow, Work::Step);
+            self.rejoin(slow, SlowAction::Step);
         } else if let TypeTest::Exact(class) = test {
-            self.model.learn(slot, facts.with_class(class));
+            self.model.set_facts(slot, facts.with_class(class));
         }
     }
 
     /// For a receiver that is not null.
-    pub fn check_implements(&mut self, receiver: Slot, class: ClassId, hash: u32) {
+    pub fn check_implements(&mut self, receiver: SlotIndex, class: ClassId, hash: u32) {
         let object = self.fetch(receiver, Kind::Reference);
         let temporary = self.temporary(Kind::Int);
         let failed = self.trap(Fault::ClassCast { object, class });
@@ -86,16 +86,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             && let Some((Instruction::If(relation @ (Relation::Eq | Relation::Ne), target), next)) = self.following()
         {
             let taken_if_instance = relation == Relation::Ne;
-            let learnt = self.learnable(slot, taken_if_instance);
+            let proven = self.proves_non_null(slot, taken_if_instance);
             self.discard(1);
             self.next_bci = next;
-            return self.branch_by(learnt, target, |cx, when, label| {
+            return self.branch_by(proven, target, |cx, when, label| {
                 cx.branch_on_instance(probe, facts.non_null(), when == taken_if_instance, label);
             });
         }
         let result = self.temporary(Kind::Int);
         let done = self.masm.near_label();
-        let slow = is_other.then(|| self.detour());
+        let slow = is_other.then(|| self.slow_path());
         self.masm.constant(result, 0);
         self.masm.branch(Test::is_zero(W64, probe.object), done);
         if let TypeTest::Other { ancestor, .. } = test {
@@ -113,20 +113,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.constant(result, 1);
         self.masm.bind(done);
         self.discard(1);
-        self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
+        self.push_value(Kind::Int, Location::Register(result), Facts::BOOLEAN);
         if let Some(slow) = slow {
-            self.rejoin(slow, Work::Step);
+            self.rejoin(slow, SlowAction::Step);
         }
     }
 
     /// Testing null never resolves the class, so a site that sees only null stays unresolved. It handles null inline.
     fn unresolved_test(&mut self, gives_boolean: bool) {
-        if self.is_bound_to_unwind() {
+        if self.always_unwinds() {
             return self.unresolved();
         }
         let object = self.fetch(self.top(Kind::Reference), Kind::Reference);
         let result = gives_boolean.then(|| self.temporary(Kind::Int));
-        let slow = self.detour();
+        let slow = self.slow_path();
         self.masm.branch(Test::is_zero(W64, object).negated(), slow.entry);
         if let Some(result) = result {
             self.masm.constant(result, 0);
@@ -135,7 +135,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         match self.scope.caller {
             Some(_) => self.resumptions.push(slow),
-            None => self.rejoin(slow, Work::StepUnresolved),
+            None => self.rejoin(slow, SlowAction::StepUnresolved),
         }
     }
 

@@ -28,11 +28,11 @@ impl Floats for X64 {
             if matches!(op, FloatBinary::Add | FloatBinary::Multiply) {
                 (lhs, rhs) = (rhs, lhs);
             } else {
-                self.place(XMM15, rhs);
+                self.move_if_needed(XMM15, rhs);
                 rhs = XMM15;
             }
         }
-        self.place(dst, lhs);
+        self.move_if_needed(dst, lhs);
         match op {
             FloatBinary::Add => scalar!(self, width; addss | addsd Rx(dst), Rx(rhs)),
             FloatBinary::Subtract => scalar!(self, width; subss | subsd Rx(dst), Rx(rhs)),
@@ -44,7 +44,7 @@ impl Floats for X64 {
     fn float_unary(&mut self, op: FloatUnary, width: Width, dst: Reg, src: Reg) {
         let sign = 1 << (width.bits() - 1);
         // Working in place also keeps these from waiting for whatever `dst` held.
-        self.place(dst, src);
+        self.move_if_needed(dst, src);
         match op {
             FloatUnary::Negate => {
                 self.constant(XMM15, sign);
@@ -62,9 +62,9 @@ impl Floats for X64 {
     }
 
     fn fused_multiply_add(&mut self, width: Width, dst: Reg, a: Reg, b: Reg, c: Reg) {
-        self.place(XMM15, c);
+        self.move_if_needed(XMM15, c);
         scalar!(self, width; vfmadd231ss | vfmadd231sd xmm15, Rx(a), Rx(b));
-        self.place(dst, XMM15);
+        self.move_if_needed(dst, XMM15);
     }
 
     fn compare_floats(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Reg, if_nan: i32) {
@@ -82,7 +82,7 @@ impl Floats for X64 {
         if !dst.is_float() {
             self.truncate(to, dst, from, src);
         } else if src.is_float() {
-            self.place(dst, src);
+            self.move_if_needed(dst, src);
             scalar!(self, from; cvtss2sd | cvtsd2ss Rx(dst), Rx(dst));
         } else {
             self.constant(dst, 0);

@@ -66,13 +66,13 @@ impl X64 {
     /// Puts `lhs` in `dst`, and returns where the other operand then is.
     fn accumulate(&mut self, op: Binary, dst: Reg, lhs: Reg, rhs: Operand) -> Operand {
         if rhs != dst.into() || lhs == dst {
-            self.place(dst, lhs);
+            self.move_if_needed(dst, lhs);
             rhs
         } else if op.is_commutative() {
             lhs.into()
         } else {
-            self.place(RCX, dst);
-            self.place(dst, lhs);
+            self.move_if_needed(RCX, dst);
+            self.move_if_needed(dst, lhs);
             RCX.into()
         }
     }
@@ -115,7 +115,7 @@ impl X64 {
     fn shift(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, distance: Operand) {
         macro_rules! by {
             ($($distance:tt)*) => {{
-                self.place(dst, lhs);
+                self.move_if_needed(dst, lhs);
                 match op {
                     Binary::ShiftLeft => sized!(self, width; shl R(dst), $($distance)*),
                     Binary::ShiftRight => sized!(self, width; sar R(dst), $($distance)*),
@@ -132,7 +132,7 @@ impl X64 {
                 (Binary::ShiftRight, true) => sized!(self, width; sarx R(dst), R(lhs), R(distance)),
                 (Binary::UnsignedShiftRight, true) => sized!(self, width; shrx R(dst), R(lhs), R(distance)),
                 _ => {
-                    self.place(RCX, distance);
+                    self.move_if_needed(RCX, distance);
                     by!(cl);
                 }
             },
@@ -142,8 +142,8 @@ impl X64 {
     /// The operations that work in `rdx:rax`. `rdx` may hold a value, which is saved in the red zone.
     fn double_width(&mut self, op: Binary, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         let rhs = self.in_register(rhs);
-        self.place(RCX, rhs);
-        self.place(RAX, lhs);
+        self.move_if_needed(RCX, rhs);
+        self.move_if_needed(RAX, lhs);
         if dst != RDX {
             asm!(self; mov [rsp - 8], rdx);
         }
@@ -161,7 +161,7 @@ impl X64 {
                 Width::W64 => asm!(self; =>ordinary; cqo; idiv rcx; =>done),
             }
         }
-        self.place(dst, if op == Binary::Divide { RAX } else { RDX });
+        self.move_if_needed(dst, if op == Binary::Divide { RAX } else { RDX });
         if dst != RDX {
             asm!(self; mov rdx, [rsp - 8]);
         }
@@ -216,15 +216,15 @@ impl Integers for X64 {
     fn unary(&mut self, op: Unary, width: Width, dst: Reg, src: Reg) {
         match op {
             Unary::Negate => {
-                self.place(dst, src);
+                self.move_if_needed(dst, src);
                 sized!(self, width; neg R(dst));
             }
             Unary::Abs => {
-                self.place(dst, src);
+                self.move_if_needed(dst, src);
                 sized!(self, width; mov R(RCX), R(src); neg R(RCX); cmovns R(dst), R(RCX));
             }
             Unary::ReverseBytes => {
-                self.place(dst, src);
+                self.move_if_needed(dst, src);
                 sized!(self, width; bswap R(dst));
             }
             Unary::CountOnes => sized!(self, width; popcnt R(dst), R(src)),
@@ -240,7 +240,7 @@ impl Integers for X64 {
             Scalar::I16 => asm!(self; movsx Rd(dst), Rw(src)),
             Scalar::U16 => asm!(self; movzx Rd(dst), Rw(src)),
             Scalar::B32 => asm!(self; movsxd Rq(dst), Rd(src)),
-            Scalar::B64 => self.place(dst, src),
+            Scalar::B64 => self.move_if_needed(dst, src),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
 
 impl X64 {
     /// A 64-bit copy, unless there is nothing to do.
-    pub(super) fn place(&mut self, dst: Reg, src: Reg) {
+    pub(super) fn move_if_needed(&mut self, dst: Reg, src: Reg) {
         if dst != src {
             self.copy(Width::W64, dst, src);
         }

@@ -6,7 +6,7 @@ use rvm_classfile::Kind;
 
 use super::Compilation;
 use super::cold::Cold;
-use super::value::Slot;
+use super::value::SlotIndex;
 use super::values::{Flush, slots, width};
 use crate::host::ClassId;
 use crate::masm::{Address, Label, MacroAssembler, Operand, Reg, Scalar, Test, Width};
@@ -21,7 +21,7 @@ pub enum Fault {
 }
 
 /// Code that throws one kind of trap, at the position in `SCRATCH`, for any site in one scope and region.
-pub struct Thrower {
+pub struct SharedTrap {
     key: (u32, u16, Trap),
     label: Label,
 }
@@ -56,8 +56,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn call_at_safepoint(&mut self, kind: Stop, call: impl FnOnce(&mut Self)) {
         self.record_position(kind);
         self.as_own_frame(call);
-        let catcher = self.catcher();
-        self.masm.branch_if_threw(catcher);
+        let landing_pad = self.landing_pad();
+        self.masm.branch_if_threw(landing_pad);
     }
 
     pub fn call_helper(&mut self, helper: Helper, argument: u32) {
@@ -67,20 +67,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         });
     }
 
-    pub fn stack_depth(&self) -> Slot {
+    pub fn stack_depth(&self) -> SlotIndex {
         self.model.top - self.scope.stack_base()
     }
 
     /// Has the VM perform the current instruction.
     pub fn step(&mut self, helper: Helper, flush: Flush) {
         let (popped, pushed) = self.current_instruction().stack_effect(self.host.pool(self.scope.method));
-        for operand in self.model.top - Slot::from(popped)..self.model.top {
+        for operand in self.model.top - SlotIndex::from(popped)..self.model.top {
             self.store(operand);
         }
         self.flush(flush);
         self.call_helper(helper, self.stack_depth());
         self.discard(popped.into());
-        self.model.top += Slot::from(pushed);
+        self.model.top += SlotIndex::from(pushed);
     }
 
     /// Pushes what the call just made has returned.
@@ -95,12 +95,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Compiles an instruction that has never run, and so is not resolved.
     pub fn unresolved(&mut self) {
-        if self.is_bound_to_unwind() {
+        if self.always_unwinds() {
             self.resume_in_interpreter();
         } else if self.scope.caller.is_some() {
-            let detour = self.detour();
-            self.masm.jump(detour.entry);
-            self.resumptions.push(detour);
+            let slow = self.slow_path();
+            self.masm.jump(slow.entry);
+            self.resumptions.push(slow);
         } else {
             return self.step(Helper::StepUnresolved, Flush::Everything);
         }
@@ -109,7 +109,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Whether the current block ends by throwing out of its method. The interpreter can then finish the frame
     /// cheaply, and control never comes back to this code.
-    pub fn is_bound_to_unwind(&self) -> bool {
+    pub fn always_unwinds(&self) -> bool {
         self.cold && (self.scope.caller.is_some() || self.region == 0)
     }
 
@@ -136,18 +136,18 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.branch(test, trap);
     }
 
-    pub fn check_non_null(&mut self, slot: Slot) {
+    pub fn check_non_null(&mut self, slot: SlotIndex) {
         if !self.model.facts(slot).non_null() {
             self.fetch_non_null(slot);
         }
     }
 
-    pub fn fetch_non_null(&mut self, slot: Slot) -> Reg {
+    pub fn fetch_non_null(&mut self, slot: SlotIndex) -> Reg {
         let reg = self.fetch(slot, Kind::Reference);
         let facts = self.model.facts(slot);
         if !facts.non_null() {
             self.trap_if(Test::is_zero(Width::W64, reg), Fault::NullPointer);
-            self.model.learn(slot, facts.with_non_null(true));
+            self.model.set_facts(slot, facts.with_non_null(true));
         }
         reg
     }
@@ -166,18 +166,18 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let trap = self.load_details(fault);
         self.masm.constant(M::SCRATCH, Position::compiled(self.bci, Stop::Throwing).0.into());
         let key = (self.scope.index, self.region, trap);
-        if let Some(thrower) = self.throwers.iter().rev().take(RECENT).find(|thrower| thrower.key == key) {
-            return self.masm.jump(thrower.label);
+        if let Some(shared) = self.shared_traps.iter().rev().take(RECENT).find(|shared| shared.key == key) {
+            return self.masm.jump(shared.label);
         }
         let label = self.masm.label();
-        self.throwers.push(Thrower { key, label });
+        self.shared_traps.push(SharedTrap { key, label });
         self.masm.bind(label);
         if self.scope.caller.is_some() {
             self.record_position(Stop::Throwing);
         }
         self.as_own_frame(|cx| cx.masm.call_stub(cx.stubs.trap(trap)));
-        let catcher = self.catcher();
-        self.masm.jump(catcher);
+        let landing_pad = self.landing_pad();
+        self.masm.jump(landing_pad);
     }
 
     fn load_details(&mut self, fault: Fault) -> Trap {
