@@ -2,6 +2,7 @@
 //!
 //! They extend `Object`, have no stack maps and are never verified. Branches go forwards, with an empty stack.
 
+use crate::file::bytes::put;
 use crate::file::pool::tag;
 use crate::{BinaryOp, ConstantPool, Instruction, InvokeKind, Kind, access, descriptor};
 
@@ -149,7 +150,9 @@ impl ClassWriter {
     }
 
     pub fn emit_all<'a>(&mut self, instructions: impl IntoIterator<Item = Instruction<'a>>) {
-        instructions.into_iter().for_each(|instruction| self.emit(instruction));
+        for instruction in instructions {
+            self.emit(instruction);
+        }
     }
 
     /// Emits a conditional branch, ignoring the target that it names.
@@ -167,7 +170,8 @@ impl ClassWriter {
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        let (object, code_name) = (self.class(b"java/lang/Object"), self.utf8(b"Code"));
+        let object = self.class(b"java/lang/Object");
+        let code_name = self.utf8(b"Code");
         let mut file = self.bytes;
         file[HEADER.len() - 2..HEADER.len()].copy_from_slice(&(self.offsets.len() as u16).to_be_bytes());
         put(&mut file, &[self.access, Self::THIS_CLASS, object, self.interfaces.len() as u16]);
@@ -182,6 +186,7 @@ impl ClassWriter {
             put(&mut file, &[u16::from(!code.is_empty())]);
             if !code.is_empty() {
                 let length = code.len() as u16;
+                // Each 32-bit length is written as two halves. The fixed fields of `Code` take 12 bytes.
                 put(&mut file, &[code_name, 0, length + 12, max_stack, max_locals, 0, length]);
                 file.extend(code);
                 put(&mut file, &[0, 0]);
@@ -222,10 +227,6 @@ impl ClassWriter {
         put(&mut self.bytes, fields);
         self.offsets.len() as u16 - 1
     }
-}
-
-fn put(bytes: &mut Vec<u8>, values: &[u16]) {
-    bytes.extend(values.iter().flat_map(|value| value.to_be_bytes()));
 }
 
 #[cfg(test)]

@@ -144,7 +144,9 @@ fn read<const CHECKED: bool>(bytecode: &[u8], bci: u16) -> Result<(Instruction<'
         0xBA => Invoke(InvokeKind::Dynamic, (reader.u32()? >> 16) as u16),
         0xBB => New(reader.u16()?),
         0xBC => {
-            NewArray(*NEW_ARRAY_TYPES.get(usize::from(reader.u8()?.wrapping_sub(4))).ok_or(DecodeError::ArrayType)?)
+            // The type codes start at 4.
+            let index = usize::from(reader.u8()?.wrapping_sub(4));
+            NewArray(*NEW_ARRAY_TYPES.get(index).ok_or(DecodeError::ArrayType)?)
         }
         0xBD => NewReferenceArray(reader.u16()?),
         0xBE => ArrayLength,
@@ -193,7 +195,9 @@ fn switch<const CHECKED: bool>(bytecode: &[u8], bci: u16) -> Result<(Switch<'_>,
     };
     let switch = Switch { rows: reader.take(size)?, low, bci, default, is_table };
     if CHECKED {
-        switch.offsets().try_for_each(|(_, offset)| target::<true>(bytecode, bci, offset).map(drop))?;
+        for (_, offset) in switch.offsets() {
+            target::<true>(bytecode, bci, offset)?;
+        }
         if !switch.offsets().is_sorted_by(|a, b| a.0 < b.0) {
             return Err(DecodeError::Switch);
         }

@@ -11,7 +11,7 @@ pub(crate) enum Effect {
     Shuffle(Shuffle),
 }
 
-/// A rearrangement of slots that is blind to their contents.
+/// A rearrangement of slots that does not depend on their contents.
 #[derive(Clone, Copy)]
 pub(crate) struct Shuffle {
     pub popped: u8,

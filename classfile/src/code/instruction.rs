@@ -107,6 +107,13 @@ impl Instruction<'_> {
         }
     }
 
+    /// Whether the instruction is a branch, a switch or a `jsr`.
+    #[inline]
+    pub(crate) fn has_targets(&self) -> bool {
+        use Instruction::*;
+        matches!(self, If(..) | IfCompare(..) | IfNull(..) | IfSame(..) | Goto(_) | Jsr(_) | Switch(_))
+    }
+
     /// Visits each branch target, once for every time the instruction names it.
     #[inline]
     pub fn for_each_target(&self, mut visit: impl FnMut(u16)) {
@@ -171,13 +178,26 @@ impl Condition {
     /// The condition that holds exactly when this one does not.
     #[inline]
     pub const fn negated(self) -> Self {
-        [Self::Ne, Self::Eq, Self::Ge, Self::Lt, Self::Le, Self::Gt][self as usize]
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Ge => Self::Lt,
+            Self::Gt => Self::Le,
+            Self::Le => Self::Gt,
+        }
     }
 
     /// The same test with its operands exchanged.
     #[inline]
     pub const fn swapped(self) -> Self {
-        [Self::Eq, Self::Ne, Self::Gt, Self::Le, Self::Lt, Self::Ge][self as usize]
+        match self {
+            Self::Eq | Self::Ne => self,
+            Self::Lt => Self::Gt,
+            Self::Ge => Self::Le,
+            Self::Gt => Self::Lt,
+            Self::Le => Self::Ge,
+        }
     }
 }
 

@@ -47,8 +47,11 @@ impl<'a> Code<'a> {
     #[inline]
     pub(crate) fn try_parse(data: &'a [u8]) -> Result<Self, Truncated> {
         let mut reader = Reader::new(data);
-        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
-        let (bytecode, handlers) = (reader.take(length as usize)?, reader.table()?);
+        let max_stack = reader.u16()?;
+        let max_locals = reader.u16()?;
+        let length = reader.u32()?;
+        let bytecode = reader.take(length as usize)?;
+        let handlers = reader.table()?;
         Ok(Code { max_stack, max_locals, bytecode, handlers, attributes: reader.rest() })
     }
 
@@ -128,8 +131,10 @@ impl<'a> Iterator for Instructions<'a> {
         if usize::from(self.next) >= self.bytecode.len() {
             return None;
         }
-        let (instruction, end) = Instruction::decode(self.bytecode, self.next);
-        Some((std::mem::replace(&mut self.next, end), instruction))
+        let bci = self.next;
+        let (instruction, next) = Instruction::decode(self.bytecode, bci);
+        self.next = next;
+        Some((bci, instruction))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{Body, ConstantPool, FieldType, Instruction, InvokeKind, Kind, Outlin
 
 /// How many fields and arrays a description goes back through.
 const MAX_DETAIL: u8 = 5;
-/// Indices nest without using up detail, so the size of a description needs its own bound.
+/// Nested array indices do not count towards `MAX_DETAIL`, so the size of a description needs its own bound.
 const MAX_TERMS: u8 = 200;
 
 /// Says what the instruction at `bci` of verified code could not do, and what was null. `None` if it cannot raise the
@@ -93,6 +93,7 @@ fn trace(body: &Body, goal: u16) -> HashMap<u16, Use> {
             break;
         }
         match instruction.effect(body.pool) {
+            // A cast leaves its operand's source unchanged.
             _ if matches!(instruction, Instruction::CheckCast(_)) => {}
             Effect::Shuffle(shuffle) => shuffle.apply(&mut sources.stack),
             Effect::Compute(_, result) => {
@@ -106,7 +107,11 @@ fn trace(body: &Body, goal: u16) -> HashMap<u16, Use> {
         let mut flow_to = |target, mut sources: Sources| {
             if let Some(other) = pending.get(&target) {
                 sources.written |= other.written;
-                sources.stack.iter_mut().zip(&other.stack).filter(|(a, b)| a != b).for_each(|(slot, _)| *slot = None);
+                for (source, other) in sources.stack.iter_mut().zip(&other.stack) {
+                    if source != other {
+                        *source = None;
+                    }
+                }
             }
             if !uses.contains_key(&target) {
                 pending.insert(target, sources);
@@ -133,7 +138,8 @@ impl<'a> Describer<'a> {
             return None;
         }
         self.terms += 1;
-        let (pool, &Use { operands, written }) = (self.body.pool, self.uses.get(&bci)?);
+        let pool = self.body.pool;
+        let &Use { operands, written } = self.uses.get(&bci)?;
         let source = operands[position]?;
         let instruction = Instruction::decode(self.body.code.bytecode, source).0;
         let mut part = |position, detail| self.operand(source, position, detail).map(|(_, text)| text);
@@ -149,7 +155,11 @@ impl<'a> Describer<'a> {
             }
             Instruction::GetStatic(index) => qualified_name(pool, index),
             Instruction::GetField(index) => {
-                part(0, detail - 1).map_or(String::new(), |holder| holder + ".") + &display(pool.member_name(index))
+                let name = display(pool.member_name(index));
+                match part(0, detail - 1) {
+                    Some(holder) => format!("{holder}.{name}"),
+                    None => name.into_owned(),
+                }
             }
             Instruction::Invoke(kind, index) if kind != InvokeKind::Dynamic => method_name(pool, index),
             _ => return None,
@@ -162,15 +172,16 @@ impl<'a> Describer<'a> {
         if let Some((name, _)) = body.code.local_variable(body.pool, slot, bci) {
             return display(name).into_owned();
         }
-        let mut end = 0;
-        let argument = body.arguments().position(|kind| {
-            end += kind.slots();
-            slot < end
-        });
-        match argument.filter(|_| is_unwritten).map(|position| position + usize::from(body.is_static)) {
-            Some(0) => "this".into(),
-            Some(number) => format!("<parameter{number}>"),
-            None => format!("<local{slot}>"),
+        if is_unwritten {
+            // Parameters are numbered from 1, and the receiver is 0.
+            let mut end = 0;
+            for (number, kind) in (usize::from(body.is_static)..).zip(body.arguments()) {
+                end += kind.slots();
+                if slot < end {
+                    return if number == 0 { "this".into() } else { format!("<parameter{number}>") };
+                }
+            }
         }
+        format!("<local{slot}>")
     }
 }

@@ -1,10 +1,10 @@
 //! Typed readers over the data of attributes (JVMS §4.7). Numbers in the results are constant-pool indices.
 //!
-//! The format check vouches for every attribute here except annotations, which are read as far as they make sense.
+//! The format check has validated every attribute here except annotations, which are read up to their first error.
 
 use classfile_parser::attribute_info::{exceptions_attribute_parser, method_parameters_attribute_parser};
 
-use super::bytes::{Reader, Truncated, u16_at};
+use super::bytes::{Reader, u16_at};
 use super::{Attributes, ConstantPool};
 
 const CHECKED: &str = "the attribute passed the format check";
@@ -89,13 +89,15 @@ pub struct RecordComponent<'a> {
 pub fn record_components<'a>(pool: ConstantPool<'a>, data: &'a [u8]) -> Vec<RecordComponent<'a>> {
     let mut reader = Reader::new(data);
     let count = reader.u16().expect(CHECKED);
-    let mut component = || -> Result<_, Truncated> {
-        let (name, descriptor) = (reader.u16()?, reader.u16()?);
+    let mut components = Vec::with_capacity(count.into());
+    for _ in 0..count {
+        let name = reader.u16().expect(CHECKED);
+        let descriptor = reader.u16().expect(CHECKED);
         let attributes = Attributes::new(pool, reader.rest());
-        super::skip_attributes(&mut reader)?;
-        Ok(RecordComponent { name, descriptor, attributes })
-    };
-    (0..count).map(|_| component().expect(CHECKED)).collect()
+        super::skip_attributes(&mut reader).expect(CHECKED);
+        components.push(RecordComponent { name, descriptor, attributes });
+    }
+    components
 }
 
 /// The descriptors of the top-level annotations in `RuntimeVisibleAnnotations`.
@@ -110,6 +112,7 @@ pub fn annotation_types<'a>(pool: ConstantPool<'a>, data: &'a [u8]) -> impl Iter
 
 /// Steps over an annotation's `named` values, or an array's unnamed ones.
 fn skip_elements(reader: &mut Reader, named: bool, depth: u8) -> Option<()> {
+    // Giving up at 255 levels of nesting bounds the recursion.
     let depth = depth.checked_add(1)?;
     for _ in 0..reader.u16().ok()? {
         reader.take(if named { 2 } else { 0 }).ok()?;

@@ -1,4 +1,4 @@
-//! Big-endian reads: a cursor for untrusted bytes, and plain loads for checked ones.
+//! Big-endian numbers: a cursor for untrusted bytes, plain loads for checked ones, and a writer.
 
 /// The input ended early.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,8 @@ impl<'a> Reader<'a> {
     /// An attribute's name index and data.
     #[inline]
     pub fn attribute(&mut self) -> Result<(u16, &'a [u8]), Truncated> {
-        let (name, length) = (self.u16()?, self.u32()?);
+        let name = self.u16()?;
+        let length = self.u32()?;
         Ok((name, self.take(length as usize)?))
     }
 }
@@ -92,4 +93,8 @@ pub(crate) fn i32_at(bytes: &[u8], at: usize) -> i32 {
 #[inline]
 pub(crate) fn array_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes[at..at + N].try_into().expect("the slice has N bytes")
+}
+
+pub(crate) fn put(bytes: &mut Vec<u8>, values: &[u16]) {
+    bytes.extend(values.iter().flat_map(|value| value.to_be_bytes()));
 }

@@ -84,7 +84,9 @@ impl<'a> ClassFile<'a> {
     fn normalize_flags(&mut self) {
         let pool = ConstantPool::new(self.bytes, &self.offsets);
         self.access = access::of_class(self.access, self.major_version) & (access::CLASS_FLAGS | access::MODULE);
-        self.fields.iter_mut().for_each(|field| field.access &= access::FIELD_FLAGS);
+        for field in &mut self.fields {
+            field.access &= access::FIELD_FLAGS;
+        }
         for method in &mut self.methods {
             method.access &= access::METHOD_FLAGS;
             if pool.checked_utf8(method.name) == Some(b"<clinit>") {

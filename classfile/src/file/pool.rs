@@ -93,8 +93,10 @@ impl<'a> ConstantPool<'a> {
         let at = self.offset(index) + 1;
         let text = || self.checked_utf8(self.first(index));
         let pair = |index| {
-            self.tag(index).filter(|&tag| tag == tag::NAME_AND_TYPE)?;
-            self.checked_utf8(self.first(index)).zip(self.checked_utf8(self.second(index)))
+            if self.tag(index)? != tag::NAME_AND_TYPE {
+                return None;
+            }
+            Some((self.checked_utf8(self.first(index))?, self.checked_utf8(self.second(index))?))
         };
         Some(match tag {
             tag::UTF8 => Constant::Utf8(self.utf8(index)),
@@ -110,7 +112,8 @@ impl<'a> ConstantPool<'a> {
             tag::METHOD_HANDLE => Constant::MethodHandle { kind: self.bytes[at], member: u16_at(self.bytes, at + 1) },
             tag::NAME_AND_TYPE => pair(index).map(|(name, descriptor)| Constant::NameAndType(name, descriptor))?,
             _ => {
-                let (first, (name, descriptor)) = (self.first(index), pair(self.second(index))?);
+                let first = self.first(index);
+                let (name, descriptor) = pair(self.second(index))?;
                 let member = MemberRef { class: first, name, descriptor, interface: tag == tag::INTERFACE_METHOD };
                 match tag {
                     tag::FIELD => Constant::Field(member),
@@ -233,8 +236,8 @@ impl<'a> Attributes<'a> {
     /// and goes unchecked, so it is not found.
     #[inline]
     pub fn get(mut self, name: &[u8]) -> Option<&'a [u8]> {
-        self.find_map(|(found, data)| (found == name).then_some(data))
-            .filter(|_| self.pool.major_version() >= version::of_attribute(name))
+        let (_, data) = self.find(|&(found, _)| found == name)?;
+        (self.pool.major_version() >= version::of_attribute(name)).then_some(data)
     }
 
     /// The data of every attribute called `name`.

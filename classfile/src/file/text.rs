@@ -30,18 +30,23 @@ pub fn from_utf16(units: &[u16]) -> Vec<u8> {
 
 /// The text for a message, with lone surrogates replaced.
 pub fn display(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf16_lossy(&to_utf16(bytes)).into(), Cow::Borrowed)
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => Cow::Owned(String::from_utf16_lossy(&to_utf16(bytes))),
+    }
 }
 
 /// Whether `bytes` is well formed. Only old class files may spell a character with more bytes than it needs.
 #[inline]
 pub(crate) fn is_valid(mut bytes: &[u8], allow_overlong: bool) -> bool {
+    // Nearly all text is ASCII without a zero. Folding without an early exit lets this scan vectorise.
     if bytes.iter().fold(true, |plain, &byte| plain & (byte as i8 > 0)) {
         return true;
     }
-    while let Some((_, length)) =
-        decode(bytes).filter(|&(unit, length)| allow_overlong || length == encoded_length(unit))
-    {
+    while let Some((unit, length)) = decode(bytes) {
+        if !allow_overlong && length != encoded_length(unit) {
+            return false;
+        }
         bytes = &bytes[length..];
     }
     bytes.is_empty()

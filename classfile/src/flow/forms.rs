@@ -27,19 +27,16 @@ impl Form {
     fn of(opcode: u8) -> Self {
         // This operand is valid for every instruction that has a form.
         let bytes = [opcode, 4, 0, 0, 0];
-        let Some((instruction, length)) = Instruction::try_decode(&bytes, 0).ok().filter(|_| opcode != opcode::WIDE)
-        else {
+        let Ok((instruction, length)) = Instruction::try_decode(&bytes, 0) else { return Self::DECODED };
+        let is_monitor = matches!(instruction, Instruction::MonitorEnter | Instruction::MonitorExit);
+        if opcode == opcode::WIDE || is_monitor || instruction.has_targets() || !instruction.falls_through() {
             return Self::DECODED;
-        };
-        let mut is_plain = instruction.falls_through();
-        instruction.for_each_target(|_| is_plain = false);
+        }
         let plain = Self { length: length as u8, ..Self::DECODED };
-        match (instruction, Access::of(0, &instruction)) {
-            _ if !is_plain => Self::DECODED,
-            (Instruction::MonitorEnter | Instruction::MonitorExit, _) => Self::DECODED,
-            (_, None) => Self { calls: matches!(instruction, Instruction::Invoke(..)), ..plain },
-            (_, Some(access)) if length == 1 => Self { accesses: true, access, ..plain },
-            (_, Some(access)) => {
+        match Access::of(0, &instruction) {
+            None => Self { calls: matches!(instruction, Instruction::Invoke(..)), ..plain },
+            Some(access) if length == 1 => Self { accesses: true, access, ..plain },
+            Some(access) => {
                 Self { accesses: true, operand_mask: u8::MAX, access: Access { slot: 0, ..access }, ..plain }
             }
         }

@@ -81,7 +81,7 @@ enum Way {
     Throw,
 }
 
-/// It keeps its buffers from one method to the next.
+/// The graph of the method last analysed. It keeps its buffers from one method to the next.
 #[derive(Clone, Default)]
 pub struct Graph {
     blocks: Vec<Block>,
@@ -105,7 +105,8 @@ pub struct Graph {
 
 impl Graph {
     pub fn analyse(&mut self, code: &Code) {
-        (self.has_loops, self.has_monitors) = (false, false);
+        self.has_loops = false;
+        self.has_monitors = false;
         self.scan(code);
         self.add_blocks(code.bytecode.len());
         if code.handlers().len() > 0 {
@@ -220,7 +221,11 @@ impl Graph {
                 bounds.insert(target.into());
             }
         }
-        code.handlers().flat_map(|row| [row.start, row.end, row.handler]).for_each(|bci| bounds.insert(bci.into()));
+        for row in code.handlers() {
+            bounds.insert(row.start.into());
+            bounds.insert(row.end.into());
+            bounds.insert(row.handler.into());
+        }
         bounds.insert(bytecode.len());
         bounds.remove(0);
     }
@@ -240,10 +245,12 @@ impl Graph {
 
         self.nodes.clear();
         self.successors.clear();
-        let (mut exits, mut accesses) = (self.exits.iter().peekable(), 0..0);
+        let mut exits = self.exits.iter().peekable();
+        let mut accesses = 0..0;
         for block in &mut self.blocks {
             self.bounds.remove(block.end.into());
-            let (first, mut falls) = (self.successors.len() as u32, true);
+            let first = self.successors.len() as u32;
+            let mut falls = true;
             let mut lead_to = |bci: u16| {
                 // Unreachable code may run off the end.
                 if let Some(&successor) = self.owners.get(usize::from(bci)) {
@@ -251,7 +258,8 @@ impl Graph {
                 }
             };
             while let Some(exit) = exits.next_if(|exit| exit.end == block.end) {
-                (block.ends_by_throwing, falls) = (matches!(exit.way, Way::Throw), false);
+                block.ends_by_throwing = matches!(exit.way, Way::Throw);
+                falls = false;
                 if let Way::To(target) = exit.way {
                     lead_to(target);
                 }
@@ -304,11 +312,17 @@ impl Graph {
             }
             let successor = self.successors[*next as usize] as usize;
             *next += 1;
-            let (source_end, block) = (self.blocks.get(node).map(|block| block.end), &mut self.blocks[successor]);
+            // A region has no block, and so no end.
+            let source_end = self.blocks.get(node).map(|block| block.end);
+            let block = &mut self.blocks[successor];
             block.handler_entry |= source_end.is_none();
             block.predecessors += u32::from(source_end.is_some());
-            if let Some(end) = source_end.filter(|&end| block.start < end) {
-                (self.has_loops, block.loop_header, block.loop_end) = (true, true, block.loop_end.max(end));
+            if let Some(end) = source_end
+                && block.start < end
+            {
+                self.has_loops = true;
+                block.loop_header = true;
+                block.loop_end = block.loop_end.max(end);
             }
             self.enter(successor);
         }
@@ -316,13 +330,15 @@ impl Graph {
 
     #[inline]
     fn enter(&mut self, block: usize) {
-        if std::mem::replace(&mut self.blocks[block].reachable, true) {
+        if self.blocks[block].reachable {
             return;
         }
+        self.blocks[block].reachable = true;
         self.path.push((block as u32, self.nodes[block].successors.start));
         if let Some(region) = self.region(block)
-            && !std::mem::replace(&mut self.nodes[region].seen, true)
+            && !self.nodes[region].seen
         {
+            self.nodes[region].seen = true;
             self.path.push((region as u32, self.nodes[region].successors.start));
         }
     }

@@ -29,14 +29,18 @@ impl Kinds {
             slots: Vec::with_capacity(graph.post_order().len() * (locals.count + 1)),
         };
         let mut frame = Frame::with_capacity(locals.count + usize::from(body.code.max_stack));
-        body.arguments().for_each(|kind| push(&mut frame, kind));
+        for kind in body.arguments() {
+            push(&mut frame, kind);
+        }
         frame.resize(locals.count, None);
         kinds.merge(0, &frame);
         let mut thrown = Frame::new();
         while kinds.entries.iter().any(|entry| entry.changed) {
             for node in graph.post_order().rev() {
                 let (successors, region) = (graph.successors(node), graph.region(node));
-                if !std::mem::take(&mut kinds.entries[node].changed) || successors.len() == 0 && region.is_none() {
+                let has_changed = std::mem::take(&mut kinds.entries[node].changed);
+                let leads_nowhere = successors.len() == 0 && region.is_none();
+                if !has_changed || leads_nowhere {
                     continue;
                 }
                 frame.clear();
@@ -51,7 +55,9 @@ impl Kinds {
                     }
                     run(body, locals, block.start..block.end, &mut frame);
                 }
-                successors.for_each(|successor| kinds.merge(successor, &frame));
+                for successor in successors {
+                    kinds.merge(successor, &frame);
+                }
             }
         }
         kinds
@@ -96,8 +102,8 @@ fn weaken_by_stores(body: &Body, graph: &Graph, locals: &Locals, block: usize, f
 pub(super) fn run(body: &Body, locals: &Locals, range: Range<u16>, frame: &mut Frame) {
     let mut bci = range.start;
     while bci < range.end {
-        let instruction;
-        (instruction, bci) = Instruction::decode(body.code.bytecode, bci);
+        let (instruction, next) = Instruction::decode(body.code.bytecode, bci);
+        bci = next;
         if let Instruction::Store(kind, slot) = instruction
             && let Some(number) = locals.number(slot)
         {
@@ -108,7 +114,9 @@ pub(super) fn run(body: &Body, locals: &Locals, range: Range<u16>, frame: &mut F
             Effect::Shuffle(shuffle) => shuffle.apply(frame),
             Effect::Compute(popped, result) => {
                 frame.truncate(frame.len() - usize::from(popped));
-                result.into_iter().for_each(|kind| push(frame, kind));
+                if let Some(kind) = result {
+                    push(frame, kind);
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ impl Touch {
     }
 }
 
-/// It keeps its buffer from one method to the next.
+/// The live locals of the method last analysed. It keeps its buffer from one method to the next.
 #[derive(Clone, Default)]
 pub struct Liveness {
     entries: Vec<u64>,
@@ -33,13 +33,17 @@ impl Liveness {
     pub fn analyse(&mut self, graph: &Graph, touch: impl Fn(&Access) -> Touch) {
         self.entries.clear();
         self.entries.resize(graph.node_count(), 0);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        loop {
+            let mut changed = false;
             for node in graph.post_order() {
                 let live = self.before(graph, node, graph.accesses(node), &touch);
-                changed |= std::mem::replace(&mut self.entries[node], live) != live;
+                changed |= self.entries[node] != live;
+                self.entries[node] = live;
             }
-            changed &= !graph.runs_forwards();
+            // Without loops or handlers, one pass reaches the fixed point.
+            if !changed || graph.runs_forwards() {
+                return;
+            }
         }
     }
 

@@ -38,7 +38,7 @@ impl Locals {
         first..first + usize::from(access.kind.slots())
     }
 
-    /// What `access` does to the numbers from 64 times `word`.
+    /// What `access` does to the 64 numbers that start at `64 * word`.
     #[inline]
     pub(super) fn touch(&self, access: &Access, word: usize) -> Touch {
         let bit = |number: usize| u64::from(number / 64 == word) << (number % 64);

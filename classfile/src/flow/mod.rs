@@ -61,7 +61,8 @@ impl Flow {
 
     /// The [`HeldReferences`] before the reachable instruction at `bci`, and on entry to its handlers.
     pub fn held_references_at(&self, body: &Body, bci: u16) -> (u64, u64) {
-        let (mut held, block) = (HeldReferences::default(), self.graph.block_at(bci));
+        let block = self.graph.block_at(bci);
+        let mut held = HeldReferences::default();
         held.analyse(&self.graph, body);
         let earlier = self.graph.accesses(block).iter().take_while(|access| access.bci < bci);
         (earlier.fold(held.on_entry(block), HeldReferences::after), held.in_handlers(&self.graph, block))
@@ -76,9 +77,10 @@ impl Flow {
         kinds::run(body, locals, graph.blocks()[block].start..bci, &mut frame);
         let accesses = graph.accesses(block);
         let rest = &accesses[accesses.partition_point(|access| access.bci < bci)..];
-        let words = self.liveness.iter().enumerate();
-        let live: Vec<u64> =
-            words.map(|(word, live)| live.before(graph, block, rest, |access| locals.touch(access, word))).collect();
+        let mut live = Vec::with_capacity(self.liveness.len());
+        for (word, liveness) in self.liveness.iter().enumerate() {
+            live.push(liveness.before(graph, block, rest, |access| locals.touch(access, word)));
+        }
         let has = |word: u64, number: usize| word >> (number % 64) & 1 == 1;
         FrameState {
             locals: locals.spread(|number| frame[number]),

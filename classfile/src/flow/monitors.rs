@@ -85,8 +85,13 @@ impl Analysis<'_> {
                 }
             }
             Instruction::MonitorEnter => state.enter(bci)?,
-            Instruction::MonitorExit if state.held.pop()? != state.slots.pop()? => return None,
-            Instruction::MonitorExit => {}
+            Instruction::MonitorExit => {
+                let newest = state.held.pop()?;
+                let object = state.slots.pop()?;
+                if object != newest {
+                    return None;
+                }
+            }
             _ => match instruction.effect(self.body.pool) {
                 Effect::Shuffle(shuffle) => {
                     state.name(state.slots.len() - 1, bci);
@@ -98,9 +103,7 @@ impl Analysis<'_> {
                 }
             },
         }
-        let mut outcome = Some(());
-        instruction.for_each_target(|target| outcome = outcome.and_then(|()| self.merge(target, state)));
-        outcome
+        instruction.try_for_each_target(|target| self.merge(target, state).ok_or(())).ok()
     }
 
     fn throw(&mut self, bci: u16, state: &State) -> Option<()> {

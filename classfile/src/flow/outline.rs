@@ -68,15 +68,16 @@ fn is_monitor(instruction: &Instruction) -> bool {
     matches!(instruction, Instruction::MonitorEnter | Instruction::MonitorExit)
 }
 
-/// Whether control reaches the method's exit without a branch or a monitor. Finding out needs no descriptor.
+/// Whether control reaches the method's exit without a branch or a monitor. This reads no descriptor.
 fn is_straight(bytecode: &[u8]) -> bool {
     let mut bci = 0;
     loop {
         let (instruction, next) = Instruction::decode(bytecode, bci);
-        let mut branches = is_monitor(&instruction);
-        instruction.for_each_target(|_| branches = true);
-        if branches || !instruction.falls_through() {
-            return !branches;
+        if is_monitor(&instruction) || instruction.has_targets() {
+            return false;
+        }
+        if !instruction.falls_through() {
+            return true;
         }
         bci = next;
     }

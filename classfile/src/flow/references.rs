@@ -28,17 +28,26 @@ impl HeldReferences {
                     held = Self::after(held, access);
                     throughout &= held;
                 }
-                let successors = graph.successors(node).map(|successor| (successor, held));
-                for (next, held) in successors.chain(graph.region(node).map(|region| (region, throughout))) {
-                    has_changed |= self.entries[next] & !held != 0;
-                    self.entries[next] &= held;
+                for successor in graph.successors(node) {
+                    has_changed |= self.intersect(successor, held);
+                }
+                if let Some(region) = graph.region(node) {
+                    has_changed |= self.intersect(region, throughout);
                 }
             }
             has_changed &= !graph.runs_forwards();
         }
     }
 
-    /// Makes every answer "none".
+    /// Keeps only `held` on entry to `node`, and tells whether that removed any local.
+    #[inline]
+    fn intersect(&mut self, node: usize, held: u64) -> bool {
+        let before = self.entries[node];
+        self.entries[node] &= held;
+        self.entries[node] != before
+    }
+
+    /// Makes every query return the empty set.
     pub fn clear(&mut self) {
         self.entries.clear();
     }

@@ -160,7 +160,10 @@ impl<'a> Checker<'a> {
     }
 
     fn classes(&self, data: &mut Reader, purpose: &str) -> Checked {
-        data.indices()?.try_for_each(|index| self.expect(index, tag::CLASS, purpose))
+        for index in data.indices()? {
+            self.expect(index, tag::CLASS, purpose)?;
+        }
+        Ok(())
     }
 
     fn constant_value(&self, index: u16, descriptor: &[u8]) -> Checked {

@@ -35,8 +35,10 @@ impl<'a> Checker<'a> {
                 }
                 b"LocalVariableTable" => checker.variables(&code, data, false, &mut variables)?,
                 b"LocalVariableTypeTable" => checker.variables(&code, data, true, &mut generic_variables)?,
-                b"StackMapTable" if std::mem::replace(&mut has_stack_maps, true) => {
-                    malformed!("Multiple StackMapTable attributes")
+                b"StackMapTable" if has_stack_maps => malformed!("Multiple StackMapTable attributes"),
+                b"StackMapTable" => {
+                    has_stack_maps = true;
+                    data.skip_rest();
                 }
                 _ => data.skip_rest(),
             }
@@ -75,7 +77,7 @@ impl<'a> Checker<'a> {
             if code.max_locals.saturating_sub(slot) < slots {
                 malformed!("Invalid index {slot} in a local variable table");
             }
-            keys.push([start, length, name, slot].into_iter().fold(0, |key, part| key << 16 | u64::from(part)));
+            keys.push(u64::from(start) << 48 | u64::from(length) << 32 | u64::from(name) << 16 | u64::from(slot));
         }
         Ok(())
     }

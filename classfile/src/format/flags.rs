@@ -41,7 +41,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn method_flags(&self, name: &[u8], flags: u16) -> Checked {
-        let strict = STRICT & !self.since(version::JAVA_17, STRICT);
+        let strict = if self.version < version::JAVA_17 { STRICT } else { 0 };
         let not_with_abstract = FINAL | NATIVE | PRIVATE | STATIC | self.since(version::JAVA_5, SYNCHRONIZED | strict);
         let abstract_is_legal = flags & ABSTRACT == 0 || flags & not_with_abstract == 0;
         let legal = match (name, self.is_interface()) {

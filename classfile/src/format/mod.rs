@@ -80,8 +80,12 @@ impl<'a> Checker<'a> {
         self.class_flags(class.access)?;
         self.constants()?;
         self.supertypes()?;
-        class.fields.iter().try_for_each(|field| self.field(field))?;
-        class.methods.iter().try_for_each(|method| self.method(method))?;
+        for field in &class.fields {
+            self.field(field)?;
+        }
+        for method in &class.methods {
+            self.method(method)?;
+        }
         self.distinct(&class.fields, "field")?;
         self.distinct(&class.methods, "method")?;
         self.attributes_at(class.attributes, Owner::Class)
@@ -135,9 +139,11 @@ impl<'a> Checker<'a> {
 
     fn distinct(&self, members: &[Member], sort: &str) -> Checked {
         let mut seen = HashSet::with_capacity_and_hasher(members.len(), Default::default());
-        let mut keys = members.iter().map(|member| (self.pool.utf8(member.name), self.pool.utf8(member.descriptor)));
-        if let Some((name, descriptor)) = keys.find(|&key| !seen.insert(key)) {
-            malformed!("Duplicate {sort} name \"{}\" with signature \"{}\"", display(name), display(descriptor));
+        for member in members {
+            let (name, descriptor) = (self.pool.utf8(member.name), self.pool.utf8(member.descriptor));
+            if !seen.insert((name, descriptor)) {
+                malformed!("Duplicate {sort} name \"{}\" with signature \"{}\"", display(name), display(descriptor));
+            }
         }
         Ok(())
     }

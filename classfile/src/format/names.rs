@@ -18,7 +18,13 @@ pub(super) enum Role {
 
 impl Role {
     fn title(self) -> &'static str {
-        ["class name", "field name", "method name", "field signature", "method signature"][self as usize]
+        match self {
+            Self::ClassName => "class name",
+            Self::FieldName => "field name",
+            Self::MethodName => "method name",
+            Self::FieldDescriptor => "field signature",
+            Self::MethodDescriptor => "method signature",
+        }
     }
 }
 
@@ -38,7 +44,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn method_signature(&mut self, name: u16, descriptor: u16) -> Checked<(&'a [u8], &'a [u8])> {
-        let (name, descriptor) = (self.name(name, Role::MethodName)?, self.name(descriptor, Role::MethodDescriptor)?);
+        let name = self.name(name, Role::MethodName)?;
+        let descriptor = self.name(descriptor, Role::MethodDescriptor)?;
         let legal = match name {
             b"<clinit>" if self.version >= version::JAVA_7 => descriptor == b"()V",
             [b'<', ..] => descriptor.ends_with(b"V"),
@@ -65,6 +72,7 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// Whether `name` is not empty and has no reserved byte. Folding without an early exit lets the scan vectorise.
 fn lacks(name: &[u8], is_reserved: impl Fn(u8) -> bool) -> bool {
     !name.is_empty() && !name.iter().fold(false, |found, &byte| found | is_reserved(byte))
 }

@@ -1,4 +1,5 @@
-//! Verification by type checking (JVMS §4.10.1): one pass, which holds each transfer of control to a declared frame.
+//! Verification by type checking (JVMS §4.10.1): one pass, which checks each transfer of control against a declared
+//! frame.
 
 use super::class::Class;
 use super::machine::mark;
@@ -41,12 +42,14 @@ pub(super) fn check(machine: &mut Machine) -> Verdict {
             // The specification allows it, but HotSpot does not.
             reject!("Bad instruction: an empty lookupswitch ends the code");
         }
-        if machine.execute(instruction)? && has_handlers && machine.locals_changed {
+        let constructed = machine.execute(instruction)?;
+        if constructed && has_handlers && machine.locals_changed {
             check_handlers(machine, &map, was_uninitialized)?;
             machine.locals_changed = true;
         }
         instruction.try_for_each_target(|target| check_transfer(machine, map.at(target)?))?;
-        (bci, falls_in) = (next, instruction.falls_through());
+        bci = next;
+        falls_in = instruction.falls_through();
     }
     if falls_in {
         reject!("Control flow falls through code end");

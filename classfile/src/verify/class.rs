@@ -21,7 +21,7 @@ pub(super) struct Class<'a> {
     pub rules: Rules,
     pub this: Type,
     pub parent: Option<Type>,
-    /// Absent when only control flow is wanted: every class is then `Object`, and born initialised.
+    /// Absent when only control flow is wanted: every class is then `Object`, and `new` makes an initialised one.
     pub linkage: Option<Linkage<'a>>,
     /// The slots of every decoded method descriptor.
     pub parameters: Vec<Type>,
@@ -70,7 +70,9 @@ impl<'a> Class<'a> {
         let mut class = Class { rules, linkage: Some(Linkage { file, hierarchy }), ..Class::erased(file.pool()) };
         class.names.reserve(class.pool.len() / 8);
         class.numbers.reserve(class.pool.len() / 8 + KNOWN_CLASSES.len());
-        KNOWN_CLASSES.into_iter().for_each(|name| _ = class.named(name.into()));
+        for name in KNOWN_CLASSES {
+            class.named(name.into());
+        }
         class.this = match hidden_name {
             Some(name) => class.type_at(file.this_class, |class| class.named(name.into())),
             None => class.class_at(file.this_class),

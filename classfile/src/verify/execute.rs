@@ -1,4 +1,4 @@
-//! The effect of each instruction on types (JVMS §4.10.1.9). Where control goes next is the driver's business.
+//! The effect of each instruction on types (JVMS §4.10.1.9). The caller handles control flow.
 
 use super::types::Type;
 use super::{Machine, Rules, Verdict, reject};
@@ -23,10 +23,13 @@ impl Machine<'_> {
             Ldc(index) | Ldc2(index) => self.push_constant(index)?,
             Load(kind, slot) => self.push(self.load(kind, slot)?)?,
             Store(kind, slot) => {
-                let value = match self.frame.stack.last() {
-                    _ if kind != Kind::Reference => self.pop(Type::of(kind))?,
-                    Some(top) if top.subroutine().is_some() => self.pop_slot()?,
-                    _ => self.pop_reference()?,
+                let is_return_address = || self.frame.stack.last().is_some_and(|top| top.subroutine().is_some());
+                let value = if kind != Kind::Reference {
+                    self.pop(Type::of(kind))?
+                } else if is_return_address() {
+                    self.pop_slot()?
+                } else {
+                    self.pop_reference()?
                 };
                 self.store(slot, value)?;
             }
@@ -54,9 +57,15 @@ impl Machine<'_> {
             Narrow(_) => self.compute(&[Kind::Int], Type::INT)?,
             Compare(kind, _) => self.compute(&[kind, kind], Type::INT)?,
             If(..) | Switch(_) => self.pop_kind(Kind::Int)?,
-            IfCompare(..) => (0..2).try_for_each(|_| self.pop_kind(Kind::Int))?,
+            IfCompare(..) => {
+                self.pop_kind(Kind::Int)?;
+                self.pop_kind(Kind::Int)?;
+            }
             IfNull(..) => _ = self.pop_reference()?,
-            IfSame(..) => (0..2).try_for_each(|_| self.pop_identity())?,
+            IfSame(..) => {
+                self.pop_identity()?;
+                self.pop_identity()?;
+            }
             MonitorEnter | MonitorExit => self.pop_identity()?,
             Jsr(_) | Ret(_) if self.class.rules == Rules::Checking => reject!("Bad instruction: jsr or ret"),
             Jsr(entry) => self.push(Type::return_address(entry))?,
@@ -89,7 +98,9 @@ impl Machine<'_> {
                 self.compute(&[Kind::Int], component.with_dimensions(component.dimensions() + 1))?;
             }
             NewMultiArray(index, dimensions) => {
-                (0..dimensions).try_for_each(|_| self.pop_kind(Kind::Int))?;
+                for _ in 0..dimensions {
+                    self.pop_kind(Kind::Int)?;
+                }
                 let array = self.class.class_at(index);
                 self.push(array)?;
             }
@@ -104,7 +115,9 @@ impl Machine<'_> {
     }
 
     fn compute(&mut self, operands: &[Kind], result: Type) -> Verdict {
-        operands.iter().rev().try_for_each(|&kind| self.pop_kind(kind))?;
+        for &kind in operands.iter().rev() {
+            self.pop_kind(kind)?;
+        }
         self.push(result)
     }
 
@@ -205,7 +218,8 @@ impl Machine<'_> {
             let owner = self.class.class_at(self.class.pool.first(index));
             match kind {
                 InvokeKind::Special if self.class.pool.member_name(index) == b"<init>" => {
-                    return self.construct(index, owner).map(|()| true);
+                    self.construct(index, owner)?;
+                    return Ok(true);
                 }
                 InvokeKind::Special => _ = self.pop(self.class.this)?,
                 InvokeKind::Interface => _ = self.pop(owner)?,
@@ -244,7 +258,10 @@ impl Machine<'_> {
         let frame = &mut self.frame;
         self.locals_changed |= frame.locals.contains(&object);
         for slots in [&mut frame.locals, &mut frame.stack] {
-            slots.iter_mut().for_each(|slot| *slot = if *slot == object { constructed } else { *slot });
+            for slot in slots {
+                // An unconditional store lets the loop vectorise.
+                *slot = if *slot == object { constructed } else { *slot };
+            }
         }
         self.class.charge((frame.locals.len() + frame.stack.len()) / 4)
     }

@@ -57,7 +57,7 @@ impl Nesting {
 struct Inference<'m, 'a> {
     machine: &'m mut Machine<'a>,
     locals: Locals,
-    /// Goes with the machine's frame.
+    /// The subroutines that are active at the machine's current instruction.
     active: Vec<Active>,
     found: Nesting,
     /// The joins whose state has changed since the code after them was last run.
@@ -94,7 +94,9 @@ fn find_joins(machine: &mut Machine) -> Verdict<HashMap<u16, Subroutine>> {
         Ok(())
     };
     join(machine, 0)?;
-    code.handlers().try_for_each(|row| join(machine, row.handler))?;
+    for row in code.handlers() {
+        join(machine, row.handler)?;
+    }
     for (bci, instruction) in code.instructions() {
         machine.bci = bci;
         instruction.try_for_each_target(|target| join(machine, target))?;
@@ -111,7 +113,9 @@ fn find_joins(machine: &mut Machine) -> Verdict<HashMap<u16, Subroutine>> {
 impl Inference<'_, '_> {
     /// Runs from the join at `bci` to the next join or unconditional transfer.
     fn run(&mut self, mut bci: u16) -> Verdict {
-        State { frame: self.machine.frame, active: self.active } = self.found.states[&bci].clone();
+        let State { frame, active } = self.found.states[&bci].clone();
+        self.machine.frame = frame;
+        self.active = active;
         self.machine.locals_changed = true;
         loop {
             self.machine.bci = bci;
@@ -150,7 +154,9 @@ impl Inference<'_, '_> {
         self.machine.class.charge(before.len())?;
         let constructed = self.machine.execute(instruction)?;
         if let Instruction::Store(kind, slot) = instruction {
-            (slot..slot + kind.slots()).for_each(|slot| self.note_write(slot.into()));
+            for written in slot..slot + kind.slots() {
+                self.note_write(written.into());
+            }
         }
         if constructed && self.machine.locals_changed {
             for (slot, old) in before.into_iter().enumerate() {
@@ -164,7 +170,9 @@ impl Inference<'_, '_> {
     }
 
     fn note_write(&mut self, slot: usize) {
-        self.active.iter_mut().for_each(|active| active.written.insert(slot));
+        for active in &mut self.active {
+            active.written.insert(slot);
+        }
         self.machine.locals_changed |= !self.active.is_empty();
     }
 
@@ -198,7 +206,9 @@ impl Inference<'_, '_> {
         self.forget_uninitialized();
         for (call, next) in calls {
             let Some(caller) = self.found.states.get(&call) else { continue };
-            written.zeroes().for_each(|slot| self.machine.frame.locals[slot] = caller.frame.locals[slot]);
+            for slot in written.zeroes() {
+                self.machine.frame.locals[slot] = caller.frame.locals[slot];
+            }
             self.flow_to(next)?;
         }
         Ok(())
@@ -207,7 +217,11 @@ impl Inference<'_, '_> {
     /// A new object cannot pass into or out of a subroutine before it is constructed.
     fn forget_uninitialized(&mut self) {
         let Frame { locals, stack, .. } = &mut self.machine.frame;
-        locals.iter_mut().chain(stack).filter(|slot| slot.allocation().is_some()).for_each(|slot| *slot = Type::TOP);
+        for slot in locals.iter_mut().chain(stack) {
+            if slot.allocation().is_some() {
+                *slot = Type::TOP;
+            }
+        }
     }
 
     fn flow_to_handlers(&mut self) -> Verdict {
@@ -251,10 +265,12 @@ impl Inference<'_, '_> {
                 if is_stack && merged == Type::TOP {
                     reject!("Mismatched stack types at branch target {target}");
                 }
-                changed |= std::mem::replace(old, merged) != merged;
+                changed |= *old != merged;
+                *old = merged;
             }
         }
-        if merge_active(&mut kept.active, &self.active) || changed {
+        changed |= merge_active(&mut kept.active, &self.active);
+        if changed {
             self.pending.insert(target);
         }
         Ok(())

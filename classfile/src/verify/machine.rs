@@ -24,7 +24,7 @@ pub(super) struct Machine<'a> {
     pub body: Body<'a>,
     /// [`Type::TOP`] for `void`.
     pub result: Type,
-    /// The instruction at work, which errors name.
+    /// The offset of the current instruction, for error messages.
     pub bci: u16,
     pub frame: Frame,
     /// Whether the locals have changed since the handlers last saw them.
@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn load(&self, kind: Kind, slot: u16) -> Verdict<Type> {
         let found = self.local(slot);
-        // Checking both halves here spares each store from looking at its neighbours.
+        // Both halves are checked here, so that a store need not invalidate its neighbours.
         let legal = match kind {
             Kind::Reference => found.is_object() || found.is_uninitialized(),
             _ => found == Type::of(kind) && (kind.slots() == 1 || self.local(slot + 1) == Type::HALF),
@@ -178,12 +178,14 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn store(&mut self, slot: u16, value: Type) -> Verdict {
-        let (slot, end) = (usize::from(slot), usize::from(slot) + 1 + usize::from(value.is_wide()));
+        let slot = usize::from(slot);
+        let end = slot + if value.is_wide() { 2 } else { 1 };
         if end > self.frame.locals.len() {
             self.class.charge((end - self.frame.locals.len()) / 8)?;
             self.frame.locals.resize(end, Type::TOP);
         }
         self.locals_changed |= self.frame.locals[slot] != value || value.is_wide();
+        // For a value of one slot, the second store overwrites the first.
         self.frame.locals[end - 1] = Type::HALF;
         self.frame.locals[slot] = value;
         Ok(())

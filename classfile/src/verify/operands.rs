@@ -136,13 +136,15 @@ impl Machine<'_> {
         let class = &mut self.class;
         let (member, this) = (class.pool.member(index), class.this);
         let owner = class.class_at(member.class);
-        let legal = class.linkage.is_none()
-            || match class.rules {
-                Rules::Checking => {
-                    class.is_self_or_direct_supertype(owner)? || class.is_assignable(this, owner)? && !member.interface
-                }
-                Rules::Inference => !owner.is_array() && class.is_subclass(this, owner)?,
-            };
+        if class.linkage.is_none() {
+            return Ok(());
+        }
+        let legal = match class.rules {
+            Rules::Checking => {
+                class.is_self_or_direct_supertype(owner)? || class.is_assignable(this, owner)? && !member.interface
+            }
+            Rules::Inference => !owner.is_array() && class.is_subclass(this, owner)?,
+        };
         if !legal {
             reject!(
                 "Bad invokespecial instruction: {} is not a superclass or direct superinterface",

@@ -50,7 +50,8 @@ impl StackMap {
         let Some(mut reader) = data.filter(|data| !data.is_empty()).map(Reader::new) else {
             return Ok(StackMap::default());
         };
-        let (count, first) = (usize::from(reader.u16()?), &machine.frame);
+        let count = usize::from(reader.u16()?);
+        let first = &machine.frame;
         let mut map = StackMap {
             entries: Vec::with_capacity(count),
             locals: Vec::with_capacity(first.locals.len() + reader.rest().len()),
@@ -65,7 +66,8 @@ impl StackMap {
             if bci >= machine.body.code.bytecode.len() || !machine.is_marked(bci, mark::BOUNDARY) {
                 reject!("StackMapTable error: bad offset {bci}");
             }
-            (entry.bci, earliest) = (bci as u16, bci + 1);
+            entry.bci = bci as u16;
+            earliest = bci + 1;
             map.entries.push(entry.clone());
         }
         if !reader.rest().is_empty() {
@@ -105,7 +107,8 @@ impl StackMap {
                 entry.locals.end = self.locals.len();
             }
             255 => {
-                let (start, count) = (self.locals.len(), reader.u16()?);
+                let start = self.locals.len();
+                let count = reader.u16()?;
                 entry.this_uninitialized = read_types(machine, reader, count, &mut self.locals)?;
                 entry.locals = start..self.locals.len();
             }
@@ -169,7 +172,7 @@ fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mu
         fits &= value.allocation().is_none_or(|bci| machine.is_marked(bci, mark::NEW));
         value.append_to(slots);
     }
-    // A list that cannot be read outranks this fault, from which version 50 recovers.
+    // This is reported last: version 50 falls back to inference after it, but not after an unreadable list.
     if !fits {
         return Err(machine.table_error("StackMapTable has a bad offset for Uninitialized"));
     }

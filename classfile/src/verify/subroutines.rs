@@ -11,7 +11,7 @@ use super::class::Class;
 use super::inference::{self, Nesting};
 use super::{Machine, Verdict, VerifyError, reject};
 use crate::code::opcode;
-use crate::file::bytes::Reader;
+use crate::file::bytes::{Reader, put};
 use crate::file::version;
 use crate::{Body, Handler, Instruction};
 
@@ -111,7 +111,9 @@ impl Inliner<'_> {
                 Copied::Jump(target) => pending.push(*target),
                 Copied::Same(targets) => {
                     pending.extend(targets);
-                    pending.extend(instruction.falls_through().then_some(CopyOffset { bci: next, ..source }));
+                    if instruction.falls_through() {
+                        pending.push(CopyOffset { bci: next, ..source });
+                    }
                 }
             }
             self.class.charge(code.handlers().len())?;
@@ -143,14 +145,15 @@ impl Inliner<'_> {
                 };
                 return self.copy_offset(calls[..depth].to_vec(), calls[depth].next).map(Copied::Jump);
             }
-            (instruction, _) => {
-                instruction.try_for_each_target(|bci| self.transfer(source, bci).map(|target| targets.push(target)))?
-            }
+            (instruction, _) => instruction.try_for_each_target(|bci| -> Verdict {
+                targets.push(self.transfer(source, bci)?);
+                Ok(())
+            })?,
         }
         Ok(Copied::Same(targets))
     }
 
-    /// Lays out the copies, or returns `None` if that takes `wide` jumps.
+    /// Lays out the copies. Returns `None` if a jump is out of range and `wide` is false.
     fn assemble(&self, wide: bool) -> Verdict<Option<(Vec<u8>, Offsets)>> {
         let mut out = Assembler { code: Vec::new(), links: Vec::new(), wide };
         let mut offsets = Offsets::new();
@@ -212,17 +215,18 @@ impl Inliner<'_> {
     /// The constant that names the method's `LineNumberTable`.
     fn line_table_name(&self) -> Option<u16> {
         let mut table = Reader::new(self.body.code.attributes);
-        let mut names = (0..table.u16().ok()?).map_while(|_| Some(table.attribute().ok()?.0));
-        names.find(|&name| self.body.pool.utf8(name) == b"LineNumberTable")
+        for _ in 0..table.u16().ok()? {
+            let (name, _) = table.attribute().ok()?;
+            if self.body.pool.utf8(name) == b"LineNumberTable" {
+                return Some(name);
+            }
+        }
+        None
     }
 }
 
 fn too_large() -> Box<VerifyError> {
     VerifyError::rejected(format_args!("Method exceeds 65535 bytes once its subroutines are inlined"))
-}
-
-fn put(data: &mut Vec<u8>, values: &[u16]) {
-    data.extend(values.iter().flat_map(|value| value.to_be_bytes()));
 }
 
 struct Assembler {

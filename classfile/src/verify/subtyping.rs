@@ -57,7 +57,7 @@ impl Class<'_> {
         if let Some(interface) = [old, new].into_iter().find(|side| side.is_array_interface()) {
             return Ok(interface);
         }
-        // An array of primitives is only an object.
+        // An array of primitives merges as `Object`, so `int[][]` counts as `Object[]`.
         let [old, new] = [old, new].map(|side| {
             if side.element().is_object() { side } else { Type::OBJECT.with_dimensions(side.dimensions() - 1) }
         });
@@ -98,11 +98,15 @@ impl Class<'_> {
     pub fn is_subclass(&mut self, class: Type, ancestor: Type) -> Verdict<bool> {
         self.charge(STEPS_PER_QUESTION)?;
         let start = if class == self.this { self.parent.unwrap_or(Type::OBJECT) } else { class };
-        if class == ancestor || start == ancestor || start == Type::OBJECT {
-            return Ok(class == ancestor || start == ancestor);
+        if class == ancestor || start == ancestor {
+            return Ok(true);
+        }
+        if start == Type::OBJECT {
+            return Ok(false);
         }
         let (name, ancestor) = (self.name(start), self.name(ancestor));
-        Ok(self.linkage.as_mut().map_or(Ok(false), |linkage| linkage.hierarchy.is_subclass(&name, &ancestor))?)
+        let Some(linkage) = &mut self.linkage else { return Ok(false) };
+        Ok(linkage.hierarchy.is_subclass(&name, &ancestor)?)
     }
 
     fn superclass(&mut self, class: Type) -> Verdict<Type> {
