@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, getrlimit};
 use rvm_abi::layout::map::CODE;
 
 use crate::coherence;
@@ -63,16 +65,10 @@ pub struct CodeSpace {
 impl CodeSpace {
     pub fn new() -> io::Result<Self> {
         // `ulimit -f` applies to a file in memory too.
-        if file_size_limit() < CODE.len() as u64 {
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < CODE.len() as u64) {
             return Self::anonymous();
         }
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"rvm-code".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // SAFETY: the descriptor is open, and nothing else owns it.
-        let file = unsafe { File::from_raw_fd(descriptor) };
+        let file = File::from(memfd_create(c"rvm-code", MemfdFlags::CLOEXEC)?);
         Self::map(libc::MAP_SHARED, file, CODE.start)
     }
 
@@ -86,6 +82,7 @@ impl CodeSpace {
         Ok(space)
     }
 
+    /// Calls `mmap` itself, because memmap2 cannot map at a fixed address.
     fn map(kind: libc::c_int, file: File, origin: usize) -> io::Result<Self> {
         let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, kind | libc::MAP_FIXED_NOREPLACE);
         let descriptor = if kind & libc::MAP_ANONYMOUS == 0 { file.as_raw_fd() } else { -1 };
@@ -167,13 +164,6 @@ impl CodeSpace {
         self.top = start + len;
         Some(start)
     }
-}
-
-fn file_size_limit() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: the call writes only `limit`.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &raw mut limit) };
-    limit.rlim_cur
 }
 
 impl Drop for CodeSpace {
