@@ -1,28 +1,34 @@
 //! Typed readers over the data of attributes (JVMS §4.7). Numbers in the results are constant-pool indices.
 //!
 //! The format check has validated every attribute here except annotations, which are read up to their first error.
+//! classfile-parser decodes each attribute whose layout it has a parser for; the others are read by hand.
 
-use classfile_parser::attribute_info::{exceptions_attribute_parser, method_parameters_attribute_parser};
+use classfile_parser::attribute_info::{
+    bootstrap_methods_attribute_parser, constant_value_attribute_parser, exceptions_attribute_parser,
+    method_parameters_attribute_parser,
+};
 
-use super::bytes::{Reader, u16_at};
+use super::bytes::{Reader, Truncated, u16_at};
 use super::{Attributes, ConstantPool};
 
 const CHECKED: &str = "the attribute passed the format check";
 
-/// The one index that `ConstantValue`, `NestHost`, `Signature` and `SourceFile` hold.
+/// The one index that `ConstantValue`, `NestHost`, `Signature` and `SourceFile` hold. All four have one layout.
 #[inline]
 pub fn index(data: &[u8]) -> u16 {
-    u16_at(data, 0)
+    let (_, attribute) = constant_value_attribute_parser(data).expect(CHECKED);
+    attribute.constant_value_index
 }
 
-/// The classes in `NestMembers` or `PermittedSubclasses`.
+/// The classes in `NestMembers` or `PermittedSubclasses`, which have the layout of `Exceptions`.
 pub fn class_list(data: &[u8]) -> Vec<u16> {
-    Reader::new(data).indices().expect(CHECKED).collect()
+    exceptions(data)
 }
 
 /// The classes in `Exceptions`.
 pub fn exceptions(data: &[u8]) -> Vec<u16> {
-    exceptions_attribute_parser(data).expect(CHECKED).1.exception_table
+    let (_, attribute) = exceptions_attribute_parser(data).expect(CHECKED);
+    attribute.exception_table
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,12 +37,27 @@ pub struct BootstrapMethod {
     pub arguments: Vec<u16>,
 }
 
-/// One row of `BootstrapMethods`. The rows before it are stepped over, not decoded.
+/// One row of `BootstrapMethods`.
 pub fn bootstrap_method(data: &[u8], index: u16) -> BootstrapMethod {
+    // The parser decodes a whole table, and allocates for each row. It is given a table of just the wanted row, so
+    // that linking a call site does not decode the rows of all the others.
     let mut reader = Reader::new(&data[2..]);
-    let mut rows = std::iter::from_fn(|| reader.u16().ok().zip(reader.indices().ok()));
-    let (handle, arguments) = rows.nth(index.into()).expect(CHECKED);
-    BootstrapMethod { handle, arguments: arguments.collect() }
+    for _ in 0..index {
+        take_bootstrap_row(&mut reader).expect(CHECKED);
+    }
+    let row = take_bootstrap_row(&mut reader).expect(CHECKED);
+    let table = [&1u16.to_be_bytes(), row].concat();
+    let (_, mut attribute) = bootstrap_methods_attribute_parser(&table).expect(CHECKED);
+    let method = attribute.bootstrap_methods.remove(0);
+    BootstrapMethod { handle: method.bootstrap_method_ref, arguments: method.bootstrap_arguments }
+}
+
+/// The bytes of the next row: a method handle, then a counted list of arguments.
+fn take_bootstrap_row<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8], Truncated> {
+    let start = reader.rest();
+    reader.u16()?;
+    let arguments = reader.table::<2>()?;
+    Ok(&start[..4 + 2 * arguments.len()])
 }
 
 /// A row of `MethodParameters`. Reflection, not the format check, validates `name`, which is 0 for none.

@@ -32,6 +32,24 @@ fn read_attributes(pool: ConstantPool, attributes: Attributes, of_class: bool) {
     if let Some(data) = attributes.get(b"Signature") {
         pool.utf8(attribute::index(data));
     }
+    if of_class && let Some(data) = attributes.get(b"SourceFile") {
+        pool.utf8(attribute::index(data));
+    }
+    if of_class && let Some(data) = attributes.get(b"NestHost") {
+        pool.class_name(attribute::index(data));
+    }
+    for name in [b"NestMembers".as_slice(), b"PermittedSubclasses"] {
+        if of_class && let Some(data) = attributes.get(name) {
+            for class in attribute::class_list(data) {
+                pool.class_name(class);
+            }
+        }
+    }
+    if of_class && let Some(data) = attributes.get(b"BootstrapMethods") {
+        for index in 0..u16::from_be_bytes([data[0], data[1]]) {
+            assert!(pool.get(attribute::bootstrap_method(data, index).handle).is_some());
+        }
+    }
     if of_class && let Some(data) = attributes.get(b"InnerClasses") {
         attribute::inner_classes(data).for_each(|row| _ = pool.class_name(row.inner));
     }
