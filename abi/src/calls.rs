@@ -41,19 +41,19 @@ pub enum Helper {
     /// Runs method `a`, whose arguments lie above the frame. The entry of every method that is not compiled,
     /// and the way out of a prologue or native stub whose stack check fails.
     Invoke,
-    /// Stops for a safepoint. Never throws.
+    /// Blocks while a safepoint is requested. Never throws.
     Poll,
     /// Performs the current instruction on the frame's operand stack, which is `a` slots deep, and leaves its
     /// result there. The slow path of field access, `ldc`, allocation, type tests, `aastore` and monitors.
     Step,
     /// As `Step`, for a site that was unresolved when compiled. The VM recompiles a method that does this
-    /// often, and may then take the frame over, so the frame must be the outermost one and hold every live
-    /// value, not just its references.
+    /// often, and may then finish the frame in the interpreter. So the frame must be the outermost one and
+    /// hold every live value, not just its references.
     StepUnresolved,
     /// Returns the method that the current call runs, given the arguments above the frame; fills the inline
-    /// cache, and adds an appendix argument if there is one. The stop is `Calling`.
+    /// cache, and adds an appendix argument if there is one. The safepoint is `Calling`.
     Select,
-    /// As `Select`, for a site that was unresolved when compiled. The stop is `Before` and the frame is as
+    /// As `Select`, for a site that was unresolved when compiled. The safepoint is `Before` and the frame is as
     /// for `StepUnresolved`; the helper itself copies the arguments from the operand stack, `a` slots deep.
     SelectUnresolved,
     /// Throws the [`Trap`] numbered `a`, with details in `b` and `c`.
@@ -62,7 +62,7 @@ pub enum Helper {
     /// pending; or throws if the frame has none.
     FindHandler,
     /// Finishes an inlined frame, which holds every live value, in the interpreter, and returns its result.
-    /// `a` is the method whose code it was inlined into. As with `StepUnresolved`, the VM may take that frame over.
+    /// `a` is the method whose code it was inlined into. As with `StepUnresolved`, the VM may finish that frame too.
     Resume,
     /// Finishes the outermost frame, which holds every live value, in the interpreter. Never returns to it.
     Abandon,

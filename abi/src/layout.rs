@@ -20,7 +20,7 @@ pub mod map {
     pub const HELPERS: usize = 0x1000_0000;
     /// The address of each [`NativeFn`](crate::calls::NativeFn), indexed by `MethodHeader::native`.
     pub const NATIVES: Range<usize> = 0x1000_0400..0x1001_0000;
-    /// Never written. It stands in for every interface method table that has no entry yet.
+    /// Never written. An interface method table that has no entry yet points here.
     pub const ZEROES: Range<usize> = 0x1001_0000..0x1020_0000;
     /// Classes, methods, inline caches, and the objects that never move: mirrors and constant cells.
     pub const METADATA: Range<usize> = 0x1020_0000..0x5000_0000;
@@ -108,7 +108,8 @@ impl FrameShape {
     }
 }
 
-/// Which references a stopped compiled frame vouches for. Dead locals are among them only if its method keeps those.
+/// Which references a compiled frame has in their slots at a safepoint. Dead locals are among them only if its method
+/// keeps dead references.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// The instruction has not begun: live locals and the whole operand stack are in their slots.
@@ -119,7 +120,7 @@ pub enum Stop {
     Throwing = 2,
 }
 
-/// Where a frame has stopped. An even value is the address of an interpreter instruction.
+/// The instruction that a frame is at. An even value is the address of an interpreter instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position(pub u32);
 

@@ -23,7 +23,8 @@ mod aarch64 {
 
     use rvm_abi::layout::map::{CODE, GRANULE};
 
-    /// Registers the process for `membarrier`. That takes microseconds while the process has one thread, and milliseconds afterwards.
+    /// Registers the process for `membarrier`. That takes microseconds while the process has one thread, and
+    /// milliseconds afterwards.
     pub fn prepare() {
         membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE);
     }
