@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, getrlimit};
 use rvm_abi::layout::map::CODE;
 
 use crate::coherence;
@@ -52,7 +54,7 @@ pub struct Installed {
 /// The owner of [`CODE`]. A process has at most one at a time.
 pub struct CodeSpace {
     file: File,
-    /// The address that the start of the file stands for.
+    /// The address that offset 0 of the file corresponds to.
     origin: usize,
     /// Everything from this address up is free.
     top: usize,
@@ -63,28 +65,24 @@ pub struct CodeSpace {
 impl CodeSpace {
     pub fn new() -> io::Result<Self> {
         // `ulimit -f` applies to a file in memory too.
-        if file_size_limit() < CODE.len() as u64 {
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < CODE.len() as u64) {
             return Self::anonymous();
         }
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"rvm-code".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // SAFETY: the descriptor is open, and nothing else owns it.
-        let file = unsafe { File::from_raw_fd(descriptor) };
+        let file = File::from(memfd_create(c"rvm-code", MemfdFlags::CLOEXEC)?);
         Self::map(libc::MAP_SHARED, file, CODE.start)
     }
 
     /// A space that no file backs, which is the only kind whose names Linux `perf` looks up in a map. Code is written
-    /// as a debugger would write it.
+    /// through `/proc/self/mem`, which ignores the protection of the mapping.
     pub fn anonymous() -> io::Result<Self> {
         let memory = File::options().write(true).open("/proc/self/mem")?;
         let space = Self::map(libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, memory, 0)?;
         // A kernel can be built to refuse this.
-        space.file.write_all_at(&[0], CODE.start as u64).map(|()| space)
+        space.file.write_all_at(&[0], CODE.start as u64)?;
+        Ok(space)
     }
 
+    /// Calls `mmap` itself, because memmap2 cannot map at a fixed address.
     fn map(kind: libc::c_int, file: File, origin: usize) -> io::Result<Self> {
         let (protection, flags) = (libc::PROT_READ | libc::PROT_EXEC, kind | libc::MAP_FIXED_NOREPLACE);
         let descriptor = if kind & libc::MAP_ANONYMOUS == 0 { file.as_raw_fd() } else { -1 };
@@ -105,13 +103,13 @@ impl CodeSpace {
             bytes.extend_from_slice(&compiled.code);
             bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), 0);
         }
-        let mut next = self.write(&bytes).ok()?;
-        let place = |compiled: &Compiled| {
-            let address = next;
-            next += padded(compiled);
-            Installed { address, len: compiled.code.len(), entry: address + compiled.entry as usize }
-        };
-        Some(batch.iter().map(place).collect())
+        let mut address = self.write(&bytes).ok()?;
+        let mut installed = Vec::with_capacity(batch.len());
+        for compiled in batch {
+            installed.push(Installed { address, len: compiled.code.len(), entry: address + compiled.entry as usize });
+            address += padded(compiled);
+        }
+        Some(installed)
     }
 
     /// Takes back installed code, which no thread may be running or about to run.
@@ -143,7 +141,10 @@ impl CodeSpace {
     pub fn write(&mut self, code: &[u8]) -> io::Result<usize> {
         let address = self.allocate(code.len().next_multiple_of(CODE_ALIGNMENT)).ok_or(io::ErrorKind::OutOfMemory)?;
         let offset = address - CODE.start;
-        self.file.write_all_at(code, (address - self.origin) as u64).inspect_err(|_| self.free(address, code.len()))?;
+        if let Err(error) = self.file.write_all_at(code, (address - self.origin) as u64) {
+            self.free(address, code.len());
+            return Err(error);
+        }
         coherence::publish(&self.contents()[offset..][..code.len()]);
         Ok(address)
     }
@@ -157,16 +158,12 @@ impl CodeSpace {
             return Some(start);
         }
         let start = self.top;
-        self.top = Some(start + len).filter(|&top| top <= CODE.end)?;
+        if start + len > CODE.end {
+            return None;
+        }
+        self.top = start + len;
         Some(start)
     }
-}
-
-fn file_size_limit() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: the call writes only `limit`.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &raw mut limit) };
-    limit.rlim_cur
 }
 
 impl Drop for CodeSpace {

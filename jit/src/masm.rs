@@ -6,6 +6,7 @@
 
 use dynasmrt::relocations::Relocation;
 
+use crate::bit_set::BitSet;
 pub use crate::buffer::{Buffer, Label, Reach};
 
 /// A general register, or from [`Reg::FIRST_FLOAT`] up a floating-point one.
@@ -26,12 +27,8 @@ impl Reg {
     }
 
     /// The members of a set, lowest first.
-    pub fn all(mut set: u64) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let reg = (set != 0).then(|| Self(set.trailing_zeros() as u8))?;
-            set &= set - 1;
-            Some(reg)
-        })
+    pub fn all(set: u64) -> impl Iterator<Item = Self> {
+        BitSet(set).map(|number| Self(number as u8))
     }
 }
 
@@ -179,7 +176,7 @@ impl Condition {
     }
 }
 
-/// What a conditional branch asks.
+/// The condition of a branch, with its operands.
 #[derive(Clone, Copy, Debug)]
 pub enum Test {
     Compare(Condition, Width, Reg, Operand),
@@ -395,7 +392,7 @@ pub trait Floats {
     fn float_unary(&mut self, op: FloatUnary, width: Width, dst: Reg, src: Reg);
     /// `a * b + c`, rounded once. Needs `has_extensions`.
     fn fused_multiply_add(&mut self, width: Width, dst: Reg, a: Reg, b: Reg, c: Reg);
-    /// `fcmpl` and its kin: `if_nan` is -1 or 1.
+    /// `fcmpl`, `fcmpg`, `dcmpl` and `dcmpg`: `if_nan` is -1 or 1.
     fn compare_floats(&mut self, width: Width, dst: Reg, lhs: Reg, rhs: Reg, if_nan: i32);
     /// Java's conversion between two numeric types, of which at least one is in a floating-point register.
     fn convert(&mut self, to: Width, dst: Reg, from: Width, src: Reg);

@@ -136,13 +136,15 @@ impl Machine<'_> {
         let class = &mut self.class;
         let (member, this) = (class.pool.member(index), class.this);
         let owner = class.class_at(member.class);
-        let legal = class.linkage.is_none()
-            || match class.rules {
-                Rules::Checking => {
-                    class.is_self_or_direct_supertype(owner)? || class.is_assignable(this, owner)? && !member.interface
-                }
-                Rules::Inference => !owner.is_array() && class.is_subclass(this, owner)?,
-            };
+        if class.linkage.is_none() {
+            return Ok(());
+        }
+        let legal = match class.rules {
+            Rules::Checking => {
+                class.is_self_or_direct_supertype(owner)? || class.is_assignable(this, owner)? && !member.interface
+            }
+            Rules::Inference => !owner.is_array() && class.is_subclass(this, owner)?,
+        };
         if !legal {
             reject!(
                 "Bad invokespecial instruction: {} is not a superclass or direct superinterface",
@@ -159,7 +161,7 @@ impl Machine<'_> {
         for row in handlers {
             self.bci = row.handler;
             if ![row.start, row.end, row.handler].into_iter().all(|bci| self.is_marked(bci, mark::BOUNDARY)) {
-                return Err(self.misfit("Illegal exception table range or handler"));
+                return Err(self.table_error("Illegal exception table range or handler"));
             }
             self.marks[usize::from(row.start)] |= mark::RANGE_EDGE;
             self.marks[usize::from(row.end)] |= mark::RANGE_EDGE;

@@ -50,7 +50,8 @@ impl StackMap {
         let Some(mut reader) = data.filter(|data| !data.is_empty()).map(Reader::new) else {
             return Ok(StackMap::default());
         };
-        let (count, first) = (usize::from(reader.u16()?), &machine.frame);
+        let count = usize::from(reader.u16()?);
+        let first = &machine.frame;
         let mut map = StackMap {
             entries: Vec::with_capacity(count),
             locals: Vec::with_capacity(first.locals.len() + reader.rest().len()),
@@ -65,7 +66,8 @@ impl StackMap {
             if bci >= machine.body.code.bytecode.len() || !machine.is_marked(bci, mark::BOUNDARY) {
                 reject!("StackMapTable error: bad offset {bci}");
             }
-            (entry.bci, earliest) = (bci as u16, bci + 1);
+            entry.bci = bci as u16;
+            earliest = bci + 1;
             map.entries.push(entry.clone());
         }
         if !reader.rest().is_empty() {
@@ -88,7 +90,7 @@ impl StackMap {
                     let last = entry
                         .locals
                         .next_back()
-                        .ok_or_else(|| machine.misfit("StackMapTable chops too many locals"))?;
+                        .ok_or_else(|| machine.table_error("StackMapTable chops too many locals"))?;
                     entry.locals.end -= usize::from(self.locals[last] == Type::HALF);
                 }
                 machine.class.charge(entry.locals.len() / 8)?;
@@ -105,14 +107,15 @@ impl StackMap {
                 entry.locals.end = self.locals.len();
             }
             255 => {
-                let (start, count) = (self.locals.len(), reader.u16()?);
+                let start = self.locals.len();
+                let count = reader.u16()?;
                 entry.this_uninitialized = read_types(machine, reader, count, &mut self.locals)?;
                 entry.locals = start..self.locals.len();
             }
             _ => {}
         }
         if entry.locals.len() > machine.body.code.max_locals.into() {
-            return Err(machine.misfit("StackMapTable frame exceeds max_locals"));
+            return Err(machine.table_error("StackMapTable frame exceeds max_locals"));
         }
         let operands = match form {
             64..=127 | 247 => 1,
@@ -123,7 +126,7 @@ impl StackMap {
         entry.this_uninitialized |= read_types(machine, reader, operands, &mut self.stacks)?;
         entry.stack = start..self.stacks.len();
         if entry.stack.len() > machine.body.code.max_stack.into() {
-            return Err(machine.misfit("StackMapTable frame exceeds max_stack"));
+            return Err(machine.table_error("StackMapTable frame exceeds max_stack"));
         }
         Ok(delta)
     }
@@ -169,9 +172,9 @@ fn read_types(machine: &mut Machine, reader: &mut Reader, count: u16, slots: &mu
         fits &= value.allocation().is_none_or(|bci| machine.is_marked(bci, mark::NEW));
         value.append_to(slots);
     }
-    // A list that cannot be read outranks this fault, from which version 50 recovers.
+    // This is reported last: version 50 falls back to inference after it, but not after an unreadable list.
     if !fits {
-        return Err(machine.misfit("StackMapTable has a bad offset for Uninitialized"));
+        return Err(machine.table_error("StackMapTable has a bad offset for Uninitialized"));
     }
     Ok(this_uninitialized)
 }

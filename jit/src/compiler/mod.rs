@@ -1,7 +1,7 @@
 //! The compiler's one emitting pass, and the bookkeeping that templates rely on.
 //!
 //! Blocks are translated in bytecode order, against a [`Model`] of where each slot's value is. The frame in
-//! memory is brought up to date only at stops, and rare paths are emitted last.
+//! memory is brought up to date only at safepoints, and rare paths are emitted last.
 
 pub(crate) mod callees;
 pub(crate) mod cold;
@@ -10,8 +10,8 @@ mod loop_plan;
 pub(crate) mod loops;
 pub(crate) mod model;
 pub(crate) mod plan;
+pub(crate) mod safepoints;
 pub(crate) mod scope;
-pub(crate) mod stops;
 pub(crate) mod value;
 pub(crate) mod values;
 mod walk;
@@ -26,16 +26,16 @@ use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 use callees::Callees;
-use cold::{Deferred, Detour};
+use cold::{Deferred, SlowPath};
 use joins::Join;
-use loops::Header;
+use loops::LoopHeader;
 use model::{Locals, Model};
 use plan::{Plan, Planner};
+use safepoints::SharedTrap;
 use scope::{Scope, Site};
-use stops::Thrower;
 
 /// Turns methods into machine code. It keeps its buffers, and what it knows of callees, from one to the next.
-pub struct Compiler(Box<dyn Backend + Send>);
+pub struct Compiler(Box<dyn AnyTarget + Send>);
 
 impl Compiler {
     /// For the CPU that is running.
@@ -57,13 +57,14 @@ impl Compiler {
         self.0.compile(host, method, true)
     }
 
-    /// Must come before a [`MethodId`] stands for another method.
+    /// Clears the cache of callees. Must be called before a [`MethodId`] is reused for another method.
     pub fn forget_methods(&mut self) {
         self.0.forget_methods();
     }
 }
 
-trait Backend {
+/// Hides the type of a [`Target`]'s assembler.
+trait AnyTarget {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled;
     fn forget_methods(&mut self);
 }
@@ -82,19 +83,21 @@ struct Buffers {
     callees: Callees,
     joins: Vec<Join>,
     deferred: VecDeque<Deferred>,
-    throwers: Vec<Thrower>,
+    shared_traps: Vec<SharedTrap>,
 }
 
-impl<M: MacroAssembler> Backend for Target<M> {
+impl<M: MacroAssembler> AnyTarget for Target<M> {
     fn compile(&mut self, host: &dyn Host, method: MethodId, annotated: bool) -> Compiled {
-        let attempt = |reach| {
+        for reach in [Reach::Usual, Reach::Unlimited] {
             self.masm.buffer().reset(reach);
             let mut compilation = Compilation::new(self, host, method, annotated);
             compilation.translate_method();
             let output = compilation.output;
-            Some(Compiled { code: self.masm.finish()?, ..output })
-        };
-        [Reach::Usual, Reach::Unlimited].into_iter().find_map(attempt).expect("every branch reaches its label")
+            if let Some(code) = self.masm.finish() {
+                return Compiled { code, ..output };
+            }
+        }
+        unreachable!("with unlimited reach, every branch reaches its label")
     }
 
     fn forget_methods(&mut self) {
@@ -132,24 +135,26 @@ pub(crate) struct Compilation<'a, M> {
     pub model: &'a mut Model,
     /// The registers that the current instruction is using.
     pub reserved: u64,
+    /// Counts the uses of registers, to find the least recently used.
     pub clock: u32,
+    /// By register, the `clock` at its last use.
     pub last_use: [u32; Reg::COUNT],
 
     /// The newest boolean made from a test.
     pub comparison: Option<Comparison>,
 
     pub joins: &'a mut Vec<Join>,
-    pub headers: Vec<Header>,
+    pub headers: Vec<LoopHeader>,
     /// The end of each loop around the current block, and the locals that it keeps in registers.
     pub open_loops: Vec<(u16, Locals)>,
     pub loop_locals: Locals,
-    /// Found only if a loop is entered from below.
+    /// The stack depth at each label. Computed only for a loop header that no forward edge reaches.
     pub outline: Option<Outline>,
 
     pub deferred: &'a mut VecDeque<Deferred>,
-    /// Exits to the interpreter that are waiting for their inlined method to end.
-    pub resumptions: Vec<Detour>,
-    pub throwers: &'a mut Vec<Thrower>,
+    /// Slow paths that finish an inlined method in the interpreter. They rejoin where that method ends.
+    pub resumptions: Vec<SlowPath>,
+    pub shared_traps: &'a mut Vec<SharedTrap>,
     pub handlers: Handlers,
     /// The end of a synchronized method, once a return has emitted it.
     pub unlock_and_return: Option<Label>,
@@ -157,8 +162,8 @@ pub(crate) struct Compilation<'a, M> {
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn new(target: &'a mut Target<M>, host: &'a dyn Host, method: MethodId, annotated: bool) -> Self {
-        let Target { masm, stubs, buffers: Buffers { model, planner, outermost, callees, joins, deferred, throwers } } =
-            target;
+        let Target { masm, stubs, buffers } = target;
+        let Buffers { model, planner, outermost, callees, joins, deferred, shared_traps } = buffers;
         callees.trim();
         let info = host.method(method);
         planner.plan_outermost(&host.code(method), info.keeps_dead_references.then(|| host.body(method)), outermost);
@@ -166,7 +171,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let frame_size = scope.shape.size();
         model.reset();
         joins.clear();
-        throwers.clear();
+        shared_traps.clear();
         Self {
             handlers: Handlers::new(masm),
             masm,
@@ -198,7 +203,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             outline: None,
             deferred,
             resumptions: Vec::new(),
-            throwers,
+            shared_traps,
             unlock_and_return: None,
         }
     }
@@ -208,7 +213,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.prologue();
         self.translate_blocks();
         self.emit_cold_paths();
-        self.emit_catchers();
+        self.emit_landing_pads();
     }
 
     pub fn site(&self) -> Site {
@@ -219,26 +224,28 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         if site.scope != self.scope.index {
             self.scope = self.scopes[site.scope as usize];
         }
-        (self.bci, self.region) = (site.bci, site.region);
+        self.bci = site.bci;
+        self.region = site.region;
     }
 
     /// Takes back the code after `offset`, unless a branch leads into it.
     pub fn retract(&mut self, offset: usize) -> bool {
         let retracted = self.masm.buffer().retract(offset);
         let end = self.masm.offset() as u32;
-        self.output
-            .annotations
-            .iter_mut()
-            .rev()
-            .take_while(|note| note.offset > end)
-            .for_each(|note| note.offset = end);
+        for annotation in self.output.annotations.iter_mut().rev() {
+            if annotation.offset <= end {
+                break;
+            }
+            annotation.offset = end;
+        }
         retracted
     }
 
     /// Says what the code that follows is for; the empty string is the current instruction itself.
     pub fn annotate(&mut self, purpose: &'static str) {
         if self.annotated {
-            let (offset, Scope { method, depth, .. }) = (self.masm.offset() as u32, self.scope);
+            let offset = self.masm.offset() as u32;
+            let Scope { method, depth, .. } = self.scope;
             self.output.annotations.push(Annotation { offset, method, bci: self.bci, depth, purpose });
         }
     }

@@ -1,8 +1,8 @@
 //! Where each slot's value is at one point in the code, and what is known about it.
 //!
-//! The model lists only a few slots, so copying it is cheap however large the frame. A slot that is not
-//! listed is in memory, or dead. A register has one owner; other copies are aliases, which always name a
-//! lower slot that is not itself an alias, so popping never strands one.
+//! The model is a table with one row for each *listed* slot. It lists few, so copying it is cheap however large the
+//! frame. A slot that is not listed is in memory, or dead. A register has one owner; other copies are aliases. An
+//! alias always names a lower slot that is not itself an alias, so a pop never removes a slot that an alias names.
 //!
 //! Nothing here emits code.
 
@@ -10,14 +10,15 @@ use std::ops::Range;
 
 use rvm_classfile::Kind;
 
-use super::value::{Facts, Place, SLOTS, Slot, Value};
+use super::value::{Facts, Location, SLOTS, SlotIndex, Value};
+use crate::bit_set::BitSet;
 use crate::masm::Reg;
 
 /// A set of locals of one frame. Only the first [`TRACKED`](Self::TRACKED) can be members; later ones always
 /// stay in memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Locals {
-    pub base: Slot,
+    pub base: SlotIndex,
     pub mask: u64,
 }
 
@@ -32,12 +33,12 @@ impl Locals {
 
     /// The mask of `slot`, if it is a member.
     #[inline]
-    pub fn bit_of(self, slot: Slot) -> u64 {
+    pub fn bit_of(self, slot: SlotIndex) -> u64 {
         self.mask & Self::bit(slot.wrapping_sub(self.base))
     }
 
     #[inline]
-    pub fn contains(self, slot: Slot) -> bool {
+    pub fn contains(self, slot: SlotIndex) -> bool {
         self.bit_of(slot) != 0
     }
 }
@@ -47,7 +48,7 @@ impl Locals {
 pub struct State {
     start: u32,
     end: u32,
-    pub top: Slot,
+    pub top: SlotIndex,
     /// Unlisted locals whose values do not matter.
     pub dead: Locals,
 }
@@ -59,32 +60,17 @@ impl State {
     }
 }
 
-/// A set of positions in [`Model::values`], which yields them lowest first.
-#[derive(Clone, Copy)]
-pub struct Positions(pub u64);
-
-impl Iterator for Positions {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let position = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
-        self.0 &= self.0 - 1;
-        Some(position)
-    }
-}
-
-const MOST_VALUES: usize = u64::BITS as usize;
+const MAX_ROWS: usize = u64::BITS as usize;
 const UNLISTED: u8 = 0;
 
 pub struct Model {
     /// The first free slot of the innermost operand stack.
-    pub top: Slot,
-    values: [Value; MOST_VALUES],
+    pub top: SlotIndex,
+    values: [Value; MAX_ROWS],
     len: usize,
-    /// By slot, one more than its position in `values`, or [`UNLISTED`].
-    positions: Box<[u8; SLOTS]>,
-    /// The positions of the aliases.
+    /// By slot, one more than its row in `values`, or [`UNLISTED`].
+    rows: Box<[u8; SLOTS]>,
+    /// The rows of the aliases.
     aliases: u64,
     occupied: u64,
     /// The values of every [`State`].
@@ -93,14 +79,14 @@ pub struct Model {
 
 impl Default for Model {
     fn default() -> Self {
-        let positions = vec![0; SLOTS].try_into().expect("the length is right");
-        Self { top: 0, values: [Value::default(); _], len: 0, positions, aliases: 0, occupied: 0, saved: vec![] }
+        let rows = vec![0; SLOTS].try_into().expect("the length is right");
+        Self { top: 0, values: [Value::default(); _], len: 0, rows, aliases: 0, occupied: 0, saved: vec![] }
     }
 }
 
 impl Model {
     /// An instruction or a loop header begins with at most this many values listed, and adds at most `SPARE`.
-    pub const CAPACITY: usize = MOST_VALUES - Self::SPARE;
+    pub const CAPACITY: usize = MAX_ROWS - Self::SPARE;
     pub const SPARE: usize = 24;
 
     pub fn reset(&mut self) {
@@ -108,10 +94,14 @@ impl Model {
         self.saved.clear();
     }
 
-    /// Says that every slot is in memory.
+    /// Unlists every slot, so that all count as being in memory.
     pub fn clear(&mut self) {
-        self.values[..self.len].iter().for_each(|value| self.positions[value.slot() as usize] = UNLISTED);
-        (self.len, self.aliases, self.occupied) = (0, 0, 0);
+        for value in &self.values[..self.len] {
+            self.rows[value.slot() as usize] = UNLISTED;
+        }
+        self.len = 0;
+        self.aliases = 0;
+        self.occupied = 0;
     }
 
     #[inline]
@@ -120,19 +110,24 @@ impl Model {
     }
 
     #[inline]
-    pub fn at(&self, position: usize) -> Value {
-        self.values[position % MOST_VALUES]
+    pub fn at(&self, row: usize) -> Value {
+        // The remainder changes nothing, but lets the compiler omit the bounds check.
+        self.values[row % MAX_ROWS]
     }
 
+    /// The rows whose values pass a test. Tests use `&` rather than `&&`, which keeps this loop free of branches.
     #[inline]
-    pub fn positions(&self, is_wanted: impl Fn(Value) -> bool) -> Positions {
-        Positions(self.values().iter().rfold(0, |set, &value| set << 1 | u64::from(is_wanted(value))))
+    pub fn rows_where(&self, is_wanted: impl Fn(Value) -> bool) -> BitSet {
+        let mut rows = 0;
+        for &value in self.values().iter().rev() {
+            rows = rows << 1 | u64::from(is_wanted(value));
+        }
+        BitSet(rows)
     }
 
-    /// The value that the one at `position` is, or is an alias of.
+    /// The value that `value` is an alias of, or `value` itself if it is not an alias.
     #[inline]
-    pub fn source_at(&self, position: usize) -> Value {
-        let value = self.at(position);
+    pub fn source(&self, value: Value) -> Value {
         if value.is_alias() { self.value(value.root(), value.kind()) } else { value }
     }
 
@@ -142,153 +137,169 @@ impl Model {
     }
 
     #[inline]
-    pub fn owner(&self, reg: Reg) -> Option<Slot> {
-        let search = || self.values().iter().find(|value| value.register() == Some(reg)).map(|value| value.slot());
-        (self.occupied & reg.bit() != 0).then(search)?
+    pub fn owner(&self, reg: Reg) -> Option<SlotIndex> {
+        if self.occupied & reg.bit() == 0 {
+            return None;
+        }
+        let owner = self.values().iter().find(|value| value.register() == Some(reg))?;
+        Some(owner.slot())
     }
 
     #[inline]
-    pub fn position(&self, slot: Slot) -> Option<usize> {
-        let position = usize::from(self.positions[slot as usize % SLOTS]).wrapping_sub(1);
-        (position < MOST_VALUES).then_some(position)
+    pub fn row_of(&self, slot: SlotIndex) -> Option<usize> {
+        // `UNLISTED` wraps to a number that is out of range.
+        let row = usize::from(self.rows[slot as usize % SLOTS]).wrapping_sub(1);
+        (row < MAX_ROWS).then_some(row)
     }
 
     #[inline]
-    pub fn get(&self, slot: Slot) -> Option<Value> {
-        self.position(slot).map(|position| self.at(position))
+    pub fn get(&self, slot: SlotIndex) -> Option<Value> {
+        self.row_of(slot).map(|row| self.at(row))
     }
 
     /// The value of a live slot, listed or not.
     #[inline]
-    pub fn value(&self, slot: Slot, kind: Kind) -> Value {
-        self.get(slot).unwrap_or(Value::new(slot, kind, Place::Memory))
+    pub fn value(&self, slot: SlotIndex, kind: Kind) -> Value {
+        self.get(slot).unwrap_or(Value::new(slot, kind, Location::Memory))
     }
 
     #[inline]
-    pub fn facts(&self, slot: Slot) -> Facts {
+    pub fn facts(&self, slot: SlotIndex) -> Facts {
         self.get(slot).map_or(Facts::NONE, Value::facts)
     }
 
     #[inline]
     pub fn set(&mut self, value: Value) {
-        let Some(position) = self.position(value.slot()) else { return self.add(value) };
-        self.occupied &= !self.at(position).registers();
-        self.aliases &= !(1 << position);
-        self.put(position, value);
+        let Some(row) = self.row_of(value.slot()) else { return self.add(value) };
+        self.occupied &= !self.at(row).registers();
+        self.aliases &= !(1 << row);
+        self.put(row, value);
     }
 
     /// As `set`, for a slot that is not listed.
     #[inline]
     pub fn add(&mut self, value: Value) {
-        debug_assert_eq!(self.position(value.slot()), None);
+        debug_assert_eq!(self.row_of(value.slot()), None);
         self.len += 1;
-        self.positions[value.slot() as usize] = self.len as u8;
+        self.rows[value.slot() as usize] = self.len as u8;
         self.put(self.len - 1, value);
     }
 
     #[inline]
-    fn put(&mut self, position: usize, value: Value) {
+    fn put(&mut self, row: usize, value: Value) {
         debug_assert_eq!(self.occupied & value.registers(), 0);
-        self.values[position] = value;
+        self.values[row] = value;
         self.occupied |= value.registers();
-        self.aliases |= u64::from(value.is_alias()) << position;
+        self.aliases |= u64::from(value.is_alias()) << row;
     }
 
     /// Lists a live slot, and returns its value.
     #[inline]
-    pub fn list(&mut self, slot: Slot, kind: Kind) -> Value {
-        self.get(slot).unwrap_or_else(|| {
-            let value = Value::new(slot, kind, Place::Memory);
-            self.add(value);
-            value
-        })
+    pub fn list(&mut self, slot: SlotIndex, kind: Kind) -> Value {
+        if let Some(value) = self.get(slot) {
+            return value;
+        }
+        let value = Value::new(slot, kind, Location::Memory);
+        self.add(value);
+        value
     }
 
-    /// Unlists a slot, moving the last value into its position.
+    /// Unlists a slot, moving the last value into its row.
     #[inline]
-    pub fn remove(&mut self, slot: Slot) -> Option<Value> {
-        self.position(slot).map(|position| self.remove_at(position))
+    pub fn remove(&mut self, slot: SlotIndex) -> Option<Value> {
+        self.row_of(slot).map(|row| self.remove_at(row))
     }
 
     #[inline]
-    fn remove_at(&mut self, position: usize) -> Value {
+    fn remove_at(&mut self, row: usize) -> Value {
         self.len -= 1;
-        let value = self.at(position);
-        self.aliases &= !(1 << position);
-        self.positions[value.slot() as usize] = UNLISTED;
-        if position != self.len {
+        let value = self.at(row);
+        self.aliases &= !(1 << row);
+        self.rows[value.slot() as usize] = UNLISTED;
+        if row != self.len {
             let last = self.at(self.len);
-            self.values[position % MOST_VALUES] = last;
-            self.positions[last.slot() as usize] = position as u8 + 1;
-            self.aliases = self.aliases & !(1 << self.len) | u64::from(last.is_alias()) << position;
+            self.values[row % MAX_ROWS] = last;
+            self.rows[last.slot() as usize] = row as u8 + 1;
+            self.aliases &= !(1 << self.len);
+            self.aliases |= u64::from(last.is_alias()) << row;
         }
         self.occupied &= !value.registers();
         value
     }
 
     /// Unlists every slot from `top` up.
-    pub fn truncate(&mut self, top: Slot) {
-        let mut doomed = self.positions(|value| value.slot() >= top).0;
-        while let Some(position) = doomed.checked_ilog2() {
-            doomed ^= 1 << position;
-            self.remove_at(position as usize);
+    pub fn truncate(&mut self, top: SlotIndex) {
+        // Highest first, because a removal moves the last value.
+        let mut removed = self.rows_where(|value| value.slot() >= top);
+        while let Some(row) = removed.pop_highest() {
+            self.remove_at(row);
         }
         self.top = top;
     }
 
     #[inline]
-    pub fn mark_stored(&mut self, position: usize) {
-        self.values[position % MOST_VALUES] = self.at(position).with_stored(true);
+    pub fn mark_stored(&mut self, row: usize) {
+        self.values[row % MAX_ROWS] = self.at(row).with_stored(true);
     }
 
-    /// The positions of the aliases of `root`.
+    /// The rows of the aliases of `root`.
     #[inline]
-    fn aliases_of(&self, root: Slot) -> Positions {
-        let is_alias = |position: usize| u64::from(self.at(position).is_alias_of(root)) << position;
-        Positions(Positions(self.aliases).fold(0, |set, position| set | is_alias(position)))
+    fn aliases_of(&self, root: SlotIndex) -> BitSet {
+        let mut rows = 0;
+        for row in BitSet(self.aliases) {
+            rows |= u64::from(self.at(row).is_alias_of(root)) << row;
+        }
+        BitSet(rows)
     }
 
     #[inline]
-    fn change(&mut self, positions: Positions, change: impl Fn(Value) -> Value) {
-        positions.for_each(|position| self.values[position % MOST_VALUES] = change(self.at(position)));
+    fn change(&mut self, rows: BitSet, change: impl Fn(Value) -> Value) {
+        for row in rows {
+            self.values[row % MAX_ROWS] = change(self.at(row));
+        }
     }
 
     /// Records the facts of a reference, for all of its copies.
-    pub fn learn(&mut self, slot: Slot, facts: Facts) {
+    pub fn set_facts(&mut self, slot: SlotIndex, facts: Facts) {
         let root = self.list(slot, Kind::Reference).root();
-        let copies = self.aliases_of(root).0 | self.position(root).map_or(0, |position| 1 << position);
-        self.change(Positions(copies), |copy| copy.with_facts(facts));
+        let mut copies = self.aliases_of(root);
+        if let Some(row) = self.row_of(root) {
+            copies.insert(row);
+        }
+        self.change(copies, |copy| copy.with_facts(facts));
     }
 
     /// Keeps only the facts that `other` shares.
     pub fn weaken_facts(&mut self, other: State) {
-        let mut unmatched = self.positions(|_| true);
+        let mut unmatched = self.rows_where(|_| true);
         for index in other.range() {
             let other = self.saved[index];
-            if let Some(position) = self.position(other.slot()) {
-                let value = self.values[position];
-                self.values[position] = value.with_facts(value.facts().meet(other.facts()));
-                unmatched.0 &= !(1 << position);
+            if let Some(row) = self.row_of(other.slot()) {
+                let value = self.values[row];
+                self.values[row] = value.with_facts(value.facts().meet(other.facts()));
+                unmatched.remove(row);
             }
         }
         self.change(unmatched, |value| value.with_facts(Facts::NONE));
     }
 
     #[inline]
-    pub fn lowest_alias(&self, root: Slot) -> Option<Slot> {
-        self.aliases_of(root).map(|position| self.at(position).slot()).min()
+    pub fn lowest_alias(&self, root: SlotIndex) -> Option<SlotIndex> {
+        self.aliases_of(root).map(|row| self.at(row).slot()).min()
     }
 
     #[inline]
-    pub fn redirect_aliases(&mut self, from: Slot, to: Slot) {
-        self.change(self.aliases_of(from), |value| value.with_place(Place::Alias(to)));
+    pub fn redirect_aliases(&mut self, from: SlotIndex, to: SlotIndex) {
+        self.change(self.aliases_of(from), |value| value.with_location(Location::Alias(to)));
     }
 
-    /// What a call does to registers, whose values have been stored.
+    /// Frees every register, since a call preserves none. Their values must have been stored.
     pub fn lose_registers(&mut self) {
         debug_assert!(self.values().iter().all(|value| value.is_lazy() || value.is_stored()));
         if self.occupied != 0 {
-            self.change(self.positions(|value| value.register().is_some()), |value| value.with_place(Place::Memory));
+            self.change(self.rows_where(|value| value.register().is_some()), |value| {
+                value.with_location(Location::Memory)
+            });
         }
         self.occupied = 0;
     }
@@ -306,13 +317,17 @@ impl Model {
 
     pub fn restore(&mut self, state: State) {
         self.clear();
-        let (values, mut occupied, mut aliases) = (&self.saved[state.range()], 0, 0);
-        for (position, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
+        let values = &self.saved[state.range()];
+        let (mut occupied, mut aliases) = (0, 0);
+        for (row, (&value, target)) in values.iter().zip(&mut self.values).enumerate() {
             *target = value;
-            self.positions[value.slot() as usize] = position as u8 + 1;
+            self.rows[value.slot() as usize] = row as u8 + 1;
             occupied |= value.registers();
-            aliases |= u64::from(value.is_alias()) << position;
+            aliases |= u64::from(value.is_alias()) << row;
         }
-        (self.top, self.len, self.occupied, self.aliases) = (state.top, values.len(), occupied, aliases);
+        self.top = state.top;
+        self.len = values.len();
+        self.occupied = occupied;
+        self.aliases = aliases;
     }
 }

@@ -1,4 +1,4 @@
-//! `new` and its kin: a bump of the thread's buffer, which is already zeroed, and a header.
+//! Allocation of objects and arrays: bumps the thread's buffer, which is already zeroed, and writes a header.
 
 use std::mem::offset_of;
 
@@ -8,8 +8,8 @@ use rvm_abi::layout::object::{ALIGNMENT, ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::value::{Facts, Location};
 use crate::compiler::values::{Flush, scalar};
 use crate::host::{Allocation, ClassId};
 use crate::masm::Operand::{self, Imm};
@@ -29,17 +29,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     fn new_instance(&mut self, class: ClassId, size: u32) {
-        let (object, slow) = (self.temporary(Kind::Reference), self.detour());
+        let object = self.temporary(Kind::Reference);
+        let slow = self.slow_path();
         self.masm.load(B64, object, context::<M>(offset_of!(Context, allocation_top)));
         self.masm.address_of(M::SCRATCH, Address::field(object, (size as usize).next_multiple_of(ALIGNMENT)));
         self.claim(object, class, slow.entry);
         self.publish(object, class);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 
     fn new_array(&mut self, class: ClassId, element: FieldType) {
-        let (length, shift) = (self.index_operand(self.top(Kind::Int)), scalar(element).size_log2());
-        let (array, slow) = (self.temporary(Kind::Reference), self.detour());
+        let length = self.index_operand(self.top(Kind::Int));
+        let shift = scalar(element).size_log2();
+        let array = self.temporary(Kind::Reference);
+        let slow = self.slow_path();
         self.masm.load(B64, array, context::<M>(offset_of!(Context, allocation_top)));
         match length {
             Imm(length) => {
@@ -57,10 +60,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.store(B32, Address::field(array, ARRAY_LENGTH), length);
         self.discard(1);
         self.publish(array, class);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 
-    /// Takes the buffer from `object` up to the address in `SCRATCH`.
+    /// Allocates from `object` up to the address in `SCRATCH`, or branches to `full` if the buffer is too small.
     fn claim(&mut self, object: Reg, class: ClassId, full: Label) {
         let end = context::<M>(offset_of!(Context, allocation_end));
         self.masm.branch(Test::Memory(Condition::Below, W64, end, M::SCRATCH.into()), full);
@@ -71,6 +74,6 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Even a thread that gets the object through a race must see its header.
     fn publish(&mut self, object: Reg, class: ClassId) {
         self.masm.fence(Fence::Publish);
-        self.push_value(Kind::Reference, Place::Register(object), Facts::instance_of(class));
+        self.push_value(Kind::Reference, Location::Register(object), Facts::instance_of(class));
     }
 }

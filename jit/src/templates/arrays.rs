@@ -1,4 +1,4 @@
-//! Array access. A null array outranks a bad index, which outranks a wrong element class (JVMS §6.5).
+//! Array access. The checks come in this order: null array, bad index, wrong element class (JVMS §6.5).
 
 use std::mem::offset_of;
 
@@ -8,9 +8,9 @@ use rvm_classfile::{FieldType, Kind};
 
 use super::fields::Ordering;
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::stops::Fault;
-use crate::compiler::value::{Facts, Slot};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::safepoints::Fault;
+use crate::compiler::value::{Facts, SlotIndex};
 use crate::compiler::values::{scalar, slots};
 use crate::masm::Condition::{BelowOrEqual, Equal, NotEqual};
 use crate::masm::Scalar::B32;
@@ -45,15 +45,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Checks the array in `slot` and the index above it. Returns the array and the element's address.
-    fn checked_element(&mut self, slot: Slot, ty: FieldType) -> (Reg, Address) {
-        let (array, index) = (self.fetch_non_null(slot), self.index_operand(slot + 1));
+    fn checked_element(&mut self, slot: SlotIndex, ty: FieldType) -> (Reg, Address) {
+        let array = self.fetch_non_null(slot);
+        let index = self.index_operand(slot + 1);
         let length = Address::field(array, ARRAY_LENGTH);
         self.trap_if(Test::Memory(BelowOrEqual, W32, length, index), Fault::Bounds { array, index });
         (array, element_address(array, index, ty))
     }
 
     /// An index, as a constant only if it makes a small offset.
-    pub fn index_operand(&mut self, slot: Slot) -> Operand {
+    pub fn index_operand(&mut self, slot: SlotIndex) -> Operand {
         match self.constant_in(slot) {
             Some(index @ 0..0x10_0000) => Operand::Imm(index),
             _ => self.fetch(slot, Kind::Int).into(),
@@ -61,8 +62,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// `bastore` serves two classes of array, and a `boolean[]` takes only the lowest bit.
-    fn mask_for_booleans(&mut self, array: Reg, slot: Slot) -> Reg {
-        let (value, bytes) = (self.fetch(slot, Kind::Int), self.masm.near_label());
+    fn mask_for_booleans(&mut self, array: Reg, slot: SlotIndex) -> Reg {
+        let value = self.fetch(slot, Kind::Int);
+        let bytes = self.masm.near_label();
         let booleans = Operand::Imm(self.host.boolean_array().0.into());
         self.masm.copy(W32, M::SCRATCH, value);
         self.masm.branch(Test::Memory(NotEqual, W32, Address::field(array, CLASS), booleans), bytes);
@@ -73,9 +75,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn store_reference_element(&mut self, array: Reg, element: Address) {
         let slot = self.top(Kind::Reference);
-        let (value, wanted, probe) =
-            (self.fetch(slot, Kind::Reference), self.temporary(Kind::Int), self.temporary(Kind::Int));
-        let (slow, fits, class) = (self.detour(), self.masm.near_label(), M::SCRATCH);
+        let value = self.fetch(slot, Kind::Reference);
+        let wanted = self.temporary(Kind::Int);
+        let probe = self.temporary(Kind::Int);
+        let slow = self.slow_path();
+        let fits = self.masm.near_label();
+        let class = M::SCRATCH;
         if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, value), fits);
         }
@@ -89,7 +94,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.bind(fits);
         self.store_in_heap(FieldType::Reference, element, value.into(), Ordering::Plain);
         self.discard(3);
-        self.rejoin(slow, Work::Step);
+        self.rejoin(slow, SlowAction::Step);
     }
 }
 

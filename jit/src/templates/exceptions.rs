@@ -1,6 +1,6 @@
 //! Throwing and catching. An exception travels by returning, with `Context::exception` set.
 //!
-//! Code that throws jumps to the *catcher* of its region, which picks a handler or unwinds. A handler starts
+//! Code that throws jumps to the landing pad of its region, which picks a handler or unwinds. A handler starts
 //! with everything in memory, so the locals that it reads are kept stored throughout the code that it covers.
 
 use std::collections::BTreeMap;
@@ -13,27 +13,27 @@ use rvm_classfile::Kind;
 use super::switches::search;
 use super::types::Probe;
 use crate::compiler::Compilation;
-use crate::compiler::value::{Facts, Place};
+use crate::compiler::value::{Facts, Location};
 use crate::host::TypeTest;
 use crate::masm::Scalar::B64;
 use crate::masm::{Address, Label, MacroAssembler, Operand};
 use crate::stubs::context;
 
-/// A catcher tests for this many handlers itself before it asks the VM.
+/// A landing pad tests for this many handlers itself before it asks the VM.
 const INLINE_TESTS: usize = 6;
 
 pub struct Handlers {
     /// Leaves the method with the exception.
     pub unwind: Label,
-    /// By region: the catcher, and an instruction in the region.
-    catchers: BTreeMap<u16, (Label, u16)>,
+    /// By region: the landing pad, and an instruction in the region.
+    landing_pads: BTreeMap<u16, (Label, u16)>,
     /// By bytecode offset: the code that takes the exception and runs the handler.
     entries: BTreeMap<u16, Label>,
 }
 
 impl Handlers {
     pub fn new(masm: &mut impl MacroAssembler) -> Self {
-        Self { unwind: masm.label(), catchers: BTreeMap::new(), entries: BTreeMap::new() }
+        Self { unwind: masm.label(), landing_pads: BTreeMap::new(), entries: BTreeMap::new() }
     }
 }
 
@@ -48,19 +48,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.region != 0 || self.scopes[0].shape.synchronized {
             self.record_position(Stop::Throwing);
         }
-        let catcher = self.catcher();
-        self.masm.jump(catcher);
+        let landing_pad = self.landing_pad();
+        self.masm.jump(landing_pad);
         self.reachable = false;
     }
 
     /// Where an exception at the current instruction goes. The frame's position must have been recorded.
-    pub fn catcher(&mut self) -> Label {
+    pub fn landing_pad(&mut self) -> Label {
         if self.region == 0 {
             return self.handlers.unwind;
         }
         let callers = std::iter::successors(self.scope.caller, |caller| self.scopes[caller.scope as usize].caller);
         let bci = callers.last().map_or(self.bci, |outermost| outermost.bci);
-        self.handlers.catchers.entry(self.region).or_insert_with(|| (self.masm.label(), bci)).0
+        let (label, _) = *self.handlers.landing_pads.entry(self.region).or_insert_with(|| (self.masm.label(), bci));
+        label
     }
 
     pub fn enter_handler(&mut self, bci: u16) {
@@ -73,19 +74,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let exception = self.temporary(Kind::Reference);
         self.masm.load(B64, exception, Self::pending_exception());
         self.masm.store(B64, Self::pending_exception(), Operand::Imm(0));
-        self.push_value(Kind::Reference, Place::Register(exception), Facts::NON_NULL);
+        self.push_value(Kind::Reference, Location::Register(exception), Facts::NON_NULL);
     }
 
-    pub fn emit_catchers(&mut self) {
-        if self.handlers.catchers.is_empty() {
+    pub fn emit_landing_pads(&mut self) {
+        if self.handlers.landing_pads.is_empty() {
             return;
         }
         self.scope = self.scopes[0];
-        let (ask, mut asked) = (self.masm.label(), false);
-        for (catcher, bci) in std::mem::take(&mut self.handlers.catchers).into_values() {
+        let ask = self.masm.label();
+        let mut asked = false;
+        for (landing_pad, bci) in std::mem::take(&mut self.handlers.landing_pads).into_values() {
             self.bci = bci;
             self.annotate("find the handler");
-            self.masm.bind(catcher);
+            self.masm.bind(landing_pad);
             let otherwise = self.test_for_handlers(bci);
             asked |= otherwise.is_none();
             self.masm.jump(otherwise.unwrap_or(ask));
@@ -94,25 +96,33 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.masm.bind(ask);
             self.masm.call_stub(self.stubs.helper(Helper::FindHandler));
             self.masm.branch_if_threw(self.handlers.unwind);
-            let rows = self.host.code(self.scope.method).handlers().zip(0..);
-            let cases: Vec<_> =
-                rows.filter_map(|(row, index)| Some((index, *self.handlers.entries.get(&row.handler)?))).collect();
+            let mut cases = Vec::new();
+            for (index, row) in (0..).zip(self.host.code(self.scope.method).handlers()) {
+                if let Some(&entry) = self.handlers.entries.get(&row.handler) {
+                    cases.push((index, entry));
+                }
+            }
             search(self.masm, M::SCRATCH, &cases, self.handlers.unwind);
         }
     }
 
-    /// Branches to the handlers that need no help to find. Returns where the rest go, unless only the VM knows.
+    /// Emits inline tests for the handlers that cover `bci`. Returns where an exception goes that passes none of
+    /// them, or `None` if the VM must find its handler.
     fn test_for_handlers(&mut self, bci: u16) -> Option<Label> {
         let [object, temporary] = M::DETAILS;
         for (index, row) in self.host.code(self.scope.method).handlers().filter(|row| row.covers(bci)).enumerate() {
-            // A handler that leads backwards may loop, and a loop must visit the VM.
-            let entry =
-                *self.handlers.entries.get(&row.handler).filter(|_| row.handler > bci && index < INLINE_TESTS)?;
+            // A jump backwards may form a loop, which needs the safepoint that calling the VM provides.
+            if row.handler <= bci || index >= INLINE_TESTS {
+                return None;
+            }
+            let entry = *self.handlers.entries.get(&row.handler)?;
             if row.catch_type == 0 {
                 return Some(entry);
             }
-            let test = self.host.type_test(self.scope.method, row.catch_type);
-            let test = test.filter(|test| !matches!(test, TypeTest::Other { .. }))?;
+            let test = self.host.type_test(self.scope.method, row.catch_type)?;
+            if let TypeTest::Other { .. } = test {
+                return None;
+            }
             if index == 0 {
                 self.masm.load(B64, object, Self::pending_exception());
             }

@@ -7,9 +7,9 @@ use rvm_abi::layout::object::CLASS;
 use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::cold::Work;
-use crate::compiler::stops::Fault;
-use crate::compiler::value::{Facts, Place, Slot};
+use crate::compiler::cold::SlowAction;
+use crate::compiler::safepoints::Fault;
+use crate::compiler::value::{Facts, Location, SlotIndex};
 use crate::host::{ClassId, TypeTest};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
@@ -46,9 +46,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             return;
         }
         let probe = self.probe_top(test);
-        let slow = matches!(test, TypeTest::Other { .. }).then(|| self.detour());
-        let failed =
-            slow.map_or_else(|| self.trap(Fault::ClassCast { object: probe.object, class }), |slow| slow.entry);
+        let slow = matches!(test, TypeTest::Other { .. }).then(|| self.slow_path());
+        let failed = match slow {
+            Some(slow) => slow.entry,
+            None => self.trap(Fault::ClassCast { object: probe.object, class }),
+        };
         let passed = self.masm.near_label();
         if !facts.non_null() {
             self.masm.branch(Test::is_zero(W64, probe.object), passed);
@@ -56,15 +58,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.branch_on_subtype(probe, false, failed);
         self.masm.bind(passed);
         if let Some(slow) = slow {
-            self.rejoin(slow, Work::Step);
+            self.rejoin(slow, SlowAction::Step);
         } else if let TypeTest::Exact(class) = test {
-            self.model.learn(slot, facts.with_class(class));
+            self.model.set_facts(slot, facts.with_class(class));
         }
     }
 
     /// For a receiver that is not null.
-    pub fn check_implements(&mut self, receiver: Slot, class: ClassId, hash: u32) {
-        let (object, temporary) = (self.fetch(receiver, Kind::Reference), self.temporary(Kind::Int));
+    pub fn check_implements(&mut self, receiver: SlotIndex, class: ClassId, hash: u32) {
+        let object = self.fetch(receiver, Kind::Reference);
+        let temporary = self.temporary(Kind::Int);
         let failed = self.trap(Fault::ClassCast { object, class });
         self.branch_on_subtype(Probe { test: TypeTest::Interface { class, hash }, object, temporary }, false, failed);
     }
@@ -77,20 +80,22 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.discard(1);
             return self.push_bits(Kind::Int, 1);
         }
-        let (probe, is_other) = (self.probe_top(test), matches!(test, TypeTest::Other { .. }));
+        let probe = self.probe_top(test);
+        let is_other = matches!(test, TypeTest::Other { .. });
         if !is_other
             && let Some((Instruction::If(relation @ (Relation::Eq | Relation::Ne), target), next)) = self.following()
         {
             let taken_if_instance = relation == Relation::Ne;
-            let learnt = self.learnable(slot, taken_if_instance);
+            let proven = self.proves_non_null(slot, taken_if_instance);
             self.discard(1);
             self.next_bci = next;
-            return self.branch_by(learnt, target, |cx, when, label| {
+            return self.branch_by(proven, target, |cx, when, label| {
                 cx.branch_on_instance(probe, facts.non_null(), when == taken_if_instance, label);
             });
         }
-        let (result, done) = (self.temporary(Kind::Int), self.masm.near_label());
-        let slow = is_other.then(|| self.detour());
+        let result = self.temporary(Kind::Int);
+        let done = self.masm.near_label();
+        let slow = is_other.then(|| self.slow_path());
         self.masm.constant(result, 0);
         self.masm.branch(Test::is_zero(W64, probe.object), done);
         if let TypeTest::Other { ancestor, .. } = test {
@@ -108,19 +113,20 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.constant(result, 1);
         self.masm.bind(done);
         self.discard(1);
-        self.push_value(Kind::Int, Place::Register(result), Facts::BOOLEAN);
+        self.push_value(Kind::Int, Location::Register(result), Facts::BOOLEAN);
         if let Some(slow) = slow {
-            self.rejoin(slow, Work::Step);
+            self.rejoin(slow, SlowAction::Step);
         }
     }
 
-    /// Testing null never resolves the class, so a site that sees nothing else must not visit the VM.
+    /// Testing null never resolves the class, so a site that sees only null stays unresolved. It handles null inline.
     fn unresolved_test(&mut self, gives_boolean: bool) {
-        if self.is_bound_to_unwind() {
+        if self.always_unwinds() {
             return self.unresolved();
         }
         let object = self.fetch(self.top(Kind::Reference), Kind::Reference);
-        let (result, slow) = (gives_boolean.then(|| self.temporary(Kind::Int)), self.detour());
+        let result = gives_boolean.then(|| self.temporary(Kind::Int));
+        let slow = self.slow_path();
         self.masm.branch(Test::is_zero(W64, object).negated(), slow.entry);
         if let Some(result) = result {
             self.masm.constant(result, 0);
@@ -129,7 +135,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         match self.scope.caller {
             Some(_) => self.resumptions.push(slow),
-            None => self.rejoin(slow, Work::StepUnresolved),
+            None => self.rejoin(slow, SlowAction::StepUnresolved),
         }
     }
 
@@ -148,7 +154,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.bind(past);
     }
 
-    /// Jumps if the test of an object that is not null gives `when`. For `Other`, only a yes is certain.
+    /// Jumps if the test of an object that is not null gives `when`. For `Other`, a subtype may fail the test.
     pub fn branch_on_subtype(&mut self, Probe { test, object, temporary }: Probe, when: bool, target: Label) {
         let (wanted, class) = (Imm(class_of(test).0.into()), M::SCRATCH);
         let holds = |address| {
