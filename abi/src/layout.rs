@@ -111,7 +111,7 @@ impl FrameShape {
 /// Which references a compiled frame has in their slots at a safepoint. Dead locals are among them only if its method
 /// keeps dead references.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum SafepointKind {
     /// The instruction has not begun: live locals and the whole operand stack are in their slots.
     Before = 0,
     /// A call is under way: as `Before`, less the call's arguments.
@@ -126,21 +126,21 @@ pub struct Position(pub u32);
 
 impl Position {
     /// The position of a native method's frame.
-    pub const NATIVE: Self = Self::compiled(0, Stop::Before);
+    pub const NATIVE: Self = Self::compiled(0, SafepointKind::Before);
 
-    pub const fn compiled(bci: u16, stop: Stop) -> Self {
-        Self((bci as u32) << 3 | (stop as u32) << 1 | 1)
+    pub const fn compiled(bci: u16, kind: SafepointKind) -> Self {
+        Self((bci as u32) << 3 | (kind as u32) << 1 | 1)
     }
 
-    /// The bytecode offset and kind of stop, unless the frame is interpreted.
-    pub const fn as_compiled(self) -> Option<(u16, Stop)> {
-        let stop = match self.0 & 7 {
-            1 => Stop::Before,
-            3 => Stop::Calling,
-            5 => Stop::Throwing,
+    /// The bytecode offset and kind of safepoint, unless the frame is interpreted.
+    pub const fn as_compiled(self) -> Option<(u16, SafepointKind)> {
+        let kind = match self.0 & 7 {
+            1 => SafepointKind::Before,
+            3 => SafepointKind::Calling,
+            5 => SafepointKind::Throwing,
             _ => return None,
         };
-        Some(((self.0 >> 3) as u16, stop))
+        Some(((self.0 >> 3) as u16, kind))
     }
 }
 

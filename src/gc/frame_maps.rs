@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
-use rvm_abi::layout::{FrameShape, Stop};
+use rvm_abi::layout::{FrameShape, SafepointKind};
 use rvm_classfile::{Flow, Instruction, Kind};
 
 use crate::objects::heap::{RootSlot, Slot};
@@ -115,27 +115,29 @@ fn work_out(frame: Frame) -> FrameMap {
     let flow = Flow::of(&body);
     let state = flow.frame_at(&body, frame.bci());
     // An interpreted frame keeps a dead local's object until the slot is reused.
-    let (stop, vacant, live) = match position.as_compiled() {
-        Some((_, Stop::Throwing)) => (Stop::Throwing, 0, Some(&state.live_in_handlers)),
-        Some((_, stop)) => (stop, 0, Some(&state.live)),
+    let (safepoint, vacant, live) = match position.as_compiled() {
+        Some((_, SafepointKind::Throwing)) => (SafepointKind::Throwing, 0, Some(&state.live_in_handlers)),
+        Some((_, safepoint)) => (safepoint, 0, Some(&state.live)),
         None => {
             let op = frame.op();
-            (if op.is_call() { Stop::Calling } else { Stop::Before }, op.vacant, None)
+            (if op.is_call() { SafepointKind::Calling } else { SafepointKind::Before }, op.vacant, None)
         }
     };
-    let depth = match stop {
-        Stop::Before => state.stack.len(),
-        Stop::Calling => {
+    let depth = match safepoint {
+        SafepointKind::Before => state.stack.len(),
+        SafepointKind::Calling => {
             state.stack.len()
                 - usize::from(Instruction::decode(body.code.bytecode, frame.bci()).0.stack_effect(body.pool).0)
         }
-        Stop::Throwing => 0,
+        SafepointKind::Throwing => 0,
     };
     let references = |kinds: &[Option<Kind>]| -> Vec<u16> {
         (0..=u16::MAX).zip(kinds).filter(|(_, kind)| **kind == Some(Kind::Reference)).map(|(index, _)| index).collect()
     };
-    let held = match (live, stop) {
-        (Some(_), Stop::Throwing) if method.keeps_dead_references() => flow.held_references_at(&body, frame.bci()).1,
+    let held = match (live, safepoint) {
+        (Some(_), SafepointKind::Throwing) if method.keeps_dead_references() => {
+            flow.held_references_at(&body, frame.bci()).1
+        }
         (Some(_), _) if method.keeps_dead_references() => flow.held_references_at(&body, frame.bci()).0,
         _ => 0,
     };

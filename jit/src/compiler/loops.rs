@@ -3,7 +3,7 @@
 //! A header fixes its state before any back edge is seen, so it may assume only what the loop cannot change.
 
 use rvm_abi::calls::Helper;
-use rvm_abi::layout::Stop;
+use rvm_abi::layout::SafepointKind;
 use rvm_classfile::{Kind, Outline};
 
 use super::Compilation;
@@ -137,7 +137,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let reload = self.masm.label();
         self.model.restore(state);
         self.flush(Flush::References);
-        self.record_position(Stop::Before);
+        self.record_position(SafepointKind::Before);
         self.masm.call_stub(self.stubs.helper(Helper::Poll));
         self.masm.bind(reload);
         self.conform(state);

@@ -1,7 +1,7 @@
 //! Safepoints: the calls out of compiled code, during which the VM may inspect the frame and move objects.
 
 use rvm_abi::calls::{Helper, Trap};
-use rvm_abi::layout::{FrameShape, Position, Stop, object};
+use rvm_abi::layout::{FrameShape, Position, SafepointKind, object};
 use rvm_classfile::Kind;
 
 use super::Compilation;
@@ -28,8 +28,9 @@ pub struct SharedTrap {
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     /// Writes the frame headers of the current scope and its callers, for a safepoint at the current instruction.
-    pub fn record_position(&mut self, kind: Stop) {
-        let callers_kind = if kind == Stop::Throwing { Stop::Throwing } else { Stop::Calling };
+    pub fn record_position(&mut self, kind: SafepointKind) {
+        let callers_kind =
+            if kind == SafepointKind::Throwing { SafepointKind::Throwing } else { SafepointKind::Calling };
         let mut scope = &self.scopes[self.scope.index as usize];
         let mut position = Position::compiled(self.bci, kind);
         while let Some(caller) = scope.caller {
@@ -53,7 +54,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Emits a safepoint around a call that may throw. The frame must have been flushed.
-    pub fn call_at_safepoint(&mut self, kind: Stop, call: impl FnOnce(&mut Self)) {
+    pub fn call_at_safepoint(&mut self, kind: SafepointKind, call: impl FnOnce(&mut Self)) {
         self.record_position(kind);
         self.as_own_frame(call);
         let landing_pad = self.landing_pad();
@@ -61,7 +62,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn call_helper(&mut self, helper: Helper, argument: u32) {
-        self.call_at_safepoint(Stop::Before, |cx| {
+        self.call_at_safepoint(SafepointKind::Before, |cx| {
             cx.masm.constant(M::SCRATCH, argument.into());
             cx.masm.call_stub(cx.stubs.helper(helper));
         });
@@ -116,7 +117,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn resume_in_interpreter(&mut self) {
         self.flush(Flush::Everything);
         let Some(caller) = self.scope.caller else {
-            self.record_position(Stop::Before);
+            self.record_position(SafepointKind::Before);
             return self.masm.call_stub(self.stubs.helper(Helper::Abandon));
         };
         self.call_helper(Helper::Resume, self.scopes[0].method.0);
@@ -164,7 +165,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         // Searching only the newest traps keeps compilation linear.
         const RECENT: usize = 12;
         let trap = self.load_details(fault);
-        self.masm.constant(M::SCRATCH, Position::compiled(self.bci, Stop::Throwing).0.into());
+        self.masm.constant(M::SCRATCH, Position::compiled(self.bci, SafepointKind::Throwing).0.into());
         let key = (self.scope.index, self.region, trap);
         if let Some(shared) = self.shared_traps.iter().rev().take(RECENT).find(|shared| shared.key == key) {
             return self.masm.jump(shared.label);
@@ -173,7 +174,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.shared_traps.push(SharedTrap { key, label });
         self.masm.bind(label);
         if self.scope.caller.is_some() {
-            self.record_position(Stop::Throwing);
+            self.record_position(SafepointKind::Throwing);
         }
         self.as_own_frame(|cx| cx.masm.call_stub(cx.stubs.trap(trap)));
         let landing_pad = self.landing_pad();

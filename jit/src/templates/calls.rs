@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use rvm_abi::calls::Helper;
 use rvm_abi::layout::object::{CLASS, REFERENCE_SHIFT};
-use rvm_abi::layout::{ClassHeader, FrameShape, InlineCache, Stop};
+use rvm_abi::layout::{ClassHeader, FrameShape, InlineCache, SafepointKind};
 use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 
 use crate::compiler::Compilation;
@@ -68,7 +68,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.call_helper(Helper::SelectUnresolved, self.stack_depth());
         self.masm.copy(W32, M::METHOD, M::SCRATCH);
         self.model.truncate(signature.first);
-        self.call_at_safepoint(Stop::Calling, |cx| cx.masm.call_method());
+        self.call_at_safepoint(SafepointKind::Calling, |cx| cx.masm.call_method());
         self.push_result(signature.result);
     }
 
@@ -79,7 +79,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.write(self.slot_address(end), Self::constant_value(Kind::Reference, appendix));
         }
         self.flush(Flush::References);
-        self.call_at_safepoint(Stop::Calling, |cx| match *call {
+        self.call_at_safepoint(SafepointKind::Calling, |cx| match *call {
             Call::Direct { target, .. } | Call::Checked { target, .. } => {
                 cx.masm.constant(M::METHOD, target.0.into());
                 cx.masm.call_method();

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::mem::offset_of;
 
 use rvm_abi::calls::Helper;
-use rvm_abi::layout::{Context, Stop};
+use rvm_abi::layout::{Context, SafepointKind};
 use rvm_classfile::Kind;
 
 use super::switches::search;
@@ -46,7 +46,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let exception = self.pop_non_null();
         self.masm.store(B64, Self::pending_exception(), exception.into());
         if self.region != 0 || self.scopes[0].shape.synchronized {
-            self.record_position(Stop::Throwing);
+            self.record_position(SafepointKind::Throwing);
         }
         let landing_pad = self.landing_pad();
         self.masm.jump(landing_pad);

@@ -1,7 +1,7 @@
 //! The start and the end of a method.
 
 use rvm_abi::calls::Helper;
-use rvm_abi::layout::{FrameShape, Stop};
+use rvm_abi::layout::{FrameShape, SafepointKind};
 use rvm_classfile::Kind;
 
 use crate::compiler::Compilation;
@@ -65,7 +65,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn wait_for_frame_lock(&mut self) {
-        self.record_position(Stop::Before);
+        self.record_position(SafepointKind::Before);
         self.masm.call_stub(self.stubs.helper(Helper::LockFrame));
     }
 
@@ -94,7 +94,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// The result is in `METHOD`, because unlocking clobbers `SCRATCH`.
     fn unlock_frame_and_return(&mut self) {
-        self.record_position(Stop::Throwing);
+        self.record_position(SafepointKind::Throwing);
         if let Some(label) = self.unlock_and_return {
             return self.masm.jump(label);
         }

@@ -1,7 +1,7 @@
 //! The VM's side of each [`Helper`] that compiled code calls.
 
 use rvm_abi::calls::{Helper, HelperFn, Outcome, Status, Trap};
-use rvm_abi::layout::{Context, FrameShape, Position, Stop, map};
+use rvm_abi::layout::{Context, FrameShape, Position, SafepointKind, map};
 use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
 
 use crate::base::memory::Ptr;
@@ -171,7 +171,7 @@ unsafe fn complete_call(frame: Frame, value: Slot) {
             let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
             frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
         }
-        frame.pointer.set_position(Position::compiled(next, Stop::Before));
+        frame.pointer.set_position(Position::compiled(next, SafepointKind::Before));
     }
 }
 
@@ -193,7 +193,7 @@ unsafe fn pass_arguments(frame: Frame, depth: u16) {
                 .pointer
                 .set_slot(FrameShape::argument(index), frame.pointer.slot(shape.operand(depth - slots + index)));
         }
-        frame.pointer.set_position(Position::compiled(frame.bci(), Stop::Calling));
+        frame.pointer.set_position(Position::compiled(frame.bci(), SafepointKind::Calling));
     }
 }
 

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufReader};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::io::BufReader;
+use std::os::fd::AsRawFd;
 use std::process::Command;
 
+use rustix::fs::{MemfdFlags, memfd_create};
 use serde_json::{Value, json};
 
 use super::input::Input;
 use super::run;
-use crate::lifecycle::launcher::Result;
-use crate::lifecycle::launcher::error;
+use crate::lifecycle::launcher::{Result, error};
 
 const HOTTEST: usize = 10;
 
@@ -34,13 +34,8 @@ pub struct Hot {
 impl Profiled {
     /// `command` is given the option that saves the profile.
     pub fn new(command: impl FnOnce(OsString) -> Command) -> Result<Profiled> {
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"rvm-profile".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(error!("cannot make a file for the profile: {}", io::Error::last_os_error()));
-        }
-        // SAFETY: the descriptor is open, and nothing else owns it.
-        let file = unsafe { File::from_raw_fd(descriptor) };
+        let made = memfd_create("rvm-profile", MemfdFlags::CLOEXEC);
+        let file = File::from(made.map_err(|cause| error!("cannot make a file for the profile: {cause}"))?);
         let option = format!("--profile=/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
         Ok(Profiled { command: command(option.into()), file })
     }
