@@ -24,10 +24,10 @@ pub enum Status {
     FrameThrew = 3,
 }
 
-pub type HelperFn = extern "C" fn(context: &Context, a: u64, b: u64, c: u64) -> Outcome;
+pub type HelperFn = unsafe extern "C" fn(context: &Context, a: u64, b: u64, c: u64) -> Outcome;
 
 /// A native method. Its frame has been pushed, and `arguments` is the address of its first local.
-pub type NativeFn = extern "C" fn(context: &Context, arguments: usize) -> Outcome;
+pub type NativeFn = unsafe extern "C" fn(context: &Context, arguments: usize) -> Outcome;
 
 /// Runs the code at `target` with the frame pointer and method registers set. For a method's entry,
 /// `frame` is the caller's frame pointer; for a loop's, it is the method's own. Either way the method's

@@ -48,8 +48,9 @@ fn binding(method: &LitStr, function: &ItemFn) -> syn::Result<proc_macro2::Token
             #(assert!(<#types as Argument>::TAG == #tags, concat!("a parameter's type does not match ", #method));)*
             assert!(<#output as Returned>::TAG == #result, concat!("the result's type does not match ", #method));
 
-            extern "C" fn entry(context: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
-                let thread = crate::objects::thread::Thread::of(context);
+            unsafe extern "C" fn entry(context: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
+                // SAFETY: both tiers pass their thread's context.
+                let thread = unsafe { crate::objects::thread::Thread::of(context) };
                 // SAFETY: the frame holds arguments of the descriptor's types, which match the function's.
                 let call = || #ident(thread, #(unsafe { Argument::read(thread, _arguments, #slots) }?),*).into_slot();
                 crate::execution::runtime::outcome(call())

@@ -15,8 +15,12 @@ pub(super) fn verify(world: &World, spaces: &Spaces) {
     let walk = |space: &Range<usize>| unsafe { objects_from(space.start, space.end) };
     let starts = [&spaces.old, &spaces.survivors].map(|space| {
         let mut starts = vec![false; space.len() / 8];
-        let sizes = walk(space).inspect(|object| starts[(object.address() - space.start) / 8] = true).map(Ref::size);
-        assert_eq!(sizes.sum::<usize>(), space.len(), "heap check: a space has a hole");
+        let mut total = 0;
+        for object in walk(space) {
+            starts[(object.address() - space.start) / 8] = true;
+            total += object.size();
+        }
+        assert_eq!(total, space.len(), "heap check: a space has a hole");
         (space.start, starts)
     });
     let is_object = |object: Ref| match object.address() {

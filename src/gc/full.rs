@@ -203,7 +203,8 @@ fn unload() {
             counters::CLASSES_UNLOADED.add(1);
         }
         for chunk in storage.pinned.chunks() {
-            cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end);
+            // SAFETY: the storage is dead.
+            unsafe { cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end) };
         }
     }
     // SAFETY: the world is stopped, nothing live reaches these storages, and the weak tables have just forgotten them.
@@ -257,7 +258,8 @@ impl Plan {
 
     fn compact(&self, spaces: &mut Spaces) {
         let used = std::mem::replace(&mut spaces.old, OLD..OLD);
-        cards::forget(used.clone());
+        // SAFETY: each live object is recorded again as it moves.
+        unsafe { cards::forget(used.clone()) };
         let mut next = OLD;
         while let Some(address) = self.live.next(next) {
             // SAFETY: the first live word after an object starts another, which nothing has overwritten yet.

@@ -75,9 +75,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
             _ => 0,
         };
         for thread in &world.threads {
-            thread.context.allocation_top.set(0);
-            thread.context.allocation_end.set(0);
-            thread.buffer_size.set(thread.buffer_size.get() / 32 * 8);
+            thread.drop_buffer();
         }
         frame_maps::set_pressure(if matches!(cause, Cause::Allocation { .. }) {
             Pressure::Allocation

@@ -119,7 +119,9 @@ pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
         let storage = pairing.stand_in.storage;
         storage.held.store(false, Relaxed);
         if !is_dead(storage) {
-            storage.classes().for_each(drop_predictions);
+            for class in storage.classes() {
+                drop_predictions(class);
+            }
         }
     }
 }

@@ -63,7 +63,9 @@ impl Draft {
             home: self.home,
             idle_builds: self.idle_builds,
         });
-        prediction.rewrites().for_each(Rewrite::undo);
+        for rewrite in prediction.rewrites() {
+            rewrite.undo();
+        }
         for (number, entry) in (0..).zip(&entries) {
             resolve::predict(class, entry.index, number);
         }

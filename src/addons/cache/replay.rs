@@ -71,8 +71,12 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
         warm.filter_map(|(method, used)| ahead::compile(*method, used.heat, &replay.static_calls)).collect();
     let compiled_count = compiled.len() as u64;
 
-    replay.drafts.into_values().for_each(Draft::finish);
-    compiled.into_iter().for_each(ahead::Precompiled::keep);
+    for draft in replay.drafts.into_values() {
+        draft.finish();
+    }
+    for code in compiled {
+        code.keep();
+    }
     for stand_in in replay.stand_ins {
         stand_in.storage.forget_dependencies();
     }
@@ -94,7 +98,9 @@ impl<'a> Replay<'a> {
     fn new(thread: &'a Thread, profile: &'a Profile<'a>) -> Self {
         let stand_ins: Vec<_> =
             profile.loaders.iter().map(|used| Loader::create_stand_in(used.is_built_in, used.trusted)).collect();
-        stand_ins.iter().copied().for_each(adoption::add_stand_in);
+        for &stand_in in &stand_ins {
+            adoption::add_stand_in(stand_in);
+        }
         Self {
             thread,
             profile,

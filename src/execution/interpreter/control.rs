@@ -117,7 +117,7 @@ pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePoin
             frame_of().claim(method);
             frame_of().set_position(Position::NATIVE);
             thread.set_frame_pointer(frame_of());
-            native_table::entry(native)(&thread.context, caller.address())
+            native_table::entry(native)(thread.context(), caller.address())
         }
     };
     complete(thread, base, caller, outcome)

@@ -155,7 +155,8 @@ impl MethodRef {
                 if hooks::tracer().is_some_and(|tracer| tracer.is_traced(self)) { Style::Traced } else { Style::Fused };
             let usual = translate(self, Code::parse(&code), style);
             self.header.frame_size.store(self.shape_with(Code::parse(&code)).size() as u32, Relaxed);
-            self.countdown.store(config().jit_threshold.filter(|_| usual.is_compilable).unwrap_or(0), Relaxed);
+            let calls = if usual.is_compilable { config().jit_threshold.unwrap_or(0) } else { 0 };
+            self.countdown.store(calls, Relaxed);
             self.prepared().publish(arena.put(Prepared {
                 usual,
                 literal: AtomicPtr::empty(),

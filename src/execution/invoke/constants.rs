@@ -119,9 +119,11 @@ pub fn bootstrap_arguments(
         number @ Loadable::Number(ty, _) => runtime::boxed(thread, ty, number.value()),
         other => Ok(other.value().get()),
     };
-    let arguments =
-        (!arguments.is_empty()).then(|| runtime::new_array_with(thread, jdk::OBJECT.get(), arguments, boxed));
-    let arguments = arguments.transpose()?;
+    let arguments = if arguments.is_empty() {
+        None
+    } else {
+        Some(runtime::new_array_with(thread, jdk::OBJECT.get(), arguments, boxed)?)
+    };
     let (handle, name) = (handle.value().get::<Option<Ref>>(), runtime::intern_literal(name));
     Ok([from.mirror().into(), i32::from(index).into(), handle.into(), name.into(), ty.load().into(), arguments.into()])
 }

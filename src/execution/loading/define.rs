@@ -264,12 +264,14 @@ fn load_supertypes<'a>(
         throw!(thread, CLASS_CIRCULARITY, "{}", text::display(name));
     }
     let load = |wanted: &[u8]| {
-        loader.find(wanted).inspect(|class| class.note_request()).map(Ok).unwrap_or_else(|| {
-            thread.defining.borrow_mut().push((loader, name.to_vec()));
-            let loaded = load::load(thread, loader, wanted);
-            thread.defining.borrow_mut().pop();
-            loaded
-        })
+        if let Some(class) = loader.find(wanted) {
+            class.note_request();
+            return Ok(class);
+        }
+        thread.defining.borrow_mut().push((loader, name.to_vec()));
+        let loaded = load::load(thread, loader, wanted);
+        thread.defining.borrow_mut().pop();
+        loaded
     };
     let dotted = || text::display(name).replace('/', ".");
     let interfaces = interfaces.map(load).collect::<Throws<Vec<_>>>()?;

@@ -100,7 +100,9 @@ impl ClassRef {
     fn run_initializers(self, thread: &Thread) -> Throws<()> {
         runtime::check_native_stack(thread)?;
         self.assign_constants();
-        if let Some(parent) = self.superclass.filter(|_| !self.is_interface()) {
+        if let Some(parent) = self.superclass
+            && !self.is_interface()
+        {
             parent.initialize(thread)?;
             self.initialize_interfaces(thread, &mut Vec::new())?;
         }

@@ -120,7 +120,9 @@ impl ClassRef {
     pub fn note_request(self) {
         if self.is_unrequested.load(Relaxed) && self.is_unrequested.swap(false, Relaxed) {
             counters::CLASSES_LOADED.add(1);
-            self.supertypes().for_each(Self::note_request);
+            for supertype in self.supertypes() {
+                supertype.note_request();
+            }
         }
     }
 }

@@ -67,7 +67,10 @@ fn most_specific(class: ClassRef, signature: &Signature<'_>) -> Vec<MethodRef> {
 
 fn sole_default(candidates: &[MethodRef]) -> Option<MethodRef> {
     let mut defaults = candidates.iter().filter(|method| !method.is(access::ABSTRACT));
-    defaults.next().filter(|_| defaults.next().is_none()).copied()
+    match (defaults.next(), defaults.next()) {
+        (Some(&only), None) => Some(only),
+        _ => None,
+    }
 }
 
 /// The method that `invokevirtual` or `invokeinterface` of `resolved` runs on an instance of `receiver`.
@@ -100,7 +103,10 @@ pub fn implementation(class: ClassRef, declared: MethodRef) -> Option<MethodRef>
 pub fn select_special(thread: &Thread, from: ClassRef, named: ClassRef, resolved: MethodRef) -> Throws<MethodRef> {
     let is_super_call =
         named != from && !named.is_interface() && from.is_subtype_of(named) && !resolved.is_constructor();
-    let start = from.superclass.filter(|_| is_super_call).unwrap_or(named);
+    let start = match from.superclass {
+        Some(parent) if is_super_call => parent,
+        _ => named,
+    };
     let settled = resolved.class == start || resolved.is(access::PRIVATE);
     let selected = if settled { resolved } else { inherited(thread, start, resolved, access::STATIC)? };
     require_code(thread, start, resolved, selected)

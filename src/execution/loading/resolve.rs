@@ -146,7 +146,8 @@ pub fn class_named(thread: &Thread, from: ClassRef, name: &[u8]) -> Throws<Class
 
 /// Lets a security manager refuse a restricted package.
 pub fn check_package_access(thread: &Thread, loader: LoaderRef, from: ClassRef, class: ClassRef) -> Throws<()> {
-    if let Some(loader) = loader.object().filter(|_| !class.is_primitive())
+    if let Some(loader) = loader.object()
+        && !class.is_primitive()
         && jdk::has_security_manager()
         && let Some(domain) = from.mirror().get(&jdk::class::PROTECTION_DOMAIN)
     {

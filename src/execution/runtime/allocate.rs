@@ -13,13 +13,10 @@ use crate::objects::heap::spaces::{SPACES, Spaces};
 use crate::objects::heap::{Nullable, Primitive, Ref, array_size, invalidate_references};
 use crate::objects::jdk;
 use crate::objects::metadata::{ClassRef, Shape, StorageRef, registry};
-use crate::objects::thread::Thread;
+use crate::objects::thread::{LARGEST_BUFFERED, Thread};
 
 /// As on HotSpot, so that programs meet the limit at the same size.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
-/// Buffers start small, so that a thousand quiet threads do not use up the eden, and stop at a size that
-/// is still in the cache after it has been zeroed.
-const BUFFER_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=32 << 10;
 
 /// An instance with zeroed fields. The class must be initialised, or being initialised.
 #[inline]
@@ -123,12 +120,9 @@ pub fn clone_object(thread: &Thread, original: Ref) -> Throws<Ref> {
 #[inline]
 fn allocate(thread: &Thread, class: ClassRef, size: usize, length: Option<usize>) -> Throws<Ref> {
     invalidate_references();
-    let top = thread.context.allocation_top.get();
-    let address = if top + size <= thread.context.allocation_end.get() {
-        thread.context.allocation_top.set(top + size);
-        top
-    } else {
-        allocate_slowly(thread, class, size)?
+    let address = match thread.take_from_buffer(size) {
+        Some(address) => address,
+        None => allocate_slowly(thread, class, size)?,
     };
     // SAFETY: the heap hands out zeroed memory.
     Ok(unsafe { Ref::initialize(address, class, length) })
@@ -137,6 +131,7 @@ fn allocate(thread: &Thread, class: ClassRef, size: usize, length: Option<usize>
 /// Allocates in the old space, past any limit and without collecting: for the few objects that the VM
 /// needs even when the heap is full, and for those that it knows will live long.
 pub fn new_tenured(class: ClassRef, length: Option<usize>) -> Ref {
+    assert_eq!(class.is_array(), length.is_some(), "a length for {class}");
     let element = class.element().and_then(|element| element.field_type()).unwrap_or(FieldType::Byte);
     let size = length.map_or(class.instance_size as usize, |length| array_size(element, length));
     let address = SPACES.lock().take_old(size);
@@ -158,16 +153,15 @@ fn allocate_slowly(thread: &Thread, class: ClassRef, size: usize) -> Throws<usiz
             return Ok(spaces.take_old(size));
         }
         // Under stress there are no buffers, so that every allocation is counted.
-        let alone = stressed || size > BUFFER_SIZES.end() / 4;
-        let wanted = if alone { size } else { thread.buffer_size.get().max(*BUFFER_SIZES.start()) };
+        let alone = stressed || size > LARGEST_BUFFERED;
+        let wanted = if alone { size } else { thread.next_buffer_size() };
         if !large && let Some((taken, dirty)) = spaces.take_young(size, wanted) {
             drop(spaces);
             // SAFETY: this part of the eden is now ours alone.
             unsafe { pages::zero(dirty) };
             if !alone {
-                thread.buffer_size.set((wanted * 2).min(*BUFFER_SIZES.end()));
-                thread.context.allocation_top.set(taken.start + size);
-                thread.context.allocation_end.set(taken.end);
+                // SAFETY: the rest of it is zeroed, and unused.
+                unsafe { thread.set_buffer(taken.start + size..taken.end) };
             }
             return Ok(taken.start);
         }

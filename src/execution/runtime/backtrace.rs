@@ -66,7 +66,9 @@ fn record(
             mortal.push(class);
         }
     }
-    if let Some(first_offset) = words.get_mut(1).filter(|_| below_hidden) {
+    if let Some(first_offset) = words.get_mut(1)
+        && below_hidden
+    {
         *first_offset |= BELOW_HIDDEN;
     }
 
@@ -107,5 +109,5 @@ pub fn locations(throwable: Ref) -> Vec<Location> {
 /// The instruction that raised the exception, unless it is in a hidden method.
 pub fn origin(throwable: Ref) -> Option<Location> {
     let visible = words(throwable)?.get(1)? & BELOW_HIDDEN == 0;
-    locations(throwable).first().copied().filter(|_| visible)
+    if visible { locations(throwable).first().copied() } else { None }
 }

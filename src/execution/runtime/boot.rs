@@ -57,7 +57,8 @@ fn load_first_classes(thread: &Thread) -> Throws<()> {
     jdk::OBJECT.get().array_class(thread)?;
     jdk::STRING.load(thread)?;
     exceptions::EXCEPTION_IN_INITIALIZER.load(thread)?;
-    [FieldType::Boolean, FieldType::Byte, FieldType::Int]
-        .into_iter()
-        .try_for_each(|ty| registry().primitive(Some(ty)).array_class(thread).map(drop))
+    for ty in [FieldType::Boolean, FieldType::Byte, FieldType::Int] {
+        registry().primitive(Some(ty)).array_class(thread)?;
+    }
+    Ok(())
 }

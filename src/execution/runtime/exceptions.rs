@@ -38,7 +38,7 @@ pub fn exception_is(thread: &Thread, class: &KnownClass) -> bool {
 
 #[inline]
 pub fn throw_object(thread: &Thread, exception: Ref) -> Thrown {
-    thread.context.exception.set(exception.address());
+    thread.set_exception(exception);
     Thrown
 }
 
@@ -52,14 +52,14 @@ pub fn throw_known(thread: &Thread, class: &KnownClass, message: Option<&str>) -
 pub fn throw_caused(thread: &Thread, class: &KnownClass, message: Option<&str>, cause: Option<Ref>) -> Thrown {
     // Loading the class may collect garbage.
     let cause = thread.root(cause);
-    thread.context.exception.set(0);
+    thread.take_exception();
     class.load(thread).map_or(Thrown, |class| throw_new(thread, class, message, cause.load()))
 }
 
 /// Throws a new instance of any throwable class, made by its `()` or `(String)` constructor.
 pub fn throw_new(thread: &Thread, class: ClassRef, message: Option<&str>, cause: Option<Ref>) -> Thrown {
     let cause = thread.root(cause);
-    thread.context.exception.set(0);
+    thread.take_exception();
     let made = match message {
         None => construct_throwable(thread, class, b"()V", None),
         Some(text) => new_string(thread, text)

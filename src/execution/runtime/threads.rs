@@ -101,7 +101,7 @@ pub fn finish(thread: &Thread) {
         object.set(&jdk::thread::EETOP, 0);
         monitors::notify(thread, object.load(), true)
     });
-    thread.context.thread_object.set(0);
+    thread.unbind_object();
 }
 
 /// Finishes the calling thread and gives up its record.

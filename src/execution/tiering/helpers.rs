@@ -23,11 +23,10 @@ pub fn install() {
 /// Wraps a closure over the thread and the three arguments.
 macro_rules! helper {
     (|$thread:pat_param, $arguments:pat_param| $body:expr) => {{
-        extern "C" fn entry(context: &Context, a: u64, b: u64, c: u64) -> Outcome {
-            let ($thread, $arguments) = (Thread::of(context), [a, b, c]);
-            #[allow(unused_unsafe, reason = "not every helper reads the frame")]
-            // SAFETY: compiled code keeps each helper's contract, which `Helper` states.
+        unsafe extern "C" fn entry(context: &Context, a: u64, b: u64, c: u64) -> Outcome {
+            // SAFETY: compiled code passes its thread's context, and keeps the contract that `Helper` states.
             unsafe {
+                let ($thread, $arguments) = (Thread::of(context), [a, b, c]);
                 $body
             }
         }

@@ -85,7 +85,9 @@ impl Answers<'_> {
     fn has_settled(&self, class: ClassRef) -> bool {
         let settled =
             class.is_initialized() && !(self.assumptions.is_some() && jdk::boot_state::is_initialized_again(class));
-        self.assumptions.filter(|_| !settled).inspect(|assumptions| assumptions.missed_constant.set(true));
+        if !settled && let Some(assumptions) = self.assumptions {
+            assumptions.missed_constant.set(true);
+        }
         settled
     }
 }

@@ -147,7 +147,7 @@ pub unsafe fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, cod
     // SAFETY: the stub has this signature, and `code` is an entry of the method, which the stack has room for.
     unsafe {
         std::mem::transmute::<usize, EnterFn>(jit().stubs.enter)(
-            &thread.context,
+            thread.context(),
             frame.address(),
             method.address() as usize,
             code,

@@ -19,12 +19,13 @@ const _: () = assert!(TABLE.end <= HEAP.start);
 
 #[inline]
 fn card(address: usize) -> &'static AtomicU8 {
-    debug_assert!(address < HEAP.end);
+    assert!(address < HEAP.end);
     // SAFETY: the table has a byte for every address that can hold a reference.
     unsafe { &*((CARDS + address / SIZE) as *const AtomicU8) }
 }
 
 fn first_object_entry(address: usize) -> *mut u32 {
+    assert!(address <= HEAP.end);
     (FIRST_OBJECTS.start as *mut u32).wrapping_add(address / SIZE)
 }
 
@@ -55,6 +56,7 @@ pub fn is_marked(address: usize) -> bool {
 /// Cleans each marked card of `range`, and visits the addresses that it covers. The world must be stopped.
 pub fn drain(range: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
     const GROUP: usize = 64;
+    assert!(range.end <= HEAP.end);
     for group in (range.start..range.end).step_by(GROUP * SIZE) {
         // SAFETY: the table extends well past any space, and no other thread is writing it.
         let cards = unsafe { ((CARDS + group / SIZE) as *const [u64; GROUP / 8]).read_unaligned() };
@@ -69,13 +71,13 @@ pub fn drain(range: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
 
 /// Notes an old or pinned object as the first on each card that begins inside it.
 #[inline]
-pub fn record_object(extent: Range<usize>) {
+pub(super) fn record_object(extent: Range<usize>) {
     for start in (extent.start.next_multiple_of(SIZE)..extent.end).step_by(SIZE) {
         set_first_object(start, extent.start);
     }
 }
 
-pub fn set_first_object(card: usize, object: usize) {
+pub(super) fn set_first_object(card: usize, object: usize) {
     // SAFETY: the table has an entry for every card, and only the card's allocator writes it.
     unsafe { first_object_entry(card).write((object >> REFERENCE_SHIFT) as u32) };
 }
@@ -86,7 +88,10 @@ pub fn first_object(card: usize) -> Option<Ref> {
 }
 
 /// Forgets all about a range that holds no objects any more. The world must be stopped.
-pub fn forget(range: Range<usize>) {
+///
+/// # Safety
+/// Nothing in the range may be used again.
+pub unsafe fn forget(range: Range<usize>) {
     let end = range.end.next_multiple_of(SIZE);
     // SAFETY: these are the range's own entries in the two tables.
     unsafe {

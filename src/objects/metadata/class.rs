@@ -232,7 +232,9 @@ impl Class {
     /// What `Class.getName` returns, in modified UTF-8.
     pub fn binary_name(&self) -> Vec<u8> {
         let mut name: Vec<u8> = self.name().iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
-        if let Some(plus) = name.iter().rposition(|&byte| byte == b'+').filter(|_| self.innermost_is_hidden()) {
+        if let Some(plus) = name.iter().rposition(|&byte| byte == b'+')
+            && self.innermost_is_hidden()
+        {
             name[plus] = b'/';
         }
         name

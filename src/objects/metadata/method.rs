@@ -189,7 +189,10 @@ impl Method {
     }
 
     pub fn frame_shape(&self) -> FrameShape {
-        self.code().filter(|_| !self.runs_natively()).map_or_else(|| self.native_shape(), |code| self.shape_with(code))
+        match self.code() {
+            Some(code) if !self.runs_natively() => self.shape_with(code),
+            _ => self.native_shape(),
+        }
     }
 
     pub fn shape_with(&self, code: Code<'_>) -> FrameShape {

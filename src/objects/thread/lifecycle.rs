@@ -159,6 +159,10 @@ impl Thread {
         object.set(&jdk::thread::STATUS, Status::Runnable as i32);
     }
 
+    pub fn unbind_object(&self) {
+        self.context.thread_object.set(0);
+    }
+
     /// Gives up the calling thread's record.
     pub fn retire(&'static self) {
         self.jni.locals.borrow_mut().clear(self);
@@ -168,8 +172,7 @@ impl Thread {
     }
 
     fn unregister(&'static self) {
-        self.context.allocation_top.set(0);
-        self.context.allocation_end.set(0);
+        self.drop_buffer();
         self.buffer_size.set(0);
         let stack = self.stack.take();
         let mut list = THREADS.lock();

@@ -3,6 +3,7 @@
 //! A thread is either *running*, when it may touch objects and must reach a safepoint soon, or *safe*, when
 //! it touches none and the collector need not wait for it. No VM lock is held across a safepoint.
 
+mod buffer;
 mod contention;
 mod frame;
 mod identity;
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 use memmap2::MmapMut;
 use rvm_abi::layout::Context;
 
+pub use buffer::LARGEST_BUFFERED;
 pub use frame::{Frame, FrameLock, FramePointer, OpHeader, argument_offsets};
 pub use jni_state::JniState;
 pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
@@ -40,11 +42,11 @@ use crate::objects::metadata::LoaderRef;
 #[repr(C)]
 #[derive(Default)]
 pub struct Thread {
-    pub context: Context,
+    context: Context,
     pub jni: JniState,
     pub roots: RefCell<RootPool>,
     /// The size of the next allocation buffer.
-    pub buffer_size: Cell<usize>,
+    buffer_size: Cell<usize>,
     /// JNI critical regions entered. Inside one the thread does not stop, so nothing moves.
     pub critical_regions: Cell<u32>,
     /// The classes whose supertypes this thread is loading, to detect a cycle.
@@ -105,14 +107,26 @@ impl Thread {
         CURRENT.get()
     }
 
+    /// # Safety
+    /// The context must be a thread's.
     #[inline]
-    pub fn of(context: &Context) -> &'static Self {
-        // SAFETY: every `Context` that the VM hands out is the first field of a `Thread`, never freed.
+    pub unsafe fn of(context: &Context) -> &'static Self {
+        // SAFETY: it is the first field of a `Thread`, and those are never freed.
         unsafe { &*std::ptr::from_ref(context).cast() }
     }
 
+    /// What compiled code and natives are given.
+    ///
+    /// # Safety
+    /// Only they may write through it, as the calling contract allows.
+    #[inline]
+    pub unsafe fn context(&self) -> &Context {
+        &self.context
+    }
+
     fn as_static(&self) -> &'static Self {
-        Self::of(&self.context)
+        // SAFETY: this is a thread's context.
+        unsafe { Self::of(&self.context) }
     }
 
     /// The VM's side of a `java.lang.Thread` that has started and not ended.
@@ -137,6 +151,11 @@ impl Thread {
     pub fn exception(&self) -> Option<Ref> {
         // SAFETY: the word is a root.
         unsafe { Ref::new(self.context.exception.get()) }
+    }
+
+    #[inline]
+    pub fn set_exception(&self, exception: Ref) {
+        self.context.exception.set(exception.address());
     }
 
     pub fn take_exception(&self) -> Option<Ref> {

@@ -50,7 +50,9 @@ impl Thread {
     /// Clears the interrupt flag, and says whether it was set.
     pub(super) fn take_interrupt(&self) -> bool {
         let interrupted = self.is_interrupted();
-        if let Some(object) = self.object().filter(|_| interrupted) {
+        if let Some(object) = self.object()
+            && interrupted
+        {
             object.set(&jdk::thread::INTERRUPTED, false);
         }
         interrupted

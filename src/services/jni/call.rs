@@ -138,8 +138,12 @@ unsafe fn call_narrow<R>(address: usize, list: &[u64; NARROW]) -> R {
 }
 
 /// The native of every method that is implemented in C.
-pub extern "C" fn call(context: &Context, _arguments: usize) -> Outcome {
-    let thread = Thread::of(context);
+///
+/// # Safety
+/// The newest frame of the context's thread must be that of a JNI method.
+pub unsafe extern "C" fn call(context: &Context, _arguments: usize) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    let thread = unsafe { Thread::of(context) };
     let frame = thread.top_frame();
     let method = frame.method;
     let caller = frame.caller();

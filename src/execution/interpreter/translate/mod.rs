@@ -88,7 +88,7 @@ pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation
         translator.bci = bci;
         translator.vacant = translator.vacant_slots();
         if label.is_some_and(|label| label.loop_header) {
-            let iterations = config().jit_threshold.filter(|_| is_compilable).map_or(0, tiering::loop_threshold);
+            let iterations = if is_compilable { config().jit_threshold.map_or(0, tiering::loop_threshold) } else { 0 };
             translator.emit(Opcode::Loop, [0, 0, iterations]);
         }
         if style == Style::Traced {

@@ -156,7 +156,7 @@ impl<'a> Lambda<'a> {
         let class = class
             .define_beside(thread, from)
             .map_err(|_| runtime::throw_wrapping(thread, &jdk::exceptions::INTERNAL))?;
-        let instance = fields.is_empty().then(|| runtime::new_instance(thread, class)).transpose()?;
+        let instance = if fields.is_empty() { Some(runtime::new_instance(thread, class)?) } else { None };
         let appendix = instance.map(|instance| from.storage.new_cell(instance));
         Ok(Linkage::Adapter { target: class.methods.pointer(1), appendix })
     }

@@ -62,7 +62,8 @@ extern "C" fn fault(signal: c_int, info: &libc::siginfo_t, context: &mut libc::u
         // Compiled code fills in its frame only when it calls, so the stack is shown from its caller.
         let caller = frame.wrapping_sub(method.header.frame_size.load(Relaxed) as usize);
         if let Some(thread) = thread {
-            thread.context.frame.set(caller);
+            // SAFETY: the process is ending, and only the report reads the frames.
+            unsafe { thread.context() }.frame.set(caller);
         }
     } else {
         say!("in a stub, at {address:#x}");
