@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use crate::execution::loading::resolve::{self, Loadable};
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::{JavaValue, Ref};
-use crate::objects::jdk;
 use crate::objects::jdk::invoke::{method_handle_natives, reference_kind};
+use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, registry};
 use crate::objects::thread::Thread;
 
@@ -105,6 +105,24 @@ pub fn bootstrap_method(from: ClassRef, bootstrap: u16) -> BootstrapMethod {
 
 /// What the JDK takes to link a dynamic constant, and first to link a call site.
 pub fn bootstrap_arguments(
+    thread: &Thread,
+    from: ClassRef,
+    index: u16,
+    bootstrap: u16,
+    name: &[u8],
+    descriptor: &[u8],
+) -> Throws<[JavaValue; 6]> {
+    resolve_bootstrap_arguments(thread, from, index, bootstrap, name, descriptor).map_err(|thrown| {
+        // A loader or a security manager may throw anything, but on `java` linking fails only with an `Error`.
+        if runtime::exception_is(thread, &exceptions::ERROR) {
+            thrown
+        } else {
+            runtime::throw_wrapping(thread, &exceptions::BOOTSTRAP_METHOD)
+        }
+    })
+}
+
+fn resolve_bootstrap_arguments(
     thread: &Thread,
     from: ClassRef,
     index: u16,

@@ -5,17 +5,15 @@ use rvm_classfile::descriptor::{self, Summary};
 use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
 use super::inline_cache::{self, VirtualSite};
-use super::{
-    Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_like, throw_null_pointer,
-};
+use super::{Thrown, Throws, exception_is, non_null, preserving_arguments, throw, throw_known, throw_null_pointer};
 use crate::base::memory::Ptr;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::loading::lookup;
 use crate::execution::loading::resolve::{self, Resolved};
 use crate::execution::{hooks, invoke, runtime};
 use crate::objects::heap::{Place, Ref};
-use crate::objects::jdk::exceptions;
 use crate::objects::jdk::invoke::{lambda_form, member_name, method_handle};
+use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, Method, MethodRef};
 use crate::objects::thread::{Frame, FramePointer, Thread};
 
@@ -224,7 +222,12 @@ impl Link {
                 Self::Virtual(site) => site.select(thread, (frame.method, frame.bci()), receiver()?.class()),
                 Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
                     (Some(target), _) => Ok(target),
-                    (None, Linkage::Failed(error)) => Err(throw_like(thread, non_null(thread, error.load())?)),
+                    (None, Linkage::Failed(error)) => {
+                        // As on `java`, a call site remembers its error without the cause.
+                        let error = non_null(thread, error.load())?;
+                        let message = error.get(&jdk::throwable::MESSAGE).map(Ref::to_text);
+                        Err(super::throw_new(thread, error.class(), message.as_deref(), None))
+                    }
                     (None, Linkage::LinkToVirtual) => {
                         let member = non_null(thread, frame.pointer.get(FrameShape::argument(site.slots - 1)))?;
                         inline_cache::select_by_table(thread, receiver()?.class(), target_of(member))

@@ -1,7 +1,7 @@
 //! The Java side of starting and ending threads: their objects, their groups and uncaught exceptions.
 
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{Thrown, Throws, monitors, new_instance, new_string, non_null, throw_out_of_memory};
 use crate::base::config::config;
@@ -75,9 +75,11 @@ pub fn create_object(thread: &Thread, group: Ref, name: &str) -> Throws<()> {
     let name = thread.root(new_string(thread, name)?);
     let object = thread.root(new_instance(thread, jdk::THREAD.initialized(thread)?)?);
     object.set(&jdk::thread::PRIORITY, jdk::thread::NORMAL_PRIORITY);
+    thread.is_attaching.store(true, SeqCst);
     thread.bind_object(object.load());
     jdk::thread::NEW.call(thread, &[object.load().into(), group.load().into(), name.load().into()])?;
     object.set(&jdk::thread::DAEMON, thread.daemon.load(Relaxed));
+    thread.is_attaching.store(false, SeqCst);
     Ok(())
 }
 

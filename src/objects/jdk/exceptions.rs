@@ -6,6 +6,7 @@ known!(ABSTRACT_METHOD = "java/lang/AbstractMethodError");
 known!(ARITHMETIC = "java/lang/ArithmeticException");
 known!(ARRAY_INDEX_OUT_OF_BOUNDS = "java/lang/ArrayIndexOutOfBoundsException");
 known!(ARRAY_STORE = "java/lang/ArrayStoreException");
+known!(BOOTSTRAP_METHOD = "java/lang/BootstrapMethodError");
 known!(CLASS_CAST = "java/lang/ClassCastException");
 known!(CLASS_CIRCULARITY = "java/lang/ClassCircularityError");
 known!(CLASS_FORMAT = "java/lang/ClassFormatError");

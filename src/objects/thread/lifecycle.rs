@@ -92,6 +92,7 @@ impl Thread {
         self.frame_locks.borrow_mut().clear();
         self.defining.borrow_mut().clear();
         self.memory_fault.store(false, Relaxed);
+        self.is_attaching.store(false, Relaxed);
         self.unsampled.store(0, Relaxed);
         self.times_blocked.store(0, Relaxed);
         self.times_waited.store(0, Relaxed);

@@ -64,6 +64,8 @@ pub struct Thread {
     /// The `pthread_t`.
     pub os_thread: AtomicUsize,
     pub daemon: AtomicBool,
+    /// Its `java.lang.Thread` is still being constructed.
+    pub is_attaching: AtomicBool,
     safe: AtomicBool,
     wants_poll: AtomicBool,
     /// An access to a mapped file has failed, and the error is still to be thrown.
@@ -139,6 +141,12 @@ impl Thread {
     pub fn object(&self) -> Option<Ref> {
         // SAFETY: the word is a root.
         unsafe { Ref::new(self.context.thread_object.get()) }
+    }
+
+    /// The `java.lang.Thread`, once other threads may see it.
+    pub fn published_object(&self) -> Option<Ref> {
+        let object = self.object()?;
+        (!self.is_attaching.load(Ordering::SeqCst)).then_some(object)
     }
 
     #[inline]

@@ -20,6 +20,9 @@ fn are_enabled(_: &Thread, class: ClassRef) -> bool {
     fn last_switch(switches: &[(String, bool)], wanted: &str) -> Option<bool> {
         switches.iter().rfind(|(name, _)| name == wanted).map(|&(_, enabled)| enabled)
     }
+    if class.is_array() || class.is_primitive() {
+        return false;
+    }
     let assertions = &config().assertions;
     let name = class.to_string();
     let mut packages = std::iter::successors(parent(&name).or(Some("")), |package| parent(package));

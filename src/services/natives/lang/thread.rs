@@ -69,7 +69,7 @@ fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
     "sun/management/ThreadImpl.getThreads()[Ljava/lang/Thread;"
 )]
 fn all(thread: &Thread) -> Throws<Ref> {
-    let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.object()).collect();
+    let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.published_object()).collect();
     runtime::new_array_holding(thread, jdk::THREAD.get(), objects)
 }
 

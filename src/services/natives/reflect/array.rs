@@ -11,6 +11,7 @@ use crate::objects::thread::Thread;
 
 #[native("java/lang/reflect/Array.newArray(Ljava/lang/Class;I)Ljava/lang/Object;")]
 fn new_array(thread: &Thread, element: ClassRef, length: i32) -> Throws<Ref> {
+    refuse_negative(thread, &[length])?;
     runtime::new_array(thread, element.array_class(thread)?, length)
 }
 
@@ -20,11 +21,20 @@ fn new_multi_array(thread: &Thread, element: ClassRef, lengths: Ref) -> Throws<R
         throw!(thread, ILLEGAL_ARGUMENT);
     }
     let lengths = lengths.elements::<i32>().to_vec();
+    refuse_negative(thread, &lengths)?;
     let mut class = element;
     for _ in &lengths {
         class = class.array_class(thread)?;
     }
     runtime::new_multi_array(thread, class, &lengths)
+}
+
+/// This comes before any fault in the element type.
+fn refuse_negative(thread: &Thread, lengths: &[i32]) -> Throws<()> {
+    if let Some(length) = lengths.iter().find(|&&length| length < 0) {
+        throw!(thread, NEGATIVE_ARRAY_SIZE, "{length}");
+    }
+    Ok(())
 }
 
 fn element_type(thread: &Thread, array: Ref) -> Throws<FieldType> {

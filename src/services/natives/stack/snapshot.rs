@@ -35,7 +35,7 @@ impl<'t> Snapshot<'t> {
         observer.stop_the_world(|world| {
             let mut snapshots = Vec::new();
             for thread in world.threads.iter() {
-                if let Some(object) = thread.object()
+                if let Some(object) = thread.published_object()
                     && wanted(object)
                 {
                     snapshots.push(Self::of(observer, world, thread, object));
