@@ -189,7 +189,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// Where the name of a class constant lies, if `index` is one.
-    pub(super) fn class_name_range(&self, index: u16) -> Option<Range<usize>> {
+    pub(crate) fn class_name_range(&self, index: u16) -> Option<Range<usize>> {
         matches!(self.get(index)?, Constant::Class(_)).then(|| self.utf8_range(self.first(index)))
     }
 

@@ -32,14 +32,22 @@ impl ClassFile<'_> {
         })
     }
 
-    /// The name in a class file that is well formed as far as the count of its interfaces, whatever follows.
-    pub fn name_in_head(bytes: &[u8], allow_preview: bool) -> Option<&[u8]> {
+    /// The name in a class file that is well formed as far as the count of its interfaces, whatever follows. Also
+    /// the interfaces, up to the first that is malformed.
+    pub fn names_in_head(bytes: &[u8], allow_preview: bool) -> Option<(&[u8], Vec<&[u8]>)> {
         let (mut head, mut rest) = ClassFile::parse_head(bytes).ok()?;
-        let _interface_count = rest.u16().ok()?;
+        let interface_count = rest.u16().ok()?;
         head.normalize_flags();
         head.check_version(allow_preview).ok()?;
         Checker::new(&head).check_head().ok()?;
-        head.name().ok()
+        let mut interfaces = Vec::new();
+        for _ in 0..interface_count {
+            match rest.u16().ok().and_then(|index| head.pool().class_name_range(index)) {
+                Some(range) if !bytes[range.clone()].starts_with(b"[") => interfaces.push(&bytes[range]),
+                _ => break,
+            }
+        }
+        Some((head.name().ok()?, interfaces))
     }
 
     fn check_version(&self, allow_preview: bool) -> Checked {

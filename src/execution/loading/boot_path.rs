@@ -40,5 +40,12 @@ static PATCHES: LazyLock<Vec<(&[u8], Vec<ClassFiles>)>> = LazyLock::new(|| {
     patches
 });
 
-static APPENDED: LazyLock<Vec<ClassFiles>> =
-    LazyLock::new(|| config().boot_class_path.iter().cloned().map(ClassFiles::open).collect());
+static APPENDED: LazyLock<Vec<ClassFiles>> = LazyLock::new(|| {
+    let present = config().boot_class_path.iter().filter(|path| path.exists());
+    present.cloned().map(ClassFiles::open).collect()
+});
+
+/// As on `java`, the entries of `-Xbootclasspath/a` are those that exist when the VM starts.
+pub fn open_appended() {
+    LazyLock::force(&APPENDED);
+}

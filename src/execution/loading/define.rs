@@ -199,9 +199,10 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
         Ok(())
     };
     let refuse = |error: FormatError| -> Thrown {
-        // HotSpot reports a wrong name before any fault that comes later in the file.
-        if let Some(declared) = ClassFile::name_in_head(definition.bytes, config().enable_preview)
+        // HotSpot checks the name and loads the interfaces before it reads the rest of the file.
+        if let Some((declared, interfaces)) = ClassFile::names_in_head(definition.bytes, config().enable_preview)
             && let Err(thrown) = check_name(declared)
+                .and_then(|()| load_supertypes(thread, definition.loader, declared, None, interfaces.into_iter()))
         {
             return thrown;
         }

@@ -4,7 +4,7 @@
 
 pub mod access;
 mod arrays;
-mod boot_path;
+pub mod boot_path;
 pub mod class_files;
 pub mod constraints;
 mod define;

@@ -41,6 +41,7 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     let image = config().java_home.join("lib/modules");
     loading::image::open(&image).map_err(|error| format!("cannot read {}: {error}", image.display()))?;
     library::load_libjava(&config().java_home)?;
+    loading::boot_path::open_appended();
     native_table::install(native_table::Jni { call: jni::call, bind: jni::bind });
     tiering::initialize().map_err(|error| format!("cannot map memory for compiled code: {error}"))?;
     inspect::code_space_opens();

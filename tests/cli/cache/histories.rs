@@ -4,7 +4,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::ops::Range;
+
 use std::path::{Path, PathBuf};
 
 use zip::write::SimpleFileOptions;
@@ -263,6 +263,10 @@ impl<'a> History<'a> {
                 .command(support::java(), &format!("-Xint -XX:+UseSerialGC {line}"))
                 .current_dir(&self.folders[0])
                 .run();
+            // The boot loader's classes are not verified, so editions that do not fit can crash `java`. That leaves no oracle.
+            if option.starts_with("-Xbootclasspath") && expected.status == -libc::SIGABRT {
+                break;
+            }
             let actual = desk.cached(&format!("--stats {line}")).current_dir(&self.folders[1]).run();
             assert!(!expected.stdout.is_empty(), "{log}{}", expected.stderr);
             assert_eq!(
@@ -278,10 +282,14 @@ impl<'a> History<'a> {
     }
 }
 
-fn seeds() -> Range<u64> {
-    let range = std::env::var("RVM_TEST_HISTORIES").unwrap_or("1..21".into());
+/// Histories that each reach a rare case: a lambda whose class fails, a jar overwritten under a failed load, a loader
+/// that throws while a call site links, and an entry of the boot path that appears during the run.
+const RARE: [u64; 4] = [137, 429, 1029, 1459];
+
+fn seeds() -> Vec<u64> {
+    let Ok(range) = std::env::var("RVM_TEST_HISTORIES") else { return (1..21).chain(RARE).collect() };
     let (first, end) = range.split_once("..").expect("a range such as 1..2001");
-    first.parse().unwrap()..end.parse().unwrap()
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
 
 #[test]
@@ -298,5 +306,5 @@ fn every_run_of_a_random_history_agrees_with_java() {
         }
         cached_runs += history.play(&desk);
     }
-    assert!(cached_runs > seeds().count() * 2, "only {cached_runs} runs used an image");
+    assert!(cached_runs > seeds().len() * 2, "only {cached_runs} runs used an image");
 }
