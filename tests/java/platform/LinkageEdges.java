@@ -1,4 +1,4 @@
-// @options -ea -esa
+// @options -ea
 import java.io.InputStream;
 import java.lang.reflect.Array;
 import java.util.function.Supplier;
