@@ -4,20 +4,20 @@
 //! stack, so nothing is ever inflated or deflated, and the identity hash stays in place. Sleeping threads
 //! queue in a table keyed by that hash, which does not change when the object moves.
 
-use std::collections::VecDeque;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use rvm_abi::layout::object::REENTERED;
+use rvm_abi::layout::object::{HASH_SHIFT, REENTERED};
 
-use super::contention::{self, Sleeper};
+use super::contention::{self, Sleepers};
 use super::parker::deadline;
 use super::{Status, Thread};
 use crate::objects::heap::{Ref, RootSlot, invalidate_references};
 
 const ENTRY: usize = size_of::<usize>();
 
-static QUEUES: [Mutex<VecDeque<Sleeper>>; 64] = [const { Mutex::new(VecDeque::new()) }; 64];
+static SLEEPERS: [Mutex<Sleepers>; 64] = [const { Mutex::new(Sleepers::new()) }; 64];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -98,12 +98,15 @@ impl Thread {
         if !self.holds_lock(object) {
             return Err(Refusal::NotOwner);
         }
-        contention::notify(self, object, all);
+        // Waiting gives an object its hash, so one without a hash has no waiters.
+        if object.status().load(Relaxed) >> HASH_SHIFT != 0 {
+            contention::notify(self, object, all);
+        }
         Ok(())
     }
 
-    pub(super) fn queue_of(&self, object: Ref) -> MutexGuard<'static, VecDeque<Sleeper>> {
-        QUEUES[self.identity_hash(object) as usize % QUEUES.len()].lock()
+    pub(super) fn sleepers(&self, hash: i32) -> MutexGuard<'static, Sleepers> {
+        SLEEPERS[hash as usize % SLEEPERS.len()].lock()
     }
 
     #[inline]

@@ -4,5 +4,5 @@ pub use std::sync::atomic::AtomicBool;
 
 pub use parking_lot::{Condvar, Mutex};
 
-/// Attempts at a lock before the thread sleeps.
-pub const SPINS: usize = 100;
+/// The spin-loop hints before each attempt at a held lock. After the last attempt the thread sleeps.
+pub const PAUSES: &[u32] = &[8, 32, 64, 128];

@@ -4,13 +4,12 @@
 //! explores interleavings, and treats every atomic as sequentially consistent.
 #![allow(clippy::duplicate_mod, reason = "the second copy has other imports")]
 
-#[path = "../contention.rs"]
+#[path = "../contention/mod.rs"]
 mod contention;
 #[path = "../rendezvous.rs"]
 mod rendezvous;
 mod sync;
 
-use std::collections::VecDeque;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
@@ -20,10 +19,14 @@ use shuttle::sync::{Condvar, Mutex, MutexGuard};
 use shuttle::thread::spawn;
 
 use super::Status;
-use contention::Sleeper;
+use contention::Sleepers;
 use rendezvous::Rendezvous;
 
 const SCHEDULES: usize = 3000;
+
+shuttle::lazy_static! {
+    static ref SLEEPERS: Mutex<Sleepers> = Mutex::new(Sleepers::new());
+}
 
 fn explore(scenario: impl Fn() + Send + Sync + 'static) {
     shuttle::Runner::new(RandomScheduler::new_from_seed(1, SCHEDULES), shuttle::Config::new()).run(scenario);
@@ -36,7 +39,6 @@ fn leak<T>(value: T) -> &'static T {
 #[derive(Default)]
 struct Object {
     status: AtomicU32,
-    queue: Mutex<VecDeque<Sleeper>>,
     /// Guarded by the lock. Its loads and stores are separate steps, so that a race loses an update.
     count: AtomicU32,
 }
@@ -114,8 +116,13 @@ impl Thread {
         action()
     }
 
-    fn queue_of(&self, object: Ref) -> MutexGuard<'static, VecDeque<Sleeper>> {
-        object.0.queue.lock().unwrap()
+    /// All objects collide, which is the hardest case.
+    fn identity_hash(&self, _: Ref) -> i32 {
+        1
+    }
+
+    fn sleepers(&self, _: i32) -> MutexGuard<'static, Sleepers> {
+        SLEEPERS.lock().unwrap()
     }
 
     fn should_stop_waiting(&self, _: Option<Instant>) -> bool {
@@ -155,6 +162,45 @@ fn a_lock_excludes_and_wakes_every_sleeper() {
             worker.join().unwrap();
         }
         assert_eq!((object.0.count.load(SeqCst), object.status().load(SeqCst)), (6, 0));
+    });
+}
+
+#[test]
+fn locks_with_the_same_hash_wake_their_own_sleepers() {
+    explore(|| {
+        let objects = [(); 2].map(|()| Ref(leak(Object::default())));
+        let workers = [0, 0, 0, 1, 1].map(|index| {
+            let object = objects[index];
+            spawn(move || leak(Thread::default()).synchronized(object, || increment(&object.0.count)))
+        });
+        for worker in workers {
+            worker.join().unwrap();
+        }
+        assert_eq!(objects.map(|object| (object.0.count.load(SeqCst), object.status().load(SeqCst))), [(3, 0), (2, 0)]);
+    });
+}
+
+#[test]
+fn each_heir_passes_a_broadcast_on() {
+    explore(|| {
+        let object = Ref(leak(Object::default()));
+        // A barrier: the last thread to arrive notifies the rest.
+        let arrive = move || {
+            let thread = leak(Thread::default());
+            thread.synchronized(object, || {
+                increment(&object.0.count);
+                if object.0.count.load(SeqCst) == 4 {
+                    contention::notify(thread, object, true);
+                } else {
+                    assert!(contention::wait(thread, object, Status::Waiting, None));
+                }
+            });
+            thread.synchronized(object, || increment(&object.0.count));
+        };
+        for worker in [(); 4].map(|()| spawn(arrive)) {
+            worker.join().unwrap();
+        }
+        assert_eq!((object.0.count.load(SeqCst), object.status().load(SeqCst)), (8, 0));
     });
 }
 

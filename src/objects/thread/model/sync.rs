@@ -4,7 +4,7 @@ use std::time::Duration;
 
 pub use shuttle::sync::atomic::AtomicBool;
 
-pub const SPINS: usize = 1;
+pub const PAUSES: &[u32] = &[0];
 
 pub struct Mutex<T>(shuttle::sync::Mutex<T>);
 
