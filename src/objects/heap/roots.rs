@@ -151,6 +151,13 @@ impl<'t, T: Nullable> Root<'t, T> {
     }
 }
 
+impl Root<'_> {
+    #[inline]
+    pub fn handle(&self) -> Handle<'_> {
+        Handle(self.slot, PhantomData)
+    }
+}
+
 impl<T: Copy + Into<Option<Ref>>> Drop for Root<'_, T> {
     #[inline]
     fn drop(&mut self) {

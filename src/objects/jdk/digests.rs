@@ -2,6 +2,10 @@
 
 use super::known;
 
+known!(DIGEST = "sun/security/provider/DigestBase", digest {
+    field BLOCK_SIZE: i32 = "blockSize";
+    method COMPRESS = "implCompress" "([BI)V";
+});
 known!(MD5 = "sun/security/provider/MD5", md5 {
     field STATE: Option<Ref> = "state";
 });

@@ -218,3 +218,6 @@ impl Loader {
         unsafe { Ptr::new(address as u32) }
     }
 }
+known!(STRING_UTF16 = "java/lang/StringUTF16", string_utf16 {
+    method NEW_BYTES = "newBytesFor" "(I)[B";
+});

@@ -4,6 +4,7 @@ mod known;
 mod lang;
 
 pub mod boot_state;
+pub mod ciphers;
 pub mod class_path;
 pub mod digests;
 pub mod exceptions;

@@ -22,7 +22,7 @@ public class StringLoops {
                 mix(text.indexOf(wanted, from));
                 mix(text.lastIndexOf(wanted, from));
             }
-            for (String wanted : new String[] {"", "z", "ab", "bza", other, other.substring(others.length / 2)}) {
+            for (String wanted : new String[] {"", "z", "ab", "bza", "a\u20ac", "\u0161b", other, other.substring(others.length / 2)}) {
                 mix(text.indexOf(wanted, from));
                 mix(new StringBuilder(text).indexOf(wanted, from));
             }

@@ -5,6 +5,11 @@ import java.util.*;
 import java.util.zip.*;
 
 public class Sums {
+    static void vector(String name, String ofAbc) throws Exception {
+        byte[] digest = MessageDigest.getInstance(name).digest(new byte[] {97, 98, 99});
+        if (!HexFormat.of().formatHex(digest).equals(ofAbc)) throw new AssertionError(name);
+    }
+
     public static void main(String[] args) throws Exception {
         byte[] data = new byte[20_000];
         new Random(3).nextBytes(data);
@@ -19,7 +24,10 @@ public class Sums {
                 System.out.println(Long.toHexString(sum.getValue()));
             }
         }
-        for (String name : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA-512/256")) {
+        // The examples of FIPS 180-4 and FIPS 202.
+        vector("SHA-256", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+        vector("SHA3-256", "3a985da74fe225b2045c172d6bd390bd855f086e3e9d525b46bfe24511431532");
+        for (String name : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA-512/256", "SHA3-224", "SHA3-512", "MD2")) {
             var digest = MessageDigest.getInstance(name);
             for (int length : lengths) {
                 digest.update(data, 3, length);

@@ -3,11 +3,14 @@
 //! Each replaces an internal method whose callers have checked its arguments. They are checked again, since a race
 //! in Java code must end in an exception and never in a wild access.
 
+mod base64;
 mod big_integer;
 mod checksums;
+mod ciphers;
 mod digests;
 mod math;
 mod search;
+mod shifts;
 mod strings;
 
 use super::binding::Returned;

@@ -41,6 +41,38 @@ pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
     None
 }
 
+/// The index of the first pair of elements that passes `test`, as far as the shorter slice goes.
+#[inline]
+fn pair_position<A: Copy, B: Copy>(first: &[A], second: &[B], test: impl Fn(A, B) -> bool) -> Option<usize> {
+    let is_clear = |(first, second): &(&[A; LANES], &[B; LANES])| {
+        !first.iter().zip(*second).fold(false, |any, (&first, &second)| any | test(first, second))
+    };
+    let skipped = first.as_chunks().0.iter().zip(second.as_chunks().0).take_while(is_clear).count() * LANES;
+    let mut rest = first[skipped..].iter().zip(&second[skipped..]);
+    rest.position(|(&first, &second)| test(first, second)).map(|index| skipped + index)
+}
+
+/// The index of the first character that differs, as far as the shorter slice goes.
+#[inline]
+pub fn mixed_mismatch<T: Copy + Into<u16>>(first: &[T], second: &[u16]) -> Option<usize> {
+    pair_position(first, second, |first, second| first.into() != second)
+}
+
+/// Where `wanted` first occurs in UTF-16 text. Only places where both of its ends match are compared in full.
+#[inline]
+pub fn find_units<T: Copy + Into<u16>>(text: &[u16], wanted: &[T]) -> Option<usize> {
+    let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return Some(0) };
+    let ends_match = |start: u16, end: u16| (start == first.into()) & (end == last.into());
+    let mut start = 0;
+    loop {
+        start += pair_position(text.get(start..)?, text.get(start + wanted.len() - 1..)?, ends_match)?;
+        if mixed_mismatch(wanted, &text[start..]).is_none() {
+            return Some(start);
+        }
+        start += 1;
+    }
+}
+
 /// `31 * hash + element` over the elements, with eight at a time to shorten the chain of multiplications.
 #[inline]
 pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {

@@ -1,10 +1,14 @@
 //! Comparing, searching and recoding the contents of strings.
 
+use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use super::search::{mismatch, polynomial_hash, position};
+use super::search::{find_units, mismatch, mixed_mismatch, polynomial_hash, position};
 use super::{Checked, part, slice};
-use crate::objects::heap::Ref;
+use crate::execution::runtime::{self, Throws};
+use crate::objects::heap::{Handle, Ref};
+use crate::objects::jdk;
+use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
 const SHORT: usize = 64;
@@ -35,6 +39,20 @@ fn compare_utf16(_: &Thread, first: Ref, second: Ref) -> i32 {
         &second.code_units(),
         mismatch(&first.elements(), &second.elements()).map(|index| index / 2),
     )
+}
+
+#[native("java/lang/StringLatin1.compareToUTF16([B[B)I")]
+fn compare_mixed(_: &Thread, first: Ref, second: Ref) -> i32 {
+    let (first, second) = (first.elements::<u8>(), second.code_units());
+    match mixed_mismatch(&first, &second) {
+        Some(index) => i32::from(first[index]) - i32::from(second[index]),
+        None => first.len() as i32 - second.len() as i32,
+    }
+}
+
+#[native("java/lang/StringUTF16.compareToLatin1([B[B)I")]
+fn compare_utf16_to_latin1(thread: &Thread, first: Ref, second: Ref) -> i32 {
+    -compare_mixed(thread, second, first)
 }
 
 #[native("java/lang/StringLatin1.hashCode([B)I")]
@@ -86,6 +104,27 @@ fn find_latin1(_: &Thread, text: Ref, length: i32, wanted: Ref, wanted_length: i
     Ok(index(rest.and_then(find), from))
 }
 
+#[native("java/lang/StringUTF16.indexOfUnsafe([BI[BII)I")]
+fn find_utf16(_: &Thread, text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
+    let rest = part(text.code_units(), 0, length)?;
+    let wanted = part(wanted.code_units(), 0, wanted_length)?;
+    Ok(index(rest.get(from as usize..).and_then(|rest| find_units(rest, &wanted)), from))
+}
+
+#[native("java/lang/StringUTF16.indexOfLatin1Unsafe([BI[BII)I")]
+fn find_latin1_in_utf16(
+    _: &Thread,
+    text: Ref,
+    length: i32,
+    wanted: Ref,
+    wanted_length: i32,
+    from: i32,
+) -> Checked<i32> {
+    let rest = part(text.code_units(), 0, length)?;
+    let wanted = slice::<u8>(wanted, 0, wanted_length)?;
+    Ok(index(rest.get(from as usize..).and_then(|rest| find_units(rest, &wanted)), from))
+}
+
 #[native("java/lang/StringCoding.hasNegatives([BII)Z")]
 fn has_negatives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<bool> {
     Ok(length > 0 && !slice::<u8>(bytes, start, length)?.is_ascii())
@@ -113,6 +152,20 @@ fn copy_utf16(_: &Thread, source: Ref, from: i32, end: i32, target: Ref, to: i32
         target.copy_from_slice(&part(source.code_units(), from, length)?);
     }
     Ok(())
+}
+
+#[native("java/lang/StringUTF16.toBytes([CII)[B")]
+fn new_utf16(thread: &Thread, source: Handle, from: i32, length: i32) -> Throws<Ref> {
+    let target = if (0..i32::MAX / 2).contains(&length) {
+        runtime::new_array_of(thread, registry().primitive(Some(FieldType::Byte)), 2 * length as usize)?
+    } else {
+        // The JDK words the error.
+        runtime::non_null(thread, jdk::string_utf16::NEW_BYTES.call(thread, &[length.into()])?.get())?
+    };
+    let source = slice::<u16>(source.load(), from, length)?;
+    // SAFETY: the array is new.
+    unsafe { target.code_units().into_mut() }.copy_from_slice(&source);
+    Ok(target)
 }
 
 /// Copies characters as bytes until one is above `MAX`, and returns how many there were.

@@ -1,0 +1,87 @@
+//! Base64, in whole groups of three bytes and four symbols. Padding, line breaks and errors stay in Java.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::Simd;
+use base64::engine::general_purpose::NO_PAD;
+use rvm_macros::native;
+
+use super::search::position;
+use super::{Checked, slice};
+use crate::objects::heap::Ref;
+use crate::objects::thread::Thread;
+
+fn engine(is_url: bool) -> &'static Simd {
+    static STANDARD: LazyLock<Simd> = LazyLock::new(|| Simd::standard(NO_PAD));
+    static URL_SAFE: LazyLock<Simd> = LazyLock::new(|| Simd::url_safe(NO_PAD));
+    if is_url { &URL_SAFE } else { &STANDARD }
+}
+
+/// Gives `convert` the input and room for the output. A program may pass one array as both.
+#[inline]
+fn recode<R>(
+    (source, from, length): (Ref, i32, i32),
+    (target, to, room): (Ref, i32, i32),
+    convert: impl FnOnce(&[u8], &mut [u8]) -> R,
+) -> Checked<R> {
+    let input = slice::<u8>(source, from, length)?;
+    let input = if source == target { Cow::Owned(input.to_vec()) } else { Cow::Borrowed(&*input) };
+    // SAFETY: the input is another array, or has been copied.
+    let mut output = unsafe { slice::<u8>(target, to, room)?.into_mut() };
+    Ok(convert(&input, &mut output))
+}
+
+#[native("java/util/Base64$Encoder.encodeBlock([BII[BIZ)V")]
+fn encode(_: &Thread, _this: Ref, source: Ref, from: i32, end: i32, target: Ref, to: i32, is_url: bool) -> Checked<()> {
+    let groups = end.saturating_sub(from) / 3;
+    recode((source, from, groups * 3), (target, to, groups.saturating_mul(4)), |bytes, symbols| {
+        engine(is_url).encode_slice(bytes, symbols).expect("there is room for each group");
+    })
+}
+
+/// Decodes up to the first group that holds anything but symbols, and returns the number of bytes written.
+#[native("java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I")]
+#[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
+fn decode(
+    _: &Thread,
+    _this: Ref,
+    source: Ref,
+    from: i32,
+    end: i32,
+    target: Ref,
+    to: i32,
+    is_url: bool,
+    is_mime: bool,
+) -> Checked<i32> {
+    let text = slice::<u8>(source, from, end.saturating_sub(from) / 4 * 4)?;
+    let decode_groups = |groups: usize| {
+        let groups = groups as i32;
+        recode((source, from, groups * 4), (target, to, groups * 3), |symbols, bytes| {
+            engine(is_url).decode_slice(symbols, bytes).ok().map(|written| written as i32)
+        })
+    };
+    // Outside MIME, anything but final padding is an error, so the text is not searched unless decoding fails.
+    let groups = (text.len() / 4).saturating_sub(usize::from(text.ends_with(b"=")));
+    drop(text);
+    if !is_mime
+        && source != target
+        && let Ok(Some(written)) = decode_groups(groups)
+    {
+        return Ok(written);
+    }
+    let symbols = count_symbols(&slice(source, from, end.saturating_sub(from))?, is_url);
+    // This fails only if another thread changes the text, and then Java goes on a symbol at a time.
+    Ok(decode_groups(symbols / 4)?.unwrap_or(0))
+}
+
+/// How many bytes at the start of `text` are in the alphabet.
+fn count_symbols(text: &[u8], is_url: bool) -> usize {
+    let [symbol_62, symbol_63] = if is_url { *b"-_" } else { *b"+/" };
+    let is_symbol = |byte: u8| {
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        is_letter | byte.is_ascii_digit() | (byte == symbol_62) | (byte == symbol_63)
+    };
+    position(text, |byte| !is_symbol(byte)).unwrap_or(text.len())
+}
