@@ -23,6 +23,9 @@ known!(STRING = "java/lang/String", string {
     const LATIN1: i8 = 0;
     const UTF16: i8 = 1;
 });
+known!(STRING_UTF16 = "java/lang/StringUTF16", string_utf16 {
+    method NEW_BYTES = "newBytesFor" "(I)[B";
+});
 known!(CLASS = "java/lang/Class", class {
     injected METADATA: i32 = 0;
     injected PROTECTION_DOMAIN: Option<Ref> = 1;
@@ -218,6 +221,3 @@ impl Loader {
         unsafe { Ptr::new(address as u32) }
     }
 }
-known!(STRING_UTF16 = "java/lang/StringUTF16", string_utf16 {
-    method NEW_BYTES = "newBytesFor" "(I)[B";
-});

@@ -1,4 +1,5 @@
 //! Base64, in whole groups of three bytes and four symbols. Padding, line breaks and errors stay in Java.
+#![expect(clippy::too_many_arguments, reason = "they are the Java methods'")]
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -43,7 +44,6 @@ fn encode(_: &Thread, _this: Ref, source: Ref, from: i32, end: i32, target: Ref,
 
 /// Decodes up to the first group that holds anything but symbols, and returns the number of bytes written.
 #[native("java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I")]
-#[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
 fn decode(
     _: &Thread,
     _this: Ref,
@@ -55,7 +55,11 @@ fn decode(
     is_url: bool,
     is_mime: bool,
 ) -> Checked<i32> {
-    let text = slice::<u8>(source, from, end.saturating_sub(from) / 4 * 4)?;
+    let text = slice::<u8>(source, from, end.saturating_sub(from))?;
+    // Java calls again for each byte of a line break.
+    if !text.first().is_some_and(|&byte| is_symbol(byte, is_url)) {
+        return Ok(0);
+    }
     let decode_groups = |groups: usize| {
         let groups = groups as i32;
         recode((source, from, groups * 4), (target, to, groups * 3), |symbols, bytes| {
@@ -63,25 +67,22 @@ fn decode(
         })
     };
     // Outside MIME, anything but final padding is an error, so the text is not searched unless decoding fails.
-    let groups = (text.len() / 4).saturating_sub(usize::from(text.ends_with(b"=")));
-    drop(text);
-    if !is_mime
-        && source != target
-        && let Ok(Some(written)) = decode_groups(groups)
-    {
-        return Ok(written);
+    if !is_mime && source != target {
+        let groups = (text.len() - usize::from(text.ends_with(b"="))) / 4;
+        if let Ok(Some(written)) = decode_groups(groups) {
+            return Ok(written);
+        }
     }
-    let symbols = count_symbols(&slice(source, from, end.saturating_sub(from))?, is_url);
+    let symbols = position(&text, |byte| !is_symbol(byte, is_url)).unwrap_or(text.len());
+    drop(text);
     // This fails only if another thread changes the text, and then Java goes on a symbol at a time.
     Ok(decode_groups(symbols / 4)?.unwrap_or(0))
 }
 
-/// How many bytes at the start of `text` are in the alphabet.
-fn count_symbols(text: &[u8], is_url: bool) -> usize {
+/// Has no branches, so that a search with it is vectorised.
+#[inline]
+fn is_symbol(byte: u8, is_url: bool) -> bool {
     let [symbol_62, symbol_63] = if is_url { *b"-_" } else { *b"+/" };
-    let is_symbol = |byte: u8| {
-        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-        is_letter | byte.is_ascii_digit() | (byte == symbol_62) | (byte == symbol_63)
-    };
-    position(text, |byte| !is_symbol(byte)).unwrap_or(text.len())
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == symbol_62) | (byte == symbol_63)
 }

@@ -13,10 +13,11 @@ use rvm_classfile::FieldType;
 
 use super::Text;
 use super::modes::{self, Mode};
+use crate::execution::loading::lookup;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Ref, Root};
-use crate::objects::jdk::{KnownMethod, ciphers};
-use crate::objects::metadata::registry;
+use crate::objects::jdk::ciphers;
+use crate::objects::metadata::{MethodRef, registry};
 use crate::objects::thread::Thread;
 
 const BLOCK: usize = 8;
@@ -26,6 +27,9 @@ const BATCH: usize = 64 * BLOCK;
 struct JavaCipher<'t> {
     thread: &'t Thread,
     cipher: Root<'t>,
+    /// Its methods, selected once for all the blocks.
+    encrypt: MethodRef,
+    decrypt: MethodRef,
     /// One block of input, and then one of output.
     buffer: Root<'t>,
     /// The traits cannot fail, so an exception is noted here and the remaining blocks are skipped.
@@ -35,8 +39,12 @@ struct JavaCipher<'t> {
 /// See `modes::apply`.
 pub fn apply(thread: &Thread, cipher: Ref, mode: Mode, state: &mut [u8], mut text: Text) -> Throws<()> {
     let cipher = thread.root(cipher);
+    let class = cipher.load().class();
+    let encrypt = lookup::select(thread, class, ciphers::block_cipher::ENCRYPT_BLOCK.get(thread)?)?;
+    let decrypt = lookup::select(thread, class, ciphers::block_cipher::DECRYPT_BLOCK.get(thread)?)?;
     let buffer = runtime::new_array_of(thread, registry().primitive(Some(FieldType::Byte)), 2 * BLOCK)?;
-    let cipher = JavaCipher { thread, cipher, buffer: thread.root(buffer), outcome: Cell::new(Ok(())) };
+    let cipher =
+        JavaCipher { thread, cipher, encrypt, decrypt, buffer: thread.root(buffer), outcome: Cell::new(Ok(())) };
     let mut copy = [0; BATCH];
     while text.length > 0 {
         let batch = text.take(BATCH);
@@ -50,16 +58,16 @@ pub fn apply(thread: &Thread, cipher: Ref, mode: Mode, state: &mut [u8], mut tex
 }
 
 impl JavaCipher<'_> {
-    fn transform(&self, method: &KnownMethod, block: InOut<'_, '_, Block<Self>>) {
+    fn transform(&self, method: MethodRef, block: InOut<'_, '_, Block<Self>>) {
         let so_far = self.outcome.replace(Ok(()));
         self.outcome.set(so_far.and_then(|()| self.call(method, block)));
     }
 
-    fn call(&self, method: &KnownMethod, mut block: InOut<'_, '_, Block<Self>>) -> Throws<()> {
+    fn call(&self, method: MethodRef, mut block: InOut<'_, '_, Block<Self>>) -> Throws<()> {
         let buffer = self.buffer.load();
         buffer.write_elements::<u8>(0, block.get_in());
         let arguments = [self.cipher.load().into(), buffer.into(), 0.into(), buffer.into(), (BLOCK as i32).into()];
-        method.call(self.thread, &arguments)?;
+        runtime::call(self.thread, method, &arguments)?;
         block.get_out().copy_from_slice(&self.buffer.load().elements()[BLOCK..]);
         Ok(())
     }
@@ -75,13 +83,13 @@ impl ParBlocksSizeUser for JavaCipher<'_> {
 
 impl BlockCipherEncBackend for JavaCipher<'_> {
     fn encrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
-        self.transform(&ciphers::block_cipher::ENCRYPT_BLOCK, block);
+        self.transform(self.encrypt, block);
     }
 }
 
 impl BlockCipherDecBackend for JavaCipher<'_> {
     fn decrypt_block(&self, block: InOut<'_, '_, Block<Self>>) {
-        self.transform(&ciphers::block_cipher::DECRYPT_BLOCK, block);
+        self.transform(self.decrypt, block);
     }
 }
 
