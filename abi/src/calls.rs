@@ -22,7 +22,12 @@ pub enum Status {
     FrameReturned = 2,
     /// As `FrameReturned`, with an exception.
     FrameThrew = 3,
+    /// Other code takes over the frame that ends at `Context::frame`. The value is the address of its loop entry.
+    Transfer = 4,
 }
+
+/// Optimised code passes this many argument slots in registers, and the rest above its frame.
+pub const REGISTER_ARGUMENTS: usize = 8;
 
 pub type HelperFn = unsafe extern "C" fn(context: &Context, a: u64, b: u64, c: u64) -> Outcome;
 
@@ -36,12 +41,13 @@ pub type EnterFn = unsafe extern "C" fn(context: &Context, frame: usize, method:
 
 /// The VM's services to compiled code. Each finds `Context::frame` set, with that frame's method and
 /// position stored, may collect garbage, and leaves `Context::frame` as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Helper {
     /// Runs method `a`, whose arguments lie above the frame. The entry of every method that is not compiled,
     /// and the way out of a prologue or native stub whose stack check fails.
     Invoke,
-    /// Blocks while a safepoint is requested. Never throws.
+    /// Blocks while a safepoint is requested. `a` is the kind of [`Poll`]. At a loop, the frame holds every live value,
+    /// and may be transferred to better code. Never throws.
     Poll,
     /// Performs the current instruction on the frame's operand stack, which is `a` slots deep, and leaves its
     /// result there. The slow path of field access, `ldc`, allocation, type tests, `aastore` and monitors.
@@ -75,10 +81,39 @@ pub enum Helper {
     FloatRemainder,
     /// Java's `%` on the bits of doubles `a` and `b`. Needs no frame.
     DoubleRemainder,
+    /// Does what the site of optimised code at position `a` asks, and may deoptimise its frame. Saves the registers.
+    Attend,
+    /// Deoptimises a frame whose call has returned `a` or has thrown. Never returns to it.
+    Deoptimise,
+    /// Performs the `aastore` or the allocation of an array that optimised code is at, on operands above its frame.
+    Perform,
+    /// Whether the class in the upper half of `a` is a subtype of that in the lower. Saves the registers, and needs no
+    /// frame.
+    IsSubtype,
+    /// Copies `c` bytes of primitive elements from address `a` to `b`. Needs no frame.
+    CopyPrimitives,
+    /// The same for references, which all fit the target.
+    CopyReferences,
+}
+
+/// Where template code calls [`Helper::Poll`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Poll {
+    Loop,
+    ProfiledLoop,
+    ProfiledEntry,
+}
+
+impl Poll {
+    pub const ALL: [Self; 3] = [Self::Loop, Self::ProfiledLoop, Self::ProfiledEntry];
 }
 
 impl Helper {
-    pub const ALL: [Self; 14] = [
+    pub const fn saves_registers(self) -> bool {
+        matches!(self, Self::Attend | Self::IsSubtype)
+    }
+
+    pub const ALL: [Self; 20] = [
         Self::Invoke,
         Self::Poll,
         Self::Step,
@@ -93,11 +128,17 @@ impl Helper {
         Self::UnlockFrame,
         Self::FloatRemainder,
         Self::DoubleRemainder,
+        Self::Attend,
+        Self::Deoptimise,
+        Self::Perform,
+        Self::IsSubtype,
+        Self::CopyPrimitives,
+        Self::CopyReferences,
     ];
 }
 
 /// An exception that an instruction raises by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Trap {
     NullPointer,
     /// Details: the index and the array's length.

@@ -24,6 +24,8 @@ pub mod map {
     pub const ZEROES: Range<usize> = 0x1001_0000..0x1020_0000;
     /// Classes, methods, inline caches, and the objects that never move: mirrors and constant cells.
     pub const METADATA: Range<usize> = 0x1020_0000..0x5000_0000;
+    /// The objects that optimised code uses as constants: the address of each, in a word that the collector updates.
+    pub const CONSTANTS: Range<usize> = 0x5000_0000..0x5100_0000;
     /// Compiled code, small enough for any branch to cross it.
     pub const CODE: Range<usize> = 0x6000_0000..0x6800_0000;
     /// The card table: storing a reference at `a` sets the byte at `CARDS + (a >> CARD_SHIFT)` to 1.
@@ -46,12 +48,14 @@ pub mod object {
     /// 32 bits: the two lock bits and the identity hash. Zero in a new object.
     pub const STATUS: usize = 4;
     pub const HEADER_SIZE: usize = 8;
+    /// Where a `java.lang.Class` holds the 32-bit address of the class that it stands for.
+    pub const MIRRORED_CLASS: usize = HEADER_SIZE;
     pub const ARRAY_LENGTH: usize = 8;
     pub const ARRAY_ELEMENTS: usize = 16;
 
     /// Some thread has the object on its lock stack.
     pub const LOCKED: u32 = 1;
-    /// Some thread is asleep waiting for the lock, so releasing it must go through the VM.
+    /// Releasing the lock must go through the VM, to wake a thread. It is clear while a woken one is on its way.
     pub const CONTENDED: u32 = 2;
     /// The identity hash is `status >> HASH_SHIFT`, or zero before anything has asked for it.
     pub const HASH_SHIFT: u32 = 2;
@@ -132,7 +136,21 @@ impl Position {
         Self((bci as u32) << 3 | (kind as u32) << 1 | 1)
     }
 
-    /// The bytecode offset and kind of safepoint, unless the frame is interpreted.
+    /// The most sites that one piece of optimised code may have.
+    pub const SITES: usize = 1 << 13;
+
+    /// For a frame of optimised code, which has no method in its header. See [`crate::sites`].
+    pub const fn optimised(code: u16, site: usize) -> Self {
+        Self((code as u32) << 16 | (site as u32) << 3 | 7)
+    }
+
+    /// The number of the code, and the index of the site.
+    #[inline]
+    pub const fn as_optimised(self) -> Option<(u16, usize)> {
+        if self.0 & 7 == 7 { Some(((self.0 >> 16) as u16, self.0 as u16 as usize >> 3)) } else { None }
+    }
+
+    /// The bytecode offset and kind of safepoint, for a frame of template code or of a native method.
     pub const fn as_compiled(self) -> Option<(u16, SafepointKind)> {
         let kind = match self.0 & 7 {
             1 => SafepointKind::Before,
@@ -164,6 +182,10 @@ pub struct Context {
     /// first, 8 bytes apiece. A zero lies below the first, so the top can be read when it is empty.
     pub lock_top: Cell<usize>,
     pub lock_end: Cell<usize>,
+    /// Where a stub may keep registers that it borrows.
+    pub borrowed: [Cell<usize>; 2],
+    /// Under `--deopt-stress`, each guard counts this down, and fails once it is not positive.
+    pub guards_left: Cell<i32>,
 }
 
 /// The start of a method's metadata. A call passes its address in a register and jumps to `entry`.
@@ -176,6 +198,11 @@ pub struct MethodHeader {
     pub frame_size: AtomicU32,
     /// For the native stub: an index into [`map::NATIVES`].
     pub native: AtomicU32,
+    /// As `entry`, for a caller that passes the first [`REGISTER_ARGUMENTS`](crate::calls::REGISTER_ARGUMENTS) slots in
+    /// registers: optimised code, or the stub that stores them and goes on to `entry`.
+    pub register_entry: AtomicU32,
+    /// Invocations left before the method is compiled, or zero if it never will be.
+    pub countdown: AtomicU32,
 }
 
 /// The start of a class's metadata. The vtable lies below it: method `i` is at `class - 4 * (i + 1)`.

@@ -131,6 +131,20 @@ impl CodeSpace {
         }
     }
 
+    /// Overwrites parts of installed code, which no thread may be running. Each patch is an offset and its new bytes.
+    pub fn patch(&mut self, address: usize, len: usize, patches: impl Iterator<Item = (u32, Vec<u8>)>) {
+        let range = address - CODE.start..address - CODE.start + len;
+        let mut code = self.contents()[range.clone()].to_vec();
+        for (offset, bytes) in patches {
+            code[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        self.file.write_all_at(&code, (address - self.origin) as u64).expect("the pages exist already");
+        if self.origin == CODE.start {
+            coherence::withdraw(&self.file, address..address + len);
+        }
+        coherence::publish(&self.contents()[range]);
+    }
+
     /// Everything from the start of the space to the end of the highest code.
     pub fn contents(&self) -> &[u8] {
         // SAFETY: all below `top` has been written, up to padding within a page, and writing needs `&mut self`.

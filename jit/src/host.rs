@@ -39,6 +39,8 @@ pub trait Host {
     fn constant(&self, method: MethodId, index: u16) -> Option<Constant>;
     /// How a call is linked, and what its descriptor says.
     fn call(&self, method: MethodId, bci: u16) -> Option<(Call, Summary)>;
+    /// The address of the method's counters, if its code should keep a [profile](crate::profile).
+    fn counters(&self, method: MethodId) -> Option<u32>;
     fn has_finalizer(&self, class: ClassId) -> bool;
 
     /// The class `boolean[]`, into which `bastore` stores only the lowest bit.
@@ -77,7 +79,7 @@ pub enum Constant {
     Cell(u32),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TypeTest {
     /// The class has no subtypes.
     Exact(ClassId),
@@ -98,6 +100,16 @@ pub enum TypeTest {
     },
 }
 
+impl TypeTest {
+    pub fn class(self) -> ClassId {
+        let (Self::Exact(class)
+        | Self::Display { class, .. }
+        | Self::Interface { class, .. }
+        | Self::Other { class, .. }) = self;
+        class
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Allocation {
     Instance {
@@ -115,9 +127,16 @@ pub enum Allocation {
 #[derive(Clone, Debug)]
 pub enum Call {
     /// Always the same method. `appendix` is one more argument, after those in the descriptor.
-    Direct { target: MethodId, appendix: Option<Constant> },
+    Direct {
+        target: MethodId,
+        appendix: Option<Constant>,
+    },
     /// Always the same method, but a receiver that does not implement `interface` traps as a failed cast does.
-    Checked { target: MethodId, interface: ClassId, hash: u32 },
+    Checked {
+        target: MethodId,
+        interface: ClassId,
+        hash: u32,
+    },
     /// Selected by the receiver, through the `InlineCache` at address `cache`.
     Cached {
         cache: u32,
@@ -128,11 +147,19 @@ pub enum Call {
         one_target: bool,
         table: Table,
     },
-    /// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the
-    /// offsets in `path`, then read the target's address from the 32-bit field at offset `target`.
-    Linked { argument: u16, path: ArrayVec<u32, 2>, target: u32, receiver: Receiver },
+    Linked(Linker),
     /// `Helper::Select` finds the target every time.
     Selected,
+}
+
+/// A method-handle linker. From the argument in slot `argument`, follow the reference fields at the offsets in `path`,
+/// then read the target's address from the 32-bit field at offset `target`.
+#[derive(Clone, Debug)]
+pub struct Linker {
+    pub argument: u16,
+    pub path: ArrayVec<u32, 2>,
+    pub target: u32,
+    pub receiver: Receiver,
 }
 
 /// What a method-handle linker does with its first argument.
@@ -148,7 +175,7 @@ pub enum Receiver {
 }
 
 /// Where a megamorphic call finds its target.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Table {
     Virtual { index: u32 },
     Interface { interface: ClassId, hash: u32, index: u32 },

@@ -1,10 +1,14 @@
-//! The template JIT.
+//! The template JIT, and what the optimiser shares with it: the macro-assembler, the stubs and the code space.
 //!
 //! It knows none of the VM's types: it asks through [`host::Host`], and its code calls back through `Helper`s.
 
 pub mod aarch64;
 pub mod host;
+pub mod intrinsics;
 pub mod masm;
+pub mod profile;
+pub mod sequences;
+pub mod stubs;
 pub mod x64;
 
 mod bit_set;
@@ -13,15 +17,15 @@ mod code_space;
 mod coherence;
 mod compiler;
 mod interrupted;
-mod stubs;
 mod templates;
+mod vectors;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
 pub use compiler::Compiler;
 pub use interrupted::Interrupted;
-pub use stubs::{INTERPRET_STUB, NATIVE_STUB, Stubs};
+pub use stubs::{INTERPRET_STUB, NATIVE_STUB, REGISTER_STUB, Stubs};
 
 /// The back end for the CPU that is running.
 #[cfg(target_arch = "x86_64")]

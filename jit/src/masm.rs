@@ -5,12 +5,14 @@
 //! clears the upper half of its register, so an `int` that is not negative is also a valid index.
 
 use dynasmrt::relocations::Relocation;
+use rvm_classfile::{BinaryOp, FieldType, Kind};
 
 use crate::bit_set::BitSet;
 pub use crate::buffer::{Buffer, Label, Reach};
+pub use crate::vectors::{Lanes, VectorOp, Vectors};
 
 /// A general register, or from [`Reg::FIRST_FLOAT`] up a floating-point one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg(pub u8);
 
 impl Reg {
@@ -40,7 +42,7 @@ impl From<Reg> for u8 {
 }
 
 /// The size of an operation: `int` or `long` in general registers, `float` or `double` in the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     W32,
     W64,
@@ -56,7 +58,7 @@ impl Width {
 }
 
 /// A value in memory. The narrow ones extend to 32 bits; the others suit either kind of register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     I8,
     U8,
@@ -77,6 +79,71 @@ impl Scalar {
     }
 }
 
+impl From<FieldType> for Scalar {
+    /// How a value of this type lies in an object.
+    fn from(ty: FieldType) -> Self {
+        match ty {
+            FieldType::Boolean => Self::U8,
+            FieldType::Byte => Self::I8,
+            FieldType::Char => Self::U16,
+            FieldType::Short => Self::I16,
+            FieldType::Int | FieldType::Float | FieldType::Reference => Self::B32,
+            FieldType::Long | FieldType::Double => Self::B64,
+        }
+    }
+}
+
+impl From<Kind> for Width {
+    fn from(kind: Kind) -> Self {
+        if matches!(kind, Kind::Int | Kind::Float) { Self::W32 } else { Self::W64 }
+    }
+}
+
+impl From<rvm_classfile::Condition> for Condition {
+    fn from(relation: rvm_classfile::Condition) -> Self {
+        use rvm_classfile::Condition::*;
+        match relation {
+            Eq => Self::Equal,
+            Ne => Self::NotEqual,
+            Lt => Self::Less,
+            Ge => Self::GreaterOrEqual,
+            Gt => Self::Greater,
+            Le => Self::LessOrEqual,
+        }
+    }
+}
+
+impl From<BinaryOp> for Binary {
+    fn from(op: BinaryOp) -> Self {
+        match op {
+            BinaryOp::Add => Self::Add,
+            BinaryOp::Sub => Self::Subtract,
+            BinaryOp::Mul => Self::Multiply,
+            BinaryOp::Div => Self::Divide,
+            BinaryOp::Rem => Self::Remainder,
+            BinaryOp::Shl => Self::ShiftLeft,
+            BinaryOp::Shr => Self::ShiftRight,
+            BinaryOp::Ushr => Self::UnsignedShiftRight,
+            BinaryOp::And => Self::And,
+            BinaryOp::Or => Self::Or,
+            BinaryOp::Xor => Self::Xor,
+        }
+    }
+}
+
+impl FloatBinary {
+    /// `None` for the remainder, which no CPU has.
+    pub fn of(op: BinaryOp) -> Option<Self> {
+        match op {
+            BinaryOp::Add => Some(Self::Add),
+            BinaryOp::Sub => Some(Self::Subtract),
+            BinaryOp::Mul => Some(Self::Multiply),
+            BinaryOp::Div => Some(Self::Divide),
+            _ => None,
+        }
+    }
+}
+
 impl From<Width> for Scalar {
     fn from(width: Width) -> Self {
         match width {
@@ -86,7 +153,7 @@ impl From<Width> for Scalar {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Reg(Reg),
     /// A 32-bit operation uses the low half.
@@ -99,7 +166,7 @@ impl From<Reg> for Operand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Address {
     Absolute(u32),
     Offset(Reg, i32),
@@ -119,7 +186,7 @@ impl Address {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     Equal,
     NotEqual,
@@ -213,7 +280,7 @@ impl Test {
 }
 
 /// Integer operations, as Java defines them: they wrap, and distances are taken modulo the width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Subtract,
@@ -249,7 +316,7 @@ impl Binary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Negate,
     Abs,
@@ -260,7 +327,7 @@ pub enum Unary {
     TrailingZeros,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatBinary {
     Add,
     Subtract,
@@ -268,7 +335,7 @@ pub enum FloatBinary {
     Divide,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatUnary {
     Negate,
     Abs,
@@ -287,7 +354,7 @@ pub enum Atomic {
     CompareAndExchange { expected: Reg, new: Reg },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fence {
     /// Earlier loads precede later loads and stores.
     Acquire,
@@ -299,7 +366,7 @@ pub enum Fence {
 }
 
 /// How a method or a stub ends. The caller asks with [`Control::branch_if_threw`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
     Returned,
     Threw,
@@ -308,8 +375,8 @@ pub enum Exit {
 /// Code depends on no address of its own, so it may be installed anywhere, at this alignment.
 pub const CODE_ALIGNMENT: usize = 16;
 
-/// A back end: its registers and its buffer. Its instructions are in the four supertraits.
-pub trait MacroAssembler: Memory + Integers + Floats + Control {
+/// A back end: its registers and its buffer. Its instructions are in the supertraits.
+pub trait MacroAssembler: Memory + Integers + Floats + Control + Vectors {
     type Relocation: Relocation;
 
     /// The thread's `Context`.
@@ -326,11 +393,15 @@ pub trait MacroAssembler: Memory + Integers + Floats + Control {
     /// The registers that may hold values, at least eight of each kind. No call preserves any.
     const GENERAL: u64;
     const FLOAT: u64;
+    /// Whether an operation is shortest when its destination is its first source.
+    const TWO_ADDRESS: bool;
 
     /// Whether the CPU has the operations that say they need this.
     fn has_extensions(&self) -> bool;
 
     fn buffer(&mut self) -> &mut Buffer;
+    /// The code of a jump to this far from its own start. It is no longer than the code that sets up any call.
+    fn jump_by(distance: i32) -> Vec<u8>;
     /// Pads to a power of two with instructions that do nothing.
     fn align(&mut self, alignment: usize);
 
@@ -383,6 +454,8 @@ pub trait Integers {
     fn extend(&mut self, from: Scalar, dst: Reg, src: Reg);
     /// 1 if the condition holds, otherwise 0.
     fn set_if(&mut self, condition: Condition, width: Width, dst: Reg, lhs: Reg, rhs: Operand);
+    /// `yes` if the test holds, otherwise `no`. The test is not one of floats for equality, and takes no branch.
+    fn select(&mut self, test: Test, dst: Reg, yes: Reg, no: Reg);
     /// `lcmp`.
     fn compare_longs(&mut self, dst: Reg, lhs: Reg, rhs: Reg);
 }
@@ -415,6 +488,8 @@ pub trait Control {
     /// Calls the entry of the method in `METHOD`.
     fn call_method(&mut self);
     fn jump_to_method(&mut self);
+    fn call_register(&mut self, target: Reg);
+    fn jump_to_register(&mut self, target: Reg);
     fn call_stub(&mut self, stub: u32);
     fn jump_to_stub(&mut self, stub: u32);
     /// Tests how the call just made ended.

@@ -3,21 +3,26 @@
 
 use std::mem::offset_of;
 
-use rvm_abi::calls::{Helper, Status, Trap};
-use rvm_abi::layout::{ClassHeader, Context, FrameShape, InlineCache, InterfaceEntry, MethodHeader, Position, map};
+use rvm_abi::calls::{Helper, REGISTER_ARGUMENTS, Status, Trap};
+use rvm_abi::layout::{ClassHeader, Context, FrameShape, InlineCache, MethodHeader, Position, map};
+use rvm_abi::sites::SAVED_REGISTERS_SIZE;
 
 use crate::masm::Condition::{Below, Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
-use crate::masm::{Address, Binary, Exit, Fence, Label, MacroAssembler, Operand, Reg, Test};
-use crate::{CodeSpace, HostAssembler};
+use crate::masm::{Address, Binary, Exit, Fence, Label, MacroAssembler, Reg, Test};
+use crate::sequences::types::find_interface;
+use crate::{CodeSpace, HostAssembler, profile};
 
 /// The entry of every method that is neither compiled nor a bound native.
 pub const INTERPRET_STUB: usize = map::CODE.start;
 /// The entry of every bound native method.
 pub const NATIVE_STUB: usize = INTERPRET_STUB + NATIVE_STUB_OFFSET;
-const NATIVE_STUB_OFFSET: usize = 128;
+const NATIVE_STUB_OFFSET: usize = 256;
+/// The register entry of every method that is not optimised.
+pub const REGISTER_STUB: usize = INTERPRET_STUB + REGISTER_STUB_OFFSET;
+const REGISTER_STUB_OFFSET: usize = 192;
 
 #[derive(Clone, Debug)]
 pub struct Stubs {
@@ -35,7 +40,12 @@ pub struct Stubs {
     /// Pops a frame that failed its stack check, and makes the call through the VM.
     pub(crate) no_room: u32,
     /// Makes a call whose target only the VM can select.
-    pub(crate) select: u32,
+    pub select: u32,
+    /// As `interpret` and `select`, with arguments in registers.
+    pub interpret_from_registers: u32,
+    pub select_from_registers: u32,
+    /// Counts the class in the lower half of `SCRATCH` in the profile's rows at the upper half. It keeps every register.
+    pub(crate) count_class: u32,
 }
 
 impl Stubs {
@@ -55,14 +65,22 @@ impl Stubs {
         masm.bind(call_helper);
         helper_call(masm);
 
+        masm.align(REGISTER_STUB_OFFSET);
+        assert_eq!(here(masm) as usize, REGISTER_STUB);
+        store_arguments(masm);
+        masm.jump_to_method();
         masm.align(NATIVE_STUB_OFFSET);
         assert_eq!(here(masm) as usize, NATIVE_STUB);
         native_call(masm, interpret);
 
         let helpers = Helper::ALL.map(|helper| {
             let address = here(masm);
-            load_helper(masm, helper);
-            masm.jump(call_helper);
+            if helper.saves_registers() {
+                saving_helper_call(masm, helper);
+            } else {
+                load_helper(masm, helper);
+                masm.jump(call_helper);
+            }
             address
         });
         let traps = Trap::ALL.map(|trap| {
@@ -79,6 +97,13 @@ impl Stubs {
         masm.binary(Binary::Subtract, W64, M::FRAME, M::FRAME, M::SCRATCH.into());
         masm.jump(interpret);
 
+        let interpret_from_registers = here(masm);
+        store_arguments(masm);
+        masm.jump(interpret);
+        let count_class = here(masm);
+        count_in_rows(masm);
+        let select_from_registers = here(masm);
+        store_arguments(masm);
         let select_address = here(masm);
         masm.bind(select);
         select_and_call(masm, helpers[Helper::Select as usize]);
@@ -89,7 +114,19 @@ impl Stubs {
         masm.enter_from_vm();
 
         let (interpret, native) = (INTERPRET_STUB, NATIVE_STUB);
-        let stubs = Self { enter, interpret, native, helpers, traps, dispatch, no_room, select: select_address };
+        let stubs = Self {
+            enter,
+            interpret,
+            native,
+            helpers,
+            traps,
+            dispatch,
+            no_room,
+            select: select_address,
+            interpret_from_registers,
+            select_from_registers,
+            count_class,
+        };
         (stubs, masm.finish().expect("stubs are small"))
     }
 
@@ -108,54 +145,47 @@ impl Stubs {
             (self.dispatch, "Dispatch"),
             (self.no_room, "NoRoom"),
             (self.select, "SelectAndCall"),
+            (self.interpret_from_registers, "Interpret"),
+            (self.select_from_registers, "SelectAndCall"),
+            (self.count_class, "CountClass"),
         ];
         let (_, name) = others.into_iter().find(|&(stub, _)| stub as usize == address)?;
         Some(name.to_owned())
     }
 
-    pub(crate) fn helper(&self, helper: Helper) -> u32 {
+    pub fn helper(&self, helper: Helper) -> u32 {
         self.helpers[helper as usize]
     }
 
-    pub(crate) fn trap(&self, trap: Trap) -> u32 {
+    pub fn trap(&self, trap: Trap) -> u32 {
         self.traps[trap as usize]
     }
 }
 
-pub(crate) fn context<M: MacroAssembler>(offset: usize) -> Address {
+pub fn context<M: MacroAssembler>(offset: usize) -> Address {
     Address::field(M::CONTEXT, offset)
 }
 
 /// Holds if a frame that ends at `frame` must call the VM: the stack is full, or a safepoint is requested.
-pub(crate) fn past_limit<M: MacroAssembler>(frame: Reg) -> Test {
+pub fn past_limit<M: MacroAssembler>(frame: Reg) -> Test {
     Test::Memory(Below, W64, context::<M>(offset_of!(Context, stack_limit)), frame.into())
 }
 
-/// Searches `class`, which it clobbers, for `interface`, and goes to `missing` if it is not there. Returns the
-/// address of the field that holds the method table, in terms of `entry`. A hit on the first probe takes no branch.
-pub(crate) fn find_interface<M: MacroAssembler>(
-    masm: &mut M,
-    entry: Reg,
-    class: Reg,
-    (interface, hash): (Operand, Operand),
-    missing: Label,
-) -> Address {
-    const SIZE: i32 = size_of::<InterfaceEntry>() as i32;
-    let probe = masm.near_label();
-    masm.load(B32, entry, Address::field(class, offset_of!(ClassHeader, interface_mask)));
-    masm.binary(Binary::And, W32, entry, entry, hash);
-    masm.load(B32, class, Address::field(class, offset_of!(ClassHeader, interfaces)));
-    masm.binary(Binary::Add, W32, entry, entry, class.into());
-    masm.bind(probe);
-    masm.load(B32, class, Address::field(entry, offset_of!(InterfaceEntry, interface)));
-    masm.binary(Binary::Add, W32, entry, entry, Imm(SIZE.into()));
-    masm.branch(Test::is_zero(W32, class), missing);
-    masm.branch(Test::Compare(NotEqual, W32, class, interface), probe);
-    Address::Offset(entry, offset_of!(InterfaceEntry, methods) as i32 - SIZE)
+/// The registers for the first slots of a call's arguments. A float travels as its bits.
+pub fn argument_registers<M: MacroAssembler>() -> [Reg; REGISTER_ARGUMENTS] {
+    let mut free = Reg::all(M::GENERAL & !M::METHOD.bit());
+    std::array::from_fn(|_| free.next().expect("enough registers"))
+}
+
+/// Whatever the method takes, since the slots beyond its arguments are free.
+fn store_arguments<M: MacroAssembler>(masm: &mut M) {
+    for (slot, reg) in (0..).zip(argument_registers::<M>()) {
+        masm.store(B64, Address::Offset(M::FRAME, FrameShape::argument(slot)), reg.into());
+    }
 }
 
 /// Allocatable registers that have no role in the calling convention.
-pub(crate) fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
+pub fn spare_registers<M: MacroAssembler, const N: usize>() -> [Reg; N] {
     let mut spare = Reg::all(M::GENERAL & !(M::METHOD.bit() | M::DETAILS[0].bit() | M::DETAILS[1].bit()));
     std::array::from_fn(|_| spare.next().expect("enough registers"))
 }
@@ -174,20 +204,84 @@ fn call_vm<M: MacroAssembler>(masm: &mut M) {
     masm.call_vm();
 }
 
+fn has_status<M: MacroAssembler>(status: Status) -> Test {
+    Test::Compare(Equal, W32, M::DETAILS[0], Imm(status as i64))
+}
+
 fn helper_call<M: MacroAssembler>(masm: &mut M) {
-    let is = |status: Status| Test::Compare(Equal, W32, M::DETAILS[0], Imm(status as i64));
-    let (unusual, threw) = (masm.near_label(), masm.near_label());
+    let unusual = masm.near_label();
     call_vm(masm);
-    masm.branch(is(Status::Returned).negated(), unusual);
+    masm.branch(has_status::<M>(Status::Returned).negated(), unusual);
     masm.leave(0, Exit::Returned);
     masm.bind(unusual);
-    masm.branch(is(Status::Threw), threw);
+    unusual_return(masm);
+}
+
+/// Ends a helper's stub when the status is not `Returned`.
+fn unusual_return<M: MacroAssembler>(masm: &mut M) {
+    let (threw, transfer) = (masm.near_label(), masm.near_label());
+    masm.branch(has_status::<M>(Status::Threw), threw);
     masm.load(B64, M::FRAME, context::<M>(offset_of!(Context, frame)));
     masm.drop_return_address();
-    masm.branch(is(Status::FrameThrew), threw);
+    masm.branch(has_status::<M>(Status::FrameThrew), threw);
+    masm.branch(has_status::<M>(Status::Transfer), transfer);
     masm.leave(0, Exit::Returned);
     masm.bind(threw);
     masm.leave(0, Exit::Threw);
+    masm.bind(transfer);
+    masm.restore_return_address();
+    masm.jump_to_register(M::SCRATCH);
+}
+
+/// Extends the frame with the registers, where the collector can update them, and a header whose position is `SCRATCH`.
+fn saving_helper_call<M: MacroAssembler>(masm: &mut M, helper: Helper) {
+    let (size, unusual) = (SAVED_REGISTERS_SIZE as i32, masm.label());
+    let saved = || {
+        Reg::all(M::GENERAL | M::FLOAT).map(|reg| (reg, Address::Offset(M::FRAME, FrameShape::argument(reg.0.into()))))
+    };
+    for (reg, slot) in saved() {
+        masm.store(B64, slot, reg.into());
+    }
+    masm.address_of(M::FRAME, Address::Offset(M::FRAME, size));
+    masm.store(B32, Address::Offset(M::FRAME, FrameShape::POSITION), M::SCRATCH.into());
+    load_helper(masm, helper);
+    call_vm(masm);
+    masm.branch(has_status::<M>(Status::Returned).negated(), unusual);
+    masm.address_of(M::FRAME, Address::Offset(M::FRAME, -size));
+    for (reg, slot) in saved() {
+        masm.load(B64, reg, slot);
+    }
+    masm.leave(0, Exit::Returned);
+    masm.bind(unusual);
+    unusual_return(masm);
+}
+
+fn count_in_rows<M: MacroAssembler>(masm: &mut M) {
+    let (class, [row, word]) = (M::SCRATCH, M::DETAILS);
+    let borrowed = |index: usize| context::<M>(offset_of!(Context, borrowed) + 8 * index);
+    let (vacant, found) = (masm.label(), masm.label());
+    masm.save_return_address();
+    masm.store(B64, borrowed(0), row.into());
+    masm.store(B64, borrowed(1), word.into());
+    masm.binary(Binary::UnsignedShiftRight, W64, row, M::SCRATCH, Imm(32));
+    for _ in 0..profile::CLASS_ROWS {
+        masm.load(B32, word, Address::Offset(row, 0));
+        masm.branch(Test::Compare(Equal, W32, word, class.into()), found);
+        masm.branch(Test::is_zero(W32, word), vacant);
+        masm.address_of(row, Address::Offset(row, 8));
+    }
+    // The count of other classes comes straight after the rows.
+    masm.address_of(row, Address::Offset(row, -4));
+    masm.jump(found);
+    masm.bind(vacant);
+    masm.store(B32, Address::Offset(row, 0), class.into());
+    masm.bind(found);
+    masm.load(B32, word, Address::Offset(row, 4));
+    masm.binary(Binary::Add, W32, word, word, Imm(1));
+    masm.store(B32, Address::Offset(row, 4), word.into());
+    masm.load(B64, row, borrowed(0));
+    masm.load(B64, word, borrowed(1));
+    masm.leave(0, Exit::Returned);
 }
 
 fn native_call<M: MacroAssembler>(masm: &mut M, interpret: Label) {

@@ -22,6 +22,10 @@ pub static MACHINE_CODE: Counter = Counter::new();
 /// The bytes that compiled code spans now.
 pub static CODE_SPACE: Counter = Counter::new();
 pub static COMPILATIONS: Timings = Timings::new();
+pub static OPTIMISATIONS: Timings = Timings::new();
+pub static BYTECODE_OPTIMISED: Counter = Counter::new();
+pub static OPTIMISED_CODE: Counter = Counter::new();
+pub static DEOPTIMISATIONS: Counter = Counter::new();
 pub static LOOPS_ENTERED: Counter = Counter::new();
 pub static CACHE_MISSES: Counter = Counter::new();
 pub static YOUNG_PAUSES: Timings = Timings::new();

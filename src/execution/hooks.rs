@@ -77,9 +77,28 @@ pub trait Views: Sync {
     fn vm_exits(&self, status: i32);
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    Template,
+    /// Template code that keeps a profile.
+    Profiling,
+    Optimised,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        ["template", "profiling", "optimised"][self as usize]
+    }
+
+    pub fn verb(self) -> &'static str {
+        ["compiled", "compiled with counters", "optimised"][self as usize]
+    }
+}
+
 /// A method's new machine code, and where it now lies.
 pub struct Compilation {
     pub method: MethodRef,
+    pub tier: Tier,
     pub trigger: &'static str,
     pub time: Duration,
     pub address: usize,
@@ -117,5 +136,13 @@ impl gc::Listener for Tables {
         inline_cache::forget(is_dead);
         constraints::forget(is_dead);
         tiering::forget(is_dead);
+    }
+
+    fn marked(&self, world: &World, is_dead: &dyn Fn(StorageRef) -> bool) {
+        tiering::optimising::forget(world, is_dead);
+    }
+
+    fn world_is_stopped(&self, world: &World) {
+        tiering::optimising::free_retired(world);
     }
 }

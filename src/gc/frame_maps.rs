@@ -2,6 +2,7 @@
 //! method's type flow the first time that a frame is found at a position.
 
 use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -10,7 +11,7 @@ use rvm_classfile::{Flow, Instruction, Kind};
 
 use crate::objects::heap::{RootSlot, Slot};
 use crate::objects::metadata::{MethodRef, StorageRef};
-use crate::objects::thread::{Frame, argument_offsets};
+use crate::objects::thread::{Frame, OptimisedFrame, argument_offsets};
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -87,6 +88,21 @@ impl FrameMaps {
         // SAFETY: the slot is in the frame's map.
         let kept = map.kept.iter().map(|&offset| unsafe { frame.pointer.root(offset) });
         if map.sightings < SIGHTINGS_TO_RELEASE { kept.for_each(visit) } else { self.weak_roots.extend(kept) }
+    }
+
+    /// The same for optimised code, which has its own maps.
+    pub fn visit_optimised(&mut self, frame: OptimisedFrame, mut visit: impl FnMut(RootSlot)) {
+        let ([live, kept], sightings) = (frame.roots(), &frame.code.sightings);
+        live.for_each(&mut visit);
+        if kept.len() == 0 {
+            return;
+        }
+        match self.pressure {
+            Pressure::Allocation => sightings.store(sightings.load(Relaxed).saturating_add(1), Relaxed),
+            Pressure::Exhaustion => sightings.store(SIGHTINGS_TO_RELEASE, Relaxed),
+            Pressure::None => {}
+        }
+        if sightings.load(Relaxed) < SIGHTINGS_TO_RELEASE { kept.for_each(visit) } else { self.weak_roots.extend(kept) }
     }
 
     pub fn take_weak_roots(&mut self) -> Vec<RootSlot> {

@@ -11,6 +11,7 @@ use super::references::{self, Discovered, Tracer, referent_of};
 use super::{frame_maps, roots};
 use crate::base::counters;
 use crate::base::memory::pages;
+use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::heap::interned::INTERNED;
 use crate::objects::heap::spaces::{OLD, Spaces, is_pinned};
 use crate::objects::heap::{Place, Ref, cards};
@@ -32,6 +33,10 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     for frame in world.threads.iter().flat_map(|thread| thread.frames()) {
         marker.reach(frame.method.class.storage);
     }
+    for object in world.threads.iter().flat_map(|thread| thread.optimised_frames()).flat_map(|frame| frame.constants())
+    {
+        marker.mark(object);
+    }
     roots::update(world, |object| {
         marker.mark(object);
         object
@@ -39,11 +44,13 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     marker.drain();
     references::process(&mut marker);
     roots::sweep_weak(|object| marker.survivor(object));
-    unload();
+    CONSTANTS.lock().sweep(|object| marker.survivor(object));
+    unload(world);
 
     let plan = Plan::new(marker.live);
     roots::update(world, |object| plan.destination(object));
     roots::sweep_weak(|object| Some(plan.destination(object)));
+    CONSTANTS.lock().sweep(|object| Some(plan.destination(object)));
     INTERNED.lock().sweep_old(|string| plan.live.contains(string).then(|| plan.destination(string)));
     for object in registry().storages().flat_map(|storage| storage.pinned_objects()) {
         plan.update_fields(object);
@@ -187,8 +194,11 @@ impl Tracer for Marker {
 }
 
 /// Frees the storages that the mark did not reach, once everything that names them has let go.
-fn unload() {
+fn unload(world: &World) {
     let is_dead = |storage: StorageRef| !storage.reached.load(Relaxed);
+    for listener in super::listener::all() {
+        listener.marked(world, &is_dead);
+    }
     let dead: Vec<_> = registry().storages().filter(|storage| is_dead(*storage)).collect();
     if dead.is_empty() {
         return;

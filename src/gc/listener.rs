@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Kind;
 use crate::objects::metadata::StorageRef;
+use crate::objects::thread::World;
 
 static LISTENERS: boxcar::Vec<&'static dyn Listener> = boxcar::Vec::new();
 
@@ -11,6 +12,12 @@ static LISTENERS: boxcar::Vec<&'static dyn Listener> = boxcar::Vec::new();
 pub trait Listener: Sync {
     /// These storages are about to be freed, so every table that names them without keeping them alive must let go.
     fn unloading(&self, is_dead: &dyn Fn(StorageRef) -> bool);
+
+    /// A full collection has cleared the weak roots, and is about to unload whatever `is_dead` picks.
+    fn marked(&self, _world: &World, _is_dead: &dyn Fn(StorageRef) -> bool) {}
+
+    /// At the end of each collection.
+    fn world_is_stopped(&self, _world: &World) {}
 
     fn collected(&self, _summary: &Summary) {}
 }

@@ -10,6 +10,7 @@ mod full;
 pub mod history;
 mod listener;
 mod metadata;
+mod onlookers;
 mod policy;
 pub mod references;
 mod roots;
@@ -25,6 +26,7 @@ pub use listener::{Listener, Summary, listen};
 pub use metadata::{
     has_room_for_metadata, make_room_for_metadata, make_room_in_metaspace, set_metaspace_limit, unload_if_due,
 };
+pub use onlookers::{hold_classes, hold_objects};
 pub use policy::initialize;
 pub use stress::{is_stressing, may_collect, poll, start_stress};
 
@@ -129,7 +131,12 @@ fn timed<R>(
 ) -> R {
     let (before, started) = (spaces.used(), Instant::now());
     let sizes = history::sizes(spaces);
+    let onlookers = (matches!(kind, Kind::Full).then(hold_classes), hold_objects());
     let result = collect(spaces, started);
+    for listener in listener::all() {
+        listener.world_is_stopped(world);
+    }
+    drop(onlookers);
     history::record(matches!(kind, Kind::Full), started, sizes, spaces);
     let pause = started.elapsed();
     let number = EPOCH.fetch_add(1, Relaxed);

@@ -2,7 +2,7 @@
 
 use super::frame_maps;
 use crate::objects::heap::{GLOBALS, Ref, RootSlot, WEAK_GLOBALS};
-use crate::objects::thread::World;
+use crate::objects::thread::{Activation, World};
 
 /// Replaces each strong root by what `visit` returns for it.
 pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
@@ -11,8 +11,11 @@ pub fn update(world: &World, mut visit: impl FnMut(Ref) -> Ref) {
         maps.take_weak_roots();
         for thread in &world.threads {
             thread.for_each_root(&mut update);
-            for frame in thread.frames() {
-                maps.visit_roots(frame, &mut update);
+            for activation in thread.activations() {
+                match activation {
+                    Activation::Plain(frame) => maps.visit_roots(frame, &mut update),
+                    Activation::Optimised(frame) => maps.visit_optimised(frame, &mut update),
+                }
             }
         }
     });

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::references::{self, Discovered, Tracer, referent_of};
 use super::roots;
 use crate::base::memory::pages;
+use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::heap::interned::INTERNED;
 use crate::objects::heap::spaces::{EDEN, SURVIVORS, Spaces, is_young};
 use crate::objects::heap::{Place, Ref, cards, objects_from};
@@ -55,7 +56,9 @@ pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) -> usiz
     for space in carded {
         cards::drain(space, |card| scavenger.scan_card(card));
     }
-    roots::update(world, |object| if scavenger.is_condemned(object) { scavenger.evacuate(object) } else { object });
+    let mut survivor = |object: Ref| if scavenger.is_condemned(object) { scavenger.evacuate(object) } else { object };
+    roots::update(world, &mut survivor);
+    CONSTANTS.lock().update_young(survivor);
     scavenger.drain();
     references::process(&mut scavenger);
     roots::sweep_weak(|object| scavenger.survivor(object));

@@ -40,6 +40,12 @@ impl Instruction<'_> {
         }
     }
 
+    /// For an instruction that only rearranges slots: how many it pops, and which it pushes again, with 0 the deepest.
+    pub fn shuffle(&self, pool: ConstantPool) -> Option<(usize, &'static [u8])> {
+        let Effect::Shuffle(Shuffle { popped, pushed }) = self.effect(pool) else { return None };
+        Some((popped.into(), pushed))
+    }
+
     #[inline(always)]
     pub(crate) fn effect(&self, pool: ConstantPool) -> Effect {
         use Instruction::*;

@@ -46,6 +46,33 @@ impl Aarch64 {
         self.jump_if(condition.into(), target);
     }
 
+    /// Returns the flags under which the test holds.
+    pub(super) fn set_flags(&mut self, test: Test) -> Flags {
+        match test {
+            Test::Compare(condition, width, lhs, rhs) => {
+                self.compare(width, lhs, rhs);
+                condition.into()
+            }
+            Test::Memory(condition, width, lhs, rhs) => {
+                self.load(width.into(), ADDRESS, lhs);
+                self.set_flags(Test::Compare(condition, width, ADDRESS, rhs))
+            }
+            Test::Bits(condition, reg, mask) => {
+                if encode_logical_immediate_32bit(mask).is_some() {
+                    asm!(self; tst W(reg), mask);
+                } else {
+                    let mask = self.in_register(Operand::Imm(mask.into()));
+                    asm!(self; tst W(reg), W(mask));
+                }
+                condition.into()
+            }
+            Test::Float { condition, width, lhs, rhs, if_nan } => {
+                sized!(self, width; fcmp F(lhs), F(rhs));
+                float_flags(condition, if_nan)
+            }
+        }
+    }
+
     fn load_stub(&mut self, stub: u32) {
         self.address_of(ADDRESS, Address::Offset(ANCHOR, stub as i32 - ANCHOR_VALUE));
     }
@@ -78,18 +105,9 @@ impl Control for Aarch64 {
                 self.load(width.into(), ADDRESS, lhs);
                 self.compare_and_branch(condition, width, ADDRESS, rhs, target);
             }
-            Test::Bits(condition, reg, mask) => {
-                if encode_logical_immediate_32bit(mask).is_some() {
-                    asm!(self; tst W(reg), mask);
-                } else {
-                    let mask = self.in_register(Operand::Imm(mask.into()));
-                    asm!(self; tst W(reg), W(mask));
-                }
-                self.jump_if(condition.into(), target);
-            }
-            Test::Float { condition, width, lhs, rhs, if_nan } => {
-                sized!(self, width; fcmp F(lhs), F(rhs));
-                self.jump_if(float_flags(condition, if_nan), target);
+            Test::Bits(..) | Test::Float { .. } => {
+                let flags = self.set_flags(test);
+                self.jump_if(flags, target);
             }
         }
     }
@@ -133,6 +151,14 @@ impl Control for Aarch64 {
     fn jump_to_method(&mut self) {
         self.load_entry();
         asm!(self; br x16);
+    }
+
+    fn call_register(&mut self, target: Reg) {
+        asm!(self; blr X(target));
+    }
+
+    fn jump_to_register(&mut self, target: Reg) {
+        asm!(self; br X(target));
     }
 
     fn call_stub(&mut self, stub: u32) {

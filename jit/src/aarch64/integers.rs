@@ -4,7 +4,7 @@ use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
 
 use super::{ADDRESS, Aarch64, Flags, VALUE};
-use crate::masm::{Binary, Condition, Integers, Memory, Operand, Reg, Scalar, Unary, Width};
+use crate::masm::{Binary, Condition, Integers, Memory, Operand, Reg, Scalar, Test, Unary, Width};
 
 /// An immediate as an operation of this width sees it.
 fn signed(width: Width, value: i64) -> i64 {
@@ -129,6 +129,11 @@ impl Integers for Aarch64 {
     fn set_if(&mut self, condition: Condition, width: Width, dst: Reg, lhs: Reg, rhs: Operand) {
         self.compare(width, lhs, rhs);
         conditional!(self, condition.into(); [cset W(dst),] []);
+    }
+
+    fn select(&mut self, test: Test, dst: Reg, yes: Reg, no: Reg) {
+        let flags = self.set_flags(test);
+        conditional!(self, flags; [csel X(dst), X(yes), X(no),] []);
     }
 
     fn compare_longs(&mut self, dst: Reg, lhs: Reg, rhs: Reg) {

@@ -14,6 +14,7 @@ mod control;
 mod floats;
 mod integers;
 mod memory;
+mod vectors;
 
 use dynasmrt::aarch64::Aarch64Relocation;
 use rvm_abi::layout::map;
@@ -122,6 +123,14 @@ impl MacroAssembler for Aarch64 {
     const DETAILS: [Reg; 2] = [Reg(1), Reg(2)];
     const GENERAL: u64 = 0xfffe;
     const FLOAT: u64 = 0x7fff_00ff << Reg::FIRST_FLOAT;
+
+    const TWO_ADDRESS: bool = false;
+
+    fn jump_by(distance: i32) -> Vec<u8> {
+        const BRANCH: u32 = 0x1400_0000;
+        const WORDS: u32 = 0x03ff_ffff;
+        (BRANCH | (distance / 4) as u32 & WORDS).to_le_bytes().into()
+    }
 
     fn has_extensions(&self) -> bool {
         true

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use super::plan::Plan;
 use crate::host::{Host, MethodId, MethodInfo};
+use crate::intrinsics::Intrinsic;
 use crate::masm::MacroAssembler;
-use crate::templates::intrinsics::Intrinsic;
 
 /// The cache is cleared when it holds more methods than this.
 const CAPACITY: usize = 8192;
@@ -57,7 +57,10 @@ impl Callees {
 
     #[inline(never)]
     fn add(&self, host: &dyn Host, method: MethodId, masm: &impl MacroAssembler) -> Option<u32> {
-        let callee = match host.jdk_class(method).and_then(|class| Intrinsic::of(host, method, class, masm)) {
+        let callee = match host
+            .jdk_class(method)
+            .and_then(|class| Intrinsic::of(host, method, class, &|| masm.has_extensions()))
+        {
             Some(intrinsic) => Callee::Intrinsic(intrinsic),
             None => Callee::Method {
                 bytecode_len: host.bytecode_len(method)?,

@@ -2,7 +2,7 @@
 //!
 //! A header fixes its state before any back edge is seen, so it may assume only what the loop cannot change.
 
-use rvm_abi::calls::Helper;
+use rvm_abi::calls::{Helper, Poll};
 use rvm_abi::layout::SafepointKind;
 use rvm_classfile::{Kind, Outline};
 
@@ -14,6 +14,7 @@ use super::plan::Block;
 use super::value::{Facts, Location, Value};
 use super::values::{Flush, is_float};
 use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
+use crate::profile::Event;
 use crate::stubs::past_limit;
 
 /// The registers of each kind that a loop leaves for its expressions.
@@ -21,6 +22,7 @@ const TEMPORARIES: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct LoopHeader {
+    bci: u16,
     start: Label,
     /// Calls the VM for a requested safepoint, then goes to `start`.
     poll: Label,
@@ -58,8 +60,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if !found.has_inner_loop {
             self.masm.align(CODE_ALIGNMENT);
         }
-        let header = LoopHeader { start: self.masm.label(), poll: self.masm.label(), state };
+        let header = LoopHeader { bci: block.start, start: self.masm.label(), poll: self.masm.label(), state };
         self.masm.bind(header.start);
+        self.count(block.start, Event::Loop, 0);
         self.joins[join].header = Some(self.headers.len());
         self.defer(header.poll, Cold::Poll(self.headers.len()));
         self.headers.push(header);
@@ -125,8 +128,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Emits a back edge. Its one conditional branch is also the safepoint poll.
     pub fn close_loop(&mut self, header: usize) {
-        let LoopHeader { start, poll, state } = self.headers[header];
+        let LoopHeader { bci, start, poll, state } = self.headers[header];
         self.conform(state);
+        self.count_iteration(bci, poll);
         self.masm.branch(past_limit::<M>(M::FRAME).negated(), start);
         self.masm.jump(poll);
     }
@@ -136,8 +140,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let LoopHeader { start, state, .. } = self.headers[header];
         let reload = self.masm.label();
         self.model.restore(state);
-        self.flush(Flush::References);
+        self.flush(Flush::Everything);
         self.record_position(SafepointKind::Before);
+        let kind = if self.counters.is_some() { Poll::ProfiledLoop } else { Poll::Loop };
+        self.masm.constant(M::SCRATCH, kind as i64);
         self.masm.call_stub(self.stubs.helper(Helper::Poll));
         self.masm.bind(reload);
         self.conform(state);

@@ -22,8 +22,10 @@ use rvm_classfile::Outline;
 
 use crate::host::{Host, MethodId};
 use crate::masm::{Label, MacroAssembler, Reach, Reg};
+use crate::profile::Layout;
 use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
+use crate::templates::profiling::Counters;
 use crate::{Annotation, Compiled, HostAssembler, Stubs};
 use callees::Callees;
 use cold::{Deferred, SlowPath};
@@ -113,6 +115,8 @@ pub(crate) struct Compilation<'a, M> {
     pub planner: &'a mut Planner,
     pub callees: &'a Callees,
     pub output: Compiled,
+    /// In profiling code.
+    pub counters: Option<Counters>,
     annotated: bool,
     /// The size of the outermost frame, whose end the frame pointer marks.
     pub frame_size: i32,
@@ -180,6 +184,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             planner,
             callees,
             output: Compiled::default(),
+            counters: host.counters(method).map(|address| Counters { address, layout: Layout::of(&host.code(method)) }),
             annotated,
             frame_size,
             scopes: Vec::with_capacity(16),

@@ -7,7 +7,7 @@ use rvm_classfile::Kind;
 use super::Compilation;
 use super::cold::Cold;
 use super::value::SlotIndex;
-use super::values::{Flush, slots, width};
+use super::values::{Flush, slots};
 use crate::host::ClassId;
 use crate::masm::{Address, Label, MacroAssembler, Operand, Reg, Scalar, Test, Width};
 
@@ -89,7 +89,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.reserved = 0;
         if let Some(kind) = kind {
             let dst = self.temporary(kind);
-            self.masm.copy(width(kind), dst, M::SCRATCH);
+            self.masm.copy(Width::from(kind), dst, M::SCRATCH);
             self.push(kind, dst);
         }
     }

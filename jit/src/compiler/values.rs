@@ -5,7 +5,7 @@
 
 use rvm_abi::layout::FrameShape;
 use rvm_abi::layout::object::REFERENCE_SHIFT;
-use rvm_classfile::{FieldType, Kind};
+use rvm_classfile::Kind;
 
 use super::Compilation;
 use super::model::Locals;
@@ -23,28 +23,12 @@ pub enum Flush {
     Everything,
 }
 
-pub fn width(kind: Kind) -> Width {
-    if matches!(kind, Kind::Int | Kind::Float) { Width::W32 } else { Width::W64 }
-}
-
 pub fn is_float(kind: Kind) -> bool {
     matches!(kind, Kind::Float | Kind::Double)
 }
 
 pub fn slots(kind: Kind) -> SlotIndex {
     kind.slots().into()
-}
-
-/// How a value of this type lies in an object.
-pub fn scalar(ty: FieldType) -> Scalar {
-    match ty {
-        FieldType::Boolean => Scalar::U8,
-        FieldType::Byte => Scalar::I8,
-        FieldType::Char => Scalar::U16,
-        FieldType::Short => Scalar::I16,
-        FieldType::Int | FieldType::Float | FieldType::Reference => Scalar::B32,
-        FieldType::Long | FieldType::Double => Scalar::B64,
-    }
 }
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -98,7 +82,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Copies a value that is not an alias into `dst`.
     pub fn load_into(&mut self, dst: Reg, source: Value) {
-        let width = width(source.kind());
+        let width = Width::from(source.kind());
         match source.location() {
             Location::Memory | Location::Alias(_) => {
                 self.masm.load(width.into(), dst, self.slot_address(source.root()))
@@ -183,7 +167,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn push_bits(&mut self, kind: Kind, bits: i64) {
-        let bits = if width(kind) == Width::W32 { (bits as i32).into() } else { bits };
+        let bits = if Width::from(kind) == Width::W32 { (bits as i32).into() } else { bits };
         let facts = if kind == Kind::Int && matches!(bits, 0 | 1) { Facts::BOOLEAN } else { Facts::NONE };
         self.push_value(kind, Location::Bits(bits), facts);
     }
@@ -226,7 +210,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 M::SCRATCH.into()
             }
         };
-        self.masm.store(width(value.kind()).into(), address, operand);
+        self.masm.store(Width::from(value.kind()).into(), address, operand);
     }
 
     /// Makes the slot's own memory hold its value.

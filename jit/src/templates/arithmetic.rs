@@ -5,34 +5,17 @@ use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Location};
-use crate::compiler::values::{Flush, is_float, scalar, slots, width};
+use crate::compiler::values::{Flush, is_float, slots};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn arithmetic(&mut self, kind: Kind, op: BinaryOp) {
-        if is_float(kind) {
-            return match op {
-                BinaryOp::Add => self.float_binary(kind, FloatBinary::Add),
-                BinaryOp::Sub => self.float_binary(kind, FloatBinary::Subtract),
-                BinaryOp::Mul => self.float_binary(kind, FloatBinary::Multiply),
-                BinaryOp::Div => self.float_binary(kind, FloatBinary::Divide),
-                _ => self.float_remainder(kind),
-            };
+        match (op, FloatBinary::of(op)) {
+            (_, Some(op)) if is_float(kind) => self.float_binary(kind, op),
+            (_, None) if is_float(kind) => self.float_remainder(kind),
+            (BinaryOp::Div | BinaryOp::Rem, _) => self.divide(kind, op.into()),
+            _ => self.integer_binary(kind, op.into()),
         }
-        let op = match op {
-            BinaryOp::Div => return self.divide(kind, Binary::Divide),
-            BinaryOp::Rem => return self.divide(kind, Binary::Remainder),
-            BinaryOp::Add => Binary::Add,
-            BinaryOp::Sub => Binary::Subtract,
-            BinaryOp::Mul => Binary::Multiply,
-            BinaryOp::Shl => Binary::ShiftLeft,
-            BinaryOp::Shr => Binary::ShiftRight,
-            BinaryOp::Ushr => Binary::UnsignedShiftRight,
-            BinaryOp::And => Binary::And,
-            BinaryOp::Or => Binary::Or,
-            BinaryOp::Xor => Binary::Xor,
-        };
-        self.integer_binary(kind, op);
     }
 
     pub fn integer_binary(&mut self, kind: Kind, op: Binary) {
@@ -41,7 +24,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let left = right - slots(kind);
         let constants = (self.constant_in(left), self.constant_in(right));
         if let (Some(lhs), Some(rhs)) = constants
-            && let Some(result) = fold(op, width(kind), lhs, rhs)
+            && let Some(result) = fold(op, Width::from(kind), lhs, rhs)
         {
             self.discard(self.model.top - left);
             return self.push_bits(kind, result);
@@ -64,7 +47,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             (Binary::Subtract, Operand::Imm(amount)) => (Binary::Add, Operand::Imm(amount.wrapping_neg())),
             other => other,
         };
-        self.masm.binary(op, width(kind), dst, lhs, rhs);
+        self.masm.binary(op, Width::from(kind), dst, lhs, rhs);
         self.push(kind, dst);
     }
 
@@ -80,7 +63,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let rhs = self.pop(kind);
         let lhs = self.pop(kind);
         let dst = self.destination(kind, &[lhs.into(), rhs.into()]);
-        self.masm.float_binary(op, width(kind), dst, lhs, rhs);
+        self.masm.float_binary(op, Width::from(kind), dst, lhs, rhs);
         self.push(kind, dst);
     }
 
@@ -88,8 +71,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let rhs = self.pop(kind);
         let lhs = self.pop(kind);
         self.flush(Flush::References);
-        self.masm.copy(width(kind), M::SCRATCH, lhs);
-        self.masm.copy(width(kind), M::DETAILS[0], rhs);
+        self.masm.copy(Width::from(kind), M::SCRATCH, lhs);
+        self.masm.copy(Width::from(kind), M::DETAILS[0], rhs);
         let helper = if kind == Kind::Float { Helper::FloatRemainder } else { Helper::DoubleRemainder };
         self.masm.call_stub(self.stubs.helper(helper));
         self.push_result(Some(kind));
@@ -98,9 +81,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn negate(&mut self, kind: Kind) {
         self.map_top(kind, kind, |masm, dst, src| {
             if is_float(kind) {
-                masm.float_unary(FloatUnary::Negate, width(kind), dst, src)
+                masm.float_unary(FloatUnary::Negate, Width::from(kind), dst, src)
             } else {
-                masm.unary(Unary::Negate, width(kind), dst, src)
+                masm.unary(Unary::Negate, Width::from(kind), dst, src)
             }
         });
     }
@@ -113,7 +96,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             }
             (Kind::Int, Kind::Long, _) => self.map_top(from, to, |masm, dst, src| masm.extend(Scalar::B32, dst, src)),
             (Kind::Long, Kind::Int, _) => self.map_top(from, to, |masm, dst, src| masm.copy(Width::W32, dst, src)),
-            _ => self.map_top(from, to, |masm, dst, src| masm.convert(width(to), dst, width(from), src)),
+            _ => self.map_top(from, to, |masm, dst, src| masm.convert(Width::from(to), dst, Width::from(from), src)),
         }
     }
 
@@ -137,7 +120,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let dst = self.destination(Kind::Int, &[src.into()]);
         match ty {
             FieldType::Boolean => self.masm.binary(Binary::And, Width::W32, dst, src, Operand::Imm(1)),
-            _ => self.masm.extend(scalar(ty), dst, src),
+            _ => self.masm.extend(Scalar::from(ty), dst, src),
         }
         self.push_value(Kind::Int, Location::Register(dst), Facts::fitting(ty));
     }
@@ -145,7 +128,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// A three-way comparison. If a branch follows, as it nearly always does, the two become one test.
     pub fn compare(&mut self, kind: Kind, if_nan: i8) {
         if let Some((Instruction::If(condition, target), next)) = self.following() {
-            self.next_bci = next;
+            self.take_in_branch(next);
             return match kind {
                 Kind::Long => self.branch_on_pair(kind, condition, target),
                 _ => self.branch_on_floats(kind, condition, if_nan, target),
@@ -156,7 +139,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let dst = self.destination(Kind::Int, &[lhs.into(), rhs.into()]);
         match kind {
             Kind::Long => self.masm.compare_longs(dst, lhs, rhs),
-            _ => self.masm.compare_floats(width(kind), dst, lhs, rhs, if_nan.into()),
+            _ => self.masm.compare_floats(Width::from(kind), dst, lhs, rhs, if_nan.into()),
         }
         self.push(Kind::Int, dst);
     }

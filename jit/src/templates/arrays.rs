@@ -1,21 +1,18 @@
 //! Array access. The checks come in this order: null array, bad index, wrong element class (JVMS §6.5).
 
-use std::mem::offset_of;
-
-use rvm_abi::layout::ClassHeader;
 use rvm_abi::layout::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS};
 use rvm_classfile::{FieldType, Kind};
 
-use super::fields::Ordering;
 use crate::compiler::Compilation;
 use crate::compiler::cold::SlowAction;
 use crate::compiler::safepoints::Fault;
 use crate::compiler::value::{Facts, SlotIndex};
-use crate::compiler::values::{scalar, slots};
-use crate::masm::Condition::{BelowOrEqual, Equal, NotEqual};
-use crate::masm::Scalar::B32;
+use crate::compiler::values::slots;
+use crate::intrinsics::Ordering;
+use crate::masm::Condition::{BelowOrEqual, NotEqual};
 use crate::masm::Width::{W32, W64};
-use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Test};
+use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Test};
+use crate::sequences::types::test_element;
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn array_length(&mut self) {
@@ -32,6 +29,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn array_store(&mut self, ty: FieldType) {
         let (kind, slot) = (ty.kind(), self.top(ty.kind()));
         let (array, element) = self.checked_element(slot - 2, ty);
+        if ty == FieldType::Reference {
+            self.count_class(slot - 2);
+        }
         let value = match (ty, self.constant_in(slot)) {
             (FieldType::Reference, Some(0)) => self.operand(slot, kind),
             (FieldType::Reference, _) => return self.store_reference_element(array, element),
@@ -80,17 +80,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let probe = self.temporary(Kind::Int);
         let slow = self.slow_path();
         let fits = self.masm.near_label();
-        let class = M::SCRATCH;
+
         if !self.model.facts(slot).non_null() {
             self.masm.branch(Test::is_zero(W64, value), fits);
         }
-        self.masm.load(B32, wanted, Address::field(array, CLASS));
-        self.masm.load(B32, wanted, Address::field(wanted, offset_of!(ClassHeader, element)));
-        self.masm.load(B32, class, Address::field(value, CLASS));
-        self.masm.branch(Test::Compare(Equal, W32, class, wanted.into()), fits);
-        self.masm.load(B32, probe, Address::field(wanted, offset_of!(ClassHeader, subtype_probe)));
-        let supertype = Address::Indexed { base: class, index: probe, shift: 0, offset: 0 };
-        self.masm.branch(Test::Memory(NotEqual, W32, supertype, wanted.into()), slow.entry);
+        let is_subtype = test_element(self.masm, array, value, [wanted, probe], fits);
+        self.masm.branch(is_subtype.negated(), slow.entry);
         self.masm.bind(fits);
         self.store_in_heap(FieldType::Reference, element, value.into(), Ordering::Plain);
         self.discard(3);
@@ -99,7 +94,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 }
 
 pub fn element_address(array: Reg, index: Operand, ty: FieldType) -> Address {
-    let shift = scalar(ty).size_log2();
+    let shift = Scalar::from(ty).size_log2();
     match index {
         Operand::Imm(index) => Address::field(array, ARRAY_ELEMENTS + ((index as usize) << shift)),
         Operand::Reg(index) => Address::Indexed { base: array, index, shift, offset: ARRAY_ELEMENTS as i8 },

@@ -6,8 +6,10 @@ use rvm_classfile::{Condition as Relation, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Location, SlotIndex};
-use crate::compiler::values::{slots, width};
+use crate::compiler::values::slots;
 use crate::masm::{Condition, Label, MacroAssembler, Operand, Reg, Test, Width};
+
+use crate::profile::Event;
 
 /// A reference that is not null on one side of a branch.
 #[derive(Clone, Copy)]
@@ -23,25 +25,14 @@ pub struct Comparison {
     code: Range<usize>,
 }
 
-fn signed(relation: Relation) -> Condition {
-    match relation {
-        Relation::Eq => Condition::Equal,
-        Relation::Ne => Condition::NotEqual,
-        Relation::Lt => Condition::Less,
-        Relation::Ge => Condition::GreaterOrEqual,
-        Relation::Gt => Condition::Greater,
-        Relation::Le => Condition::LessOrEqual,
-    }
-}
-
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn branch_on_zero(&mut self, relation: Relation, target: u16) {
         let test = match self.pop_operand(Kind::Int) {
-            Operand::Imm(value) => return self.branch_known(signed(relation).holds(value, 0), target),
+            Operand::Imm(value) => return self.branch_known(Condition::from(relation).holds(value, 0), target),
             Operand::Reg(reg) => match self.retract_comparison(reg, relation) {
                 Some(test) if relation == Relation::Ne => test,
                 Some(test) => test.negated(),
-                None => Test::Compare(signed(relation), Width::W32, reg, Operand::Imm(0)),
+                None => Test::Compare(Condition::from(relation), Width::W32, reg, Operand::Imm(0)),
             },
         };
         self.branch_if(test, None, target);
@@ -66,11 +57,11 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn branch_on_pair(&mut self, kind: Kind, relation: Relation, target: u16) {
         let rhs = self.pop_operand(kind);
         let lhs = self.pop_operand(kind);
-        let condition = signed(relation);
+        let condition = Condition::from(relation);
         let test = match (lhs, rhs) {
             (Operand::Imm(lhs), Operand::Imm(rhs)) => return self.branch_known(condition.holds(lhs, rhs), target),
-            (Operand::Reg(lhs), _) => Test::Compare(condition, width(kind), lhs, rhs),
-            (_, Operand::Reg(rhs)) => Test::Compare(condition.swapped(), width(kind), rhs, lhs),
+            (Operand::Reg(lhs), _) => Test::Compare(condition, Width::from(kind), lhs, rhs),
+            (_, Operand::Reg(rhs)) => Test::Compare(condition.swapped(), Width::from(kind), rhs, lhs),
         };
         self.branch_if(test, None, target);
     }
@@ -78,9 +69,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn branch_on_floats(&mut self, kind: Kind, relation: Relation, if_nan: i8, target: u16) {
         let rhs = self.pop(kind);
         let lhs = self.pop(kind);
-        let condition = signed(relation);
+        let condition = Condition::from(relation);
         let if_nan = condition.holds(if_nan.into(), 0);
-        self.branch_if(Test::Float { condition, width: width(kind), lhs, rhs, if_nan }, None, target);
+        self.branch_if(Test::Float { condition, width: Width::from(kind), lhs, rhs, if_nan }, None, target);
     }
 
     pub fn branch_on_null(&mut self, relation: Relation, target: u16) {
@@ -92,7 +83,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let proven = self.proves_non_null(slot, relation == Relation::Ne);
         let reg = self.pop(Kind::Reference);
-        self.branch_if(Test::Compare(signed(relation), Width::W64, reg, Operand::Imm(0)), proven, target);
+        self.branch_if(Test::Compare(Condition::from(relation), Width::W64, reg, Operand::Imm(0)), proven, target);
     }
 
     /// The slot that a test of the reference in `slot` proves non-null: the one that it is an alias of.
@@ -109,7 +100,16 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
+    /// Makes the branch that follows the current instruction part of it. `next` is the offset after the branch.
+    pub fn take_in_branch(&mut self, next: u16) {
+        if self.counters.is_some() {
+            self.bci = self.next_bci;
+        }
+        self.next_bci = next;
+    }
+
     pub fn branch_known(&mut self, taken: bool, target: u16) {
+        self.count(self.bci, Event::Branch, usize::from(!taken));
         self.go_to(self.block_starting_at(if taken { target } else { self.next_bci }));
     }
 
@@ -124,6 +124,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     fn branch_if(&mut self, test: Test, proven: Option<NonNull>, target: u16) {
         if let Test::Compare(condition, width, lhs, rhs) = test
+            && self.counters.is_none()
             && let Some((end, when_not_taken)) = self.boolean_ahead(target)
         {
             let condition = if when_not_taken { condition.negated() } else { condition };
@@ -147,8 +148,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let (backwards, next_is_rare) = (target <= self.block, self.block_plan(next).rare);
         if backwards {
             // The moves and the poll of a back edge stay in line.
-            let leave = if self.model.values().len() < 8 { self.masm.near_label() } else { self.masm.label() };
-            test(self, false, leave);
+            let is_short = self.model.values().len() < 8 && self.counters.is_none();
+            let leave = if is_short { self.masm.near_label() } else { self.masm.label() };
+            self.branch_counting(self.bci, false, leave, test);
             self.jump_to(self.scope.first_join + target);
             return self.masm.bind(leave);
         }
@@ -158,7 +160,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.assume(proven, when);
         let label = self.edge_label(join);
         self.assume(proven, !when);
-        test(self, when, label);
+        self.branch_counting(self.bci, when, label, test);
         if next_is_rare {
             self.go_to(target);
         }

@@ -3,21 +3,21 @@
 use std::mem::offset_of;
 
 use rvm_abi::calls::Helper;
-use rvm_abi::layout::object::{CLASS, REFERENCE_SHIFT};
-use rvm_abi::layout::{ClassHeader, FrameShape, InlineCache, SafepointKind};
+use rvm_abi::layout::object::CLASS;
+use rvm_abi::layout::{InlineCache, SafepointKind};
 use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
 use crate::compiler::value::SlotIndex;
 use crate::compiler::values::{Flush, slots};
-use crate::host::{Call, ClassId, MethodId, Receiver, Table};
+use crate::host::{Call, ClassId, MethodId, Table};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
 use crate::masm::{Address, Binary, Label, MacroAssembler, Test};
-use crate::stubs::find_interface;
+use crate::sequences::calls;
 
 /// What a call does to the operand stack.
 #[derive(Clone, Copy)]
@@ -35,6 +35,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let signature = self.signature(kind, summary);
         if kind.has_receiver() {
             self.check_non_null(signature.first);
+        }
+        if let Call::Cached { .. } = call {
+            self.count_class(signature.first);
         }
         if let Call::Checked { interface, hash, .. } = call {
             self.check_implements(signature.first, interface, hash);
@@ -94,7 +97,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                     cx.call_cached(cache, receivers);
                 }
             }
-            Call::Linked { argument, ref path, target, receiver } => cx.call_linked(argument, path, target, receiver),
+            Call::Linked(ref linker) => cx.call_unless(
+                |resume| Cold::Select { resume },
+                |masm, missing| calls::find_linked(masm, linker, missing),
+            ),
             Call::Selected => cx.masm.call_stub(cx.stubs.select),
         });
         self.push_result(signature.result);
@@ -153,49 +159,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     fn call_through_table(&mut self, table: Table) {
         match table {
             Table::Virtual { index } => {
-                self.masm.load(B32, M::METHOD, Address::Offset(M::SCRATCH, ClassHeader::vtable_offset(index)));
+                calls::find_virtual(self.masm, index);
                 self.masm.call_method();
             }
             Table::Interface { interface, hash, index } => self.call_unless(
                 |resume| Cold::Select { resume },
-                |masm, missing| {
-                    let wanted = (Imm(interface.0.into()), Imm(hash.into()));
-                    let methods = find_interface(masm, M::METHOD, M::SCRATCH, wanted, missing);
-                    masm.load(B32, M::METHOD, methods);
-                    masm.load(B32, M::METHOD, Address::field(M::METHOD, 4 * index as usize));
-                    masm.branch(Test::is_zero(W32, M::METHOD), missing);
-                },
+                |masm, missing| calls::find_by_interface(masm, interface, hash, index, missing),
             ),
         }
-    }
-
-    /// Calls the target of a method-handle linker. On a null reference or an unlinked target, the VM selects instead.
-    fn call_linked(&mut self, argument: u16, path: &[u32], target: u32, receiver: Receiver) {
-        self.call_unless(
-            |resume| Cold::Select { resume },
-            |masm, missing| {
-                if !matches!(receiver, Receiver::Ignored) {
-                    masm.load(B64, M::SCRATCH, Address::Offset(M::FRAME, FrameShape::argument(0)));
-                    masm.branch(Test::is_zero(W64, M::SCRATCH), missing);
-                }
-                masm.load(B64, M::METHOD, Address::Offset(M::FRAME, FrameShape::argument(argument)));
-                for &offset in path {
-                    masm.branch(Test::is_zero(W64, M::METHOD), missing);
-                    masm.load(B32, M::METHOD, Address::field(M::METHOD, offset as usize));
-                    masm.binary(Binary::ShiftLeft, W64, M::METHOD, M::METHOD, Imm(REFERENCE_SHIFT.into()));
-                }
-                masm.branch(Test::is_zero(W64, M::METHOD), missing);
-                masm.load(B32, M::METHOD, Address::field(M::METHOD, target as usize));
-                masm.branch(Test::is_zero(W32, M::METHOD), missing);
-                if let Receiver::Selects { index } = receiver {
-                    masm.load(B32, M::METHOD, Address::field(M::METHOD, index as usize));
-                    masm.branch(Test::Compare(Equal, W32, M::METHOD, Imm(-1)), missing);
-                    masm.binary(Binary::ShiftLeft, W32, M::METHOD, M::METHOD, Imm(2));
-                    masm.load(B32, M::SCRATCH, Address::field(M::SCRATCH, CLASS));
-                    masm.binary(Binary::Subtract, W32, M::SCRATCH, M::SCRATCH, M::METHOD.into());
-                    masm.load(B32, M::METHOD, Address::Offset(M::SCRATCH, ClassHeader::vtable_offset(0)));
-                }
-            },
-        );
     }
 }

@@ -10,13 +10,14 @@ use rvm_abi::calls::Helper;
 use rvm_abi::layout::{Context, SafepointKind};
 use rvm_classfile::Kind;
 
-use super::switches::search;
-use super::types::Probe;
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Location};
 use crate::host::TypeTest;
 use crate::masm::Scalar::B64;
 use crate::masm::{Address, Label, MacroAssembler, Operand};
+use crate::profile::Event;
+use crate::sequences::switches::search;
+use crate::sequences::types::{Probe, branch_on_subtype};
 use crate::stubs::context;
 
 /// A landing pad tests for this many handlers itself before it asks the VM.
@@ -69,6 +70,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.handlers.entries.insert(bci, entry);
         self.annotate("handler");
         self.masm.bind(entry);
+        self.count(bci, Event::Handler, 0);
         self.model.clear();
         self.model.top = self.scope.stack_base();
         let exception = self.temporary(Kind::Reference);
@@ -126,7 +128,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             if index == 0 {
                 self.masm.load(B64, object, Self::pending_exception());
             }
-            self.branch_on_subtype(Probe { test, object, temporary }, true, entry);
+            branch_on_subtype(self.masm, Probe { test, object, temporary }, true, entry);
         }
         Some(self.handlers.unwind)
     }

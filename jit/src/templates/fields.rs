@@ -5,22 +5,8 @@ use rvm_classfile::{FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Location};
-use crate::compiler::values::scalar;
-use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Width};
-
-/// How an access is ordered with others. Loads that are not plain are all volatile.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ordering {
-    Plain,
-    Release,
-    Volatile,
-}
-
-impl Ordering {
-    fn of_field(volatile: bool) -> Self {
-        if volatile { Self::Volatile } else { Self::Plain }
-    }
-}
+use crate::intrinsics::Ordering;
+use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn get_field(&mut self, instruction: &Instruction) {
@@ -57,8 +43,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             Address::Indexed { base, index, .. } => self.destination(ty.kind(), &[index.into(), base.into()]),
         };
         match ordering {
-            Ordering::Plain => self.masm.load(scalar(ty), dst, address),
-            _ => self.masm.load_volatile(scalar(ty), dst, address),
+            Ordering::Plain => self.masm.load(Scalar::from(ty), dst, address),
+            _ => self.masm.load_volatile(Scalar::from(ty), dst, address),
         }
         if ty == FieldType::Reference {
             self.decode_reference(dst);
@@ -85,9 +71,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             _ => value,
         };
         match ordering {
-            Ordering::Plain => self.masm.store(scalar(ty), address, stored),
-            Ordering::Release => self.masm.store_release(scalar(ty), address, stored),
-            Ordering::Volatile => self.masm.store_volatile(scalar(ty), address, stored),
+            Ordering::Plain => self.masm.store(Scalar::from(ty), address, stored),
+            Ordering::Release => self.masm.store_release(Scalar::from(ty), address, stored),
+            Ordering::Volatile => self.masm.store_volatile(Scalar::from(ty), address, stored),
         }
         if ty == FieldType::Reference && matches!(value, Operand::Reg(_)) {
             self.masm.mark_card(address);

@@ -8,7 +8,6 @@ use rvm_abi::layout::{ClassHeader, FrameShape};
 use rvm_classfile::Kind;
 
 use super::calls::Signature;
-use super::intrinsics::Intrinsic;
 use crate::compiler::Compilation;
 use crate::compiler::callees::Callee;
 use crate::compiler::cold::SlowAction;
@@ -18,6 +17,7 @@ use crate::compiler::scope::{Caller, Scope};
 use crate::compiler::value::{Facts, SlotIndex, Value};
 use crate::compiler::values::slots;
 use crate::host::{Call, ClassId, Constant, MethodId, Table};
+use crate::intrinsics::Intrinsic;
 use crate::masm::Condition::NotEqual;
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::B32;
@@ -68,7 +68,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             Call::Cached { ref receivers, megamorphic, one_target, table, .. } => {
                 (&receivers[..], megamorphic, one_target, table)
             }
-            Call::Linked { .. } | Call::Selected => return false,
+            Call::Linked(_) | Call::Selected => return false,
         };
         let known = self.model.facts(signature.first).class();
         if let Some(&(_, target)) = receivers.iter().find(|(class, _)| Some(*class) == known) {
@@ -145,6 +145,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         };
         let is_forced = || *is_forced.get_or_init(|| self.host.forces_inlining(target));
         if info.synchronized
+            || self.counters.is_some()
             || self.model.top - signature.first > MAX_PARAMETER_SLOTS
             || !self.has_room_for(target, size, is_forced)
         {

@@ -4,103 +4,20 @@ use std::mem::offset_of;
 
 use rvm_abi::layout::object::{CLASS, HASH_SHIFT, STATUS};
 use rvm_abi::layout::{ClassHeader, Context};
-use rvm_classfile::{FieldType, Kind, descriptor};
+use rvm_classfile::{FieldType, Kind};
 
 use super::arrays::element_address;
 use super::calls::Signature;
-use super::fields::Ordering;
-use super::unsafe_access::UnsafeAccess;
+
 use crate::compiler::Compilation;
 use crate::compiler::cold::SlowAction;
 use crate::compiler::value::{Facts, Location};
-use crate::compiler::values::{is_float, width};
-use crate::host::{Host, MethodId};
+use crate::intrinsics::{Intrinsic, Ordering};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
-use crate::masm::{Address, Binary, Condition, FloatUnary, MacroAssembler, Test, Unary};
+use crate::masm::{Address, Binary, Condition, MacroAssembler, Test, Width};
 use crate::stubs::context;
-
-#[derive(Clone, Copy)]
-pub enum Intrinsic {
-    Binary(Kind, Binary),
-    Unary(Kind, Unary),
-    FloatUnary(Kind, FloatUnary),
-    FusedMultiplyAdd(Kind),
-    /// The same bits as another kind.
-    Reinterpret(Kind),
-    /// `Object`'s constructor.
-    Construct,
-    GetClass,
-    IdentityHash,
-    CurrentThread,
-    /// `Preconditions.checkIndex`, whose third argument matters only on failure.
-    CheckIndex,
-    /// A `char` in a `byte[]`, unchecked.
-    GetChar,
-    PutChar,
-    Unsafe(UnsafeAccess),
-}
-
-impl Intrinsic {
-    /// The class decides first, since the name of a method is slow to find.
-    pub fn of(host: &dyn Host, method: MethodId, class: &[u8], masm: &impl MacroAssembler) -> Option<Self> {
-        let name = || host.name_and_descriptor(method).0;
-        let first = || descriptor::parameters(host.name_and_descriptor(method).1).next().and_then(Kind::of);
-        match class {
-            b"java/lang/Math" | b"java/lang/StrictMath" => Self::of_math(name(), first()?, masm),
-            b"java/lang/Integer" | b"java/lang/Long" => Self::of_bits(name(), first()?, masm),
-            b"java/lang/Float" | b"java/lang/Double" => match name() {
-                b"floatToRawIntBits" | b"intBitsToFloat" | b"doubleToRawLongBits" | b"longBitsToDouble" => {
-                    first().map(Self::Reinterpret)
-                }
-                _ => None,
-            },
-            b"java/lang/Object" if name() == b"<init>" => Some(Self::Construct),
-            b"java/lang/Object" if name() == b"getClass" => Some(Self::GetClass),
-            b"java/lang/Object" if name() == b"hashCode" => Some(Self::IdentityHash),
-            b"java/lang/System" if name() == b"identityHashCode" => Some(Self::IdentityHash),
-            b"java/lang/Thread" if name() == b"currentThread" => Some(Self::CurrentThread),
-            b"java/lang/StringUTF16" if name() == b"getChar" => Some(Self::GetChar),
-            b"java/lang/StringUTF16" if name() == b"putChar" => Some(Self::PutChar),
-            b"jdk/internal/util/Preconditions" if name() == b"checkIndex" && first()? == Kind::Int => {
-                Some(Self::CheckIndex)
-            }
-            b"jdk/internal/misc/Unsafe" => {
-                UnsafeAccess::of(name(), host.name_and_descriptor(method).1).map(Self::Unsafe)
-            }
-            _ => None,
-        }
-    }
-
-    fn of_math(name: &[u8], kind: Kind, masm: &impl MacroAssembler) -> Option<Self> {
-        Some(match (name, is_float(kind)) {
-            (b"min", false) => Self::Binary(kind, Binary::Min),
-            (b"max", false) => Self::Binary(kind, Binary::Max),
-            (b"multiplyHigh", false) => Self::Binary(kind, Binary::MultiplyHigh),
-            (b"abs", false) => Self::Unary(kind, Unary::Abs),
-            (b"abs", true) => Self::FloatUnary(kind, FloatUnary::Abs),
-            (b"sqrt", true) => Self::FloatUnary(kind, FloatUnary::SquareRoot),
-            (b"floor", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::Floor),
-            (b"ceil", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::Ceiling),
-            (b"rint", true) if masm.has_extensions() => Self::FloatUnary(kind, FloatUnary::RoundToEven),
-            (b"fma", true) if masm.has_extensions() => Self::FusedMultiplyAdd(kind),
-            _ => return None,
-        })
-    }
-
-    fn of_bits(name: &[u8], kind: Kind, masm: &impl MacroAssembler) -> Option<Self> {
-        Some(match name {
-            b"rotateLeft" => Self::Binary(kind, Binary::RotateLeft),
-            b"rotateRight" => Self::Binary(kind, Binary::RotateRight),
-            b"reverseBytes" => Self::Unary(kind, Unary::ReverseBytes),
-            b"bitCount" if masm.has_extensions() => Self::Unary(kind, Unary::CountOnes),
-            b"numberOfLeadingZeros" if masm.has_extensions() => Self::Unary(kind, Unary::LeadingZeros),
-            b"numberOfTrailingZeros" if masm.has_extensions() => Self::Unary(kind, Unary::TrailingZeros),
-            _ => return None,
-        })
-    }
-}
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, signature: Signature) {
@@ -108,21 +25,21 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         match intrinsic {
             Intrinsic::Binary(kind, op) => self.integer_binary(kind, op),
             Intrinsic::Unary(kind, op) => {
-                self.map_top(kind, result, |masm, dst, src| masm.unary(op, width(kind), dst, src))
+                self.map_top(kind, result, |masm, dst, src| masm.unary(op, Width::from(kind), dst, src))
             }
             Intrinsic::FloatUnary(kind, op) => {
-                self.map_top(kind, kind, |masm, dst, src| masm.float_unary(op, width(kind), dst, src));
+                self.map_top(kind, kind, |masm, dst, src| masm.float_unary(op, Width::from(kind), dst, src));
             }
             Intrinsic::FusedMultiplyAdd(kind) => {
                 let c = self.pop(kind);
                 let b = self.pop(kind);
                 let a = self.pop(kind);
                 let dst = self.destination(kind, &[c.into(), a.into(), b.into()]);
-                self.masm.fused_multiply_add(width(kind), dst, a, b, c);
+                self.masm.fused_multiply_add(Width::from(kind), dst, a, b, c);
                 self.push(kind, dst);
             }
             Intrinsic::Reinterpret(kind) => {
-                self.map_top(kind, result, |masm, dst, src| masm.copy(width(kind), dst, src))
+                self.map_top(kind, result, |masm, dst, src| masm.copy(Width::from(kind), dst, src))
             }
             Intrinsic::Construct => self.construct(signature),
             Intrinsic::GetClass => {

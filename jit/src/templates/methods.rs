@@ -11,6 +11,7 @@ use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::W64;
 use crate::masm::{Address, Binary, CODE_ALIGNMENT, Exit, Fence, MacroAssembler};
+use crate::sequences::locks;
 use crate::stubs::{past_limit, spare_registers};
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -35,6 +36,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if self.scope.shape.synchronized {
             self.lock_frame();
         }
+        self.count_invocation();
         if !self.scope.is_static {
             self.model.set_facts(self.scope.base, Facts::NON_NULL);
         }
@@ -59,7 +61,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         self.masm.store(B64, Self::LOCK, object.into());
         let (slow, resume) = (self.masm.label(), self.masm.label());
-        self.lock(object, temporaries, slow);
+        locks::lock(self.masm, object, temporaries, slow);
         self.masm.bind(resume);
         self.defer(slow, Cold::LockFrame { resume });
     }
@@ -103,7 +105,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.unlock_and_return = Some(start);
         self.masm.bind(start);
         self.masm.load(B64, object, Self::LOCK);
-        self.unlock(object, temporaries, slow);
+        locks::unlock(self.masm, object, temporaries, slow);
         self.masm.copy(W64, M::SCRATCH, M::METHOD);
         self.masm.leave(self.frame_size, Exit::Returned);
 

@@ -2,68 +2,13 @@
 //!
 //! The address is `base + offset`. A null base is zero, which makes the offset absolute.
 
-use rvm_classfile::{FieldType, Kind, descriptor};
+use rvm_classfile::{FieldType, Kind};
 
 use super::calls::Signature;
-use super::fields::Ordering;
+
 use crate::compiler::Compilation;
-use crate::masm::{Address, Atomic, Condition, Fence, MacroAssembler, Operand, Reg, Width};
-
-#[derive(Clone, Copy)]
-pub enum UnsafeAccess {
-    Fence(Fence),
-    Get(FieldType, Ordering),
-    Put(FieldType, Ordering),
-    Update(FieldType, Update),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Update {
-    GetAndAdd,
-    GetAndSet,
-    CompareAndSet,
-    CompareAndExchange,
-}
-
-impl UnsafeAccess {
-    /// Reads a name such as `getIntVolatile` as an operation, a type and an ordering.
-    pub fn of(name: &[u8], descriptor: &[u8]) -> Option<Self> {
-        match name {
-            b"loadFence" | b"loadLoadFence" => return Some(Self::Fence(Fence::Acquire)),
-            b"storeFence" | b"storeStoreFence" => return Some(Self::Fence(Fence::Release)),
-            b"fullFence" => return Some(Self::Fence(Fence::Full)),
-            _ => {}
-        }
-        if !descriptor.starts_with(b"(Ljava/lang/Object;J") {
-            return None;
-        }
-        const UPDATES: [(&[u8], Update); 5] = [
-            (b"getAndAdd", Update::GetAndAdd),
-            (b"getAndSet", Update::GetAndSet),
-            (b"compareAndSet", Update::CompareAndSet),
-            (b"weakCompareAndSet", Update::CompareAndSet),
-            (b"compareAndExchange", Update::CompareAndExchange),
-        ];
-        let value = descriptor::parameters(descriptor).nth(2).and_then(FieldType::of);
-        if let Some(&(_, update)) = UPDATES.iter().find(|(prefix, _)| name.starts_with(prefix)) {
-            let ty = value.filter(|ty| matches!(ty, FieldType::Int | FieldType::Long | FieldType::Reference))?;
-            return Some(Self::Update(ty, update));
-        }
-        let (operation, rest) = name.split_at_checked(3)?;
-        let type_name_end = rest.iter().skip(1).position(u8::is_ascii_uppercase).map_or(rest.len(), |end| end + 1);
-        let ordering = match &rest[type_name_end..] {
-            b"" | b"Unaligned" => Ordering::Plain,
-            b"Release" | b"Opaque" => Ordering::Release,
-            b"Volatile" | b"Acquire" => Ordering::Volatile,
-            _ => return None,
-        };
-        match (operation, descriptor::parameters(descriptor).count()) {
-            (b"get", 2) => Some(Self::Get(FieldType::of(descriptor::result(descriptor))?, ordering)),
-            (b"put", 3) => Some(Self::Put(value?, ordering)),
-            _ => None,
-        }
-    }
-}
+use crate::intrinsics::{UnsafeAccess, Update};
+use crate::masm::{Address, Atomic, Condition, MacroAssembler, Operand, Reg, Width};
 
 impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn unsafe_access(&mut self, access: UnsafeAccess, signature: Signature) {

@@ -51,7 +51,7 @@ impl X64 {
 
     /// Unordered operands set the flags of both "below" and "equal", and parity. For an ordering test, swapping
     /// the operands can always make that the right answer; a test for equality must check parity.
-    fn branch_float(&mut self, condition: Condition, width: Width, operands: (Reg, Reg), if_nan: bool, target: Label) {
+    fn compare_for(&mut self, condition: Condition, width: Width, operands: (Reg, Reg), if_nan: bool) -> Condition {
         let unsigned = match condition {
             Condition::Less => Condition::Below,
             Condition::LessOrEqual => Condition::BelowOrEqual,
@@ -62,15 +62,31 @@ impl X64 {
         let taken_on_nan = matches!(unsigned, Condition::Below | Condition::BelowOrEqual | Condition::Equal);
         let (lhs, rhs) = if taken_on_nan == if_nan { operands } else { (operands.1, operands.0) };
         scalar!(self, width; ucomiss | ucomisd Rx(lhs), Rx(rhs));
-        if taken_on_nan == if_nan {
-            self.jump_if(unsigned, target);
-        } else if unsigned == Condition::Equal {
-            let unordered = self.label();
-            asm!(self; jp BYTE =>unordered; je =>target; =>unordered);
-        } else if unsigned == Condition::NotEqual {
-            asm!(self; jp =>target; jne =>target);
-        } else {
-            self.jump_if(unsigned.swapped(), target);
+        if taken_on_nan == if_nan { unsigned } else { unsigned.swapped() }
+    }
+
+    /// Returns the condition of the flags under which the test holds.
+    #[inline]
+    pub(super) fn set_flags(&mut self, test: Test) -> Condition {
+        match test {
+            Test::Compare(condition, width, lhs, rhs) => {
+                self.compare(width, lhs, rhs);
+                condition
+            }
+            Test::Memory(condition, width, lhs, rhs) => {
+                self.compare_memory(width, lhs, rhs);
+                condition
+            }
+            Test::Bits(condition, reg, mask) => {
+                match u8::try_from(mask) {
+                    Ok(mask) => asm!(self; test Rb(reg), mask as i8),
+                    Err(_) => asm!(self; test Rd(reg), mask as i32),
+                }
+                condition
+            }
+            Test::Float { condition, width, lhs, rhs, if_nan } => {
+                self.compare_for(condition, width, (lhs, rhs), if_nan)
+            }
         }
     }
 }
@@ -86,25 +102,14 @@ impl Control for X64 {
     }
 
     fn branch(&mut self, test: Test, target: Label) {
-        match test {
-            Test::Compare(condition, width, lhs, rhs) => {
-                self.compare(width, lhs, rhs);
-                self.jump_if(condition, target);
+        let condition = self.set_flags(test);
+        match (test, condition) {
+            (Test::Float { if_nan: false, .. }, Condition::Equal) => {
+                let unordered = self.label();
+                asm!(self; jp BYTE =>unordered; je =>target; =>unordered);
             }
-            Test::Memory(condition, width, lhs, rhs) => {
-                self.compare_memory(width, lhs, rhs);
-                self.jump_if(condition, target);
-            }
-            Test::Bits(condition, reg, mask) => {
-                match u8::try_from(mask) {
-                    Ok(mask) => asm!(self; test Rb(reg), mask as i8),
-                    Err(_) => asm!(self; test Rd(reg), mask as i32),
-                }
-                self.jump_if(condition, target);
-            }
-            Test::Float { condition, width, lhs, rhs, if_nan } => {
-                self.branch_float(condition, width, (lhs, rhs), if_nan, target)
-            }
+            (Test::Float { if_nan: true, .. }, Condition::NotEqual) => asm!(self; jp =>target; jne =>target),
+            _ => self.jump_if(condition, target),
         }
     }
 
@@ -148,6 +153,14 @@ impl Control for X64 {
 
     fn jump_to_method(&mut self) {
         asm!(self; jmp QWORD [BYTE rbx + ENTRY]);
+    }
+
+    fn call_register(&mut self, target: Reg) {
+        short!(self; call Rq(target));
+    }
+
+    fn jump_to_register(&mut self, target: Reg) {
+        short!(self; jmp Rq(target));
     }
 
     fn call_stub(&mut self, stub: u32) {

@@ -126,7 +126,7 @@ impl X64 {
         self.ops.put(if drops_rex { code >> 8 } else { code }, 3 + displacement_len - usize::from(drops_rex));
     }
 
-    /// Changes the `jo` or `seto` whose opcode is at this offset to test `condition`.
+    /// Changes the `jo`, `seto` or `cmovo` whose opcode is at this offset to test `condition`.
     #[inline]
     pub(super) fn set_condition(&mut self, opcode: usize, condition: Condition) {
         // The CPU's condition codes, in the order of `Condition`. That of overflow is zero.

@@ -4,7 +4,9 @@ use dynasmrt::DynasmApi;
 
 use super::encoding::Snippet;
 use super::{RAX, RCX, RDX, X64};
-use crate::masm::{Address, Binary, Condition, Integers, MacroAssembler, Memory, Operand, Reg, Scalar, Unary, Width};
+use crate::masm::{
+    Address, Binary, Condition, Integers, MacroAssembler, Memory, Operand, Reg, Scalar, Test, Unary, Width,
+};
 
 /// An operand as an instruction can encode it.
 #[derive(Clone, Copy)]
@@ -250,6 +252,17 @@ impl Integers for X64 {
         asm!(self; seto cl);
         self.set_condition(opcode, condition);
         self.extend(Scalar::U8, dst, RCX);
+    }
+
+    fn select(&mut self, test: Test, dst: Reg, yes: Reg, no: Reg) {
+        let condition = self.set_flags(test);
+        let (condition, other) = if dst == yes { (condition.negated(), no) } else { (condition, yes) };
+        if dst != yes {
+            self.move_if_needed(dst, no);
+        }
+        let opcode = self.offset() + 2;
+        asm!(self; cmovo Rq(dst), Rq(other));
+        self.set_condition(opcode, condition);
     }
 
     fn compare_longs(&mut self, dst: Reg, lhs: Reg, rhs: Reg) {

@@ -14,6 +14,7 @@ mod encoding;
 mod floats;
 mod integers;
 mod memory;
+mod vectors;
 
 use dynasmrt::x64::X64Relocation;
 
@@ -31,7 +32,7 @@ const XMM15: Reg = Reg(Reg::FIRST_FLOAT + 15);
 
 pub struct X64 {
     ops: Buffer,
-    /// Whether the CPU has the bit counts, shifts, rounding and fused multiplication of x86-64-v3.
+    /// Whether the CPU has the bit counts, shifts, rounding, fused multiplication and vectors of x86-64-v3.
     extensions: fn() -> bool,
 }
 
@@ -52,7 +53,7 @@ impl Default for X64 {
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn has_extensions() -> bool {
     use std::arch::is_x86_feature_detected as has;
-    has!("bmi2") && has!("bmi1") && has!("lzcnt") && has!("popcnt") && has!("sse4.1") && has!("fma")
+    has!("bmi2") && has!("bmi1") && has!("lzcnt") && has!("popcnt") && has!("sse4.1") && has!("fma") && has!("avx2")
 }
 
 impl MacroAssembler for X64 {
@@ -65,6 +66,14 @@ impl MacroAssembler for X64 {
     const DETAILS: [Reg; 2] = [RDX, RSI];
     const GENERAL: u64 = 0xffff & !(RAX.bit() | RCX.bit() | RSP.bit() | RBP.bit() | R15.bit());
     const FLOAT: u64 = 0xffff << Reg::FIRST_FLOAT & !XMM15.bit();
+
+    const TWO_ADDRESS: bool = true;
+
+    fn jump_by(distance: i32) -> Vec<u8> {
+        const JUMP: u8 = 0xe9;
+        const LENGTH: i32 = 5;
+        [JUMP].into_iter().chain((distance - LENGTH).to_le_bytes()).collect()
+    }
 
     fn has_extensions(&self) -> bool {
         (self.extensions)()

@@ -69,6 +69,7 @@ pub fn receive_order() -> Result<(Config, impl FnOnce(&Thread) + Send), String> 
         enable_preview: order.enable_preview,
         cpu_extensions: order.cpu_extensions,
         jit_threshold: None,
+        optimiser: None,
         ..Config::minimal(order.java_home.clone().into())
     };
     let main = move |thread: &Thread| {

@@ -29,7 +29,6 @@ pub mod store;
 use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 pub use builder::receive_order;
 pub use hooks::StartUpCache;
@@ -39,7 +38,6 @@ pub use refresh::resume_boot;
 
 use crate::base::config::{Config, Program, config};
 use crate::base::counters;
-use crate::execution::tiering::ahead;
 use crate::objects::jdk::boot_state::{CLASS_LOADERS, class_loaders};
 use crate::objects::metadata::Loader;
 use crate::objects::thread::{Thread, World};
@@ -48,9 +46,6 @@ use jars::Stamp;
 use key::Keys;
 use order::Order;
 use store::Store;
-
-/// A run that lasts this long has time to compile for itself.
-const LONG_RUN: Duration = Duration::from_millis(400);
 
 static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 
@@ -137,18 +132,6 @@ fn learn(world: &World) {
     if let Some(session) = session().filter(|session| session.has_something_to_teach()) {
         // Without a builder the next run is only slower.
         _ = session.order_image(world);
-    }
-}
-
-/// Arranges for provisional code to be retired if the run proves long.
-pub fn attend_long_run() {
-    let retire = || {
-        std::thread::sleep(LONG_RUN);
-        ahead::retire_provisional();
-    };
-    if restored().is_some_and(|image| image.compiled > 0) {
-        // Without the thread, the code is only a little slower.
-        _ = std::thread::Builder::new().spawn(retire);
     }
 }
 

@@ -9,7 +9,7 @@ use rvm_abi::layout::map::CODE;
 
 use crate::base::counters;
 use crate::base::output::{note, printable};
-use crate::execution::hooks::Compilation;
+use crate::execution::hooks::{Compilation, Tier};
 
 static MAP: LazyLock<Option<File>> = LazyLock::new(|| {
     let path = format!("/tmp/perf-{}.map", std::process::id());
@@ -23,7 +23,9 @@ pub fn start() {
 }
 
 pub fn add(compilation: &Compilation) {
-    write(compilation.address, compilation.compiled.code.len(), compilation.method);
+    let Compilation { method, tier, address, compiled, .. } = compilation;
+    let suffix = if *tier == Tier::Template { String::new() } else { format!(" [{}]", tier.name()) };
+    write(*address, compiled.code.len(), format_args!("{method}{suffix}"));
 }
 
 fn write(address: usize, len: usize, name: impl Display) {

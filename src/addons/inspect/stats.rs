@@ -26,6 +26,10 @@ pub(super) fn lines() -> Vec<String> {
         format!("methods compiled: {}", METHODS_COMPILED.get()),
         format!("bytecode compiled: {} bytes in {}", BYTECODE_COMPILED.get(), ms(COMPILATIONS.total())),
         format!("machine code: {} bytes", MACHINE_CODE.get()),
+        format!("optimisations: {}", OPTIMISATIONS.count.get()),
+        format!("bytecode optimised: {} bytes in {}", BYTECODE_OPTIMISED.get(), ms(OPTIMISATIONS.total())),
+        format!("optimised code: {} bytes", OPTIMISED_CODE.get()),
+        format!("deoptimisations: {}", DEOPTIMISATIONS.get()),
         format!("on-stack replacements: {}", LOOPS_ENTERED.get()),
         format!(
             "inline caches: {} monomorphic, {} polymorphic, {} megamorphic",

@@ -63,6 +63,8 @@ pub struct Config {
     pub jit_threshold: Option<u32>,
     /// Whether a method may be compiled before its threshold, along with one that has reached it.
     pub compiles_warm_methods: bool,
+    /// `None` stops at the template tier.
+    pub optimiser: Option<Optimiser>,
     /// Off, every virtual and interface call looks its target up afresh.
     pub inline_caches: bool,
     /// Off, compiled code uses only the instructions that every CPU of this kind has.
@@ -75,6 +77,16 @@ pub struct Config {
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
     pub views: Views,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Optimiser {
+    /// Every compiled method keeps a profile, and the thread that makes this call of it stops to optimise it. Without
+    /// one, a clock finds the hot methods, and they are optimised in the background.
+    pub threshold: Option<u32>,
+    /// One guard in this many fails for no reason.
+    pub deopt_stress: Option<u32>,
+    pub skipped: Vec<rvm_opt::Pass>,
 }
 
 /// What to do when memory runs out or the VM crashes.
@@ -198,6 +210,7 @@ impl Config {
             assertions: Assertions::default(),
             jit_threshold: Some(DEFAULT_JIT_THRESHOLD),
             compiles_warm_methods: true,
+            optimiser: Some(Optimiser::default()),
             inline_caches: true,
             cpu_extensions: true,
             gc_stress: None,

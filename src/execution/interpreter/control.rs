@@ -49,6 +49,25 @@ pub unsafe fn resume(thread: &Thread) -> Throws<Slot> {
     run(thread, frame.caller(), Cursor { frame: frame.pointer, op })
 }
 
+/// Has a frame that has just been built stand at `bci`: at the call there if `is_calling`, and otherwise before it.
+pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
+    let prepared = frame.method.prepared().load().expect("a compiled method");
+    let ops = || prepared.literal(frame.method).ops_from(bci).filter(|op| op.opcode() != Opcode::LockFrame);
+    let call = ops().take_while(|op| is_calling && op.bci == bci).find(|op| op.is_call());
+    frame.pointer.set_position(call.or_else(|| ops().next()).expect("reachable code").position());
+}
+
+/// Runs the frames above `base`, which have been placed, until they are popped. Any pending exception is thrown first.
+pub unsafe fn finish(thread: &Thread, base: FramePointer) -> Throws<Slot> {
+    let frame = thread.frame_pointer();
+    let cursor = if thread.exception().is_some() {
+        unwind(thread, base, frame)
+    } else {
+        Cursor { frame, op: Some(OpPointer::of(frame)) }
+    };
+    run(thread, base, cursor)
+}
+
 #[inline(always)]
 pub(super) unsafe fn save_position(thread: &Thread, frame: FramePointer, op: OpPointer) {
     frame.set_position(op.position());
@@ -101,7 +120,10 @@ pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePoin
             }
             match method.header.entry.load(Acquire) {
                 // If the code's own stack check failed, it would only come back here.
-                code if code != rvm_jit::INTERPRET_STUB && thread.may_run_at(frame_of()) => {
+                code if code != rvm_jit::INTERPRET_STUB
+                    && thread.may_run_at(frame_of())
+                    && thread.has_native_stack() =>
+                {
                     tiering::enter(thread, caller, method, code)
                 }
                 _ => {
@@ -133,6 +155,9 @@ unsafe fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -
     let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.mirror()));
     runtime::preserving_arguments(thread, method.descriptor(), !method.is_static(), || {
         gc::poll(thread);
+        if thread.take_tick() {
+            tiering::optimising::sample(thread, Some(method));
+        }
         if method.is_prepared() { Ok(()) } else { method.prepare(thread) }
     })?;
     let fits = thread.has_stack_for(caller.above(method.header.frame_size.load(Relaxed)));
@@ -161,7 +186,10 @@ pub(super) unsafe fn attend_loop(
     save_position(thread, pointer, header);
     gc::poll(thread);
     let frame = pointer.frame();
-    if header.c() == 1 {
+    // The counts see to an interpreted loop.
+    thread.take_tick();
+    // Deoptimisation may have left the frame beyond the limit of either stack.
+    if header.c() == 1 && thread.has_stack_for(pointer) && thread.has_native_stack() {
         match tiering::loop_entry(frame.method, header.bci) {
             Some(code) => {
                 return complete(thread, base, frame.caller(), tiering::enter(thread, pointer, frame.method, code));

@@ -110,10 +110,10 @@ impl MethodRef {
     /// Counts one more call, unless it is one that `tiering` must hear of. Threads may race, and lose a count.
     #[inline(always)]
     pub(super) fn count_invocation(self) -> bool {
-        let left = self.countdown.load(Relaxed);
+        let left = self.header.countdown.load(Relaxed);
         let is_plain = left % tiering::warm::REPORT_PERIOD != 1;
         if is_plain && left != 0 {
-            self.countdown.store(left - 1, Relaxed);
+            self.header.countdown.store(left - 1, Relaxed);
         }
         is_plain
     }
@@ -121,7 +121,7 @@ impl MethodRef {
     /// Sets the counts that lead to compilation, as if the method had never run.
     pub fn arm_counters(self, threshold: u32) {
         if let Some(prepared) = self.prepared().load().filter(|prepared| prepared.is_compilable()) {
-            self.countdown.store(threshold, Relaxed);
+            self.header.countdown.store(threshold, Relaxed);
             let headers = prepared.usual.ops.iter().filter(|op| op.opcode() == Opcode::Loop);
             for header in headers {
                 header.set_c(tiering::loop_threshold(threshold));
@@ -156,7 +156,7 @@ impl MethodRef {
             let usual = translate(self, Code::parse(&code), style);
             self.header.frame_size.store(self.shape_with(Code::parse(&code)).size() as u32, Relaxed);
             let calls = if usual.is_compilable { config().jit_threshold.unwrap_or(0) } else { 0 };
-            self.countdown.store(calls, Relaxed);
+            self.header.countdown.store(calls, Relaxed);
             self.prepared().publish(arena.put(Prepared {
                 usual,
                 literal: AtomicPtr::empty(),

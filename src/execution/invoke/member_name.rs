@@ -13,8 +13,8 @@ use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::{self, Throws, reflection, throw};
 use crate::objects::heap::{Handle, Ref};
 use crate::objects::jdk::invoke::member_name::{self, IS_CONSTRUCTOR, IS_FIELD, IS_METHOD, REFERENCE_KIND_SHIFT};
+use crate::objects::jdk::invoke::method_handle_natives;
 use crate::objects::jdk::invoke::reference_kind::*;
-use crate::objects::jdk::invoke::{call_site, method_handle_natives};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef, Signature, traits};
 use crate::objects::thread::Thread;
@@ -277,11 +277,11 @@ fn get_named_constant(_: &Thread, _which: i32, _name: Ref) -> i32 {
     "java/lang/invoke/MethodHandleNatives.setCallSiteTargetNormal(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V",
     "java/lang/invoke/MethodHandleNatives.setCallSiteTargetVolatile(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"
 )]
-fn set_call_site_target(_: &Thread, site: Ref, target: Ref) {
-    site.set(&call_site::TARGET, target);
+fn set_call_site_target(thread: &Thread, site: Ref, target: Ref) {
+    crate::execution::tiering::optimising::set_call_site_target(thread, site, target);
 }
 
-/// Compiled code reads a site's target at each call, so none is recorded as depending on it.
+/// Optimised code lists the sites that it depends on, so a site has no list to clear.
 #[native(
     "java/lang/invoke/MethodHandleNatives.clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V"
 )]

@@ -9,8 +9,8 @@ use super::layout::{self, Blueprint};
 use super::{access, load};
 use crate::base::config::config;
 use crate::base::memory::Bytes;
-use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws, throw};
+use crate::execution::{hooks, tiering};
 use crate::gc;
 use crate::objects::heap::{GLOBALS, Ref};
 use crate::objects::jdk::class_path::{BUILTIN_LOADER, builtin_loader};
@@ -93,6 +93,7 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         let mirror = if is_adopted { class.mirror() } else { layout::create_mirror(class) };
         mirror.set(&jdk::class::PROTECTION_DOMAIN, protection_domain.load());
         mirror.set(&jdk::class::CLASS_DATA, class_data.load());
+        tiering::optimising::admit_subclass(thread, class);
     }
     class.provenance.store(hooks::cache().provenance(thread, loader, origin), Relaxed);
     if let Some(hidden) = hidden {

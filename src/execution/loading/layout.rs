@@ -123,11 +123,12 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
                 Method {
                     header: MethodHeader {
                         entry: AtomicUsize::new(rvm_jit::INTERPRET_STUB),
+                        register_entry: AtomicU32::new(rvm_jit::REGISTER_STUB as u32),
                         ..MethodHeader::default()
                     },
                     prepared_code: AtomicPtr::empty(),
                     jni_function: AtomicU32::new(0),
-                    countdown: AtomicU32::new(0),
+
                     class: this,
                     key: signature.key,
                     attributes_offset: method.attributes,
@@ -137,6 +138,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
                     access: method.access,
                     packed_summary: AtomicU16::new(0),
                     traits: AtomicU8::new(0),
+                    overriding: AtomicU8::new(0),
                 }
             }));
         let inherited = superclass.map_or([0; _], |parent| parent.header.display);

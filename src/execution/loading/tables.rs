@@ -5,6 +5,7 @@
 
 use std::mem::offset_of;
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
 
 use rvm_abi::layout::map::ZEROES;
 use rvm_abi::layout::{ClassHeader, InterfaceEntry};
@@ -12,7 +13,7 @@ use rvm_classfile::{access, text};
 
 use super::layout::Blueprint;
 use crate::execution::runtime::{Throws, throw};
-use crate::objects::metadata::{Class, ClassRef, Method, MethodRef, Signature, registry, vtable_slot};
+use crate::objects::metadata::{Class, ClassRef, Method, MethodRef, Signature, overriding, registry, vtable_slot};
 use crate::objects::thread::Thread;
 
 const ENTRY_SIZE: u32 = size_of::<InterfaceEntry>() as u32;
@@ -95,6 +96,13 @@ impl Vtable {
 
     pub fn fill(&self, class: ClassRef) {
         inherit_vtable(class);
+        for &(slot, _) in &self.overrides {
+            let overridden = &class.vtable(slot);
+            // Not writing again keeps a page of the start-up cache clean.
+            if overridden.overriding.load(SeqCst) & overriding::OVERRIDDEN == 0 {
+                overridden.overriding.fetch_or(overriding::OVERRIDDEN, SeqCst);
+            }
+        }
         let own = self.indices.iter().copied().zip(0..).filter(|&(slot, _)| slot != Method::NOT_VIRTUAL);
         for (slot, index) in own.chain(self.overrides.iter().copied()) {
             set_slot(class, slot, class.methods.pointer(index));

@@ -219,7 +219,14 @@ impl Link {
             match self {
                 Self::Static(target) => Ok(target),
                 Self::Direct(target) => receiver().map(|_| target),
-                Self::Virtual(site) => site.select(thread, (frame.method, frame.bci()), receiver()?.class()),
+                Self::Virtual(site) => {
+                    let class = receiver()?.class();
+                    let target = site.select(thread, (frame.method, frame.bci()), class)?;
+                    if frame.is_optimised() {
+                        site.remember_in_table(class, target);
+                    }
+                    Ok(target)
+                }
                 Self::Dynamic(site) => match (site.target(frame.pointer), site.linkage) {
                     (Some(target), _) => Ok(target),
                     (None, Linkage::Failed(error)) => {

@@ -29,7 +29,7 @@ pub struct VirtualSite {
     pub cache: InlineCache,
     pub resolved: MethodRef,
     /// The class or interface that the instruction names.
-    named: ClassRef,
+    pub named: ClassRef,
     /// Of the receivers that the cache has had to learn.
     pub has_several_targets: AtomicBool,
 }
@@ -204,6 +204,12 @@ impl Ptr<VirtualSite> {
             let earlier = receivers.filter(|&(seen, _)| seen != class);
             hooks::views().inline_cache_changed(call, self, &mut earlier.chain([(class, target)]));
         }
+    }
+
+    /// For optimised code, which looks only in the tables.
+    pub fn remember_in_table(self, class: ClassRef, target: MethodRef) {
+        let _changing = CHANGES.lock();
+        self.fill_table(class, target);
     }
 
     /// Makes the site megamorphic.

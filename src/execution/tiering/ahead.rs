@@ -103,7 +103,7 @@ pub fn heat(method: MethodRef) -> Heat {
         Some(history) if history.newest.load().is_some() => Heat::Hot,
         Some(history)
             if history.cached.load().is_some()
-                || method.countdown.load(Relaxed) <= DEFAULT_JIT_THRESHOLD - WARM_INVOCATIONS =>
+                || method.header.countdown.load(Relaxed) <= DEFAULT_JIT_THRESHOLD - WARM_INVOCATIONS =>
         {
             Heat::Warm
         }
@@ -114,7 +114,7 @@ pub fn heat(method: MethodRef) -> Heat {
 /// Whether a method that has no cached code has been called since its counter was set.
 pub fn was_called(method: MethodRef) -> bool {
     method.prepared().load().is_some_and(|prepared| {
-        prepared.tiers.cached.load().is_none() && method.countdown.load(Relaxed) != DEFAULT_JIT_THRESHOLD
+        prepared.tiers.cached.load().is_none() && method.header.countdown.load(Relaxed) != DEFAULT_JIT_THRESHOLD
     })
 }
 
@@ -123,7 +123,7 @@ pub fn was_called(method: MethodRef) -> bool {
 pub fn translate(compiler: &mut rvm_jit::Compiler, method: MethodRef, static_calls: &StaticCalls) -> rvm_jit::Compiled {
     let assumptions = Assumptions::new(static_calls);
     compiler.compile(
-        &Answers { storage: method.class.storage, assumptions: Some(&assumptions) },
+        &Answers { assumptions: Some(&assumptions), ..Answers::new(method) },
         rvm_jit::host::MethodId(method.address()),
     )
 }
@@ -139,7 +139,7 @@ pub struct Precompiled {
 pub fn compile(method: MethodRef, heat: Heat, static_calls: &StaticCalls) -> Option<Precompiled> {
     let assumptions = Assumptions::new(static_calls);
     let mut backend = jit().backend.lock();
-    let compiled = backend.compile(method, &Answers { storage: method.class.storage, assumptions: Some(&assumptions) });
+    let compiled = backend.compile(method, &Answers { assumptions: Some(&assumptions), ..Answers::new(method) });
     let provisional = assumptions.missed_constant.get();
     history(&method).looped.store(heat == Heat::Looping, Relaxed);
     // A long loop would never leave provisional code.
@@ -159,9 +159,9 @@ impl Precompiled {
         let (history, arena) = (history(&method), &method.class.storage.arena);
         let (met, wait) = (AtomicU32::new(0), AtomicU32::new(1));
         history.cached.store(Some(arena.put(CachedCode { code, needs: arena.copy(&needs), met, provisional, wait })));
-        method.countdown.store(1, Relaxed);
+        method.header.countdown.store(1, Relaxed);
         if needs.is_empty() && !provisional {
-            history.activate(method, code);
+            history.add(method, code);
         }
     }
 }
@@ -193,10 +193,10 @@ impl History {
                 return Offer::Later(DEFAULT_JIT_THRESHOLD);
             }
             if self.newest.load().is_none() {
-                self.activate(method, cached.code);
+                self.add(method, cached.code);
                 PROVISIONAL.lock().extend(cached.provisional.then_some(method));
             }
-            return self.newest.load().map_or(Offer::Nothing, Offer::Code);
+            return self.current.load().map_or(Offer::Nothing, Offer::Code);
         }
         match cached.wait.load(Relaxed) {
             wait @ ..PATIENCE => {
@@ -216,10 +216,11 @@ pub fn retire_provisional() {
         let history = history(&method);
         let Some(cached) = history.cached.load() else { continue };
         history.cached.store(None);
-        if history.newest.load() == Some(cached.code) {
+        if history.newest.load() == Some(cached.code) && !history.wants_profile() {
             history.newest.store(None);
-            method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
-            method.header.entry.store(rvm_jit::INTERPRET_STUB, Release);
+            history.current.store(None);
+            method.header.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
+            super::set_entry_unless_optimised(method, rvm_jit::INTERPRET_STUB);
         }
     }
 }
@@ -229,7 +230,7 @@ pub fn drop_cached_code(method: MethodRef) {
     let history = history(&method);
     if history.cached.load().is_some() && history.newest.load().is_none() {
         history.cached.store(None);
-        method.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
+        method.header.countdown.store(DEFAULT_JIT_THRESHOLD, Relaxed);
     }
 }
 

@@ -1,16 +1,18 @@
 //! The VM's side of each [`Helper`] that compiled code calls.
 
-use rvm_abi::calls::{Helper, HelperFn, Outcome, Status, Trap};
+use rvm_abi::calls::{Helper, HelperFn, Outcome, Poll, Status, Trap};
 use rvm_abi::layout::{Context, FrameShape, Position, SafepointKind, map};
 use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
 
+use super::optimising;
 use crate::base::memory::Ptr;
 use crate::execution::interpreter;
+use crate::execution::loading::resolve;
 use crate::execution::runtime::slow_path::{self, Operands};
 use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, outcome};
 use crate::gc;
-use crate::objects::heap::{Ref, Slot};
-use crate::objects::metadata::MethodRef;
+use crate::objects::heap::{Ref, Slot, cards, copy};
+use crate::objects::metadata::{ClassRef, MethodRef};
 use crate::objects::thread::{Frame, Thread};
 
 pub fn install() {
@@ -48,8 +50,28 @@ fn done(result: Throws<()>) -> Outcome {
 fn function(helper: Helper) -> HelperFn {
     match helper {
         Helper::Invoke => helper!(|thread, [method, ..]| outcome(interpreter::invoke(thread, metadata(method)))),
-        Helper::Poll => helper!(|thread, _| {
+        Helper::Poll => helper!(|thread, [kind, ..]| {
             gc::poll(thread);
+            let entry = optimising::attend_poll(thread, Poll::ALL[kind as u32 as usize]);
+            entry.map_or(done(Ok(())), |entry| Outcome { value: entry as u64, status: Status::Transfer })
+        }),
+        Helper::Attend => helper!(|thread, _| optimising::attend(thread)),
+        Helper::Deoptimise => helper!(|thread, [result, ..]| optimising::leave_after_call(thread, Slot(result))),
+        Helper::Perform => helper!(|thread, _| outcome(perform(thread))),
+        Helper::IsSubtype => helper!(|_, [pair, ..]| {
+            let (class, wanted): (ClassRef, ClassRef) = (metadata(pair >> 32), metadata(pair));
+            outcome(Ok(Slot::of(class.is_subtype_of(wanted))))
+        }),
+        Helper::CopyPrimitives => helper!(|_, [from, to, len]| {
+            // Elements as wide as the alignment allows are made of whole real ones.
+            let widest = [FieldType::Byte, FieldType::Char, FieldType::Int, FieldType::Long]
+                [(from | to | len | 8).trailing_zeros() as usize];
+            copy::elements(widest, from as usize, to as usize, len as usize);
+            done(Ok(()))
+        }),
+        Helper::CopyReferences => helper!(|_, [from, to, len]| {
+            copy::elements(FieldType::Reference, from as usize, to as usize, len as usize);
+            cards::mark_range(to as usize..(to + len) as usize);
             done(Ok(()))
         }),
         Helper::Step => helper!(|thread, [depth, ..]| done(step(thread, depth as u16))),
@@ -220,5 +242,28 @@ unsafe fn step(thread: &Thread, depth: u16) -> Throws<()> {
                 slow_path::perform(thread, &instruction, target, operands)
             }
         }
+    }
+}
+
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn perform(thread: &Thread) -> Throws<Slot> {
+    let frame @ Frame { pointer, method, .. } = thread.top_frame();
+    let (instruction, operand) = (current_instruction(&frame), FrameShape::argument);
+    // SAFETY: the operands lie above the frame, and are read before anything can overwrite them.
+    unsafe {
+        if instruction == Instruction::ArrayStore(FieldType::Reference) {
+            return runtime::store_element(
+                thread,
+                pointer.get(operand(0)),
+                pointer.get(operand(1)),
+                pointer.get(operand(2)),
+            )
+            .map(|()| Slot(0));
+        }
+        let lengths: Vec<i32> =
+            (0..instruction.stack_effect(method.class.pool()).0).map(|index| pointer.get(operand(index))).collect();
+        let class = resolve::allocated_class(thread, method.class, &instruction)?;
+        runtime::new_multi_array(thread, class, &lengths).map(|array| Slot::of(Some(array)))
     }
 }

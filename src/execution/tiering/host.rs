@@ -5,14 +5,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use rvm_classfile::descriptor::Summary;
 use rvm_classfile::{Body, Code, ConstantPool, FieldType, Instruction, InvokeKind, access};
 use rvm_jit::host::{
-    Allocation, Call, ClassId, Constant, Field, Host, MethodId, MethodInfo, Receiver, Table, TypeTest,
+    Allocation, Call, ClassId, Constant, Field, Host, Linker, MethodId, MethodInfo, Receiver, Table, TypeTest,
 };
 
 use super::ahead::{Assumptions, Need};
+use super::optimising::Speculation;
 use crate::base::memory::Ptr;
 use crate::execution::loading::resolve::{self, Loadable, Resolved};
 use crate::execution::runtime::call_site::{Link, Linkage};
-use crate::execution::runtime::inline_cache::State;
+use crate::execution::runtime::inline_cache::{State, VirtualSite};
 use crate::objects::heap::spaces::is_pinned;
 use crate::objects::heap::{Place, Ref};
 use crate::objects::jdk;
@@ -24,9 +25,15 @@ pub struct Answers<'a> {
     pub storage: StorageRef,
     /// For code compiled ahead of a run.
     pub(super) assumptions: Option<&'a Assumptions<'a>>,
+    /// For the optimiser.
+    pub(super) speculation: Option<&'a Speculation>,
 }
 
 impl Answers<'_> {
+    pub fn new(method: MethodRef) -> Self {
+        Self { storage: method.class.storage, assumptions: None, speculation: None }
+    }
+
     fn method(&self, id: MethodId) -> &Method {
         // SAFETY: a compilation reaches no safepoint, so nothing is unloaded while it has its answers.
         unsafe { method_of(id).as_ref() }
@@ -92,13 +99,54 @@ impl Answers<'_> {
     }
 }
 
-fn method_of(id: MethodId) -> MethodRef {
+pub(super) fn method_of(id: MethodId) -> MethodRef {
     // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
     unsafe { Ptr::at(id.0) }
 }
 
-fn class_id(class: ClassRef) -> ClassId {
+pub(super) fn class_of(id: ClassId) -> ClassRef {
+    // SAFETY: as for a method.
+    unsafe { Ptr::at(id.0) }
+}
+
+pub(super) fn class_id(class: ClassRef) -> ClassId {
     ClassId(class.address())
+}
+
+pub(super) fn test_for(target: ClassRef) -> TypeTest {
+    let class = class_id(target);
+    if target.innermost().is(access::FINAL) {
+        TypeTest::Exact(class)
+    } else if target.is_in_display() {
+        TypeTest::Display { class, offset: target.header.subtype_probe }
+    } else if target.is_interface() {
+        TypeTest::Interface { class, hash: target.header.interface_hash }
+    } else if target.header.element != 0 {
+        TypeTest::Other { class, ancestor: None }
+    } else {
+        TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) }
+    }
+}
+
+pub(super) fn table_of(site: &VirtualSite) -> Table {
+    let index = site.cache.index;
+    site.interface().map_or(Table::Virtual { index }, |interface| Table::Interface {
+        interface: class_id(interface),
+        hash: interface.header.interface_hash,
+        index,
+    })
+}
+
+/// The size of an instance, if bumping a pointer can make one.
+pub(super) fn simple_size(class: ClassRef) -> Option<u32> {
+    let is_simple = !class.is(access::ABSTRACT | access::INTERFACE) && !class.is_array() && class != jdk::CLASS.get();
+    is_simple.then_some(class.instance_size)
+}
+
+fn is_referent(field: Ptr<metadata::Field>) -> bool {
+    jdk::REFERENCE.find() == Some(field.class)
+        && !field.is_static()
+        && field.offset == jdk::reference::REFERENT.offset()
 }
 
 /// The value in a place that will never change.
@@ -159,9 +207,12 @@ impl Host for Answers<'_> {
         method_of(id).class.mirror().address() as u32
     }
 
+    fn counters(&self, id: MethodId) -> Option<u32> {
+        Some(super::history(self.method(id)).counters.load(Relaxed)).filter(|&address| address != 0)
+    }
+
     fn has_finalizer(&self, class: ClassId) -> bool {
-        // SAFETY: the compiler has only the ids that it was given, and no class is unloaded while it runs.
-        unsafe { ClassRef::at(class.0) }.has_finalizer()
+        class_of(class).has_finalizer()
     }
 
     fn boolean_array(&self) -> ClassId {
@@ -180,7 +231,8 @@ impl Host for Answers<'_> {
         (is_legal && (!is_static || self.is_ready(field.class, method))).then(|| Field {
             ty: field.ty,
             offset: if is_static { field.static_place().address() as u32 } else { field.offset },
-            volatile: field.is(access::VOLATILE),
+            // The collector clears a referent, so the optimiser must read it afresh each time.
+            volatile: field.is(access::VOLATILE) || self.speculation.is_some() && !writes && is_referent(field),
             constant: is_constant.then(|| match field.ty {
                 FieldType::Reference => constant_in(field.static_place()),
                 _ => Constant::Bits(field.read_static().slot().0),
@@ -189,19 +241,7 @@ impl Host for Answers<'_> {
     }
 
     fn type_test(&self, id: MethodId, index: u16) -> Option<TypeTest> {
-        let target = self.resolved::<Class>(method_of(id).class, index)?;
-        let class = class_id(target);
-        Some(if target.innermost().is(access::FINAL) {
-            TypeTest::Exact(class)
-        } else if target.is_in_display() {
-            TypeTest::Display { class, offset: target.header.subtype_probe }
-        } else if target.is_interface() {
-            TypeTest::Interface { class, hash: target.header.interface_hash }
-        } else if target.header.element != 0 {
-            TypeTest::Other { class, ancestor: None }
-        } else {
-            TypeTest::Other { class, ancestor: target.header.display.last().copied().map(ClassId) }
-        })
+        self.resolved::<Class>(method_of(id).class, index).map(test_for)
     }
 
     fn allocation(&self, id: MethodId, instruction: &Instruction<'_>) -> Option<Allocation> {
@@ -213,12 +253,10 @@ impl Host for Answers<'_> {
             Instruction::New(index) => {
                 let class =
                     self.resolved::<Class>(method.class, index).filter(|class| self.is_ready(*class, method))?;
-                let is_simple = !class.is(access::ABSTRACT | access::INTERFACE) && class != jdk::CLASS.get();
-                Some(if is_simple {
-                    Allocation::Instance { class: class_id(class), size: class.instance_size }
-                } else {
-                    Allocation::Slow
-                })
+                Some(
+                    simple_size(class)
+                        .map_or(Allocation::Slow, |size| Allocation::Instance { class: class_id(class), size }),
+                )
             }
             Instruction::NewArray(ty) => array_of(registry().primitive(Some(ty))),
             Instruction::NewReferenceArray(index) => array_of(self.resolved(method.class, index)?),
@@ -241,11 +279,13 @@ impl Host for Answers<'_> {
             target: MethodId(target.address()),
             appendix,
         };
-        let linked = |argument: u16, path: &[u32], receiver| Call::Linked {
-            argument,
-            path: path.iter().copied().collect(),
-            target: member_name::TARGET.offset(),
-            receiver,
+        let linked = |argument: u16, path: &[u32], receiver| {
+            Call::Linked(Linker {
+                argument,
+                path: path.iter().copied().collect(),
+                target: member_name::TARGET.offset(),
+                receiver,
+            })
         };
         let link = self.link(method_of(id), bci)?;
         let call = match link {
@@ -257,13 +297,7 @@ impl Host for Answers<'_> {
                     .collect(),
                 megamorphic: site.state() == State::Megamorphic,
                 one_target: !site.has_several_targets.load(Relaxed),
-                table: site.interface().map_or(Table::Virtual { index: site.cache.index }, |interface| {
-                    Table::Interface {
-                        interface: class_id(interface),
-                        hash: interface.header.interface_hash,
-                        index: site.cache.index,
-                    }
-                }),
+                table: table_of(&site),
             },
             Link::Dynamic(site) => match site.linkage {
                 Linkage::Adapter { target, appendix } => direct(target, appendix.map(constant_in)),

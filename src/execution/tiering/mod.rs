@@ -1,11 +1,14 @@
 //! When methods are compiled, and the way into their code.
 //!
-//! Compilation happens on the thread that finds a method hot. Code is never invalid, only out of date: a method
-//! whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many visits.
+//! The templates compile on the thread that finds a method hot. Their code is never invalid, only out of date: a
+//! method whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many
+//! visits. [`optimising`] takes it from there.
 
 pub mod ahead;
+pub mod clock;
 mod helpers;
 mod host;
+pub mod optimising;
 pub mod warm;
 
 use std::io;
@@ -24,7 +27,7 @@ use self::host::Answers;
 use crate::base::config::{DEFAULT_JIT_THRESHOLD, config};
 use crate::base::counters;
 use crate::base::memory::{AtomicPtr, Ptr, Slice};
-use crate::execution::hooks;
+use crate::execution::hooks::{self, Tier};
 use crate::gc;
 use crate::objects::metadata::{Method, MethodRef, StorageRef};
 use crate::objects::thread::{FramePointer, Thread};
@@ -50,6 +53,10 @@ struct Backend {
 #[derive(Default)]
 pub struct History {
     newest: AtomicPtr<CompiledMethod>,
+    /// The version that runs where no optimised code does.
+    current: AtomicPtr<CompiledMethod>,
+    /// The address of the method's counters while it should keep a profile, otherwise zero.
+    counters: AtomicU32,
     /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
     misses_left: AtomicU32,
     cached: AtomicPtr<CachedCode>,
@@ -62,6 +69,7 @@ pub struct CompiledMethod {
     pub len: u32,
     entry: u32,
     bytecode_bytes: u32,
+    keeps_profile: bool,
     /// The entry for each loop header.
     loops: Slice<(u16, u32)>,
     /// Frames may still be running it.
@@ -74,15 +82,35 @@ impl History {
         std::iter::successors(self.newest.load(), |version| version.older)
     }
 
-    /// Makes `code` what calls of the method run.
-    fn activate(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
+    fn wants_profile(&self) -> bool {
+        self.counters.load(Relaxed) != 0
+    }
+
+    fn add(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
         self.newest.store(Some(code));
+        self.activate(method, code);
+    }
+
+    /// Makes `code` what calls of the method run, unless it has optimised code. The compiler's lock must be held.
+    fn activate(&self, method: MethodRef, code: Ptr<CompiledMethod>) {
+        self.current.store(Some(code));
         // Compiling again costs about as much as two visits for each byte. A lower threshold asks for less patience.
         let threshold = config().jit_threshold.map_or(0, |threshold| threshold.min(DEFAULT_JIT_THRESHOLD));
         let patience = code.bytecode_bytes * threshold / DEFAULT_JIT_THRESHOLD + 8;
         self.misses_left.store(patience.unbounded_shl(self.versions().count() as u32), Relaxed);
-        method.countdown.store(0, Relaxed);
-        method.header.entry.store(code.entry as usize, Release);
+        method.header.countdown.store(0, Relaxed);
+        set_entry_unless_optimised(method, code.entry as usize);
+    }
+}
+
+fn is_optimised(method: MethodRef) -> bool {
+    method.header.register_entry.load(Relaxed) as usize != rvm_jit::REGISTER_STUB
+}
+
+/// The compiler's lock must be held.
+fn set_entry_unless_optimised(method: MethodRef, entry: usize) {
+    if !is_optimised(method) {
+        method.header.entry.store(entry, Release);
     }
 }
 
@@ -94,6 +122,10 @@ impl Backend {
 }
 
 impl CompiledMethod {
+    fn loop_entry(&self, bci: u16) -> Option<usize> {
+        self.loops.iter().find(|&&(header, _)| header == bci).map(|&(_, entry)| entry as usize)
+    }
+
     fn describe(method: MethodRef, compiled: &Compiled, installed: Installed) -> Ptr<Self> {
         let (arena, address) = (&method.class.storage.arena, installed.address as u32);
         arena.put(Self {
@@ -101,6 +133,7 @@ impl CompiledMethod {
             len: installed.len as u32,
             entry: installed.entry as u32,
             bytecode_bytes: compiled.bytecode_bytes,
+            keeps_profile: history(&method).wants_profile(),
             loops: arena.collect(compiled.loop_entries.iter().map(|&(bci, offset)| (bci, address + offset))),
             older: history(&method).newest.load(),
         })
@@ -158,12 +191,17 @@ pub unsafe fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, cod
 /// Counts a call that the interpreter has not, and compiles the method if that makes it hot.
 #[cold]
 pub fn attend_call(method: MethodRef) {
-    if let left @ 2.. = method.countdown.load(Relaxed) {
+    if let left @ 2.. = method.header.countdown.load(Relaxed) {
         return warm::count(method, left);
+    }
+    optimising::profile_if_eager(method);
+    if history(&method).wants_profile() || history(&method).current.load().is_some() {
+        select_version(method, "invocations");
+        return;
     }
     match history(&method).take_cached(method) {
         Offer::Code(_) => {}
-        Offer::Later(calls) => method.countdown.store(calls, Relaxed),
+        Offer::Later(calls) => method.header.countdown.store(calls, Relaxed),
         Offer::Nothing => _ = compile(method, None, "invocations"),
     }
 }
@@ -173,16 +211,29 @@ pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
     let history = history(&method);
     // A method that needed more calls than this to get hot has only short loops.
     const FEW_CALLS: u32 = 4;
-    if method.countdown.load(Relaxed) >= DEFAULT_JIT_THRESHOLD - FEW_CALLS {
+    if method.header.countdown.load(Relaxed) >= DEFAULT_JIT_THRESHOLD - FEW_CALLS {
         history.looped.store(true, Relaxed);
     }
-    let code = match history.take_cached(method) {
-        Offer::Code(code) => code,
-        _ => history.newest.load().or_else(|| compile(method, None, "a loop"))?,
-    };
-    let &(_, entry) = code.loops.iter().find(|&&(header, _)| header == bci)?;
+    optimising::profile_if_eager(method);
+    let entry = optimising::loop_entry(method, bci).or_else(|| {
+        let offer = if history.wants_profile() { Offer::Nothing } else { history.take_cached(method) };
+        if let Offer::Code(code) = offer { code } else { select_version(method, "a loop")? }.loop_entry(bci)
+    })?;
     counters::LOOPS_ENTERED.add(1);
-    Some(entry as usize)
+    Some(entry)
+}
+
+/// Has the method run code that keeps a profile or does not, as is now wanted, and compiles that if it has none.
+fn select_version(method: MethodRef, trigger: &'static str) -> Option<Ptr<CompiledMethod>> {
+    let history = history(&method);
+    let (newest, fitting) =
+        (history.newest.load(), history.versions().find(|code| code.keeps_profile == history.wants_profile()));
+    let code = fitting.or_else(|| compile(method, newest, trigger)).or(newest)?;
+    let _one_at_a_time = jit().backend.lock();
+    if history.current.load() != Some(code) || method.header.countdown.load(Relaxed) != 0 {
+        history.activate(method, code);
+    }
+    Some(code)
 }
 
 /// Returns whether this visit to an unresolved site has had the method compiled again.
@@ -215,13 +266,13 @@ fn compile(
     for group in methods.chunks(MOST_IN_ONE_WRITE) {
         let (started, mut times) = (Instant::now(), Vec::with_capacity(group.len()));
         let compile_one = |&method: &MethodRef| {
-            let compiled = backend.compile(method, &Answers { storage: method.class.storage, assumptions: None });
+            let compiled = backend.compile(method, &Answers::new(method));
             times.push(started.elapsed());
             compiled
         };
         let batch: Vec<_> = group.iter().map(compile_one).collect();
         let Some(addresses) = has_room.then(|| backend.space.install(&batch)).flatten() else {
-            method.countdown.store(0, Relaxed);
+            method.header.countdown.store(0, Relaxed);
             tracing::info!(target: "jit", %method, "no room for {method}, which stays as it is");
             return None;
         };
@@ -229,7 +280,7 @@ fn compile(
             counters::METHODS_COMPILED.add(u64::from(newest(method).is_none()));
             counters::BYTECODE_COMPILED.add(compiled.bytecode_bytes.into());
             counters::MACHINE_CODE.add(installed.len as u64);
-            history(&method).activate(method, CompiledMethod::describe(method, compiled, installed));
+            history(&method).add(method, CompiledMethod::describe(method, compiled, installed));
         }
         counters::CODE_SPACE.set(backend.space.contents().len() as u64);
         counters::COMPILATIONS.record(started.elapsed());
@@ -243,20 +294,29 @@ fn compile(
 }
 
 fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
+    let code = history(&method).newest.load().expect("just installed");
+    let tier = if code.keeps_profile { Tier::Profiling } else { Tier::Template };
+    publish(hooks::Compilation { method, tier, trigger, time, address: code.address as usize, compiled });
+}
+
+/// Tells the log and the views of new code.
+fn publish(compilation: hooks::Compilation) {
+    let hooks::Compilation { method, tier, trigger, time, ref compiled, .. } = compilation;
     let (bytecode, size, micros) = (compiled.bytecode_bytes, compiled.code.len(), time.as_micros() as u64);
     tracing::info!(
-        target: "jit", %method, trigger, bytecode, size, micros,
-        "compiled {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs"
+        target: "jit", %method, tier = tier.name(), trigger, bytecode, size, micros,
+        "{} {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs", tier.verb()
     );
-    let address = history(&method).newest.load().expect("just installed").address as usize;
-    hooks::views().method_compiled(hooks::Compilation { method, trigger, time, address, compiled });
+    hooks::views().method_compiled(compilation);
 }
 
 /// The method whose compiled code includes `address`. It searches every class, so it is for crash reports.
 pub fn method_at(address: usize) -> Option<MethodRef> {
     let includes = |code: Ptr<CompiledMethod>| address.wrapping_sub(code.address as usize) < code.len as usize;
     let mut methods = crate::objects::metadata::registry().classes().flat_map(|class| class.methods.pointers());
-    methods.find(|method| method.prepared().load().is_some_and(|prepared| prepared.tiers.versions().any(includes)))
+    methods
+        .find(|method| method.prepared().load().is_some_and(|prepared| prepared.tiers.versions().any(includes)))
+        .or_else(|| optimising::method_at(address))
 }
 
 /// These storages are about to be unloaded. The world is stopped.

@@ -19,7 +19,7 @@ static WAITING: Mutex<Vec<MethodRef>> = Mutex::new(Vec::new());
 
 /// Counts a call that found this many `left`.
 pub(super) fn count(method: MethodRef, left: u32) {
-    method.countdown.store(left - 1, Relaxed);
+    method.header.countdown.store(left - 1, Relaxed);
     if left == WARM && config().compiles_warm_methods {
         WAITING.lock().push(method);
     }

@@ -17,7 +17,7 @@ use tracing_subscriber::{Layer, Registry};
 use crate::addons::inspect;
 
 /// The targets of the VM's events.
-pub const TOPICS: &[&str] = &["jit", "ic", "gc", "class"];
+pub const TOPICS: &[&str] = &["jit", "inline", "ic", "gc", "class"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Logging {

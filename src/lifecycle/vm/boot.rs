@@ -33,7 +33,7 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     gc::listen(&cache::StartUpCache);
     gc::listen(&inspect::Inspector);
     inspect::vm_starts();
-    let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
+    let regions = [map::HELPERS..map::CONSTANTS.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
     for region in regions {
         pages::reserve(region)
             .map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;

@@ -2,15 +2,12 @@
 
 use std::sync::atomic::Ordering;
 
-use rvm_abi::layout::object::HEADER_SIZE;
+use rvm_abi::layout::object::MIRRORED_CLASS;
 use rvm_classfile::{FieldType, access};
 
 use super::{JavaValue, Place, Ref};
 use crate::base::memory::Ptr;
 use crate::objects::metadata::{Class, ClassRef, Field, Loader, Module, Shape};
-
-/// Where a mirror holds the address of its class: the first of its injected fields.
-const MIRROR_CLASS_OFFSET: u32 = HEADER_SIZE as u32;
 
 impl Class {
     #[inline]
@@ -26,7 +23,7 @@ impl ClassRef {
     pub fn from_mirror(mirror: Ref) -> Self {
         assert!(mirror.class().shape == Shape::Mirror, "not a mirror");
         // SAFETY: the VM alone writes this field, when it makes the mirror.
-        unsafe { Ptr::at(mirror.place(MIRROR_CLASS_OFFSET, FieldType::Int).load::<i32>() as u32) }
+        unsafe { Ptr::at(mirror.place(MIRRORED_CLASS as u32, FieldType::Int).load::<i32>() as u32) }
     }
 }
 

@@ -5,6 +5,7 @@
 //! if they must. A debug build checks this rule; see `stamp`.
 
 pub mod cards;
+pub mod constants;
 pub mod copy;
 mod elements;
 pub mod interned;

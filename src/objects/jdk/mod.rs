@@ -6,6 +6,7 @@ mod lang;
 pub mod boot_state;
 pub mod ciphers;
 pub mod class_path;
+pub mod constancy;
 pub mod digests;
 pub mod exceptions;
 pub mod invoke;

@@ -18,8 +18,6 @@ pub struct Method {
     pub header: MethodHeader,
     /// The start of the interpreter's record of the method, once it has been called.
     pub prepared_code: AtomicPtr<PreparedCode>,
-    /// Invocations left before the method is compiled, or zero if it never will be.
-    pub countdown: AtomicU32,
     /// Which C function a JNI method is bound to, or zero.
     pub jni_function: AtomicU32,
     pub class: ClassRef,
@@ -34,10 +32,20 @@ pub struct Method {
     /// [`Method::summary`], once it has been asked for.
     pub packed_summary: AtomicU16,
     pub traits: AtomicU8,
+    /// The bits of [`overriding`].
+    pub overriding: AtomicU8,
 }
 
 /// The data of a `Code` attribute, without subroutines.
 pub struct PreparedCode(pub Bytes);
+
+/// Each side sets its bit and then reads the other's, so at least one of them notices a conflict.
+pub mod overriding {
+    /// Some class overrides the method.
+    pub const OVERRIDDEN: u8 = 1;
+    /// Optimised code may rely on there being none.
+    pub const ASSUMED_FINAL: u8 = 2;
+}
 
 /// What the JDK's own annotations say about a method.
 pub mod traits {

@@ -13,7 +13,7 @@ mod storage;
 pub use class::{Class, ClassRef, InitState, ReferenceKind, Shape, Source, vtable_slot};
 pub use field::{Field, FieldRef};
 pub use loader::{Loader, LoaderRef};
-pub use method::{Method, MethodRef, PreparedCode, Signature, traits};
+pub use method::{Method, MethodRef, PreparedCode, Signature, overriding, traits};
 pub use module::{Module, ModuleRef, Package, PackageRef, package_name};
 pub use registry::{PINNED, Registry, registry};
 pub use storage::{CellAddress, Storage, StorageRef};

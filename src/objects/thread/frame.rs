@@ -1,12 +1,14 @@
 //! Reading and writing the frames of a Java stack, whose layout is [`FrameShape`].
 
+use std::num::NonZeroU32;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_abi::layout::{FrameShape, Position};
+use rvm_abi::sites::FrameRecord;
 use rvm_classfile::{FieldType, Kind, descriptor};
 
-use super::Thread;
+use super::{OptimisedFrame, Thread};
 use crate::base::memory::Ptr;
 use crate::objects::heap::{JavaValue, RootSlot, Slot, Stored};
 use crate::objects::metadata::MethodRef;
@@ -81,10 +83,21 @@ impl FramePointer {
     /// # Safety
     /// A frame must end here.
     #[inline]
+    pub unsafe fn activation(self) -> Activation {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            OptimisedFrame::at(self, self.position())
+                .map_or_else(|| Activation::Plain(self.frame()), Activation::Optimised)
+        }
+    }
+
+    /// # Safety
+    /// A frame must end here, and not one of optimised code.
+    #[inline]
     pub unsafe fn frame(self) -> Frame {
         // SAFETY: the caller vouches for it.
         let method = unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) };
-        Frame { pointer: self, method, _unforgeable: () }
+        Frame { pointer: self, method, record: None }
     }
 
     /// # Safety
@@ -134,16 +147,49 @@ impl FramePointer {
     }
 }
 
-/// A method's activation at a safepoint.
+/// What really lies on the stack.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Plain(Frame),
+    Optimised(OptimisedFrame),
+}
+
+/// A method's frame at a safepoint, as the interpreter would have it. Those in optimised code share one `pointer`,
+/// and have no slots below it.
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub pointer: FramePointer,
     pub method: MethodRef,
-    /// Only `FramePointer::frame` can make one.
-    _unforgeable: (),
+    /// In optimised code, one more than the index of its record.
+    record: Option<NonZeroU32>,
 }
 
 impl Frame {
+    /// # Safety
+    /// A frame must end at `pointer`.
+    #[inline]
+    unsafe fn innermost(pointer: FramePointer) -> Self {
+        // SAFETY: the caller vouches for it.
+        match unsafe { pointer.activation() } {
+            Activation::Plain(frame) => frame,
+            Activation::Optimised(outer) => Self::within(pointer, outer, outer.site.frame),
+        }
+    }
+
+    fn within(pointer: FramePointer, outer: OptimisedFrame, index: u32) -> Self {
+        // SAFETY: the methods of a site at which a frame has stopped stay loaded.
+        let method = unsafe { Ptr::at(outer.code.table.frames[index as usize].method) };
+        Self { pointer, method, record: NonZeroU32::new(index + 1) }
+    }
+
+    #[inline]
+    fn described(self) -> Option<(OptimisedFrame, &'static FrameRecord)> {
+        let index = self.record?.get() - 1;
+        // SAFETY: this is a frame.
+        let outer = unsafe { OptimisedFrame::at(self.pointer, self.position()) }?;
+        Some((outer, &outer.code.table.frames[index as usize]))
+    }
+
     #[inline]
     pub fn position(self) -> Position {
         // SAFETY: this is a frame.
@@ -153,10 +199,22 @@ impl Frame {
     /// The offset of the instruction that the frame is at; zero for a native method.
     #[inline]
     pub fn bci(self) -> u16 {
-        match self.position().as_compiled() {
-            Some((bci, _)) => bci,
-            None => self.op().bci,
+        match (self.described(), self.position().as_compiled()) {
+            (Some((_, record)), _) => record.bci,
+            (_, Some((bci, _))) => bci,
+            _ => self.op().bci,
         }
+    }
+
+    /// The bits of a slot, if the frame has kept them.
+    ///
+    /// # Safety
+    /// The offset must come from the shape of the frame's method.
+    pub unsafe fn peek(self, offset: i32) -> Option<Slot> {
+        // SAFETY: the caller vouches for it.
+        let Some((outer, record)) = self.described() else { return Some(unsafe { self.pointer.slot(offset) }) };
+        let index = (self.method.frame_shape().size() + offset) / FrameShape::SLOT;
+        outer.read(outer.code.table.values_in(&record.values).iter().find(|&&(slot, _)| i32::from(slot) == index)?.1)
     }
 
     /// The instruction that an interpreted frame is at.
@@ -168,12 +226,18 @@ impl Frame {
     }
 
     pub fn is_interpreted(self) -> bool {
-        self.position().as_compiled().is_none()
+        self.position().0.is_multiple_of(2)
     }
 
+    pub fn is_optimised(self) -> bool {
+        self.record.is_some()
+    }
+
+    /// The end of what lies below it on the stack.
     #[inline]
     pub fn caller(self) -> FramePointer {
-        self.pointer.below(self.method.header.frame_size.load(Relaxed))
+        self.described()
+            .map_or_else(|| self.pointer.below(self.method.header.frame_size.load(Relaxed)), |(outer, _)| outer.base)
     }
 }
 
@@ -196,15 +260,37 @@ impl Thread {
     pub fn top_frame(&self) -> Frame {
         assert!(self.context.frame.get() > self.stack_base.get(), "the thread has no frames");
         // SAFETY: the newest frame ends there.
-        unsafe { self.frame_pointer().frame() }
+        unsafe { Frame::innermost(self.frame_pointer()) }
     }
 
     /// The thread's frames, newest first. Another thread must stop the world to ask.
     pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
         let base = self.stack_base.get();
         // SAFETY: frames lie end to end, from the base to the newest.
-        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.frame() });
-        std::iter::successors(frame_at(self.frame_pointer()), move |frame| frame_at(frame.caller()))
+        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { Frame::innermost(pointer) });
+        std::iter::successors(frame_at(self.frame_pointer()), move |frame| match frame.described() {
+            Some((outer, &FrameRecord { caller: Some(index), .. })) => Some(Frame::within(frame.pointer, outer, index)),
+            Some((outer, _)) => frame_at(outer.base),
+            None => frame_at(frame.caller()),
+        })
+    }
+
+    /// As `frames`, with one item for each frame of optimised code.
+    pub fn activations(&self) -> impl Iterator<Item = Activation> + use<> {
+        let base = self.stack_base.get();
+        // SAFETY: frames lie end to end, from the base to the newest.
+        let at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.activation() });
+        std::iter::successors(at(self.frame_pointer()), move |activation| match activation {
+            Activation::Plain(frame) => at(frame.caller()),
+            Activation::Optimised(frame) => at(frame.base),
+        })
+    }
+
+    pub fn optimised_frames(&self) -> impl Iterator<Item = OptimisedFrame> + use<> {
+        self.activations().filter_map(|activation| match activation {
+            Activation::Plain(_) => None,
+            Activation::Optimised(frame) => Some(frame),
+        })
     }
 }
 

@@ -20,8 +20,9 @@ const NATIVE_RESERVE: usize = 256 << 10;
 const SMALLEST_STACK: usize = 64 << 10;
 /// An attached thread's stack counts up to this, or `-Xss` if that is more. The process's first thread may have no limit.
 const LARGEST_ATTACHED_STACK: usize = 128 << 20;
-/// What frames may use beyond the limit of the Java stack.
-const STACK_MARGIN: usize = 2 * FrameShape::HEADROOM;
+/// What frames may use beyond the limit of the Java stack. Optimised code checks only the start of a frame, and may
+/// call more that checks nothing, and grows when it is deoptimised.
+const STACK_MARGIN: usize = 6 * FrameShape::HEADROOM;
 
 pub static THREADS: Mutex<ThreadList> =
     Mutex::new(ThreadList { attached: Vec::new(), spare: Vec::new(), started: 0, peak: 0 });

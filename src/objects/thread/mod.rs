@@ -13,6 +13,7 @@ mod lifecycle;
 mod model;
 pub mod monitor;
 mod native;
+mod optimised;
 mod parker;
 mod rendezvous;
 mod safepoint;
@@ -26,10 +27,11 @@ use memmap2::MmapMut;
 use rvm_abi::layout::Context;
 
 pub use buffer::LARGEST_BUFFERED;
-pub use frame::{Frame, FrameLock, FramePointer, OpHeader, argument_offsets};
+pub use frame::{Activation, Frame, FrameLock, FramePointer, OpHeader, argument_offsets};
 pub use jni_state::JniState;
 pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
 pub use native::{FAULTS, unblock};
+pub use optimised::{OptimisedCode, OptimisedFrame};
 pub use parker::Parker;
 pub use safepoint::{World, set_sampler};
 
@@ -68,6 +70,8 @@ pub struct Thread {
     pub is_attaching: AtomicBool,
     safe: AtomicBool,
     wants_poll: AtomicBool,
+    /// The optimiser's clock has found the thread running.
+    has_tick: AtomicBool,
     /// An access to a mapped file has failed, and the error is still to be thrown.
     memory_fault: AtomicBool,
     /// Microseconds of running that the sampler has counted, and that no stack has been charged with yet.

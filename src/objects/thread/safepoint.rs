@@ -77,6 +77,16 @@ impl Thread {
         self.arm_poll();
     }
 
+    /// Has the thread tell the optimiser where it is, at its next poll.
+    pub fn request_tick(&self) {
+        self.has_tick.store(true, Ordering::Relaxed);
+        self.request_poll();
+    }
+
+    pub fn take_tick(&self) -> bool {
+        self.has_tick.load(Ordering::Relaxed) && self.has_tick.swap(false, Ordering::Relaxed)
+    }
+
     /// Has the thread alone stop at its next poll, to account for this much running.
     pub fn request_sample(&self, micros: u32) {
         self.unsampled.fetch_add(micros, Ordering::Relaxed);

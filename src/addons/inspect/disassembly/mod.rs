@@ -128,9 +128,9 @@ pub fn print_if_asked(compilation: &Compilation) {
 }
 
 fn text(compilation: &Compilation) -> String {
-    let Compilation { method, trigger, compiled, .. } = compilation;
+    let Compilation { method, tier, trigger, compiled, .. } = compilation;
     let sizes = format!("{} bytes of bytecode to {} of machine code", compiled.bytecode_bytes, compiled.code.len());
-    let mut text = format!("{}, compiled for {trigger}: {sizes}\n", paint(Strong, method));
+    let mut text = format!("{}, {} for {trigger}: {sizes}\n", paint(Strong, method), tier.verb());
     for Stretch { depth, source, title, aside, instructions } in Disassembler::new().list(compilation) {
         let margin = "  ".repeat(depth);
         if let Some(source) = source {

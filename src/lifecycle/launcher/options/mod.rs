@@ -21,7 +21,7 @@ use super::manual::Shell;
 use super::{FlagListings, Logging, Result, Stream};
 use crate::base::config::logs::Log;
 use crate::base::config::{
-    self, Assertions, Config, DEFAULT_JIT_THRESHOLD, Failures, Goal, MAX_HEAP, StackTraces, Views,
+    self, Assertions, Config, DEFAULT_JIT_THRESHOLD, Failures, Goal, MAX_HEAP, Optimiser, StackTraces, Views,
 };
 use crate::lifecycle::launcher::error;
 
@@ -89,6 +89,8 @@ pub struct Options {
     assertions: Assertions,
     interpret_only: bool,
     jit_threshold: Option<u32>,
+    no_optimiser: bool,
+    optimiser: Optimiser,
     no_inline_caches: bool,
     no_cpu_extensions: bool,
     no_cache: bool,
@@ -149,6 +151,13 @@ impl Options {
         let machine = Machine::new(!self.ignore_container);
         let (initial_heap, max_heap) = self.memory.heap(|| machine.memory())?;
         let message_stream = if self.messages_to_stderr { Stream::Stderr } else { Stream::Stdout };
+        // Only compiled code keeps a profile.
+        let before_optimising = self
+            .optimiser
+            .threshold
+            .filter(|_| !self.no_optimiser)
+            .map(|calls| (calls / 5).clamp(1, DEFAULT_JIT_THRESHOLD));
+        let jit_threshold = self.jit_threshold.or(before_optimising);
         let config = Config {
             java_home,
             properties: self.properties,
@@ -173,14 +182,15 @@ impl Options {
             raise_open_file_limit: !self.keep_open_file_limit,
             reduce_signal_usage: self.reduce_signal_usage,
             assertions: self.assertions,
-            jit_threshold: (!self.interpret_only).then_some(self.jit_threshold.unwrap_or(DEFAULT_JIT_THRESHOLD)),
-            compiles_warm_methods: self.jit_threshold.is_none() && !self.logging.is_on(),
+            jit_threshold: (!self.interpret_only).then_some(jit_threshold.unwrap_or(DEFAULT_JIT_THRESHOLD)),
+            optimiser: (!self.interpret_only && !self.no_optimiser && !self.no_inline_caches).then_some(self.optimiser),
+            compiles_warm_methods: jit_threshold.is_none() && !self.logging.is_on(),
             cpu_extensions: !self.no_cpu_extensions,
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
             stats: self.stats,
             // Cached code would bypass a threshold that the user gave, even if it equals the default.
-            cache: !self.no_cache && self.jit_threshold.is_none(),
+            cache: !self.no_cache && jit_threshold.is_none(),
             dump_classes: self.dump_classes,
             views: Views { logged: self.logging.is_on(), ..self.views },
         };

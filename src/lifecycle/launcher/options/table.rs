@@ -285,7 +285,23 @@ const COMPILATION: &[Definition] = &[
     option(&["--no-jit", "-Xint"], "Only interpret.").of(Rvm).sets(|options, _| options.interpret_only = true),
     option(&["-Xcomp"], "The same as --jit-threshold=1.").of(Rvm).sets(|options, _| options.compile_at(Some(1))),
     option(&["-Xmixed"], "Interpret, then compile (the default).").of(Rvm).sets(|options, _| options.compile_at(None)),
-    option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh.")
+    option(&["--no-opt"], "Stop at the template JIT.").of(Rvm).sets(|options, _| options.no_optimiser = true),
+    option(&["--opt-threshold"], "Profile every compiled method, and stop to optimise it on its Nth profiled call.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(store!(optimiser.threshold = |value| Some(number(value, 1..=100_000_000)?))),
+    option(
+        &["--opt-skip"],
+        "Leave out these passes: inline, simplify, escape, hoist, ranges, selects, vectorise, unroll.",
+    )
+    .taking(Value, "PASSES")
+    .of(Rvm)
+    .parses(|options, passes| options.skip_passes(passes)),
+    option(&["--deopt-stress"], "Make one guard in N of optimised code fail.")
+        .taking(Value, "N")
+        .of(Rvm)
+        .parses(store!(optimiser.deopt_stress = |value| Some(number(value, 1..=1_000_000_000)?))),
+    option(&["--no-inline-caches"], "Look up the target of every virtual and interface call afresh. Implies --no-opt.")
         .of(Rvm)
         .sets(|options, _| options.no_inline_caches = true),
     option(&["--no-cpu-extensions"], "Compile as for the oldest x86-64 or AArch64 CPU.")
@@ -334,7 +350,7 @@ const VIEWS: &[Definition] = &[
     option(&["--stats"], "At exit, print counts of classes, compilations, inline caches and collections.")
         .of(View)
         .sets(|options, _| options.stats = true),
-    option(&["--log"], "Print a line on stderr for each event of these topics: jit, ic, gc, class.")
+    option(&["--log"], "Print a line on stderr for each event of these topics: jit, inline, ic, gc, class.")
         .taking(Value, "TOPICS")
         .completing(Words(TOPICS))
         .of(View)

@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 
+use rvm_opt::Pass;
+
 use super::{Mode, Options};
 use crate::lifecycle::launcher::error;
 use crate::lifecycle::launcher::logging::TOPICS;
@@ -149,6 +151,14 @@ impl Options {
     pub(super) fn compile_at(&mut self, threshold: Option<u32>) {
         self.interpret_only = false;
         self.jit_threshold = threshold.or(self.jit_threshold);
+    }
+
+    pub(super) fn skip_passes(&mut self, passes: &OsStr) -> Result<()> {
+        for pass in passes.as_bytes().split(|&byte| byte == b',') {
+            let name = one_of(OsStr::from_bytes(pass), &Pass::NAMES)?;
+            self.optimiser.skipped.extend(Pass::ALL.into_iter().find(|pass| pass.name() == name));
+        }
+        Ok(())
     }
 
     pub(super) fn log(&mut self, topics: &OsStr) -> Result<()> {

@@ -74,8 +74,11 @@ fn close_shared_scope(thread: &Thread, _this: Ref, _scope: Ref, _error: Ref) -> 
     let is_accessing = |other: &&Thread| {
         other.frames().any(|frame| frame.method.class == class && frame.method.name().ends_with(b"Internal"))
     };
-    let mut accessing: Vec<_> =
-        thread.stop_the_world(|world| world.threads.iter().copied().filter(is_accessing).collect());
+    let mut accessing: Vec<_> = thread.stop_the_world(|world| {
+        // Optimised code may have checked the scope before a loop.
+        crate::execution::tiering::optimising::invalidate_running(world);
+        world.threads.iter().copied().filter(is_accessing).collect()
+    });
     while !accessing.is_empty() {
         thread.blocking(std::thread::yield_now);
         thread.stop_the_world(|world| accessing.retain(|other| world.threads.contains(other) && is_accessing(other)));

@@ -84,6 +84,6 @@ fn inherited_context(thread: &Thread) -> Option<Ref> {
     thread.object()?.get(&jdk::thread::INHERITED_CONTEXT)
 }
 
-/// A hint against escape analysis. Every object here is in the heap already.
+/// A hint against escape analysis, which being native achieves.
 #[native("java/security/AccessController.ensureMaterializedForStackWalk(Ljava/lang/Object;)V")]
 fn materialize(_: &Thread, _object: Option<Ref>) {}

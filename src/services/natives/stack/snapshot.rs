@@ -96,7 +96,7 @@ fn has_locked(frame: Frame, monitor: Ref) -> bool {
     let method = frame.method;
     let shape = method.frame_shape();
     // SAFETY: the offsets come from the shape of the frame, and the bits are only compared.
-    let holds = |offset: i32| unsafe { frame.pointer.slot(offset) }.0 == monitor.address() as u64;
+    let holds = |offset: i32| unsafe { frame.peek(offset) }.is_some_and(|slot| slot.0 == monitor.address() as u64);
     let code = if method.runs_natively() { None } else { method.code() };
     let Some(code) = code else {
         let is_owner = if method.is_static() { monitor == method.class.mirror() } else { holds(shape.local(0)) };

@@ -1,0 +1,134 @@
+//! Moving what does not vary out of loops, guards included.
+//!
+//! An instruction that is safe only after a check may move once no check that it could depend on is left behind.
+
+use foldhash::HashSet;
+use rvm_abi::sites::Reason;
+use rvm_jit::intrinsics::Ordering;
+
+use super::Context;
+use crate::analysis::{Dominators, Loop, Order};
+use crate::ir::{BlockId, Graph, Op, Place, Stamp, Value};
+use crate::simplify::Effects;
+
+/// An instruction stays unless it runs this many times each time that the loop is entered.
+const LEAST_REPEATS: f32 = 1.2;
+
+struct Hoisting<'a> {
+    graph: &'a mut Graph,
+    context: &'a Context<'a>,
+    order: &'a Order,
+    found: &'a Loop,
+    entry: Value,
+    effects: Effects,
+    /// The invariant values of which a check in the loop may have taught something.
+    tested: HashSet<Value>,
+}
+
+pub fn run(graph: &mut Graph, context: &Context<'_>) -> bool {
+    let order = Order::of(graph);
+    if order.loops.is_empty() {
+        return false;
+    }
+    let (dominators, mut has_changed) = (Dominators::of(graph, &order), false);
+    for found in &order.loops {
+        let Some(entry) = found.entry(graph) else { continue };
+        let effects = Effects::of(graph, order.nodes(graph, found));
+        let mut hoisting =
+            Hoisting { graph, context, order: &order, found, entry, effects, tested: HashSet::default() };
+        for &block in order.body(found) {
+            has_changed |= hoisting.block(block, dominators.dominates(block, found.latch));
+        }
+    }
+    has_changed
+}
+
+impl Hoisting<'_> {
+    fn block(&mut self, block: BlockId, always_runs: bool) -> bool {
+        let preheader = self.found.preheader;
+        let is_repeated = self.graph[block].frequency >= self.graph[preheader].frequency * LEAST_REPEATS;
+        let before = self.graph[preheader].nodes.len();
+        let mut nodes = std::mem::take(&mut self.graph[block].nodes);
+        nodes.retain(|&value| {
+            let moves = is_repeated && self.try_to_move(value, always_runs);
+            if !moves {
+                self.note_tests(value);
+            }
+            !moves
+        });
+        self.graph[block].nodes = nodes;
+        self.graph[preheader].nodes.len() > before
+    }
+
+    fn try_to_move(&mut self, value: Value, always_runs: bool) -> bool {
+        let (op, arguments) = (self.graph[value].op, self.graph.arguments(value));
+        if !arguments.iter().all(|&argument| self.order.is_invariant(self.graph, self.found, argument)) {
+            return false;
+        }
+        let is_safe = !arguments.iter().any(|&argument| self.is_tested(argument, 0));
+        match op {
+            _ if op.is_speculable() || op.is_pure() && is_safe => {
+                self.graph[value].stamp = Stamp::any(self.graph[value].kind)
+            }
+            Op::Load(access) if is_safe && !self.effects.may_change(access) => {}
+            Op::Load(access) if is_safe && !self.effects.is_anywhere && access.ordering == Ordering::Plain => {
+                // Knowing the field's first value lets the simplifier carry it around the loop.
+                if matches!(access.place, Place::Field { .. } | Place::Static { .. }) {
+                    let first = self.graph.adopt(self.graph[value].clone());
+                    self.graph.insert(self.found.preheader, first);
+                }
+                return false;
+            }
+            Op::Guard(test, _) if is_safe || self.is_speculable_test(value) => {
+                let reason = if always_runs { Reason::Hoisted } else { Reason::HoistedEagerly };
+                let (origin, state) = (self.graph[self.entry].origin, self.graph[self.entry].state);
+                if self.context.has_failed(self.graph, origin, reason) {
+                    return false;
+                }
+                let node = &mut self.graph[value];
+                (node.op, node.origin, node.state) = (Op::Guard(test, reason), origin, state);
+            }
+            _ => return false,
+        }
+        self.graph.insert(self.found.preheader, value);
+        true
+    }
+
+    /// Whether the test reads no object, or only after seeing that there is one.
+    fn is_speculable_test(&self, guard: Value) -> bool {
+        use crate::ir::Test::*;
+        matches!(self.graph[guard].op.test(), Some(Compare(_) | Float { .. } | Instance { if_null: Some(_), .. }))
+    }
+
+    /// A value's stamp follows from those of its arguments.
+    fn is_tested(&self, value: Value, depth: usize) -> bool {
+        const MOST_DEPTH: usize = 4;
+        let is_derived = || {
+            self.graph[value].op.is_pure()
+                && (depth == MOST_DEPTH
+                    || self.graph.arguments(value).iter().any(|&argument| self.is_tested(argument, depth + 1)))
+        };
+        !self.tested.is_empty()
+            && (self.tested.contains(&value) || self.graph[value].block == self.found.preheader && is_derived())
+    }
+
+    fn note_tests(&mut self, value: Value) {
+        if !matches!(
+            self.graph[value].op,
+            Op::Guard(..) | Op::Branch(_) | Op::Switch(_) | Op::Call(..) | Op::NewArray(..)
+        ) {
+            return;
+        }
+        for mut argument in self.graph.arguments(value) {
+            while !matches!(self.graph[argument].op, Op::Constant(_)) {
+                if self.order.is_invariant(self.graph, self.found, argument) {
+                    self.tested.insert(argument);
+                }
+                if !matches!(self.graph[argument].op, Op::ClassOf | Op::Metadata(_) | Op::Length) {
+                    break;
+                }
+                argument = self.graph.argument(argument, 0);
+            }
+        }
+    }
+}
