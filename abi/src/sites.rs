@@ -186,11 +186,13 @@ impl SiteTable {
     }
 
     /// The size of a frame that has stopped at `site`.
+    #[inline]
     pub fn frame_size_at(&self, site: &Site) -> u32 {
-        self.frame_size + if site.action == Action::Call { 0 } else { SAVED_REGISTERS_SIZE }
+        self.frame_size + if matches!(site.action, Action::Call) { 0 } else { SAVED_REGISTERS_SIZE }
     }
 
     /// The words with live references, and those with references that only dead locals hold.
+    #[inline]
     pub fn references_at(&self, site: &Site) -> (&[u16], &[u16]) {
         let all = part(&self.references, &site.references);
         all.split_at(all.len() - usize::from(site.kept))

@@ -12,6 +12,7 @@ use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
 use crate::masm::{Address, Binary, Exit, Fence, Label, MacroAssembler, Reg, Test};
+use crate::sequences::copies;
 use crate::sequences::types::find_interface;
 use crate::{CodeSpace, HostAssembler, profile};
 
@@ -78,6 +79,9 @@ impl Stubs {
             if helper.saves_registers() {
                 saving_helper_call(masm, helper);
             } else {
+                if let Helper::CopyPrimitives | Helper::CopyReferences = helper {
+                    copy_if_short(masm, helper == Helper::CopyReferences);
+                }
                 load_helper(masm, helper);
                 masm.jump(call_helper);
             }
@@ -254,6 +258,20 @@ fn saving_helper_call<M: MacroAssembler>(masm: &mut M, helper: Helper) {
     masm.leave(0, Exit::Returned);
     masm.bind(unusual);
     unusual_return(masm);
+}
+
+/// Does the work of a helper that copies, and returns, unless there is much to copy.
+fn copy_if_short<M: MacroAssembler>(masm: &mut M, marks_cards: bool) {
+    let ([to, len], done, long) = (M::DETAILS, masm.label(), masm.label());
+    copies::short(masm, [M::SCRATCH, to, len], spare_registers::<M, 8>(), done, long);
+    masm.bind(done);
+    if marks_cards {
+        masm.mark_card(Address::Offset(to, -1));
+        masm.mark_card(Address::Indexed { base: to, index: len, shift: 0, offset: -1 });
+    }
+    masm.save_return_address();
+    masm.leave(0, Exit::Returned);
+    masm.bind(long);
 }
 
 fn count_in_rows<M: MacroAssembler>(masm: &mut M) {

@@ -1,4 +1,4 @@
-//! Thin locks. The inline code takes a lock that is free or is the newest that the thread holds, and releases the
+//! Thin locks. The inline code takes a lock that is free or that the thread holds, and releases the
 //! newest if no thread is waiting for it. In any other case it changes nothing and takes the slow path.
 
 use std::mem::offset_of;
@@ -16,7 +16,7 @@ use crate::stubs::context;
 const ENTRY_SIZE: i32 = size_of::<usize>() as i32;
 
 pub fn lock<M: MacroAssembler>(masm: &mut M, object: Reg, [top, status, entry]: [Reg; 3], slow: Label) {
-    let (free, push) = (masm.near_label(), masm.near_label());
+    let (search, free, push) = (masm.near_label(), masm.near_label(), masm.near_label());
     let lock_top = context::<M>(offset_of!(Context, lock_top));
     masm.load(B64, top, lock_top);
     let lock_end = context::<M>(offset_of!(Context, lock_end));
@@ -24,10 +24,14 @@ pub fn lock<M: MacroAssembler>(masm: &mut M, object: Reg, [top, status, entry]: 
     masm.load(B32, status, Address::field(object, STATUS));
     masm.branch(Test::Bits(Equal, status, LOCKED), free);
 
-    masm.load(B64, status, Address::Offset(top, -ENTRY_SIZE));
-    masm.binary(Binary::Or, W64, status, status, Imm(REENTERED as i64));
+    masm.copy(W64, M::SCRATCH, top);
     masm.binary(Binary::Or, W64, entry, object, Imm(REENTERED as i64));
-    masm.branch(Test::Compare(NotEqual, W64, status, entry.into()), slow);
+    masm.bind(search);
+    masm.address_of(M::SCRATCH, Address::Offset(M::SCRATCH, -ENTRY_SIZE));
+    masm.load(B64, status, Address::Offset(M::SCRATCH, 0));
+    masm.branch(Test::is_zero(W64, status), slow);
+    masm.binary(Binary::Or, W64, status, status, Imm(REENTERED as i64));
+    masm.branch(Test::Compare(NotEqual, W64, status, entry.into()), search);
     masm.jump(push);
 
     masm.bind(free);

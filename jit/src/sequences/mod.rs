@@ -2,6 +2,7 @@
 
 pub mod allocation;
 pub mod calls;
+pub mod copies;
 pub mod division;
 pub mod locks;
 pub mod switches;

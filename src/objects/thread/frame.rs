@@ -1,11 +1,10 @@
 //! Reading and writing the frames of a Java stack, whose layout is [`FrameShape`].
 
-use std::num::NonZeroU32;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_abi::layout::{FrameShape, Position};
-use rvm_abi::sites::FrameRecord;
+use rvm_abi::sites::{FrameRecord, SiteTable};
 use rvm_classfile::{FieldType, Kind, descriptor};
 
 use super::{OptimisedFrame, Thread};
@@ -160,34 +159,15 @@ pub enum Activation {
 pub struct Frame {
     pub pointer: FramePointer,
     pub method: MethodRef,
-    /// In optimised code, one more than the index of its record.
-    record: Option<NonZeroU32>,
+    /// In optimised code.
+    record: Option<&'static FrameRecord>,
 }
 
 impl Frame {
-    /// # Safety
-    /// A frame must end at `pointer`.
     #[inline]
-    unsafe fn innermost(pointer: FramePointer) -> Self {
-        // SAFETY: the caller vouches for it.
-        match unsafe { pointer.activation() } {
-            Activation::Plain(frame) => frame,
-            Activation::Optimised(outer) => Self::within(pointer, outer, outer.site.frame),
-        }
-    }
-
-    fn within(pointer: FramePointer, outer: OptimisedFrame, index: u32) -> Self {
+    fn within(pointer: FramePointer, record: &'static FrameRecord) -> Self {
         // SAFETY: the methods of a site at which a frame has stopped stay loaded.
-        let method = unsafe { Ptr::at(outer.code.table.frames[index as usize].method) };
-        Self { pointer, method, record: NonZeroU32::new(index + 1) }
-    }
-
-    #[inline]
-    fn described(self) -> Option<(OptimisedFrame, &'static FrameRecord)> {
-        let index = self.record?.get() - 1;
-        // SAFETY: this is a frame.
-        let outer = unsafe { OptimisedFrame::at(self.pointer, self.position()) }?;
-        Some((outer, &outer.code.table.frames[index as usize]))
+        Self { pointer, method: unsafe { Ptr::at(record.method) }, record: Some(record) }
     }
 
     #[inline]
@@ -199,8 +179,8 @@ impl Frame {
     /// The offset of the instruction that the frame is at; zero for a native method.
     #[inline]
     pub fn bci(self) -> u16 {
-        match (self.described(), self.position().as_compiled()) {
-            (Some((_, record)), _) => record.bci,
+        match (self.record, self.position().as_compiled()) {
+            (Some(record), _) => record.bci,
             (_, Some((bci, _))) => bci,
             _ => self.op().bci,
         }
@@ -212,7 +192,9 @@ impl Frame {
     /// The offset must come from the shape of the frame's method.
     pub unsafe fn peek(self, offset: i32) -> Option<Slot> {
         // SAFETY: the caller vouches for it.
-        let Some((outer, record)) = self.described() else { return Some(unsafe { self.pointer.slot(offset) }) };
+        let Some(record) = self.record else { return Some(unsafe { self.pointer.slot(offset) }) };
+        // SAFETY: this is a frame.
+        let outer = unsafe { OptimisedFrame::at(self.pointer, self.position()) }?;
         let index = (self.method.frame_shape().size() + offset) / FrameShape::SLOT;
         outer.read(outer.code.table.values_in(&record.values).iter().find(|&&(slot, _)| i32::from(slot) == index)?.1)
     }
@@ -233,11 +215,46 @@ impl Frame {
         self.record.is_some()
     }
 
-    /// The end of what lies below it on the stack.
+    /// Not for a frame in optimised code.
     #[inline]
     pub fn caller(self) -> FramePointer {
-        self.described()
-            .map_or_else(|| self.pointer.below(self.method.header.frame_size.load(Relaxed)), |(outer, _)| outer.base)
+        debug_assert!(!self.is_optimised());
+        self.pointer.below(self.method.header.frame_size.load(Relaxed))
+    }
+}
+
+/// A walk down a stack.
+#[derive(Clone)]
+pub struct Frames {
+    base: usize,
+    /// The end of the next activation.
+    next: FramePointer,
+    /// The activation before that, if it is optimised and has more frames, and the index of the next one's record.
+    inlined: Option<(FramePointer, &'static SiteTable, u32)>,
+}
+
+impl Iterator for Frames {
+    type Item = Frame;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Frame> {
+        let (pointer, table, index) = match self.inlined {
+            Some(inlined) => inlined,
+            None if self.next.0 <= self.base => return None,
+            // SAFETY: frames lie end to end, from the base to the newest.
+            None => match unsafe { self.next.activation() } {
+                Activation::Plain(frame) => {
+                    self.next = frame.caller();
+                    return Some(frame);
+                }
+                Activation::Optimised(outer) => {
+                    (std::mem::replace(&mut self.next, outer.base), &outer.code.table, outer.site.frame)
+                }
+            },
+        };
+        let record = &table.frames[index as usize];
+        self.inlined = record.caller.map(|caller| (pointer, table, caller));
+        Some(Frame::within(pointer, record))
     }
 }
 
@@ -258,21 +275,13 @@ impl Thread {
     /// The newest frame: a native's own, or that of a helper's caller.
     #[inline]
     pub fn top_frame(&self) -> Frame {
-        assert!(self.context.frame.get() > self.stack_base.get(), "the thread has no frames");
-        // SAFETY: the newest frame ends there.
-        unsafe { Frame::innermost(self.frame_pointer()) }
+        self.frames().next().expect("the thread has a frame")
     }
 
     /// The thread's frames, newest first. Another thread must stop the world to ask.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
-        let base = self.stack_base.get();
-        // SAFETY: frames lie end to end, from the base to the newest.
-        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { Frame::innermost(pointer) });
-        std::iter::successors(frame_at(self.frame_pointer()), move |frame| match frame.described() {
-            Some((outer, &FrameRecord { caller: Some(index), .. })) => Some(Frame::within(frame.pointer, outer, index)),
-            Some((outer, _)) => frame_at(outer.base),
-            None => frame_at(frame.caller()),
-        })
+    #[inline]
+    pub fn frames(&self) -> Frames {
+        Frames { base: self.stack_base.get(), next: self.frame_pointer(), inlined: None }
     }
 
     /// As `frames`, with one item for each frame of optimised code.

@@ -9,6 +9,7 @@ use rvm_opt::Optimised;
 
 use super::assumptions::Dependencies;
 use super::{STATE, State, Task, policy};
+use crate::base::config::config;
 use crate::base::counters;
 use crate::execution::tiering::jit;
 use crate::objects::metadata::MethodRef;
@@ -144,7 +145,10 @@ pub fn free_retired(world: &World) {
     let space = &mut jit().backend.lock().space;
     for number in unused {
         let Code { place, .. } = state.code.all[usize::from(number)].take().expect("code that has not been freed");
-        space.free(place.address, place.len);
+        // `perf` can give an address only one name.
+        if !config().views.perf_map {
+            space.free(place.address, place.len);
+        }
         // SAFETY: it has no frames, and no thread stops between finding an entry and going there.
         unsafe { OptimisedCode::unregister(number) };
         state.code.release(number);

@@ -12,19 +12,26 @@ use crate::execution::runtime::{self, outcome};
 use crate::gc;
 use crate::objects::heap::{Ref, Slot, cards};
 use crate::objects::metadata::{ClassRef, MethodRef};
-use crate::objects::thread::{OptimisedFrame, Thread};
+use crate::objects::thread::{Activation, OptimisedFrame, Thread};
 
 /// Code is replaced after this many failed guesses, by which time it may have shown several of them.
 const TOLERANCE: u32 = 16;
 
-fn newest_frame(thread: &Thread) -> OptimisedFrame {
-    thread.optimised_frames().next().expect("optimised code has called")
+/// # Safety
+/// Optimised code must have called.
+unsafe fn newest_frame(thread: &Thread) -> OptimisedFrame {
+    // SAFETY: its frame ends there.
+    let Activation::Optimised(frame) = (unsafe { thread.frame_pointer().activation() }) else {
+        unreachable!("the caller is optimised")
+    };
+    frame
 }
 
 /// # Safety
 /// As for `Helper::Attend`.
 pub unsafe fn attend(thread: &Thread) -> Outcome {
-    let frame = newest_frame(thread);
+    // SAFETY: the caller vouches for it.
+    let frame = unsafe { newest_frame(thread) };
     let read = |source: Source| frame.read(source).expect("a real value");
     // SAFETY: a lock's object is a reference in the frame's map, and is not null.
     let object = |source: Source| unsafe { Ref::at(read(source).0 as usize) };
@@ -67,7 +74,8 @@ pub unsafe fn attend(thread: &Thread) -> Outcome {
 /// # Safety
 /// As for `Helper::Deoptimise`.
 pub unsafe fn leave_after_call(thread: &Thread, result: Slot) -> Outcome {
-    let frame = newest_frame(thread);
+    // SAFETY: the caller vouches for it.
+    let frame = unsafe { newest_frame(thread) };
     if frame.is_valid() {
         note_failure_here(thread, frame, Reason::Exception);
     }
