@@ -10,14 +10,15 @@ fail() {
     exit 1
 }
 
-# Takes what is wanted in words, then its package's name for apt-get, dnf and pacman.
+# Takes what is wanted in words, then its package's name for apt-get, dnf and pacman. apt-get's may be several.
 install_package() {
-    local as_root=()
+    local as_root=() for_apt
+    read -ra for_apt <<< "$2"
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     echo "Installing $1" >&2
     if command -v apt-get > /dev/null; then
         "${as_root[@]}" apt-get update -qq &&
-            "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2"
+            "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${for_apt[@]}"
     elif command -v dnf > /dev/null; then
         "${as_root[@]}" dnf install -y "$3"
     elif command -v pacman > /dev/null; then
@@ -31,6 +32,8 @@ find_jdk() {
     local home on_path
     on_path=$(readlink -f "$(command -v javac)" 2> /dev/null) || true
     for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/*; do
+        # In a home that rvm made, `java` would be no oracle.
+        if [ -d "$home/.rvm-home/jdk" ]; then home=$(readlink -f "$home/.rvm-home/jdk"); fi
         if [ -x "$home/bin/javac" ] && grep -qs '^JAVA_VERSION="17[".]' "$home/release"; then
             export JAVA_HOME=$home
             return
@@ -45,6 +48,16 @@ need_asm() {
         [ -f "$jar" ] && return
     done
     install_package "the ASM library" libasm-java objectweb-asm java-asm "Name its jar with ASM_JAR."
+}
+
+# The tests of a home run these programs, with the offline Maven repository that Debian's packages fill.
+need_build_tools() {
+    [ -f /etc/debian_version ] || return 0
+    local package missing=()
+    for package in maven libmaven-{compiler,resources}-plugin-java libsurefire-java junit4 ant python3-jpype; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} = 0 ] || install_package "Maven, Ant and JPype" "${missing[*]}" "" "" ""
 }
 
 command -v cargo > /dev/null || fail "rvm is built with Rust 1.94 or later; see https://rustup.rs"

@@ -33,6 +33,7 @@ const ORDER: &[&[&str]] = &[
     &["addons::inspect"],
     &["lifecycle::vm"],
     &["lifecycle::launcher"],
+    &["lifecycle::creation"],
     &["embed"],
 ];
 

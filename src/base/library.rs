@@ -6,7 +6,7 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use crate::base::config::config;
+use crate::base::config::{config, home};
 
 /// What `dlopen` returned, or zero once closed. A [`Library`] is a position here, counting from one.
 static LIBRARIES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
@@ -63,7 +63,7 @@ fn open_with_jdk_dependencies(path: &CStr) -> Result<usize, String> {
         let message = unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned();
         // It starts with the name of the file at fault, which is a bare name if the search for it failed.
         let missing = message.split(": ").next().unwrap_or_default().to_owned();
-        let in_jdk = config().java_home.join("lib").join(&missing);
+        let in_jdk = home::real_jdk(&config().java_home).join("lib").join(&missing);
         if missing.contains('/') || supplied.contains(&missing) || !in_jdk.is_file() {
             return Err(message);
         }

@@ -7,6 +7,7 @@ mod bad_input;
 mod cache;
 mod compare;
 mod flags;
+mod home;
 mod launching;
 mod linking;
 mod listings;

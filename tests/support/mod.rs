@@ -45,7 +45,18 @@ pub fn java_home() -> PathBuf {
         Some(java.ancestors().nth(2)?.to_owned())
     };
     let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-    named.map(PathBuf::from).or_else(on_path).expect("JDK 17 is needed; scripts/test installs it")
+    let home = named.map(PathBuf::from).or_else(on_path).expect("JDK 17 is needed; scripts/test installs it");
+    // In a home that rvm made, `java` would be no oracle.
+    home.join(".rvm-home/jdk").canonicalize().unwrap_or(home)
+}
+
+/// Whether this is Debian or a system derived from it, where `scripts/test` installs Maven, Ant and JPype.
+pub fn has_debian_packages() -> bool {
+    let is_debian = Path::new("/etc/debian_version").exists();
+    if !is_debian {
+        eprintln!("skipped: this test needs Debian's packages");
+    }
+    is_debian
 }
 
 /// A command that the developer's own Java settings and locale cannot reach.

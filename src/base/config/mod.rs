@@ -1,6 +1,7 @@
 //! What a VM is asked to be and to run, as plain data. The launcher fills it in from the command line.
 
 pub mod flags;
+pub mod home;
 pub mod logs;
 mod task;
 
@@ -20,7 +21,7 @@ pub const DEFAULT_JIT_THRESHOLD: u32 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// The root of a JDK 17, with links resolved.
+    /// The root of a JDK 17, or of a [home] that stands for one, with links resolved.
     pub java_home: PathBuf,
     /// System properties in order; a later one wins. The class path and module options are among them,
     /// under the names that the JDK reads (`java.class.path`, `jdk.module.addopens.0` and so on).

@@ -55,6 +55,9 @@ pub fn abort() -> ! {
         say("#\n");
         run_commands("OnError", &failures.on_error);
     }
+    if let Some(hook) = super::HostHooks::get().abort {
+        hook();
+    }
     if !failures.core_dump {
         // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no destructors in a process that is unsound.
         unsafe { libc::_exit(1) };

@@ -30,7 +30,7 @@ pub use exceptions::{
     Thrown, Throws, check_native_stack, exception_is, find_handler, new_throwable_directly, run_out_of_memory,
     throw_caused, throw_like, throw_new, throw_object, throw_out_of_memory, throw_stack_overflow, throw_wrapping,
 };
-pub use exit::exit;
+pub use exit::{HostHooks, exit};
 pub use operations::{
     check_cast, checked_element, new_multi_array_from, non_null, store_element, throw_class_cast,
     throw_division_by_zero, throw_null_pointer, throw_out_of_bounds,

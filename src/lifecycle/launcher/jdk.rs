@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{Error, Result, Stream};
+use super::{Error, Result, Stream, home};
 use crate::base::config::Release;
+use crate::base::config::home::real_jdk;
 use crate::lifecycle::launcher::error;
 
 const FEATURE_VERSION: &str = "17";
@@ -30,6 +31,7 @@ impl Jdk {
         };
         let (jdk, source) = match named {
             Some((home, source)) => {
+                let source = if home::check(home)? { "the home" } else { source };
                 let jdk = home.canonicalize().ok().and_then(Jdk::at);
                 let problem = || format!("{source} names {}, which is not a JDK", home.display());
                 (jdk.ok_or_else(|| with_advice(problem()))?, source)
@@ -47,7 +49,7 @@ impl Jdk {
     }
 
     fn at(home: PathBuf) -> Option<Jdk> {
-        let release = read_release_file(&home).or_else(|| read_hotspot_version(&home))?;
+        let release = read_release_file(&home).or_else(|| read_hotspot_version(&real_jdk(&home)))?;
         Some(Jdk { home, release })
     }
 

@@ -7,6 +7,7 @@ mod class_path;
 mod compare;
 mod entry;
 mod flag_listings;
+mod home;
 mod jdk;
 mod logging;
 mod machine;
@@ -29,7 +30,7 @@ use crate::addons::inspect::files::{self, Kind};
 use crate::addons::inspect::xlog;
 use crate::base::config::{Config, Goal, Stream, Task};
 use jdk::Jdk;
-use options::{Options, Request};
+use options::{Dialect, Options, Request};
 
 /// Why a command line cannot be obeyed, in words for the person who typed it.
 #[derive(Debug, thiserror::Error)]
@@ -89,7 +90,7 @@ pub fn main(run: fn(Config, Task) -> !) -> ExitCode {
 
 /// Works out what `arguments`, with the options in the environment, ask for.
 pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
-    let mut options = Options::parse(arguments)?;
+    let mut options = home::parse_command_line(arguments)?;
     let find_jdk = |options: &Options| Jdk::find(options.java_home.as_deref());
     let print = |text, stream| Ok(Action::Print(Text { text, stream }));
     let cache_error = |error: io::Error| error!("cannot use the start-up cache: {error}");
@@ -102,6 +103,12 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
         Some(Request::FullVersion(stream)) => return print(find_jdk(&options)?.full_version_text(stream), stream),
         Some(Request::Version(stream)) => options.show_version = Some(stream),
         None => {}
+    }
+    if let Some(folder) = &options.create_home {
+        if options.target.is_some() || options.request.is_some() {
+            return Err(error!("--create-home takes one folder, and nothing to run or print"));
+        }
+        return print(home::create(folder, options.java_home.as_deref())?, Stream::Stdout);
     }
     let goal = choose_goal(&mut options)?;
     let has_reports = options.has_reports();
@@ -146,12 +153,30 @@ fn choose_goal(options: &mut Options) -> Result<Goal> {
 
 /// Reads options that name no program, for a VM inside another one.
 pub fn configure(arguments: impl IntoIterator<Item = OsString>) -> Result<Config> {
-    let mut options = Options::parse(arguments)?;
+    configure_guest(Options::parse(Dialect::Java, arguments)?, ".")
+}
+
+/// Reads the options of `JNI_CreateJavaVM`. `home` is the one whose `libjvm.so` the host has loaded.
+pub fn configure_for_c(home: Option<&Path>, mut words: Vec<OsString>, ignores_unrecognized: bool) -> Result<Config> {
+    let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    if !ignores_unrecognized && let Some(word) = words.iter().find(|word| !is_option(word)) {
+        return Err(error!("unrecognized option {}", word.display()));
+    }
+    words.retain(is_option);
+    let mut options = Options::parse(Dialect::Host { ignores_unrecognized }, words)?;
+    if let Some(home) = home {
+        options.java_home = Some(home.into());
+    }
+    configure_guest(options, "")
+}
+
+fn configure_guest(mut options: Options, default_class_path: &str) -> Result<Config> {
     let names_program = options.target.is_some() || options.mode.is_some() || options.dry_run;
-    if names_program || options.request.is_some() || options.module_query.is_some() || options.compare.is_some() {
+    let has_request = options.request.is_some() || options.create_home.is_some();
+    if names_program || has_request || options.module_query.is_some() || options.compare.is_some() {
         return Err(error!("an embedded VM takes only options, and nothing to run or print"));
     }
-    let class_path = entry::class_path(&mut options).unwrap_or_else(|| ".".into());
+    let class_path = entry::class_path(&mut options).unwrap_or_else(|| default_class_path.into());
     options.set_property("java.class.path", &class_path);
     let jdk = Jdk::find(options.java_home.as_deref())?;
     let logging = options.logging.clone();

@@ -43,6 +43,10 @@ impl Words {
         }
     }
 
+    pub fn next_verbatim(&mut self) -> Option<OsString> {
+        self.from_file.pop_front().or_else(|| self.given.pop_front())
+    }
+
     pub fn into_rest(self) -> Vec<OsString> {
         self.from_file.into_iter().chain(self.given).collect()
     }

@@ -2,7 +2,7 @@
 
 use rvm_abi::layout::map;
 
-use super::limits;
+use super::{address_space, limits};
 use crate::addons::cache::{self, Contents};
 use crate::addons::inspect;
 use crate::base::config::{Program, config};
@@ -12,7 +12,6 @@ use crate::execution::runtime::boot::{boot_core, boot_modules};
 use crate::execution::runtime::{Throws, native_table};
 use crate::execution::{hooks, loading, tiering};
 use crate::gc;
-use crate::objects::heap::cards;
 use crate::objects::jdk;
 use crate::objects::metadata::{PINNED, Registry};
 use crate::objects::thread::Thread;
@@ -24,6 +23,8 @@ const SMALL_METADATA: usize = 4 << 20;
 
 /// Sets up all that needs no Java thread.
 pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Contents>, String> {
+    // First, so that a host that has taken the addresses is left as it was.
+    let room = address_space::reserve()?;
     signals::install();
     if config().raise_open_file_limit {
         limits::raise_open_files();
@@ -33,11 +34,6 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     gc::listen(&cache::StartUpCache);
     gc::listen(&inspect::Inspector);
     inspect::vm_starts();
-    let regions = [map::HELPERS..map::METADATA.end, cards::TABLE, map::HEAP.start..cards::FIRST_OBJECTS.end];
-    for region in regions {
-        pages::reserve(region)
-            .map_err(|error| format!("cannot reserve 32 GB of address space (is `ulimit -v` set?): {error}"))?;
-    }
     let image = config().java_home.join("lib/modules");
     loading::image::open(&image).map_err(|error| format!("cannot read {}: {error}", image.display()))?;
     library::load_libjava(&config().java_home)?;
@@ -45,13 +41,15 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     native_table::install(native_table::Jni { call: jni::call, bind: jni::bind });
     tiering::initialize().map_err(|error| format!("cannot map memory for compiled code: {error}"))?;
     inspect::code_space_opens();
-    let restored = program.and_then(|program| cache::restore(config(), program));
+    let restored = program.filter(|_| room.is_none()).and_then(|program| cache::restore(config(), program));
     if restored.is_none() {
-        // SAFETY: the region is reserved, and the cache has left it untouched.
-        unsafe { Registry::create() };
-        pages::prefer_huge(map::METADATA.start + SMALL_METADATA..PINNED.start);
+        let [classes, pinned] = room.unwrap_or([map::METADATA.start..PINNED.start, PINNED]);
+        pages::prefer_huge(classes.start + SMALL_METADATA..classes.end);
+        // SAFETY: these parts of the region are reserved, as is its start, and the cache has left them untouched.
+        unsafe { Registry::create(classes, pinned) };
     }
     gc::initialize();
+    jni::invocation::set_state(jni::invocation::State::Running);
     Ok(restored)
 }
 

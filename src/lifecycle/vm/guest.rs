@@ -1,10 +1,11 @@
-//! Starting the VM inside a Rust program that embeds the library. The start-up cache is not used, as its builder
-//! would be that process's own executable.
+//! Starting the VM inside another program, in Rust or in C. The start-up cache is not used, as its builder would be
+//! that process's own executable.
 
-use super::boot;
+use super::{boot, launch};
 use crate::addons::inspect;
 use crate::base::config::Config;
 use crate::execution::runtime::Throws;
+use crate::objects::thread::stacks::on_vm_stack;
 use crate::objects::thread::{self, Thread};
 use crate::services::natives::signals;
 
@@ -26,4 +27,27 @@ pub fn start_as_guest(
     dispatcher
         .and_then(|_| thread::spawn(crate::base::config::config().stack_size, None, false, run))
         .map_err(|error| format!("cannot start a thread: {error}"))
+}
+
+/// Boots with the calling thread as Java's main thread, and leaves it attached and safe.
+pub fn start_on_this_thread(config: Config) -> Result<&'static Thread, String> {
+    crate::base::config::install(config)?;
+    boot::prepare_process(None)?;
+    let thread = thread::attach(false).map_err(|error| format!("cannot map the main thread's stacks: {error}"))?;
+    let booted = on_vm_stack(|| match boot::boot(thread, None) {
+        Ok(()) => {
+            inspect::program_starts();
+            Ok(())
+        }
+        Err(_) => {
+            launch::report_boot_failure(thread);
+            Err("the JDK did not boot")
+        }
+    });
+    thread.become_safe();
+    booted?;
+    std::thread::Builder::new()
+        .spawn(|| signals::dispatch())
+        .map_err(|error| format!("cannot start a thread: {error}"))?;
+    Ok(thread)
 }

@@ -1,11 +1,12 @@
 //! The life of the VM: starting it, running a program, and exiting. There is one VM in a process.
 
+mod address_space;
 mod boot;
 mod guest;
 mod launch;
 mod limits;
 
-pub use guest::start_as_guest;
+pub use guest::{start_as_guest, start_on_this_thread};
 pub use launch::run;
 
 use crate::addons::cache::{self, Contents};

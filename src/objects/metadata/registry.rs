@@ -35,15 +35,17 @@ pub fn registry() -> &'static Registry {
 }
 
 impl Registry {
+    /// `classes` lies in the metadata region below [`PINNED`], and `pinned` within that.
+    ///
     /// # Safety
-    /// The metadata region must be reserved and untouched.
-    pub unsafe fn create() {
-        let chunks = METADATA.start + size_of::<Self>().next_multiple_of(512)..PINNED.start;
+    /// Both, and the start of the region, must be reserved and untouched.
+    pub unsafe fn create(classes: Range<usize>, pinned: Range<usize>) {
+        let chunks = classes.start.max(METADATA.start + size_of::<Self>().next_multiple_of(512))..classes.end;
         // SAFETY: the registry and the two pools divide the region between them.
         unsafe {
             (METADATA.start as *mut Self).write(Self {
                 metadata: ChunkPool::new(chunks),
-                pinned: ChunkPool::new(PINNED),
+                pinned: ChunkPool::new(pinned),
                 storages: Mutex::default(),
                 boot_loader: AtomicPtr::empty(),
                 java_base: AtomicPtr::empty(),

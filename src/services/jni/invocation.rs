@@ -1,16 +1,24 @@
-//! The `JavaVM`: how threads that C code started find the VM and join it.
+//! The `JavaVM`: how threads that C code started find the VM, join it and end it.
 
-use jni_sys::{JNI_EDETACHED, JNI_EEXIST, JNI_ENOMEM, JNI_ERR, JNI_EVERSION, JNI_OK};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc;
+
+use jni_sys::{JNI_EDETACHED, JNI_ENOMEM, JNI_ERR, JNI_EVERSION, JNI_OK};
+use parking_lot::Mutex;
 use rvm_classfile::text;
 
 use super::env::{Env, Text};
 use super::references::Object;
 use super::table::{Table, functions};
+use crate::base::config::config;
+use crate::execution::hooks;
 use crate::execution::runtime::threads;
-use crate::objects::thread::Thread;
+use crate::objects::jdk;
+use crate::objects::thread::{self, Thread};
 
 /// A `JavaVM *`.
-type Vm = &'static &'static Table<8>;
+pub type Vm = &'static &'static Table<8>;
 
 static VM: &Table<8> = &functions!(jni_sys::JNIInvokeInterface__1_4;
     DestroyJavaVM: [destroy],
@@ -19,6 +27,34 @@ static VM: &Table<8> = &functions!(jni_sys::JNIInvokeInterface__1_4;
     GetEnv: [get_env],
     AttachCurrentThreadAsDaemon: [attach_current::<true>],
 );
+
+static STATE: AtomicU8 = AtomicU8::new(State::Absent as u8);
+
+/// A process has one VM at most, ever.
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Absent,
+    Running,
+    /// It has been destroyed, or has failed to start.
+    Ended,
+}
+
+pub fn state() -> State {
+    [State::Absent, State::Running, State::Ended][usize::from(STATE.load(SeqCst))]
+}
+
+pub fn set_state(state: State) {
+    STATE.store(state as u8, SeqCst);
+}
+
+pub fn vm() -> Vm {
+    &VM
+}
+
+/// The thread's `JNIEnv *`.
+pub fn env_of(thread: &Thread) -> usize {
+    Env::of(thread).address()
+}
 
 pub extern "C" fn version(_: Env) -> i32 {
     jni_sys::JNI_VERSION_10
@@ -39,37 +75,66 @@ pub extern "C" fn get_vm(_: Env, target: &mut Vm) -> i32 {
 
 #[unsafe(export_name = "JNI_GetCreatedJavaVMs")]
 extern "C" fn created_vms(target: Option<&mut Vm>, capacity: i32, count: Option<&mut i32>) -> i32 {
-    if capacity > 0
+    let exists = state() == State::Running;
+    if exists
+        && capacity > 0
         && let Some(target) = target
     {
         *target = &VM;
     }
     if let Some(count) = count {
-        *count = 1;
+        *count = exists.into();
     }
     JNI_OK
 }
 
-/// C code can run only inside a VM, and a process has one at most.
-#[unsafe(export_name = "JNI_CreateJavaVM")]
-extern "C" fn create_vm() -> i32 {
-    JNI_EEXIST
+/// JNI 1.1 had another structure.
+pub fn takes_arguments_of(version: i32) -> bool {
+    is_supported(version) && version != jni_sys::JNI_VERSION_1_1
 }
 
 /// The arguments start with the version that the caller wants, and have no defaults to fill in.
 #[unsafe(export_name = "JNI_GetDefaultJavaVMInitArgs")]
 extern "C" fn default_arguments(version: &i32) -> i32 {
-    if is_supported(*version) && *version != jni_sys::JNI_VERSION_1_1 { JNI_OK } else { JNI_ERR }
+    if takes_arguments_of(*version) { JNI_OK } else { JNI_ERR }
 }
 
-extern "C" fn destroy(_: Vm) -> i32 {
-    eprintln!("rvm: DestroyJavaVM is not supported: only the launcher ends the VM");
-    JNI_ERR
+/// Detaches the caller, waits for the other threads that are not daemons, runs the shutdown hooks, and stops the VM.
+extern "C" fn destroy(vm: Vm) -> i32 {
+    static DESTROYING: Mutex<()> = Mutex::new(());
+    if state() != State::Running || detach_current(vm) != JNI_OK {
+        return JNI_ERR;
+    }
+    let _only_destroyer = DESTROYING.lock();
+    if state() != State::Running {
+        return JNI_ERR;
+    }
+    let (report, stopped) = mpsc::channel();
+    // The thread that stops the world has to stay, and the caller has to return.
+    let shut_down = move |thread: &'static Thread| {
+        thread::wait_for_non_daemons(thread);
+        // As on `java`, a failure here is not reported.
+        if threads::create_object(thread, threads::main_thread_group(), "DestroyJavaVM").is_ok() {
+            _ = jdk::shutdown::SHUTDOWN.call(thread, &[]);
+        }
+        thread.stop_the_world(|_| {
+            hooks::views().vm_exits(0);
+            set_state(State::Ended);
+            _ = report.send(());
+            loop {
+                std::thread::park();
+            }
+        })
+    };
+    match thread::spawn(config().stack_size, None, true, shut_down) {
+        Ok(()) => stopped.recv().map_or(JNI_ERR, |()| JNI_OK),
+        Err(_) => JNI_ENOMEM,
+    }
 }
 
 /// JVMTI's versions are among those refused.
 extern "C" fn get_env(_: Vm, target: &mut usize, version: i32) -> i32 {
-    let (env, status) = match Thread::current() {
+    let (env, status) = match Thread::current().filter(|_| state() == State::Running) {
         None => (0, JNI_EDETACHED),
         Some(_) if !is_supported(version) => (0, JNI_EVERSION),
         Some(thread) => (Env::of(thread).address(), JNI_OK),
@@ -87,6 +152,9 @@ struct AttachArguments {
 }
 
 extern "C" fn attach_current<const DAEMON: bool>(_: Vm, target: &mut usize, given: Option<&AttachArguments>) -> i32 {
+    if state() != State::Running {
+        return JNI_ERR;
+    }
     let given = given.filter(|given| is_supported(given.version));
     let name = given.and_then(|given| given.name.get()).map(|name| text::display(name.to_bytes()));
     let group = || given.and_then(|given| given.group.get()).unwrap_or_else(threads::main_thread_group);
@@ -106,6 +174,9 @@ extern "C" fn attach_current<const DAEMON: bool>(_: Vm, target: &mut usize, give
 }
 
 extern "C" fn detach_current(_: Vm) -> i32 {
+    if state() != State::Running {
+        return JNI_ERR;
+    }
     let Some(thread) = Thread::current() else { return JNI_OK };
     if thread.frames().next().is_some() {
         return JNI_ERR;

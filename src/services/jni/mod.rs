@@ -11,7 +11,7 @@ mod env;
 mod exceptions;
 mod exports;
 mod fields;
-mod invocation;
+pub mod invocation;
 mod linking;
 mod methods;
 mod objects;

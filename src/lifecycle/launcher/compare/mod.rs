@@ -18,6 +18,7 @@ use std::process::{Command, ExitCode};
 use super::{Result, Stream, concat, create, unwritable};
 use crate::addons::inspect;
 use crate::addons::inspect::files::Kind;
+use crate::base::config::home::real_jdk;
 use crate::base::config::{Config, Entry, Program};
 use crate::lifecycle::launcher::error;
 use input::Input;
@@ -79,7 +80,7 @@ impl Comparison {
         };
         let mut tiers = vec![("interpreter", on_rvm(&["--no-jit".into()])), ("JIT", on_rvm(&[]))];
         if settings.with_java {
-            let mut java = Command::new(config.java_home.join("bin/java"));
+            let mut java = Command::new(real_jdk(&config.java_home).join("bin/java"));
             java.args(&options.shared).args(&program);
             tiers.push(("java", java));
         }

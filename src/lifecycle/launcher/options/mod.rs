@@ -14,6 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 pub use definition::{Completion, Definition, Form, Group};
+pub use parse::Dialect;
 
 use super::compare::{Forwarded, Settings};
 use super::machine::Machine;
@@ -53,6 +54,7 @@ pub struct Options {
     pub dry_run: bool,
     pub flag_listings: FlagListings,
     pub java_home: Option<PathBuf>,
+    pub create_home: Option<PathBuf>,
     pub logging: Logging,
     pub compare: Option<Settings>,
     pub forwarded: Forwarded,

@@ -10,12 +10,29 @@ use crate::lifecycle::launcher::error;
 use crate::lifecycle::launcher::words::{self, Words};
 use crate::lifecycle::launcher::{Error, Result, Stream, concat};
 
+/// Who has passed the options.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// The command line of `java`, which alone has `@files` and `JDK_JAVA_OPTIONS`.
+    Java,
+    /// Another of the JDK's launchers.
+    Tool,
+    /// A C program that creates the VM.
+    Host { ignores_unrecognized: bool },
+}
+
 impl Options {
     /// A later option wins, and the variables take the places that `java` gives them.
-    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Options> {
-        let mut options = Options::default();
+    pub fn parse(dialect: Dialect, arguments: impl IntoIterator<Item = OsString>) -> Result<Options> {
+        let mut options = Options {
+            literal_at_signs: dialect != Dialect::Java,
+            ignore_unrecognized: dialect == Dialect::Host { ignores_unrecognized: true },
+            ..Options::default()
+        };
         options.read_variable("JAVA_TOOL_OPTIONS", "")?;
-        options.read_variable("JDK_JAVA_OPTIONS", "NOTE: ")?;
+        if dialect == Dialect::Java {
+            options.read_variable("JDK_JAVA_OPTIONS", "NOTE: ")?;
+        }
         let mut words = Words::new(arguments);
         options.read(&mut words, true)?;
         options.arguments = words.into_rest();
@@ -40,9 +57,10 @@ impl Options {
         let target = self.target.take();
         let request = self.request.take();
         let compare = self.compare.take();
-        let mode = self.mode;
+        let (mode, create_home) = (self.mode, self.create_home.clone());
         self.read(&mut Words::new(words), false)?;
-        if self.target.is_some() || self.request.is_some() || self.compare.is_some() || self.mode != mode {
+        let has_new_aim = self.mode != mode || self.create_home != create_home;
+        if self.target.is_some() || self.request.is_some() || self.compare.is_some() || has_new_aim {
             return Err(error!("only the command line can say what to run or print"));
         }
         self.target = target;

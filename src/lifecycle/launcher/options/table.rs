@@ -77,6 +77,11 @@ const PROGRAM: &[Definition] = &[
         .completing(Paths)
         .of(Launcher)
         .parses(store!(java_home = |home| Some(non_empty(home)?.into()))),
+    option(&["--create-home"], "Make a folder for JAVA_HOME, in which java, javac and every other tool run on rvm.")
+        .taking(Value, "DIR")
+        .completing(Paths)
+        .of(Launcher)
+        .parses(store!(create_home = |folder| Some(non_empty(folder)?.into()))),
     option(&["-Xbootclasspath/a:"], "Folders and jars for the boot loader to search after the JDK.")
         .taking(Joined, "PATH")
         .sets(|options, path| {

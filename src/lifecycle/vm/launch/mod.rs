@@ -41,7 +41,7 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
 }
 
 /// `System.err` may not exist yet, so this does not use it.
-fn report_boot_failure(thread: &Thread) {
+pub fn report_boot_failure(thread: &Thread) {
     let Some(first) = thread.take_exception() else { return };
     eprintln!("Error occurred during initialization of VM");
     let cause_of = |exception: &Ref| exception.get(&jdk::throwable::CAUSE).filter(|cause| cause != exception);

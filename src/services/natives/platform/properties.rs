@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use rvm_macros::native;
 
-use crate::base::config::config;
+use crate::base::config::{config, home};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Handle, Ref};
 use crate::objects::jdk;
@@ -51,7 +51,8 @@ fn library_path() -> std::ffi::OsString {
 #[native("jdk/internal/util/SystemProps$Raw.vmProperties()[Ljava/lang/String;")]
 fn vm_properties(thread: &Thread) -> Throws<Ref> {
     let config = config();
-    let boot_libraries = config.java_home.join("lib");
+    // A home has no link to a library that the JDK has gained since.
+    let boot_libraries = home::real_jdk(&config.java_home).join("lib");
     let libraries = library_path();
     let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
     // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
