@@ -31,14 +31,16 @@ impl Desk {
 #[test]
 fn a_c_program_creates_and_destroys_the_vm_as_it_does_hotspot() {
     let desk = Desk::with_host();
-    for line in ["plain -Dmine=1 -Xmx64m", "detached", "lenient -Xbad _bad", "crowded", "exit", "retry"] {
+    for line in ["plain -Dmine=1 -Xmx64m", "detached", "lenient -Xbad _bad", "crowded", "exit"] {
         let (actual, expected) = (desk.host(&desk.home(), line), desk.host(&support::java_home(), line));
         assert_has(&actual.stdout, "create: 0\n");
         assert_eq!((actual.status, actual.stdout), (expected.status, expected.stdout), "{line}");
-        if line != "retry" {
-            assert_eq!(actual.stderr, expected.stderr, "{line}");
-        }
+        assert_eq!(actual.stderr, expected.stderr, "{line}");
     }
+    // HotSpot gives the same refusals, but then loses the class path.
+    let refusals = "old version: -3\nbad option: -1\nno option: -1\n";
+    assert!(desk.host(&support::java_home(), "retry").stdout.starts_with(refusals));
+    assert_eq!(desk.host(&desk.home(), "retry").stdout, refusals.to_owned() + &desk.host(&desk.home(), "plain").stdout);
     assert_has(&desk.host(Path::new("home"), "identify").stdout, &desk.identity());
     let crash = desk.host(&desk.home(), "exhaust -Xmx16m -XX:+CrashOnOutOfMemoryError");
     assert_has(&crash.stdout, "abort hook\n");

@@ -22,7 +22,7 @@ thread.start()
 thread.join()
 
 System.gc()
-print(sum(memoryview(jpype.JArray(jpype.JInt)(range(100))).tolist()))
+print(sum(bytes(memoryview(jpype.JArray(jpype.JInt)(range(100))))))
 try:
     Integer.parseInt("x")
 except NumberFormatException as error:
