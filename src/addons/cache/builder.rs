@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
@@ -56,8 +57,17 @@ pub fn receive_order() -> Result<(Config, impl FnOnce(&Thread) + Send), String> 
     BUILDING.store(true, Relaxed);
     let store = Store { folder: order.folder.clone().into() };
     let Some(claim) = store.claim(&order.key) else { std::process::exit(0) };
-    if let Ok(first) = postcard::from_bytes(order.first) {
-        _ = start_builder(&first).and_then(|mut builder| builder.wait());
+    let ordered = SystemTime::now();
+    if !order.has_turn {
+        let Some(turn) = store.await_turn() else { std::process::exit(0) };
+        // The turn lasts as long as the process.
+        std::mem::forget(turn);
+    }
+    // A builder that was ahead in the queue may have had the same first order.
+    if let Ok(first) = postcard::from_bytes::<Order<'_>>(order.first)
+        && !store.was_written_since(&first.key, ordered)
+    {
+        _ = delegate(first);
     }
     let config = Config {
         properties: boot_state::STAND_IN_PROPERTIES
@@ -79,13 +89,18 @@ pub fn receive_order() -> Result<(Config, impl FnOnce(&Thread) + Send), String> 
             // On this JDK, one of the classes may not be as pure as it is listed.
             None if order.initializes != Initializes::None => {
                 drop(claim);
-                start_builder(&Order { initializes: Initializes::None, first: &[], ..order }).map(drop)
+                delegate(Order { initializes: Initializes::None, first: &[], ..order })
             }
             None => image::write(&store, &order.key, None),
         };
         runtime::exit(thread, written.is_err().into())
     };
     Ok((config, main))
+}
+
+/// Has another builder fulfil an order within this one's turn.
+fn delegate(order: Order<'_>) -> io::Result<()> {
+    start_builder(&Order { has_turn: true, ..order })?.wait().map(drop)
 }
 
 impl Order<'_> {

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -55,18 +55,34 @@ impl Keys {
         let boot = digest(&(files, rvm_jit::has_cpu_extensions(), page_size(), config.java_home.as_os_str(), options));
 
         let class_path = class_path(config);
-        let may_be_relative =
-            Stage::of(config) == Stage::BeforeModules || class_path.iter().any(|entry| entry.is_relative());
+        // What a source file's run loads is mostly the compiler, wherever it is run.
+        let is_source_alone = matches!(program.entry, Entry::Source) && class_path == [Path::new(".")];
+        let may_be_relative = Stage::of(config) == Stage::BeforeModules
+            || !is_source_alone && class_path.iter().any(|entry| entry.is_relative());
         let folder = may_be_relative.then(std::env::current_dir).transpose();
         let folder = folder.map_err(|_| "the working directory is gone")?.map(PathBuf::into_os_string);
         let entry = match &program.entry {
-            Entry::Class(name) | Entry::Jar(name) | Entry::Module(name) => Some(name),
-            Entry::Source => None,
+            Entry::Class(name) | Entry::Module(name) => Some(name),
+            // A jar is the class path.
+            Entry::Jar(_) | Entry::Source => None,
         };
-        let class_path: Vec<&OsStr> = class_path.iter().map(|entry| entry.as_os_str()).collect();
+        let class_path: Vec<OsString> = class_path.iter().map(|entry| without_serial_number(entry)).collect();
         let program = digest(&(&boot, class_path, module_properties(config), folder, entry));
         Ok(Self { stage: Stage::of(config), boot, program })
     }
+}
+
+/// A temporary jar, such as the one that Surefire starts each fork with, has a random number or the time in its name.
+/// The digits are left out, so that such runs share an image. That is safe, as an image only predicts classes.
+fn without_serial_number(entry: &Path) -> OsString {
+    const SHORTEST_SERIAL: usize = 9;
+    let name = entry.file_name().unwrap_or_default().as_bytes();
+    let has_serial = name.split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= SHORTEST_SERIAL);
+    if !has_serial || !name.ends_with(b".jar") {
+        return entry.into();
+    }
+    let rest: Vec<u8> = name.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect();
+    entry.with_file_name(OsStr::from_bytes(&rest)).into()
 }
 
 fn digest(value: &impl Serialize) -> String {

@@ -13,6 +13,7 @@ mod adoption;
 mod builder;
 mod built_in;
 mod class_path;
+mod coordination;
 mod hooks;
 mod image;
 mod jars;
@@ -51,6 +52,8 @@ use store::Store;
 
 /// A run that lasts this long has time to compile for itself.
 const LONG_RUN: Duration = Duration::from_millis(400);
+/// A run that prepares fewer methods than this beyond the boot image gains only a millisecond or two from its own.
+const FEW_METHODS: u64 = 500;
 
 static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 
@@ -94,10 +97,22 @@ impl Session {
 
     fn order_image(&self, world: &World) -> io::Result<()> {
         self.store.create()?;
+        // A small program's image pays for itself only over many runs, and many such programs run just once.
+        if self.is_small_and_new() && !self.store.note_run(&self.keys.program) {
+            return Ok(());
+        }
+        if !self.store.has_room_for_builder(&self.keys.program) {
+            return Ok(());
+        }
         let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
         let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
         let order = Order::for_program(self, config(), profile::capture(world, self.keys.stage, spare), first);
         order::start_builder(&order).map(drop)
+    }
+
+    fn is_small_and_new(&self) -> bool {
+        let has_only_boot_image = self.restored.is_some() && matches!(self.refusal, Some(Refusal::Missing));
+        has_only_boot_image && counters::METHODS_PREPARED.get() < FEW_METHODS
     }
 
     /// A run has gone somewhere new if it prepared many methods that its image lacks, or read many classes from jars

@@ -27,6 +27,8 @@ pub struct Order<'a> {
     /// An order to have fulfilled before this one, or nothing.
     #[serde(with = "serde_bytes")]
     pub first: &'a [u8],
+    /// Whether the order comes from a builder, which lends its turn while it waits for the outcome.
+    pub has_turn: bool,
     pub java_home: OsString,
     pub module_properties: Vec<(OsString, OsString)>,
     pub verify: bool,
@@ -55,6 +57,7 @@ impl<'a> Order<'a> {
             stage: keys.stage,
             initializes: Initializes::All,
             first: &[],
+            has_turn: false,
             java_home: config.java_home.clone().into(),
             module_properties: key::booted_module_properties(config),
             verify: config.verify,

@@ -4,7 +4,6 @@ use std::env;
 use std::fmt::Write as _;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, IoSlice, Write};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -59,8 +58,8 @@ impl Store {
         self.lock_file().map(drop)
     }
 
-    fn lock_file(&self) -> io::Result<File> {
-        private_file().write(true).create(true).open(self.folder.join(LOCK_FILE))
+    pub(super) fn lock_file(&self) -> io::Result<File> {
+        private_file().read(true).write(true).create(true).open(self.folder.join(LOCK_FILE))
     }
 
     fn path(&self, key: &str, extension: &str) -> PathBuf {
@@ -80,19 +79,8 @@ impl Store {
         Ok((file, metadata.len()))
     }
 
-    /// The right to write one image, until the file is dropped or the process dies. `None` if another has it.
-    pub(super) fn claim(&self, key: &str) -> Option<File> {
-        let file = self.lock_file().ok()?;
-        let (l_type, l_whence) = (libc::F_WRLCK as i16, libc::SEEK_SET as i16);
-        let byte = libc::flock {
-            l_type,
-            l_whence,
-            l_start: crate::base::memory::hash(key.as_bytes()).into(),
-            l_len: 1,
-            l_pid: 0,
-        };
-        // SAFETY: the descriptor is open, and the argument is what this command takes.
-        (unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const byte) } == 0).then_some(file)
+    pub(super) fn was_written_since(&self, key: &str, time: SystemTime) -> bool {
+        fs::metadata(self.path(key, IMAGE)).and_then(|file| file.modified()).is_ok_and(|modified| modified > time)
     }
 
     /// Replaces an image, whose claim the caller holds, in one step. Readers check it, so it need not be synced.

@@ -248,6 +248,7 @@ impl<'a> History<'a> {
     /// Returns how many of the runs used the program's image.
     fn play(&mut self, desk: &Desk) -> usize {
         let (mut log, mut cached_runs) = (String::new(), 0);
+        let mut known_programs = Vec::new();
         for run in 0..RUNS {
             for _ in 0..if run == 0 { 0 } else { self.random.below(3) } {
                 let change = self.random_change();
@@ -256,8 +257,14 @@ impl<'a> History<'a> {
             }
             let option = if self.random.one_in(4) { self.random.pick(OPTIONS) } else { "" };
             let (entries, actions) = (self.entries.join(":"), self.random_actions(run == 0).join(" "));
-            let line =
-                format!("{option} --add-opens java.base/java.lang=ALL-UNNAMED -cp {entries}:driver History {actions}");
+            let program = format!("{option} --add-opens java.base/java.lang=ALL-UNNAMED -cp {entries}:driver History");
+            let line = format!("{program} {actions}");
+            // A small program gets an image only when it runs again.
+            if !known_programs.contains(&program) {
+                desk.cached(&program).current_dir(&self.folders[1]).run();
+                desk.await_builders();
+                known_programs.push(program);
+            }
             log += &format!("java {line}\n");
             let expected = desk
                 .command(support::java(), &format!("-Xint -XX:+UseSerialGC {line}"))

@@ -1,6 +1,7 @@
 //! The start-up cache: a cached run must be indistinguishable from an uncached one, whatever has happened meanwhile.
 
 mod classes;
+mod economy;
 mod exactness;
 mod faults;
 mod histories;
