@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::collections::Collection;
 use super::recording::{self, Activity};
 use super::{
-    ClassRef, MethodRef, PAST_BOOT, StorageRef, disassembly, dump, patterns, perf_map, report, sampler, state_name,
-    stats, trace, views, xlog,
+    ClassRef, MethodRef, PAST_BOOT, StorageRef, disassembly, dump, is_past_boot, patterns, perf_map, report, sampler,
+    state_name, stats, trace, views, xlog,
 };
 use crate::base::config::config;
 use crate::base::counters;
@@ -62,13 +63,15 @@ impl Views for Inspector {
     }
 
     fn method_compiled(&self, compilation: Compilation) {
+        // The log has just shown this event, and the other views may take a while.
+        let at = views().report.is_some().then(recording::uptime);
         if views().perf_map {
             perf_map::add(&compilation);
         }
         disassembly::print_if_asked(&compilation);
         sampler::finished(Activity::Compiling);
-        if views().report.is_some() {
-            recording::with(|recording| recording.add_compilation(compilation));
+        if let Some(at) = at {
+            recording::with(|recording| recording.add_compilation(at, compilation));
         }
     }
 
@@ -107,10 +110,15 @@ impl gc::Listener for Inspector {
 
     fn collected(&self, summary: &gc::Summary) {
         let &gc::Summary { kind, reason, pause, before, after, capacity } = summary;
-        let is_full = matches!(kind, gc::Kind::Full);
-        let sizes = [before, after, capacity];
+        let full = matches!(kind, gc::Kind::Full);
+        if is_past_boot() {
+            recording::with(|recording| {
+                let number = counters::YOUNG_PAUSES.count.get() + counters::FULL_PAUSES.count.get() - 1;
+                let (at, nanos) = (recording::uptime(), pause.as_nanos() as u64);
+                recording.collections.add(Collection { number, at, nanos, full, reason, before, after, capacity });
+            });
+        }
         sampler::finished(Activity::Collecting);
-        xlog::collected(is_full, reason, pause, sizes);
-        recording::with(|recording| recording.add_collection(is_full, reason, pause, sizes));
+        xlog::collected(full, reason, pause, [before, after, capacity]);
     }
 }

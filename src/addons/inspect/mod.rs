@@ -2,9 +2,11 @@
 //!
 //! A view never runs Java code, allocates an object or resolves a reference, so it cannot change what the program does.
 
+mod collections;
 mod disassembly;
 mod dump;
 pub mod files;
+mod history;
 mod hooks;
 mod patterns;
 mod perf_map;
@@ -26,6 +28,7 @@ use crate::base::config::{Views, config};
 use crate::base::counters;
 use crate::execution::runtime::inline_cache::State;
 use crate::objects::metadata::{ClassRef, MethodRef, StorageRef};
+use crate::objects::thread::Thread;
 
 /// The log opens a little before the other views, so that it shows the main class being loaded.
 static PAST_BOOT: AtomicBool = AtomicBool::new(false);
@@ -46,6 +49,9 @@ fn is_watching() -> bool {
 pub fn vm_starts() {
     LazyLock::force(&counters::STARTED);
     xlog::vm_starts();
+    if views().report.is_some() {
+        recording::open();
+    }
     if views().include_boot {
         program_starts();
     }
@@ -63,6 +69,11 @@ pub fn program_starts() {
     if !WATCHING.swap(true, Relaxed) && (views().report.is_some() || views().profile.is_some()) {
         sampler::start(recording::start());
     }
+}
+
+/// The program's `main` is over, and any exception that it threw is still pending.
+pub fn main_ends(thread: &Thread) {
+    recording::with(|recording| recording.uncaught = thread.exception().map(trace::describe_exception));
 }
 
 fn state_name(state: State) -> &'static str {

@@ -1,21 +1,26 @@
 //! What `--report` and `--profile` remember of a run.
 //!
 //! Methods are kept by name, so that they can be unloaded. However long the run, the call tree, the timeline and the
-//! lists of events stay within fixed limits. Times are microseconds since the recording began.
+//! lists of collections and steps stay within fixed limits. Times are in microseconds. The timeline begins with the
+//! program, and events are stamped with [`uptime`].
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::collections::Collections;
+use super::history::{Change, Event};
+use super::is_past_boot;
+use crate::base::counters;
 use crate::execution::hooks::Compilation;
 use crate::objects::metadata::{ClassRef, MethodRef, StorageRef};
 use crate::objects::thread::Frame;
 
 const MOST_NODES: usize = 200_000;
-const MOST_EVENTS: usize = 20_000;
+const MOST_STEPS: usize = 20_000;
+const MOST_THREADS: usize = 1000;
 const MOST_SLICES: usize = 1024;
 /// Frames further from the root are charged to the last that is kept.
 const DEEPEST: usize = 256;
@@ -53,8 +58,12 @@ pub type Times = [u64; Activity::NAMES.len()];
 /// An index into [`Recording::methods`], which begins with an entry for each [`Activity`].
 pub type MethodId = u32;
 
+/// The class of each receiver at a call site, and that of the method which it selects.
+pub type Receivers = Vec<(String, String)>;
+
 pub struct Method {
     pub name: String,
+    pub is_native: bool,
     /// While it was on top of the stack.
     pub own: Times,
     /// While it was anywhere on the stack.
@@ -63,7 +72,8 @@ pub struct Method {
     seen: u64,
 }
 
-/// A frame of the call tree. The root is the first, and every parent precedes its children.
+/// A frame of the call tree. The root is the first, its children stand for threads, and every parent precedes its
+/// children.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Node {
     pub parent: u32,
@@ -71,33 +81,50 @@ pub struct Node {
     pub activity: Activity,
 }
 
+const ROOT: Node = Node { parent: 0, method: 0, activity: Activity::Native };
+
 pub struct Recording {
-    pub started: Instant,
+    /// The uptime at which the program started.
+    pub boot: Option<u64>,
     pub methods: Vec<Method>,
     ids: HashMap<MethodRef, MethodId>,
     samples: u64,
     /// Each with the time spent on top of the stack.
     pub nodes: Vec<(Node, u64)>,
     node_ids: HashMap<Node, u32>,
+    /// The node for each name of a thread.
+    pub threads: HashMap<String, u32>,
     /// Slices of the run, each `slice_width` long.
     pub timeline: Vec<Times>,
     pub slice_width: u64,
-    pub compilations: Vec<Value>,
-    pub collections: Vec<Value>,
+    pub history: Vec<Event>,
+    pub collections: Collections,
+    /// The exception that ended the main thread.
+    pub uncaught: Option<String>,
+    /// The first of the trace's `step_count` steps.
     pub steps: Vec<Value>,
-    /// Whether any list of events has reached its limit.
-    pub cut_short: bool,
+    pub step_count: u64,
     /// The instructions of each method in `steps`.
     pub bytecode: HashMap<MethodId, Value>,
-    /// The newest code of each method.
-    pub code: HashMap<MethodRef, Compilation>,
+    /// The newest code of each method, with the index of its event in `history`.
+    pub code: HashMap<MethodRef, (usize, Compilation)>,
     /// The receivers and targets that made a call site megamorphic, which its cache has since dropped.
-    pub overflows: HashMap<(MethodRef, u16), Value>,
+    pub overflows: HashMap<(MethodRef, u16), Receivers>,
 }
 
-/// Returns when the recording began.
-pub fn start() -> Instant {
-    RECORDING.get_or_init(|| Mutex::new(Recording::new())).lock().started
+/// Microseconds since the VM started, which is the log's clock.
+pub fn uptime() -> u64 {
+    counters::STARTED.elapsed().as_micros() as u64
+}
+
+/// Begins to keep events. A method that is compiled during the boot may be hot in the program.
+pub fn open() {
+    RECORDING.get_or_init(|| Mutex::new(Recording::new()));
+}
+
+/// Begins the timeline, and returns the uptime at which it began.
+pub fn start() -> u64 {
+    *RECORDING.get_or_init(|| Mutex::new(Recording::new())).lock().boot.get_or_insert_with(uptime)
 }
 
 #[inline]
@@ -113,45 +140,47 @@ pub fn with(action: impl FnOnce(&mut Recording)) {
     }
 }
 
-/// Receivers and their targets, as the report shows them.
-pub fn describe_receivers(receivers: impl Iterator<Item = (ClassRef, MethodRef)>) -> Value {
-    receivers.map(|(class, target)| json!([class.to_string(), target.class.to_string()])).collect()
+pub fn describe_receivers(receivers: impl Iterator<Item = (ClassRef, MethodRef)>) -> Receivers {
+    receivers.map(|(class, target)| (class.to_string(), target.class.to_string())).collect()
 }
 
 impl Method {
-    fn new(name: String) -> Self {
-        Self { name, own: Times::default(), total: 0, seen: 0 }
+    fn new(name: String, is_native: bool) -> Self {
+        Self { name, is_native, own: Times::default(), total: 0, seen: 0 }
     }
 }
 
 impl Recording {
     fn new() -> Self {
         Self {
-            started: Instant::now(),
-            methods: Activity::NAMES.iter().map(|name| Method::new(format!("[{name}]"))).collect(),
+            boot: None,
+            methods: Activity::NAMES.iter().map(|name| Method::new(format!("[{name}]"), true)).collect(),
             ids: HashMap::new(),
             samples: 0,
-            nodes: vec![(Node { parent: 0, method: 0, activity: Activity::Native }, 0)],
+            nodes: vec![(ROOT, 0)],
             node_ids: HashMap::new(),
+            threads: HashMap::new(),
             timeline: Vec::new(),
             slice_width: 1000,
-            compilations: Vec::new(),
-            collections: Vec::new(),
+            history: Vec::new(),
+            collections: Collections::new(),
+            uncaught: None,
             steps: Vec::new(),
-            cut_short: false,
+            step_count: 0,
             bytecode: HashMap::new(),
             code: HashMap::new(),
             overflows: HashMap::new(),
         }
     }
 
+    /// The time since the program started.
     pub fn now(&self) -> u64 {
-        self.started.elapsed().as_micros() as u64
+        self.boot.map_or(0, |boot| uptime() - boot)
     }
 
     pub fn id(&mut self, method: MethodRef) -> MethodId {
         *self.ids.entry(method).or_insert_with(|| {
-            self.methods.push(Method::new(method.to_string()));
+            self.methods.push(Method::new(method.to_string(), method.runs_natively()));
             self.methods.len() as MethodId - 1
         })
     }
@@ -159,6 +188,11 @@ impl Recording {
     /// What has been sampled of a method, if the recording has met it.
     pub fn find(&self, method: MethodRef) -> Option<&Method> {
         self.ids.get(&method).map(|&id| &self.methods[id as usize])
+    }
+
+    /// The methods that the recording has met, less those that have been unloaded.
+    pub fn loaded_methods(&self) -> impl Iterator<Item = (MethodRef, MethodId)> {
+        self.ids.iter().map(|(&method, &id)| (method, id))
     }
 
     pub fn forget(&mut self, is_dead: impl Fn(StorageRef) -> bool) {
@@ -169,7 +203,14 @@ impl Recording {
     }
 
     /// `frames` come newest first.
-    pub fn add_sample(&mut self, frames: impl Iterator<Item = Frame>, work: Option<Activity>, end: u64, micros: u32) {
+    pub fn add_sample(
+        &mut self,
+        thread: String,
+        frames: impl Iterator<Item = Frame>,
+        work: Option<Activity>,
+        end: u64,
+        micros: u32,
+    ) {
         let mut frames = Vec::from_iter(frames.map(|frame| (frame.method, Activity::of(frame))));
         // Direct recursion would only make the graph tall.
         frames.dedup();
@@ -188,13 +229,23 @@ impl Recording {
                 method.total += micros;
             }
         }
-        let mut parent = 0;
+        let mut parent = self.thread_node(thread);
         for &(method, activity) in stack.iter().rev().take(DEEPEST) {
             let Some(child) = self.node_id(Node { parent, method, activity }) else { break };
             parent = child;
         }
         self.nodes[parent as usize].1 += micros;
         self.add_to_timeline(end, activity, micros);
+    }
+
+    fn thread_node(&mut self, mut name: String) -> u32 {
+        if self.threads.len() >= MOST_THREADS && !self.threads.contains_key(&name) {
+            name = "[other threads]".into();
+        }
+        *self.threads.entry(name).or_insert_with(|| {
+            self.nodes.push((ROOT, 0));
+            self.nodes.len() as u32 - 1
+        })
     }
 
     fn node_id(&mut self, node: Node) -> Option<u32> {
@@ -222,41 +273,29 @@ impl Recording {
         }
     }
 
-    pub fn add_compilation(&mut self, mut compilation: Compilation) {
-        compilation.compiled.annotations.shrink_to_fit();
-        let Compilation { method, trigger, time, ref compiled, .. } = compilation;
-        let end = self.now();
-        let id = self.id(method);
-        let micros = time.as_micros() as u64;
-        let event =
-            || json!([end.saturating_sub(micros), micros, id, trigger, compiled.bytecode_bytes, compiled.code.len()]);
-        self.cut_short |= !push(&mut self.compilations, event);
-        self.code.insert(method, compilation);
+    /// Returns the event's index in the history.
+    pub fn add_event(&mut self, method: MethodRef, at: u64, change: Change) -> usize {
+        let method = self.id(method);
+        self.history.push(Event { method, at, during_boot: !is_past_boot(), change });
+        self.history.len() - 1
     }
 
-    pub fn add_collection(&mut self, full: bool, reason: &str, pause: Duration, [before, after, capacity]: [usize; 3]) {
-        let end = self.now();
-        let micros = pause.as_micros() as u64;
-        let event = || json!([end.saturating_sub(micros), micros, full, reason, before, after, capacity]);
-        self.cut_short |= !push(&mut self.collections, event);
+    pub fn add_compilation(&mut self, at: u64, mut compilation: Compilation) {
+        compilation.compiled.annotations.shrink_to_fit();
+        let event = self.add_event(compilation.method, at, Change::of(&compilation));
+        self.code.insert(compilation.method, (event, compilation));
     }
 
     pub fn add_step(&mut self, step: impl FnOnce() -> Value) {
-        self.cut_short |= !push(&mut self.steps, step);
+        self.step_count += 1;
+        if self.steps.len() < MOST_STEPS {
+            self.steps.push(step());
+        }
     }
 
     pub fn add_overflow(&mut self, call: (MethodRef, u16), receivers: &[(ClassRef, MethodRef)]) {
         self.overflows.insert(call, describe_receivers(receivers.iter().copied()));
     }
-}
-
-/// Returns whether there was room.
-fn push(events: &mut Vec<Value>, event: impl FnOnce() -> Value) -> bool {
-    let has_room = events.len() < MOST_EVENTS;
-    if has_room {
-        events.push(event());
-    }
-    has_room
 }
 
 #[cfg(test)]

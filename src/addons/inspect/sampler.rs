@@ -6,28 +6,38 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::recording::{self, Activity};
+use crate::base::memory::hash;
 use crate::base::output::note;
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
 use crate::objects::thread::{THREADS, Thread};
 
-const INTERVAL: Duration = Duration::from_millis(1);
+/// The mean time between ticks, in microseconds.
+const INTERVAL: u32 = 1000;
 
-/// Microseconds since the recording began.
+/// Microseconds since the program started.
 static LAST_TICK: AtomicU64 = AtomicU64::new(0);
 
-pub fn start(began: Instant) {
+/// `began` is the uptime at which the program started.
+pub fn start(began: u64) {
     crate::objects::thread::set_sampler(|thread| attend(thread, None));
     if let Err(error) = std::thread::Builder::new().name("rvm sampler".into()).spawn(move || tick(began)) {
         note!("cannot start the sampler: {error}");
     }
 }
 
-fn tick(began: Instant) {
+fn tick(began: u64) {
+    // A program that sleeps and works by turns would fall into step with the ticks, and never be seen working. So the
+    // kernel may not delay a tick to share the program's wake-up, and the interval varies.
+    // SAFETY: this option takes a number of nanoseconds, and no pointer.
+    unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) };
     loop {
-        std::thread::sleep(INTERVAL);
-        let now = began.elapsed().as_micros() as u64;
+        let jitter = hash(&LAST_TICK.load(Relaxed).to_le_bytes()) % INTERVAL;
+        std::thread::sleep(Duration::from_micros((INTERVAL / 2 + jitter).into()));
+        let now = recording::uptime() - began;
         let micros = (now - LAST_TICK.swap(now, Relaxed)) as u32;
         let threads = THREADS.lock();
         for thread in &threads.attached {
@@ -42,7 +52,9 @@ fn tick(began: Instant) {
 pub fn attend(thread: &Thread, work: Option<Activity>) {
     if let Some(micros) = thread.take_sample_request() {
         let end = LAST_TICK.load(Relaxed);
-        recording::with(|recording| recording.add_sample(thread.frames(), work, end, micros));
+        let name = thread.object().and_then(|object| object.get(&jdk::thread::NAME));
+        let name = name.map_or_else(|| "[attaching]".into(), Ref::to_text);
+        recording::with(|recording| recording.add_sample(name, thread.frames(), work, end, micros));
     }
 }
 

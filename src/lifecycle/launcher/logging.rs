@@ -15,6 +15,7 @@ use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{Layer, Registry};
 
 use crate::addons::inspect;
+use crate::base::counters;
 
 /// The targets of the VM's events.
 pub const TOPICS: &[&str] = &["jit", "ic", "gc", "class"];
@@ -37,7 +38,7 @@ impl Logging {
         if !self.is_on() {
             return;
         }
-        let clock = Clock(Instant::now());
+        let clock = Clock(*counters::STARTED);
         let after_boot = dynamic_filter_fn(|_, _| inspect::is_past_boot());
         let layers = vec![
             self.layer(&self.stderr, BoxMakeWriter::new(io::stderr), clock).with_filter(after_boot).boxed(),

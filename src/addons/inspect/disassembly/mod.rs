@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_classfile::spell;
 use rvm_jit::Annotation;
+use serde::Serialize;
 
 use super::patterns::DISASSEMBLED;
 use super::{is_watching, views};
@@ -43,6 +44,7 @@ struct Decoded {
 type Line = (usize, String, String);
 
 /// The code for one bytecode, or for one of its rare paths.
+#[derive(Serialize)]
 pub struct Stretch {
     /// How deeply the bytecode's method is inlined.
     depth: usize,
@@ -52,13 +54,6 @@ pub struct Stretch {
     /// Whether it is anything but a bytecode's main path.
     aside: bool,
     instructions: Vec<Line>,
-}
-
-impl Stretch {
-    /// As the report's script reads it.
-    pub fn row(&self) -> (usize, Option<&str>, &str, bool, &[Line]) {
-        (self.depth, self.source.as_deref(), &self.title, self.aside, &self.instructions)
-    }
 }
 
 /// What listings have in common, found once for many.
@@ -112,6 +107,21 @@ impl Disassembler {
                 title,
                 aside,
             });
+        }
+        stretches
+    }
+
+    /// The source and bytecode of a method that has no machine code.
+    pub fn list_bytecode(&mut self, method: MethodRef) -> Vec<Stretch> {
+        let Some(body) = method.body() else { return Vec::new() };
+        let mut stretches = Vec::new();
+        let mut last_line = None;
+        for (bci, _) in body.code.instructions() {
+            let line = body.code.line_number(body.pool, bci);
+            let source = if line == last_line { None } else { self.sources.describe(method, line, false) };
+            last_line = line;
+            let title = format!("{bci}: {}", spell(&body, bci));
+            stretches.push(Stretch { depth: 0, source, title, aside: false, instructions: Vec::new() });
         }
         stretches
     }

@@ -1,4 +1,5 @@
-//! Source lines, from the file that a class names, if that lies under the current folder or the class path.
+//! Source lines, from the file that a class names, if that is the program or lies under the current folder or the
+//! class path.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -7,6 +8,7 @@ use hashbrown::HashMap;
 use rvm_classfile::text;
 
 use crate::base::config::config;
+use crate::objects::jdk::launcher_helper;
 use crate::objects::metadata::{ClassRef, MethodRef};
 
 const ROOTS: [&str; 3] = [".", "src", "src/main/java"];
@@ -34,6 +36,13 @@ fn file_name(class: ClassRef) -> Option<String> {
     Some(text::display(class.pool().utf8(index)).into())
 }
 
+/// The file in `rvm Main.java`, which the JDK's source launcher gets as its first argument.
+fn launched_file() -> Option<PathBuf> {
+    let command = config().property("sun.java.command")?.to_str()?;
+    let arguments = command.strip_prefix(launcher_helper::SOURCE_LAUNCHER)?.trim_start();
+    Some(arguments.split_inclusive(".java").next()?.into())
+}
+
 fn read(class: ClassRef, file: &str) -> Option<Vec<String>> {
     let relative = Path::new(&*text::display(class.name())).with_file_name(file);
     // The class chooses the name, and a report may be passed on: it must not quote just any file.
@@ -42,7 +51,8 @@ fn read(class: ClassRef, file: &str) -> Option<Vec<String>> {
     }
     let class_path = config().property("java.class.path");
     let entries = class_path.into_iter().flat_map(std::env::split_paths);
-    let mut files = entries.chain(ROOTS.map(PathBuf::from)).map(|root| root.join(&relative));
+    let under_roots = entries.chain(ROOTS.map(PathBuf::from)).map(|root| root.join(&relative));
+    let mut files = launched_file().filter(|path| path.ends_with(file)).into_iter().chain(under_roots);
     let found = files.find(|file| file.metadata().is_ok_and(|data| data.is_file() && data.len() <= LARGEST_FILE))?;
     Some(String::from_utf8_lossy(&fs::read(found).ok()?).lines().map(|line| line.trim().into()).collect())
 }

@@ -3,21 +3,23 @@
 //! The page is fixed text with JSON appended. Its script draws that data, and sets every string as text, never as
 //! markup.
 
+mod listings;
 mod sites;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::disassembly::{Disassembler, Stretch};
+use super::collections::Collections;
 use super::files::{self, Kind};
-use super::patterns::DISASSEMBLED;
-use super::recording::{self, Activity, Recording};
+use super::history::Event;
+use super::recording::{self, Activity, MethodId, Recording};
 use super::{stats, views};
 use crate::base::config::config;
-use crate::base::counters;
 use crate::base::output::note;
 use crate::objects::metadata::MethodRef;
 
@@ -26,18 +28,48 @@ const PAGE: &str = concat!(
     "<style>\n",
     include_str!("page/page.css"),
     "</style>\n<script>\n",
-    include_str!("page/page.js"),
-    include_str!("page/charts.js"),
-    include_str!("page/flames.js"),
-    include_str!("page/tables.js"),
+    include_str!("page/elements.js"),
+    include_str!("page/words.js"),
+    include_str!("page/run.js"),
+    include_str!("page/tooltip.js"),
+    include_str!("page/table.js"),
+    include_str!("page/summary.js"),
+    include_str!("page/chart.js"),
+    include_str!("page/comparison.js"),
     include_str!("page/stepper.js"),
+    include_str!("page/timeline.js"),
+    include_str!("page/flames.js"),
+    include_str!("page/methods.js"),
+    include_str!("page/sites.js"),
+    include_str!("page/listing.js"),
+    include_str!("page/method.js"),
+    include_str!("page/page.js"),
     "</script>\n",
 );
 
-/// Bytes of machine code to list, beyond what `--disassemble` names. Decoding it all would slow a short run, so a longer
-/// one is allowed more.
-fn listing_budget(micros: u64) -> usize {
-    (micros as usize / 32).clamp(12 << 10, 256 << 10)
+/// What the page shows beyond the profile.
+#[derive(Serialize)]
+struct Details<'a> {
+    command: Option<String>,
+    status: i32,
+    uncaught: Option<&'a str>,
+    cpu: &'static str,
+    has_jit: bool,
+    stats: Vec<String>,
+    /// By [`MethodId`].
+    names: Vec<&'a str>,
+    /// The methods that have no bytecode to show.
+    natives: Vec<MethodId>,
+    /// The parent, method, activity and own time of each node of the call tree.
+    nodes: Vec<u64>,
+    /// Each thread's name, and its node.
+    threads: Vec<(&'a str, u32)>,
+    history: &'a [Event],
+    collections: &'a Collections,
+    sites: sites::Sites,
+    steps: &'a [Value],
+    step_count: u64,
+    bytecode: BTreeMap<MethodId, &'a Value>,
 }
 
 pub fn write(status: i32) {
@@ -57,9 +89,9 @@ pub fn write(status: i32) {
             save(path, Kind::Profile, format!("{profile}\n"));
         }
         if let Some(path) = &views().report {
-            // Listing a method may add its name to the details.
-            let listings = data_element("listings", listings(recording));
-            let details = data_element("details", details(recording, status));
+            // This comes first, since a method with a call site becomes one that may be listed.
+            let details = data_element("details", to_json(details(recording, status)));
+            let listings = data_element("listings", to_json(listings::describe(recording)));
             save(path, Kind::Report, [PAGE, &data_element("profile", profile), &details, &listings].concat());
         }
     });
@@ -71,13 +103,22 @@ pub fn data_element(id: &str, data: impl ToString) -> String {
     format!("<script type=\"application/json\" id=\"{id}\">{}</script>\n", data.to_string().replace('<', "\\u003c"))
 }
 
+fn to_json(data: impl Serialize) -> String {
+    serde_json::to_string(&data).expect("strings and numbers")
+}
+
+/// The loader does not tell, since the application loader defines the JDK's tools, such as javac.
+fn belongs_to_jdk(method: MethodRef) -> bool {
+    method.class.loader.trusted || method.class.module().location.get().is_some_and(|uri| uri.starts_with(b"jrt:/jdk."))
+}
+
 fn profile(recording: &Recording) -> Value {
     let mut sampled = Vec::from_iter(recording.methods.iter().enumerate().filter(|(_, method)| method.total > 0));
     sampled.sort_by_key(|(_, method)| Reverse(method.own.iter().sum::<u64>()));
     let describe = |(id, method): (usize, &recording::Method)| json!({ "id": id, "name": method.name, "own": method.own, "total": method.total });
     json!({
         "activities": Activity::NAMES,
-        "boot": (recording.started - *counters::STARTED).as_micros() as u64,
+        "boot": recording.boot.unwrap_or_default(),
         "duration": recording.now(),
         "slice_width": recording.slice_width,
         "timeline": recording.timeline,
@@ -85,53 +126,26 @@ fn profile(recording: &Recording) -> Value {
     })
 }
 
-fn details(recording: &mut Recording, status: i32) -> Value {
-    let command = config().property("sun.java.command");
-    let (caches, sites) = sites::describe(recording);
+fn details(recording: &mut Recording, status: i32) -> Details<'_> {
+    let sites = sites::describe(recording);
     let nodes =
         recording.nodes.iter().map(|(node, own)| [node.parent.into(), node.method.into(), node.activity as u64, *own]);
-    let mut details = json!({
-        "command": command.map(|command| command.to_string_lossy()),
-        "status": status,
-        "cpu": std::env::consts::ARCH,
-        "threshold": config().jit_threshold,
-        "caches": caches,
-        "stats": stats::lines(),
-        "cut_short": recording.cut_short,
-    });
-    // These are large, and `json!` would copy them.
-    details["names"] = recording.methods.iter().map(|method| method.name.as_str()).collect();
-    details["nodes"] = nodes.flatten().collect();
-    details["compilations"] = std::mem::take(&mut recording.compilations).into();
-    details["collections"] = std::mem::take(&mut recording.collections).into();
-    details["steps"] = std::mem::take(&mut recording.steps).into();
-    details["bytecode"] = recording.bytecode.drain().map(|(id, code)| (id.to_string(), code)).collect();
-    details["sites"] = sites;
-    details
-}
-
-/// The methods that `--disassemble` names, then the hottest, then the program's own.
-fn listings(recording: &mut Recording) -> String {
-    let own_time = |method: MethodRef| recording.find(method).map_or(0, |it| it.own.iter().sum::<u64>());
-    let rank = |method| (!DISASSEMBLED.include(method), Reverse(own_time(method)), method.class.loader.is_boot());
-    let mut methods = Vec::from_iter(recording.code.keys().map(|&method| (rank(method), method)));
-    methods.sort_by_key(|&(rank, method)| (rank, method.address()));
-
-    let mut disassembler = Disassembler::new();
-    let mut budget = listing_budget(recording.now());
-    let mut listings = Vec::new();
-    for ((is_optional, ..), method) in methods {
-        let id = recording.id(method);
-        let compilation = &recording.code[&method];
-        let size = compilation.compiled.code.len();
-        if is_optional && budget == 0 {
-            break;
-        }
-        budget = budget.saturating_sub(size);
-        let stretches = disassembler.list(compilation);
-        let rows = Vec::from_iter(stretches.iter().map(Stretch::row));
-        let listing = (id, compilation.trigger, compilation.compiled.bytecode_bytes, size, rows);
-        listings.push(serde_json::to_string(&listing).expect("strings and numbers"));
+    Details {
+        command: config().property("sun.java.command").map(|command| command.to_string_lossy().into()),
+        status,
+        uncaught: recording.uncaught.as_deref(),
+        cpu: std::env::consts::ARCH,
+        has_jit: config().jit_threshold.is_some(),
+        stats: stats::lines(),
+        names: recording.methods.iter().map(|method| method.name.as_str()).collect(),
+        natives: (0..).zip(&recording.methods).filter(|(_, method)| method.is_native).map(|(id, _)| id).collect(),
+        nodes: nodes.flatten().collect(),
+        threads: recording.threads.iter().map(|(name, &node)| (name.as_str(), node)).collect(),
+        history: &recording.history,
+        collections: &recording.collections,
+        sites,
+        steps: &recording.steps,
+        step_count: recording.step_count,
+        bytecode: recording.bytecode.iter().map(|(&id, code)| (id, code)).collect(),
     }
-    format!("[{}]", listings.join(","))
 }

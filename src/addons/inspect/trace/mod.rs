@@ -21,6 +21,7 @@ use crate::objects::jdk;
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Frame, Thread};
 use slots::Slots;
+pub use slots::describe_exception;
 use step::{Event, Step};
 
 static SHOWN_ANY: AtomicBool = AtomicBool::new(false);
@@ -179,7 +180,7 @@ impl Tracer<'_> {
         if self.top.waiting == Waiting::Instruction {
             self.show_instruction(None);
         }
-        self.show(Event::Threw, slots::describe_exception(exception), None);
+        self.show(Event::Threw, format!("throws {}", describe_exception(exception)), None);
         self.top.waiting = Waiting::Handler;
         if handler.is_some() {
             return Outcome::Stays;

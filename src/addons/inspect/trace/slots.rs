@@ -112,7 +112,7 @@ fn quote(object: Ref, most: usize) -> Option<String> {
 
 pub fn describe_exception(exception: Ref) -> String {
     let message = exception.get(&jdk::throwable::MESSAGE).and_then(|message| quote(message, 4 * LONGEST_TEXT));
-    format!("throws {}{}", exception.class(), message.map(|message| format!(" {message}")).unwrap_or_default())
+    format!("{}{}", exception.class(), message.map(|message| format!(" {message}")).unwrap_or_default())
 }
 
 /// As in Java source, without the package or a hidden class's suffix.

@@ -31,6 +31,7 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
         exit(thread, 1);
     }
     let status = i32::from(perform(thread, task).is_err() || matches!(task.goal, Goal::Usage(_)));
+    inspect::main_ends(thread);
     threads::finish(thread);
     thread::wait_for_non_daemons(thread);
     // A failure here cannot change the status, as on `java`.

@@ -1,59 +1,154 @@
-// The flame graph. Callers are above their callees, and a method has a box for each tier that it ran in.
+// The flame graph. Callers are above their callees, and a box is coloured by the tiers that its method ran in.
 
-/** `flat` holds a parent, method, activity and own time for each node, parents first. */
-function callTree(flat) {
-  const nodes = [];
-  for (let at = 0; at < flat.length; at += 4) {
-    const [parent, method, activity, own] = flat.slice(at, at + 4);
-    nodes.push({ parent: nodes[parent], method, activity, own, total: own, children: [] });
+/**
+ * The call tree, with one node for each method on each path, whatever its tier, and direct recursion folded. A node has
+ * its `total` time, the same by the tier that its frame was in (`tiers`), and its `own` time outside calls.
+ */
+function callTree({ details, methods, activities }, byThread) {
+  const create = (parent, subject) =>
+    ({ parent, ...subject, total: 0, tiers: activities.map(() => 0), own: activities.map(() => 0), children: new Map() });
+  function childOf(parent, key, subject) {
+    if (!parent.children.has(key)) parent.children.set(key, create(parent, subject));
+    return parent.children.get(key);
   }
-  for (const node of nodes.slice(1).reverse()) {
-    node.parent.total += node.total;
-    node.parent.children.push(node);
+
+  // The recording has a parent, method, activity and own time for each frame, parents first.
+  const flat = details.nodes, length = flat.length / 4;
+  const totals = Array.from({ length }, (_, index) => flat[4 * index + 3]);
+  for (let index = length - 1; index > 0; index--) totals[flat[4 * index]] += totals[index];
+
+  const threadNames = new Map(details.threads.map(([name, index]) => [index, name]));
+  const root = create(null, { title: "all threads" }), nodes = [root];
+  root.total = totals[0];
+  for (let index = 1; index < length; index++) {
+    const [caller, id, activity, own] = flat.slice(4 * index, 4 * index + 4);
+    const parent = nodes[caller], total = totals[index];
+    let node = parent;
+    if (threadNames.has(index)) {
+      if (byThread) {
+        node = childOf(root, index, { title: `thread ${threadNames.get(index)}` });
+        node.total = total;
+      }
+    } else {
+      if (parent.method === methods[id]) {
+        // The method has called itself in another tier, and the newer frame is the one that counts.
+        node.tiers[flat[4 * caller + 2]] -= total;
+      } else {
+        node = childOf(parent, id, { method: methods[id] });
+        node.total += total;
+      }
+      node.tiers[activity] += total;
+      node.own[activity] += own;
+    }
+    nodes.push(node);
   }
-  for (const node of nodes) node.children.sort((one, other) => other.total - one.total);
-  return nodes[0];
+  for (const node of new Set(nodes)) node.children = [...node.children.values()].sort((one, other) => other.total - one.total);
+  return root;
 }
 
-function addFlames({ profile, details, names }) {
-  const ROW = 18, THINNEST = 0.001;
-  const root = callTree(details.nodes), graph = div("flames"), found = span("soft");
-  const nameOf = node => node === root ? "all threads" : names[node.method];
-  let focus = root, query = "";
-  const matches = node => nameOf(node).toLowerCase().includes(query);
-  const matchingTime = node => matches(node) ? node.total : sum(node.children.map(matchingTime));
+/** A background with a stripe for each tier, as wide as its share. */
+function tierStripes({ activities }, { tiers, total }) {
+  const stripes = [];
+  let left = 0;
+  for (const [activity, micros] of tiers.entries()) {
+    if (!micros) continue;
+    const right = left + 100 * micros / total;
+    stripes.push(`var(--${hue(activities[activity])}) ${left}% ${right}%`);
+    left = right;
+  }
+  return stripes.length ? `linear-gradient(to right, ${stripes.join(", ")})` : "";
+}
+
+function addFlames(run) {
+  const ROW = 20, THINNEST_BOX = 2, NARROWEST_LABEL = 32, MOST_LINKS = 6;
+  const explanation = "Click a box to zoom, or use the arrow keys and Enter. An inlined method counts as its caller.";
+  let root = callTree(run, false), focus = root, query = "", matching = new Set();
+  if (!root.total) return addSection("flames", "Flame graph", "The program ended before the first sample.");
+
+  const graph = html("div", { class: "flames", role: "group", "aria-label": "Flame graph" });
+  const found = div("row found"), chosen = div("row chosen"), boxes = new Map(), nodes = new WeakMap();
+  const labelOf = node => node.title ?? shortName(node.method.name);
+  const amount = node => `${time(node.total)} (${percent(node.total / root.total)})`;
+  const matchingTime = node => matching.has(node.method) ? node.total : sum(node.children.map(matchingTime));
+
+  function describe(node) {
+    if (!node.method) return `${node.title}\n${amount(node)}`;
+    return `${labelOf(node)}\n${amount(node)} with its calls\nOwn time: ${describeTimes(run, node.own) || "none"}`;
+  }
+
+  function zoom(node) {
+    focus = node;
+    draw();
+    boxes.get(node).focus();
+  }
 
   function draw() {
-    const boxes = [];
+    const pixels = graph.clientWidth, thinnest = focus.total * THINNEST_BOX / pixels;
     let deepest = 0;
-    const box = (node, depth, left, width) => {
+    function addBox(node, depth, left, width) {
+      const background = tierStripes(run, node);
+      const box = html("div", {
+        class: `${query && !matching.has(node.method) ? "faded" : ""} ${width * pixels < NARROWEST_LABEL ? "thin" : ""}`,
+        role: "button",
+        tabindex: node === focus ? 0 : -1,
+        style: { top: `${depth * ROW}px`, left: `${100 * left}%`, width: `${100 * width}%`, background },
+        tip: () => describe(node),
+        onclick: () => node === focus && node.method ? openMethod(node.method) : zoom(node),
+      }, labelOf(node));
+      boxes.set(node, box);
+      nodes.set(box, node);
       deepest = Math.max(deepest, depth);
-      boxes.push(html("div", {
-        class: `a${node.activity}${matches(node) ? "" : " faded"}`,
-        style: { top: `${depth * ROW}px`, left: `${100 * left}%`, width: `${100 * width}%` },
-        tip: () => `${nameOf(node)}\n${node === root ? "" : `${profile.activities[node.activity]}: `}`
-          + `${time(node.total)} (${percent(node.total / root.total)}), ${time(node.own)} of it outside calls`,
-        onclick: () => { focus = node; draw(); },
-      }, width > 0.02 ? shortName(nameOf(node)) : ""));
-    };
-    const descend = (node, depth, left) => {
-      box(node, depth, left, node.total / focus.total);
-      for (const child of node.children.filter(child => child.total / focus.total >= THINNEST)) {
+    }
+    function descend(node, depth, left) {
+      addBox(node, depth, left, node.total / focus.total);
+      for (const child of node.children.filter(child => child.total >= thinnest)) {
         descend(child, depth + 1, left);
         left += child.total / focus.total;
       }
-    };
+    }
+    boxes.clear();
     const above = focus === root ? [] : [...new Set([root, focus.parent])];
-    above.forEach((node, depth) => box(node, depth, 0, 1));
+    above.forEach((node, depth) => addBox(node, depth, 0, 1));
     descend(focus, above.length, 0);
-    graph.replaceChildren(...boxes);
+    refill(graph, [...boxes.values()]);
     graph.style.height = `${(deepest + 1) * ROW}px`;
     graph.scrollTop = 0;
-    found.textContent = query && `${percent(matchingTime(root) / root.total)} of the time is in or below these`;
+    refill(chosen, focus.method && [span("soft", `Zoomed to ${amount(focus)}. See the history and code of`), methodLink(focus.method)]);
   }
 
-  const search = searchBox("Find a method", text => { query = text; draw(); });
-  addSection("flames", "Flame graph", "Coloured by tier. Click to zoom. An inlined method counts as its caller.",
-    root.total ? [div("row", search, found), graph] : "The program ended before the first sample.");
-  if (root.total) draw();
+  function neighbour(box, key) {
+    const node = nodes.get(box);
+    const row = [...graph.children].filter(other => other.style.top === box.style.top), at = row.indexOf(box);
+    const moves = {
+      ArrowUp: boxes.get(node.parent) ?? boxes.get(root),
+      ArrowDown: node.children.map(child => boxes.get(child)).find(Boolean) ?? (node === root ? box.nextSibling : null),
+      ArrowLeft: row[at - 1],
+      ArrowRight: row[at + 1],
+      Home: boxes.get(root),
+    };
+    return moves[key];
+  }
+
+  function find(text) {
+    query = text;
+    const methods = run.methods.filter(method => query && method.total && nameMatches(method.name, query));
+    methods.sort((one, other) => other.total - one.total);
+    matching = new Set(methods);
+    const share = `${percent(matchingTime(root) / root.total)} of the time is in or below ${counted(methods.length, "method")}:`;
+    const verdict = methods.length ? share : "No sampled method matches.";
+    refill(found, query && [html("span", { role: "status" }, verdict), methods.slice(0, MOST_LINKS).map(methodLink),
+      methods.length > MOST_LINKS && span("soft", `and ${count(methods.length - MOST_LINKS)} more`)]);
+    draw();
+  }
+
+  function split(event) {
+    focus = root = callTree(run, event.target.checked);
+    draw();
+  }
+
+  addArrowKeys(graph, neighbour);
+  const splitter = html("label", {}, html("input", { type: "checkbox", onchange: split }), " Split by thread");
+  addSection("flames", "Flame graph", explanation, div("row", searchBox("Find a method", find), splitter), found, chosen, graph);
+  // The graph's own width changes with its scroll bar.
+  drawToFit(graph.parentNode, draw);
 }

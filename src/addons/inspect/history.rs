@@ -1,0 +1,35 @@
+//! What happened to each method, and when.
+
+use serde::Serialize;
+
+use super::recording::MethodId;
+use crate::execution::hooks::Compilation;
+
+#[derive(Serialize)]
+pub struct Event {
+    pub method: MethodId,
+    /// When it ended, in microseconds on the log's clock.
+    pub at: u64,
+    /// Whether the log had yet to open. The page leaves such events out of its totals, so that they equal the log's.
+    pub during_boot: bool,
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+/// `EVENTS` in `page/run.js` has the wording and colour for each kind.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Change {
+    Compiled { trigger: &'static str, micros: u64, bytecode: u32, size: usize },
+}
+
+impl Change {
+    pub fn of(compilation: &Compilation) -> Self {
+        Self::Compiled {
+            trigger: compilation.trigger,
+            micros: compilation.time.as_micros() as u64,
+            bytecode: compilation.compiled.bytecode_bytes,
+            size: compilation.compiled.code.len(),
+        }
+    }
+}

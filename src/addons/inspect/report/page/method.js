@@ -1,0 +1,90 @@
+// One method's view: its time in each tier, its history, its call sites and its code. Each has an address of its own.
+
+const addressOf = method => `#method-${method.id}`;
+
+function openMethod(method) {
+  history.pushState(null, "", addressOf(method));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+function methodLink(method) {
+  function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    openMethod(method);
+  }
+  return html("a", { class: "mono", href: addressOf(method), tip: method.name, onclick }, shortName(method.name));
+}
+
+function timePart(run, { own, total }) {
+  if (!total) return html("p", {}, "No sample found it running. Time in an inlined copy counts as the caller's.");
+  const all = sum(run.totals);
+  const line = (label, micros) => div("fact", label, span("mono", `${time(micros)} (${percent(micros / all)} of all samples)`));
+  const tier = (micros, activity) =>
+    micros > 0 && line(span(`key ${hue(run.activities[activity])}`, run.activities[activity]), micros);
+  return [sum(own) > 0 && tierBar(run, own, sum(own)), own.map(tier), line(span("", "with its calls"), total)];
+}
+
+function historyPart({ details }, { history, isNative }) {
+  const line = event => div("fact", span("mono", moment(event.at)),
+    span("", describeEvent(event), event.during_boot && span("soft", ", during the JDK's boot")));
+  if (history.length) return history.map(line);
+  if (isNative) return html("p", {}, "This is the VM's or a library's own code, which the JIT never compiles.");
+  return html("p", {}, details.has_jit ? "It was never compiled, except where a caller inlined it." : "The JIT was off.");
+}
+
+/** The option that names a method, quoted for the shell. */
+function disassembleOption({ name }) {
+  // A hidden class's suffix differs from run to run, and a comma would end the pattern.
+  const pattern = withoutDescriptor(name).replace(/\/0x[0-9a-f]+/, "*").replaceAll(",", "?");
+  return `--disassemble='${pattern.replaceAll("'", "'\\''")}'`;
+}
+
+function codePart(method) {
+  const { listing } = method;
+  if (!listing) {
+    const missing = method.history.some(isCompilation) ? "machine code" : "bytecode";
+    return html("p", { class: "why" }, `The page has room for only some methods' code. To get this one's ${missing}, run again with `,
+      html("code", {}, disassembleOption(method)), " as well.");
+  }
+  const about = listing.event
+    ? `As ${listing.event.kind} at ${moment(listing.event.at)}. Inlined methods are indented, and rare paths come last.`
+    : "It has no machine code of its own.";
+  return [html("p", { class: "soft" }, about), drawListing(listing)];
+}
+
+function sitesPart({ sites }) {
+  const where = { title: "At", width: 14, key: site => site.bci, rising: true, cell: placeOf };
+  const rows = [...sites].sort((one, other) => one.bci - other.bci);
+  return table({ noun: "site", columns: [where, ...callColumns()], rows }).element;
+}
+
+function addMethodView(run) {
+  const dialog = document.getElementById("method");
+  const addressed = () => run.methods[location.hash.match(/^#method-(\d+)$/)?.[1]];
+  const part = (name, title, content) => div(name, heading(title), content);
+
+  function close() {
+    if (addressed()) history.pushState(null, "", "#");
+    dialog.close();
+  }
+
+  function show() {
+    const method = addressed();
+    hideTip();
+    if (!method) return dialog.close();
+    refill(dialog, div("view",
+      html("header", {}, html("h2", { id: "method-name" }, shortName(method.name)), button("Close", close)),
+      div("soft mono", method.name),
+      div("pair", part("tiers", "Own time, by tier", timePart(run, method)), part("history", "History", historyPart(run, method))),
+      !method.isNative && part("code", "Code", codePart(method)),
+      method.sites.length > 0 && part("calls", "Call sites", sitesPart(method))));
+    if (!dialog.open) dialog.showModal();
+    dialog.scrollTop = 0;
+  }
+
+  // The view fills the dialog, so only a click on the backdrop has the dialog as its target.
+  fill(dialog, { oncancel: close, onclick: event => event.target === dialog && close() }, []);
+  addEventListener("popstate", show);
+  show();
+}

@@ -1,0 +1,47 @@
+/** Runs whose reports have something particular to show. The first argument says which. */
+public class Reported {
+    static long total;
+    static Object garbage;
+
+    static long fib(int n) {
+        return n < 2 ? n : fib(n - 1) + fib(n - 2);
+    }
+
+    static void work(int millis) {
+        for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) total += fib(20);
+    }
+
+    static void work(String[] millis, long times) {
+        for (long end = System.nanoTime() + times * Long.parseLong(millis[1]) * 1_000_000; System.nanoTime() < end; ) {
+            for (int i = 0; i < 100_000; i++) total += i;
+        }
+    }
+
+    static int named(int numberOfCustomersWaitingInTheNorthernQueue, int numberOfCustomersWaitingInTheSouthernQueue) {
+        return numberOfCustomersWaitingInTheNorthernQueue + numberOfCustomersWaitingInTheSouthernQueue;
+    }
+
+    public static void main(String[] args) throws Exception {
+        int amount = Integer.parseInt(args[1]);
+        switch (args[0]) {
+            case "work" -> {
+                named(3, 4);
+                work(amount);
+                Thread other = new Thread(() -> work(args, 1), "<b>packer</b>");
+                other.start();
+                other.join();
+                System.gc();
+            }
+            case "collect" -> {
+                for (int i = 0; i < amount; i++) garbage = new byte[Integer.parseInt(args[2])];
+            }
+            case "nap" -> {
+                for (int i = 0; i < amount; i++) {
+                    for (long end = System.nanoTime() + 100_000; System.nanoTime() < end; ) total++;
+                    Thread.sleep(2);
+                }
+            }
+            default -> throw new IllegalStateException("no <i>" + args[0]);
+        }
+    }
+}
