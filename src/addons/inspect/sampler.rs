@@ -17,6 +17,7 @@ use crate::objects::thread::{THREADS, Thread};
 
 /// The mean time between ticks, in microseconds.
 const INTERVAL: u32 = 1000;
+const SHORTEST_SLICE_NANOS: u64 = 100_000;
 
 /// Microseconds since the program started.
 static LAST_TICK: AtomicU64 = AtomicU64::new(0);
@@ -29,12 +30,28 @@ pub fn start(began: u64) {
     }
 }
 
-fn tick(began: u64) {
-    // A program that sleeps and works by turns would fall into step with the ticks, and never be seen working. So the
-    // kernel may not delay a tick to share the program's wake-up, and the interval varies.
+/// Has the kernel wake this thread on time. Otherwise a tick waits to share a sleeping program's wake-up, or for a busy
+/// thread to leave the core, and so never finds brief work under way. A refusal only makes the samples less even.
+fn ask_for_prompt_wake_ups() {
     // SAFETY: this option takes a number of nanoseconds, and no pointer.
     unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) };
+
+    // Since Linux 6.12, a thread with a shorter time slice preempts one with a longer.
+    let size = size_of::<libc::sched_attr>();
+    // SAFETY: the structure holds only integers, and the kernel reads or writes at most `size` bytes of it.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size, 0) == 0 {
+            attributes.sched_runtime = SHORTEST_SLICE_NANOS;
+            libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
+        }
+    }
+}
+
+fn tick(began: u64) {
+    ask_for_prompt_wake_ups();
     loop {
+        // At a fixed interval, the ticks could fall into step with a program that sleeps and works by turns.
         let jitter = hash(&LAST_TICK.load(Relaxed).to_le_bytes()) % INTERVAL;
         std::thread::sleep(Duration::from_micros((INTERVAL / 2 + jitter).into()));
         let now = recording::uptime() - began;

@@ -1,3 +1,6 @@
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+
 /** Runs whose reports have something particular to show. The first argument says which. */
 public class Reported {
     static long total;
@@ -33,7 +36,10 @@ public class Reported {
                 System.gc();
             }
             case "collect" -> {
-                for (int i = 0; i < amount; i++) garbage = new byte[Integer.parseInt(args[2])];
+                var collectors = ManagementFactory.getGarbageCollectorMXBeans();
+                while (collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum() < amount) {
+                    garbage = new byte[700_000];
+                }
             }
             case "nap" -> {
                 for (int i = 0; i < amount; i++) {

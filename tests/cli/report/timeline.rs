@@ -14,7 +14,7 @@ fn index_of_largest(log: &[Value], field: &str) -> usize {
 #[test]
 fn thousands_of_collections_keep_their_totals_and_the_longest_can_be_found() {
     let desk = Desk::new();
-    let log = report_with_log(&desk, "gc", "-Xmx4m out/Reported.class collect 4500 900000");
+    let log = report_with_log(&desk, "gc", "-Xmx4m out/Reported.class collect 2200");
     assert!(log.len() > 2048, "{} collections are too few to be thinned", log.len());
     let Some(mut browser) = Browser::open(&desk) else { return };
     let pause = |event: &Value| number(&event["pause_ms"]) * 1e3;
@@ -43,7 +43,7 @@ fn thousands_of_collections_keep_their_totals_and_the_longest_can_be_found() {
 #[test]
 fn the_heap_has_its_true_peak_and_a_scale() {
     let desk = Desk::new();
-    let log = report_with_log(&desk, "gc", "out/Reported.class collect 40 1450000");
+    let log = report_with_log(&desk, "gc", "out/Reported.class collect 6");
     let Some(mut browser) = Browser::open(&desk) else { return };
     let peak = number(&log[index_of_largest(&log, "before")]["before"]);
     let title = browser.texts("#timeline .title").pop().unwrap();

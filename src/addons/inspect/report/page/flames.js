@@ -82,19 +82,23 @@ function addFlames(run) {
     boxes.get(node).focus();
   }
 
+  function fade() {
+    for (const [node, box] of boxes) box.classList.toggle("faded", query !== "" && !matching.has(node.method));
+  }
+
   function draw() {
     const pixels = graph.clientWidth, thinnest = focus.total * THINNEST_BOX / pixels;
     let deepest = 0;
     function addBox(node, depth, left, width) {
-      const background = tierStripes(run, node);
+      const background = tierStripes(run, node), label = labelOf(node);
       const box = html("div", {
-        class: `${query && !matching.has(node.method) ? "faded" : ""} ${width * pixels < NARROWEST_LABEL ? "thin" : ""}`,
+        "aria-label": label,
         role: "button",
         tabindex: node === focus ? 0 : -1,
         style: { top: `${depth * ROW}px`, left: `${100 * left}%`, width: `${100 * width}%`, background },
         tip: () => describe(node),
         onclick: () => node === focus && node.method ? openMethod(node.method) : zoom(node),
-      }, labelOf(node));
+      }, width * pixels >= NARROWEST_LABEL && label);
       boxes.set(node, box);
       nodes.set(box, node);
       deepest = Math.max(deepest, depth);
@@ -110,6 +114,7 @@ function addFlames(run) {
     const above = focus === root ? [] : [...new Set([root, focus.parent])];
     above.forEach((node, depth) => addBox(node, depth, 0, 1));
     descend(focus, above.length, 0);
+    fade();
     refill(graph, [...boxes.values()]);
     graph.style.height = `${(deepest + 1) * ROW}px`;
     graph.scrollTop = 0;
@@ -138,7 +143,7 @@ function addFlames(run) {
     const verdict = methods.length ? share : "No sampled method matches.";
     refill(found, query && [html("span", { role: "status" }, verdict), methods.slice(0, MOST_LINKS).map(methodLink),
       methods.length > MOST_LINKS && span("soft", `and ${count(methods.length - MOST_LINKS)} more`)]);
-    draw();
+    fade();
   }
 
   function split(event) {
