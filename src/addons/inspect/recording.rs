@@ -88,6 +88,7 @@ pub struct Recording {
     pub boot: Option<u64>,
     pub methods: Vec<Method>,
     ids: HashMap<MethodRef, MethodId>,
+    pub unloaded: Vec<MethodId>,
     samples: u64,
     /// Each with the time spent on top of the stack.
     pub nodes: Vec<(Node, u64)>,
@@ -156,6 +157,7 @@ impl Recording {
             boot: None,
             methods: Activity::NAMES.iter().map(|name| Method::new(format!("[{name}]"), true)).collect(),
             ids: HashMap::new(),
+            unloaded: Vec::new(),
             samples: 0,
             nodes: vec![(ROOT, 0)],
             node_ids: HashMap::new(),
@@ -197,7 +199,7 @@ impl Recording {
 
     pub fn forget(&mut self, is_dead: impl Fn(StorageRef) -> bool) {
         let lives = |method: &MethodRef| !is_dead(method.class.storage);
-        self.ids.retain(|method, _| lives(method));
+        self.unloaded.extend(self.ids.extract_if(|method, _| !lives(method)).map(|(_, id)| id));
         self.code.retain(|method, _| lives(method));
         self.overflows.retain(|(method, _), _| lives(method));
     }

@@ -64,6 +64,23 @@ fn the_flame_graph_the_tables_and_the_timeline_lead_to_it() {
 }
 
 #[test]
+fn a_cold_method_has_its_bytecode_and_an_unloaded_one_its_history() {
+    let desk = Desk::new();
+    desk.rvm("--report=r.html out/Watched.class choose").succeed();
+    let Some(mut browser) = Browser::open(&desk) else { return };
+    browser.search("#methods", "choose(int");
+    browser.click("#methods a", "Watched.choose");
+    assert_has(&browser.text(".listing"), "tableswitch");
+
+    desk.rvm("--report=r.html out/Watched.class unload").succeed();
+    browser.load(&desk);
+    browser.search("#methods", "plugin.run");
+    browser.click("#methods a", "Watched$Plugin.run");
+    assert_has(&browser.text(".history"), "compiled for a loop");
+    assert_has(&browser.text(".code"), "unloaded");
+}
+
+#[test]
 fn a_method_of_javac_has_its_machine_code_or_says_how_to_get_it() {
     let desk = Desk::new();
     let name = "com.sun.tools.javac.comp.Attr.attribTree";

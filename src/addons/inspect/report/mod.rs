@@ -17,11 +17,12 @@ use serde_json::{Value, json};
 use super::collections::Collections;
 use super::files::{self, Kind};
 use super::history::Event;
+use super::patterns::DISASSEMBLED;
 use super::recording::{self, Activity, MethodId, Recording};
 use super::{stats, views};
 use crate::base::config::config;
 use crate::base::output::note;
-use crate::objects::metadata::MethodRef;
+use crate::objects::metadata::{MethodRef, registry};
 
 const PAGE: &str = concat!(
     include_str!("page/page.html"),
@@ -60,6 +61,8 @@ struct Details<'a> {
     names: Vec<&'a str>,
     /// The methods that have no bytecode to show.
     natives: Vec<MethodId>,
+    /// The methods whose code went with their class.
+    unloaded: &'a [MethodId],
     /// The parent, method, activity and own time of each node of the call tree.
     nodes: Vec<u64>,
     /// Each thread's name, and its node.
@@ -89,7 +92,7 @@ pub fn write(status: i32) {
             save(path, Kind::Profile, format!("{profile}\n"));
         }
         if let Some(path) = &views().report {
-            // This comes first, since a method with a call site becomes one that may be listed.
+            name_methods_that_ran(recording);
             let details = data_element("details", to_json(details(recording, status)));
             let listings = data_element("listings", to_json(listings::describe(recording)));
             save(path, Kind::Report, [PAGE, &data_element("profile", profile), &details, &listings].concat());
@@ -110,6 +113,15 @@ fn to_json(data: impl Serialize) -> String {
 /// The loader does not tell, since the application loader defines the JDK's tools, such as javac.
 fn belongs_to_jdk(method: MethodRef) -> bool {
     method.class.loader.trusted || method.class.module().location.get().is_some_and(|uri| uri.starts_with(b"jrt:/jdk."))
+}
+
+/// Gives a view to the program's methods and those that `--disassemble` names, even if they were always cold or inlined.
+fn name_methods_that_ran(recording: &mut Recording) {
+    for method in registry().classes().flat_map(|class| class.methods.pointers()) {
+        if method.is_prepared() && (!belongs_to_jdk(method) || DISASSEMBLED.include(method)) {
+            recording.id(method);
+        }
+    }
 }
 
 fn profile(recording: &Recording) -> Value {
@@ -139,6 +151,7 @@ fn details(recording: &mut Recording, status: i32) -> Details<'_> {
         stats: stats::lines(),
         names: recording.methods.iter().map(|method| method.name.as_str()).collect(),
         natives: (0..).zip(&recording.methods).filter(|(_, method)| method.is_native).map(|(id, _)| id).collect(),
+        unloaded: &recording.unloaded,
         nodes: nodes.flatten().collect(),
         threads: recording.threads.iter().map(|(name, &node)| (name.as_str(), node)).collect(),
         history: &recording.history,

@@ -42,6 +42,10 @@ function disassembleOption({ name }) {
 
 function codePart(method) {
   const { listing } = method;
+  if (method.isUnloaded) {
+    return html("p", { class: "why" }, "Its class was unloaded, and its code with it. To have any machine code printed as it is made, run again with ",
+      html("code", {}, disassembleOption(method)), ".");
+  }
   if (!listing) {
     const missing = method.history.some(isCompilation) ? "machine code" : "bytecode";
     return html("p", { class: "why" }, `The page has room for only some methods' code. To get this one's ${missing}, run again with `,

@@ -1,4 +1,4 @@
-// The table of every method that was sampled or has a history.
+// The table of the program's methods that ran, and of any others that the page knows.
 
 /** A bar of times by activity, which is full at `most` microseconds. */
 function tierBar(run, times, most) {
@@ -10,7 +10,8 @@ function tierBar(run, times, most) {
 
 function addMethods(run) {
   const own = method => sum(method.own), all = sum(run.totals);
-  const rows = run.methods.filter(method => method.total || method.history.length || method.listing);
+  // The first methods stand for the VM's own work.
+  const rows = run.methods.filter(method => method.total || method.id >= run.activities.length);
   if (!rows.length) return;
   rows.sort((one, other) => own(other) - own(one) || other.total - one.total);
   const firstCompiled = method => method.history.find(isCompilation)?.at ?? Infinity;

@@ -25,6 +25,7 @@ function readRun() {
   const methods = details.names.map((name, id) => ({ id, name, own: idle, total: 0, history: [], sites: [] }));
   for (const { id, own, total } of profile.methods) Object.assign(methods[id], { own, total });
   for (const id of details.natives) methods[id].isNative = true;
+  for (const id of details.unloaded) methods[id].isUnloaded = true;
   for (const event of details.history) {
     event.method = methods[event.method];
     event.method.history.push(event);
