@@ -10,13 +10,24 @@ public class Reported {
         return n < 2 ? n : fib(n - 1) + fib(n - 2);
     }
 
-    static void work(int millis) {
-        for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) total += fib(20);
+    /** A long wait for a core does not count, or a busy machine could end the work before any sample. */
+    static long nanosSince(long start) {
+        return Math.min(System.nanoTime() - start, 2_000_000);
     }
 
-    static void work(String[] millis, long times) {
-        for (long end = System.nanoTime() + times * Long.parseLong(millis[1]) * 1_000_000; System.nanoTime() < end; ) {
+    static void work(int millis) {
+        for (long left = millis * 1_000_000L; left > 0; ) {
+            long start = System.nanoTime();
+            total += fib(20);
+            left -= nanosSince(start);
+        }
+    }
+
+    static void work(String[] args, long nanosPerUnit) {
+        for (long left = Long.parseLong(args[1]) * nanosPerUnit; left > 0; ) {
+            long start = System.nanoTime();
             for (int i = 0; i < 100_000; i++) total += i;
+            left -= nanosSince(start);
         }
     }
 
@@ -30,7 +41,7 @@ public class Reported {
             case "work" -> {
                 named(3, 4);
                 work(amount);
-                Thread other = new Thread(() -> work(args, 1), "<b>packer</b>");
+                Thread other = new Thread(() -> work(args, 1_000_000), "<b>packer</b>");
                 other.start();
                 other.join();
                 System.gc();

@@ -33,8 +33,11 @@ public class Watched {
 
     static void spin(long millis) {
         Step[] steps = {new Doubler(), new Negator()};
-        for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end; ) {
+        for (long left = millis * 1_000_000; left > 0; ) {
+            long start = System.nanoTime();
             for (int i = 0; i < 100_000; i++) total += steps[i & 1].next(i);
+            // A long wait for a core does not count, or a busy machine could end the loop before any sample.
+            left -= Math.min(System.nanoTime() - start, 5_000_000);
         }
     }
 
