@@ -6,28 +6,55 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::recording::{self, Activity};
+use crate::base::memory::hash;
 use crate::base::output::note;
+use crate::objects::heap::Ref;
+use crate::objects::jdk;
 use crate::objects::thread::{THREADS, Thread};
 
-const INTERVAL: Duration = Duration::from_millis(1);
+/// The mean time between ticks, in microseconds.
+const INTERVAL: u32 = 1000;
+const SHORTEST_SLICE_NANOS: u64 = 100_000;
 
-/// Microseconds since the recording began.
+/// Microseconds since the program started.
 static LAST_TICK: AtomicU64 = AtomicU64::new(0);
 
-pub fn start(began: Instant) {
+/// `began` is the uptime at which the program started.
+pub fn start(began: u64) {
     crate::objects::thread::set_sampler(|thread| attend(thread, None));
     if let Err(error) = std::thread::Builder::new().name("rvm sampler".into()).spawn(move || tick(began)) {
         note!("cannot start the sampler: {error}");
     }
 }
 
-fn tick(began: Instant) {
+/// Has the kernel wake this thread on time. Otherwise a tick waits to share a sleeping program's wake-up, or for a busy
+/// thread to leave the core, and so never finds brief work under way. A refusal only makes the samples less even.
+fn ask_for_prompt_wake_ups() {
+    // SAFETY: this option takes a number of nanoseconds, and no pointer.
+    unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) };
+
+    // Since Linux 6.12, a thread with a shorter time slice preempts one with a longer.
+    let size = size_of::<libc::sched_attr>();
+    // SAFETY: the structure holds only integers, and the kernel reads or writes at most `size` bytes of it.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size, 0) == 0 {
+            attributes.sched_runtime = SHORTEST_SLICE_NANOS;
+            libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
+        }
+    }
+}
+
+fn tick(began: u64) {
+    ask_for_prompt_wake_ups();
     loop {
-        std::thread::sleep(INTERVAL);
-        let now = began.elapsed().as_micros() as u64;
+        // At a fixed interval, the ticks could fall into step with a program that sleeps and works by turns.
+        let jitter = hash(&LAST_TICK.load(Relaxed).to_le_bytes()) % INTERVAL;
+        std::thread::sleep(Duration::from_micros((INTERVAL / 2 + jitter).into()));
+        let now = recording::uptime() - began;
         let micros = (now - LAST_TICK.swap(now, Relaxed)) as u32;
         let threads = THREADS.lock();
         for thread in &threads.attached {
@@ -42,7 +69,9 @@ fn tick(began: Instant) {
 pub fn attend(thread: &Thread, work: Option<Activity>) {
     if let Some(micros) = thread.take_sample_request() {
         let end = LAST_TICK.load(Relaxed);
-        recording::with(|recording| recording.add_sample(thread.frames(), work, end, micros));
+        let name = thread.object().and_then(|object| object.get(&jdk::thread::NAME));
+        let name = name.map_or_else(|| "[attaching]".into(), Ref::to_text);
+        recording::with(|recording| recording.add_sample(name, thread.frames(), work, end, micros));
     }
 }
 

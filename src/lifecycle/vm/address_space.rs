@@ -22,7 +22,7 @@ const LEAST_ROOM: usize = 64 << 20;
 pub fn reserve() -> Result<Option<[Range<usize>; 2]>, String> {
     reserve_whole(cards::TABLE)?;
     reserve_whole(map::HEAP.start..cards::FIRST_OBJECTS.end)?;
-    let low = map::HELPERS..map::METADATA.end;
+    let low = map::HELPERS..map::CONSTANTS.end;
     match pages::reserve(low.clone()) {
         Ok(()) => return Ok(None),
         Err(error) if !is_taken(&error) => return Err(describe(low, error)),
@@ -31,6 +31,7 @@ pub fn reserve() -> Result<Option<[Range<usize>; 2]>, String> {
     // The tables, and the registry at the start of the region, cannot move.
     let fixed = map::HELPERS..map::METADATA.start + GRANULE;
     reserve_whole(fixed.clone())?;
+    reserve_whole(map::CONSTANTS)?;
     Ok(Some([reserve_longest(fixed.end..PINNED.start)?, reserve_longest(PINNED)?]))
 }
 
