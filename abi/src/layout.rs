@@ -228,10 +228,16 @@ pub struct ClassHeader {
     pub mirror: AtomicU32,
     /// One if `Object`'s constructor must register instances for finalisation, otherwise zero.
     pub has_finalizer: u32,
+    /// The access flags of the class file, and [`Self::PRIMITIVE`].
+    pub flags: u32,
+    /// What `Class.getModifiers` returns, and [`Self::HAS_MODIFIERS`], once that has been asked.
+    pub modifiers: AtomicU32,
 }
 
 impl ClassHeader {
     pub const DISPLAY_DEPTH: usize = 8;
+    pub const PRIMITIVE: u32 = 1 << 16;
+    pub const HAS_MODIFIERS: u32 = 1 << 16;
 
     pub const fn vtable_offset(index: u32) -> i32 {
         -4 * (index as i32 + 1)

@@ -31,6 +31,9 @@ pub trait Host: rvm_jit::host::Host {
     fn may_inline(&self, method: MethodId) -> bool;
     /// Whether it is part of a method handle's machinery, which vanishes when it is inlined.
     fn is_adapter(&self, method: MethodId) -> bool;
+    /// Whether it only passes on a reflective call, and so is nobody's caller.
+    fn is_relay(&self, method: MethodId) -> bool;
+
     /// The size of the method's own optimised code, if it has any.
     fn optimised_size(&self, method: MethodId) -> Option<u32>;
     fn holder(&self, method: MethodId) -> ClassId;
@@ -49,6 +52,9 @@ pub trait Host: rvm_jit::host::Host {
     fn object_class(&self) -> ClassId;
     /// `java.lang.Class`.
     fn class_of_mirrors(&self) -> ClassId;
+    /// `java.lang.ref.Reference`, and the offset of its referent.
+    fn referent(&self) -> (ClassId, u32);
+
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool;
     /// The offset and type of each field, unless an instance must exist whether or not it is used.
     fn instance_fields(&self, class: ClassId) -> Option<Vec<(u32, FieldType)>>;

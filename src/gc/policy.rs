@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::young::Promotion;
 use crate::base::config::config;
+use crate::base::counters;
 use crate::base::memory::pages;
 use crate::objects::heap::spaces::{EDEN, SPACES, Spaces};
 use crate::objects::metadata::registry;
@@ -18,6 +19,9 @@ use crate::objects::metadata::registry;
 const SMALL_EDEN: usize = 2 << 20;
 /// The eden may always grow to this, and beyond it to half of the old space.
 const MODEST_EDEN: usize = 16 << 20;
+/// The same, once young collections have taken this long in all.
+const GENEROUS_EDEN: usize = 64 << 20;
+const GENEROUS_AFTER: Duration = Duration::from_millis(60);
 const LARGEST_EDEN: usize = 256 << 20;
 const LEAST_OLD_HEADROOM: usize = 8 << 20;
 const LEAST_METADATA_HEADROOM: usize = 16 << 20;
@@ -103,7 +107,8 @@ pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {
     if policy.collections == WINDOW {
         let share = policy.window_start.map_or(0.0, |start| policy.paused.div_duration_f64(start.elapsed()));
         if share > GROW_ABOVE {
-            let largest = (spaces.old.len() / 2).clamp(MODEST_EDEN, LARGEST_EDEN).next_multiple_of(SMALL_EDEN);
+            let allowed = if counters::YOUNG_PAUSES.total() < GENEROUS_AFTER { MODEST_EDEN } else { GENEROUS_EDEN };
+            let largest = (spaces.old.len() / 2).clamp(allowed, LARGEST_EDEN).next_multiple_of(SMALL_EDEN);
             policy.eden = (policy.eden * if share > 8.0 * GROW_ABOVE { 4 } else { 2 }).min(largest);
         } else if share < SHRINK_BELOW {
             policy.eden = (policy.eden / 2).max(SMALL_EDEN);

@@ -5,6 +5,8 @@ use std::mem::offset_of;
 use rvm_abi::layout::object::CLASS;
 use rvm_abi::layout::{ClassHeader, InterfaceEntry};
 
+use rvm_classfile::access;
+
 use crate::host::{ClassId, TypeTest};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::{self, Imm};
@@ -82,6 +84,34 @@ pub fn test_element<M: MacroAssembler>(
     Test::Memory(Equal, W32, Address::Indexed { base: class, index: probe, shift: 0, offset: 0 }, wanted.into())
 }
 
+/// Goes to `yes` or `no`, as `class` is a subtype of `wanted` or not. If only the VM can tell, it goes on, with `class` in
+/// `SCRATCH`.
+pub fn branch_on_classes<M: MacroAssembler>(masm: &mut M, class: Reg, wanted: Reg, spare: Reg, [yes, no]: [Label; 2]) {
+    masm.branch(Test::Compare(Equal, W32, class, wanted.into()), yes);
+    masm.load(B32, spare, Address::field(wanted, offset_of!(ClassHeader, subtype_probe)));
+    masm.branch(
+        Test::Memory(Equal, W32, Address::Indexed { base: class, index: spare, shift: 0, offset: 0 }, wanted.into()),
+        yes,
+    );
+    search_supertypes(masm, class, wanted, spare, [yes, no]);
+}
+
+/// The rest of that, once the probe at the offset in `spare` has missed.
+pub fn search_supertypes<M: MacroAssembler>(masm: &mut M, class: Reg, wanted: Reg, spare: Reg, [yes, no]: [Label; 2]) {
+    let unknown = masm.near_label();
+    masm.branch(Test::Compare(NotEqual, W32, spare, Imm(offset_of!(ClassHeader, recent_supertype) as i64)), no);
+    masm.load(B32, spare, Address::field(wanted, offset_of!(ClassHeader, flags)));
+    masm.branch(Test::Bits(Equal, spare, access::INTERFACE.into()), unknown);
+    masm.load(B32, spare, Address::field(wanted, offset_of!(ClassHeader, interface_hash)));
+    masm.load(B32, M::SCRATCH, Address::field(class, offset_of!(ClassHeader, interface_mask)));
+    masm.binary(Binary::And, W32, spare, spare, M::SCRATCH.into());
+    masm.load(B32, M::SCRATCH, Address::field(class, offset_of!(ClassHeader, interfaces)));
+    probe_interfaces(masm, spare, M::SCRATCH, wanted.into(), no);
+    masm.jump(yes);
+    masm.bind(unknown);
+    masm.copy(W32, M::SCRATCH, class);
+}
+
 /// Searches `class`, which it clobbers, for `interface`, and goes to `missing` if it is not there. Returns the
 /// address of the field that holds the method table, in terms of `entry`. A hit on the first probe takes no branch.
 pub fn find_interface<M: MacroAssembler>(
@@ -91,11 +121,22 @@ pub fn find_interface<M: MacroAssembler>(
     (interface, hash): (Operand, Operand),
     missing: Label,
 ) -> Address {
-    const SIZE: i32 = size_of::<InterfaceEntry>() as i32;
-    let probe = masm.near_label();
     masm.load(B32, entry, Address::field(class, offset_of!(ClassHeader, interface_mask)));
     masm.binary(Binary::And, W32, entry, entry, hash);
     masm.load(B32, class, Address::field(class, offset_of!(ClassHeader, interfaces)));
+    probe_interfaces(masm, entry, class, interface, missing)
+}
+
+/// `class` starts as the address of the table, and `entry` as the offset of the first entry to look at.
+fn probe_interfaces<M: MacroAssembler>(
+    masm: &mut M,
+    entry: Reg,
+    class: Reg,
+    interface: Operand,
+    missing: Label,
+) -> Address {
+    const SIZE: i32 = size_of::<InterfaceEntry>() as i32;
+    let probe = masm.near_label();
     masm.binary(Binary::Add, W32, entry, entry, class.into());
     masm.bind(probe);
     masm.load(B32, class, Address::field(entry, offset_of!(InterfaceEntry, interface)));

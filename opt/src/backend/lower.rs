@@ -289,7 +289,8 @@ impl Lowering<'_> {
             (Op::Lock | Op::Unlock, _) => (3, 0),
             (Op::Atomic(_, FieldType::Reference), _) => (inputs.len() - 2, 0),
             (Op::VectorLoop(index), _) => (1, graph.vector_loops[index as usize].steps.len() + 1),
-            (_, Some(Test::Storable)) => (2, 0),
+            (_, Some(Test::Storable)) => (3, 0),
+            (_, Some(Test::Subtype(_))) => (1, 0),
             (_, Some(Test::Instance { test: rvm_jit::host::TypeTest::Interface { .. }, .. })) => (1, 0),
             _ => (0, 0),
         };
@@ -313,7 +314,7 @@ impl Lowering<'_> {
             (Op::Load(access) | Op::Store(access), _) => match (access.place, position) {
                 (Place::Static { .. }, _) | (Place::Field { .. }, 1) => true,
                 (Place::Element | Place::Char, 1) => (0..LARGEST_CONSTANT_INDEX).contains(&bits),
-                (Place::Raw, 1) => i32::try_from(bits).is_ok(),
+                (Place::Raw | Place::RawBytes, 1) => i32::try_from(bits).is_ok(),
                 _ => false,
             },
             (Op::Atomic(..), 1) => i32::try_from(bits).is_ok(),

@@ -107,6 +107,15 @@ impl Parser<'_, '_> {
 
     /// `arguments` leaves out the receiver.
     fn unsafe_access(&mut self, access: UnsafeAccess, arguments: &[Value]) -> Option<Value> {
+        let holds_bytes = |stamp: Stamp| {
+            stamp.is_null()
+                || matches!(stamp.class.and_then(|class| self.host.class(class).element), Some((FieldType::Byte, _)))
+        };
+        let place = if arguments.first().is_some_and(|&base| holds_bytes(self.ir.stamp(base))) {
+            Place::RawBytes
+        } else {
+            Place::Raw
+        };
         match access {
             UnsafeAccess::Fence(fence) => {
                 self.ir.emit(Op::Fence(fence), None, &[], None);
@@ -126,7 +135,7 @@ impl Parser<'_, '_> {
             }
             UnsafeAccess::Put(ty, ordering) => {
                 self.checkpoint();
-                self.ir.emit(Op::Store(Access { place: Place::Raw, ty, ordering }), None, arguments, None);
+                self.ir.emit(Op::Store(Access { place, ty, ordering }), None, arguments, None);
                 None
             }
             UnsafeAccess::Update(ty, update) => {

@@ -1,18 +1,16 @@
 //! The methods of the JDK that only the optimiser replaces, since it takes known classes or constants to do so.
 
-use std::mem::offset_of;
-
-use rvm_abi::layout::ClassHeader;
-use rvm_abi::layout::object::MIRRORED_CLASS;
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
 use rvm_jit::host::{ClassId, MethodId, TypeTest};
-use rvm_jit::masm::{Binary, Condition};
+use rvm_jit::intrinsics::Ordering;
+use rvm_jit::masm::{Binary, Condition, Scalar};
 
 use super::Parser;
 use super::calls::{CallSite, Returns};
 use crate::host::{ClassInfo, Trust};
-use crate::ir::{Access, Op, Place, Predicate, Stamp, Value};
+use crate::ir::{Access, Op, Place, Predicate, Stamp, Target, Value};
 
 /// `None` if the call must be made after all; otherwise its result, if it has one.
 type Expansion = Option<Option<Value>>;
@@ -28,9 +26,25 @@ impl Parser<'_, '_> {
                 self.array_copy(source, from, target, to, count)
             }
             (b"java/lang/Object", b"clone", &[array]) => self.clone_array(array),
+            (b"java/lang/Class", b"isInstance", &[mirror, object]) => {
+                return self.is_instance_of(mirror, object, site, returns);
+            }
+            (b"java/lang/Class", b"getModifiers", &[mirror]) => return self.modifiers(target, mirror, site, returns),
             (b"java/lang/Class", name, &[mirror, ref rest @ ..]) if !self.host.method(target).is_static => {
                 self.class_query(name, mirror, rest).map(Some)
             }
+            (b"jdk/internal/reflect/Reflection", b"getCallerClass", []) => self.caller_class().map(Some),
+            (b"jdk/internal/reflect/Reflection", b"getClassAccessFlags", &[mirror]) => {
+                self.require_object(mirror);
+                Some(Some(self.class_flags(mirror, u16::MAX.into())))
+            }
+            (b"java/lang/ref/Reference" | b"java/lang/ref/PhantomReference", b"refersTo0", &[reference, object]) => {
+                Some(Some(self.refers_to(reference, object)))
+            }
+            (b"java/lang/StringLatin1" | b"java/lang/StringUTF16", b"equals", &[one, other]) => {
+                return self.equal_bytes(target, [one, other], site, returns);
+            }
+            (b"java/lang/StringUTF16", b"isBigEndian", []) => Some(Some(self.ir.graph.int(0))),
             (b"java/lang/reflect/Array", b"newArray", &[element, length]) => self.new_array_of(element, length),
             (b"jdk/internal/misc/Unsafe", b"allocateInstance", &[_, mirror]) => self.allocate_instance(mirror),
             (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant", &[object]) => {
@@ -47,7 +61,7 @@ impl Parser<'_, '_> {
         self.guard(Predicate::compare(lhs, condition, rhs), Reason::Unusual);
     }
 
-    fn require_object(&mut self, object: Value) {
+    pub fn require_object(&mut self, object: Value) {
         let null = self.ir.graph.null();
         self.require(object, Condition::NotEqual, null);
     }
@@ -106,7 +120,7 @@ impl Parser<'_, '_> {
         Some(Some(copy))
     }
 
-    fn constant_class(&self, mirror: Value) -> Option<(ClassId, ClassInfo)> {
+    pub fn constant_class(&self, mirror: Value) -> Option<(ClassId, ClassInfo)> {
         let class = self.host.mirrored_class(self.ir.constant_object(mirror)?)?;
         Some((class, self.host.class(class)))
     }
@@ -121,65 +135,68 @@ impl Parser<'_, '_> {
         Some(Some(self.new_array(class, self.host.class(class).element?.0, length)))
     }
 
-    fn class_query(&mut self, name: &[u8], mirror: Value, arguments: &[Value]) -> Option<Value> {
-        let Some((class, info)) = self.constant_class(mirror) else { return self.unknown_class_query(name, mirror) };
-        let answer = match (name, arguments) {
-            (b"isInstance", &[object]) => {
-                let is_instance = if info.is_primitive {
-                    self.ir.always(false)
-                } else {
-                    self.ir.is_instance(object, info.test, false)
-                };
-                return Some(self.boolean(is_instance));
-            }
-            (b"cast", &[object]) if !info.is_primitive => {
-                let fits = self.ir.is_instance(object, info.test, true);
-                self.guard(fits, Reason::Unusual);
-                return Some(object);
-            }
-            (b"isAssignableFrom", &[other]) if !info.is_primitive => match self.constant_class(other) {
-                Some((other, given)) => (!given.is_primitive && self.host.is_subtype(other, class)).into(),
-                None => {
-                    let other = self.ir.class_behind(other).filter(|&other| self.ir.graph[other].op == Op::ClassOf)?;
-                    let is_instance = self.ir.is_instance(self.ir.graph.argument(other, 0), info.test, false);
-                    return Some(self.boolean(is_instance));
-                }
-            },
-            (b"getComponentType", []) => {
-                let mirror = info.element.map(|(_, element)| self.host.class(element).mirror);
-                return Some(mirror.map_or(self.ir.graph.null(), |mirror| self.ir.object(mirror)));
-            }
-            (b"isArray", []) => info.element.is_some().into(),
-            (b"isInterface", []) => info.is_interface.into(),
-            (b"isPrimitive", []) => info.is_primitive.into(),
-            _ => return None,
+    fn refers_to(&mut self, reference: Value, object: Value) -> Value {
+        let ((holder, offset), zero) = (self.host.referent(), self.ir.graph.int(0));
+        let access = Access {
+            place: Place::Field { holder, offset, trust: Trust::Never },
+            ty: FieldType::Reference,
+            ordering: Ordering::Volatile,
         };
-        Some(self.ir.graph.int(answer))
+        self.checkpoint();
+        let referent = self.ir.load(access, reference, zero, Stamp::of_type(FieldType::Reference));
+        self.boolean(Predicate::compare(referent, Condition::Equal, object))
     }
 
-    fn unknown_class_query(&mut self, name: &[u8], mirror: Value) -> Option<Value> {
-        let is_of_an_object = self.ir.class_behind(mirror).is_some();
-        match name {
-            b"isInterface" | b"isPrimitive" if is_of_an_object => Some(self.ir.graph.int(0)),
-            b"isArray" => {
-                let class = self.mirrored_class(mirror);
-                let element = self.ir.add(Op::Metadata(offset_of!(ClassHeader, element) as i32), Kind::Int, &[class]);
-                let is_array = self.ir.compare_with(element, Condition::NotEqual, 0);
-                Some(self.boolean(is_array))
-            }
-            _ => None,
+    /// Compares short arrays a word at a time. An array is padded to a whole word with zeroes.
+    fn equal_bytes(
+        &mut self,
+        target: MethodId,
+        arrays: [Value; 2],
+        site: &CallSite<'_>,
+        returns: &mut Returns,
+    ) -> bool {
+        const WORD: i64 = 8;
+        const MOST_WORDS: i64 = 3;
+        let bci = self.bci;
+        arrays.into_iter().for_each(|array| self.require_object(array));
+        let [length, other_length] = arrays.map(|array| self.ir.length(array));
+        let [differs, same] = self.split(Predicate::compare(length, Condition::NotEqual, other_length), 0.4);
+        if let Some(edge) = differs {
+            self.resume(edge);
+            let no = self.ir.graph.int(0);
+            self.finish_call(site, Some(no), returns);
         }
-    }
-
-    fn mirrored_class(&mut self, mirror: Value) -> Value {
-        self.ir.class_behind(mirror).unwrap_or_else(|| {
-            let place = Place::Field {
-                holder: self.host.class_of_mirrors(),
-                offset: MIRRORED_CLASS as u32,
-                trust: Trust::Final,
-            };
-            let zero = self.ir.graph.int(0);
-            self.ir.load(Access::plain(place, FieldType::Int), mirror, zero, Stamp::of_type(FieldType::Int))
-        })
+        let Some(edge) = same else { return true };
+        self.resume(edge);
+        let is_short = self.ir.compare_with(length, Condition::LessOrEqual, MOST_WORDS * WORD);
+        let [short, long] = self.split(is_short, 0.95);
+        if let Some(edge) = short {
+            self.resume(edge);
+            // Of an empty array, the last word is the one with its length.
+            let last = self.ir.with_constant(Binary::Add, length, ARRAY_ELEMENTS as i64 - 1);
+            let last = self.ir.with_constant(Binary::And, last, -WORD);
+            let mut difference = self.ir.graph.constant(Kind::Long, 0);
+            for word in 1..=MOST_WORDS {
+                let offset = if word == MOST_WORDS {
+                    last
+                } else {
+                    self.ir.with_constant(Binary::Min, last, ARRAY_ELEMENTS as i64 + (word - 1) * WORD)
+                };
+                let offset = self.ir.add(Op::Extend(Scalar::B32), Kind::Long, &[offset]);
+                let [one, other] =
+                    arrays.map(|array| self.raw_load(Access::plain(Place::RawBytes, FieldType::Long), array, offset));
+                let bits = self.ir.binary(Binary::Xor, one, other);
+                difference = self.ir.binary(Binary::Or, difference, bits);
+            }
+            let is_equal = self.ir.compare_with(difference, Condition::Equal, 0);
+            let answer = self.boolean(is_equal);
+            self.finish_call(site, Some(answer), returns);
+        }
+        if let Some(edge) = long {
+            self.resume(edge);
+            self.move_to(bci);
+            self.call(Target::Direct(target), site, returns);
+        }
+        true
     }
 }

@@ -17,6 +17,7 @@ mod library;
 mod loops;
 mod plan;
 mod profile;
+mod reflection;
 mod route;
 mod types;
 

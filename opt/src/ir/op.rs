@@ -120,7 +120,7 @@ impl Op {
             Self::Binary(Binary::Divide | Binary::Remainder) | Self::ClassOf | Self::Length | Self::Metadata(_) => {
                 false
             }
-            Self::Select(Test::Instance { if_null: None, .. }) => false,
+            Self::Select(Test::Instance { if_null: None, .. } | Test::Subtype(_)) => false,
             _ => self.is_pure(),
         }
     }
@@ -128,7 +128,9 @@ impl Op {
     /// Whether it may go if nothing uses its result.
     pub fn is_removable(self) -> bool {
         match self {
-            Self::Load(access) => access.ordering == Ordering::Plain && access.place != Place::Raw,
+            Self::Load(access) => {
+                access.ordering == Ordering::Plain && !matches!(access.place, Place::Raw | Place::RawBytes)
+            }
             Self::Phi | Self::Parameter(_) | Self::New(_) => true,
             _ => self.is_pure(),
         }
@@ -184,6 +186,8 @@ pub enum Test {
         expected: bool,
         if_null: Option<bool>,
     },
+    /// Whether the first of two classes being a subtype of the second is as expected.
+    Subtype(bool),
     /// Whether the second value may be stored in the first, an array. It is never negated.
     Storable,
 }
@@ -196,6 +200,7 @@ impl Test {
             Self::Instance { test, expected, if_null } => {
                 Self::Instance { test, expected: !expected, if_null: if_null.map(|answer| !answer) }
             }
+            Self::Subtype(expected) => Self::Subtype(!expected),
             Self::Storable => unreachable!("only a guard has this test"),
         }
     }
@@ -242,6 +247,8 @@ pub enum Place {
     Char,
     /// Anywhere: a reference or null, plus a `long`.
     Raw,
+    /// As `Raw`, in a `byte[]` or outside the heap.
+    RawBytes,
 }
 
 impl Access {

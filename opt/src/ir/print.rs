@@ -71,7 +71,7 @@ impl Printer<'_> {
                     (if expected { "" } else { "Not" }, if if_null == Some(true) { "OrNull" } else { "" });
                 format!("{not}Instance{or_null}[{}]", self.class(test.class()))
             }
-            Test::Storable => "Storable".into(),
+            Test::Subtype(_) | Test::Storable => format!("{test:?}"),
         }
     }
 

@@ -151,6 +151,7 @@ impl Verifier<'_> {
             Some(Test::Compare(_)) => kinds[0] == kinds[1] && !is_float(kinds[0]),
             Some(Test::Float { .. }) => kinds[0] == kinds[1] && is_float(kinds[0]),
             Some(Test::Instance { .. } | Test::Storable) => kinds[0] == Kind::Reference,
+            Some(Test::Subtype(_)) => kinds[..2] == [Kind::Int; 2],
             None => true,
         };
         let rest_fits = match node.op {

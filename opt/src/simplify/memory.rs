@@ -36,7 +36,7 @@ fn is_final(access: Access) -> bool {
 }
 
 fn is_remembered(access: Access) -> bool {
-    access.ordering == Ordering::Plain && !matches!(access.place, Place::Char | Place::Raw)
+    access.ordering == Ordering::Plain && !matches!(access.place, Place::Char | Place::Raw | Place::RawBytes)
 }
 
 impl Memory {
@@ -69,7 +69,9 @@ impl Effects {
         let mut effects = Self::default();
         for value in nodes {
             let written = match graph[value].op {
-                Op::Store(access) if access.place == Place::Char => (Place::Element, FieldType::Byte),
+                Op::Store(Access { place: Place::Char | Place::RawBytes, ordering: Ordering::Plain, .. }) => {
+                    (Place::Element, FieldType::Byte)
+                }
                 Op::Store(access) if is_remembered(access) => (access.place, access.ty),
                 Op::CopyElements(ty) => (Place::Element, ty),
                 op => {

@@ -72,6 +72,7 @@ impl Simplifier<'_> {
             Test::Compare(condition) => self.decide_comparison(lhs, condition, rhs),
             Test::Float { .. } => Answer::Depends(predicate),
             Test::Instance { test, expected, if_null } => self.decide_instance(predicate, test, expected, if_null),
+            Test::Subtype(expected) => self.decide_subtype(predicate, expected),
             Test::Storable => self.decide_storable(predicate),
         }
     }
@@ -198,6 +199,22 @@ impl Simplifier<'_> {
         }
     }
 
+    fn decide_subtype(&mut self, predicate: Predicate, expected: bool) -> Answer {
+        let Predicate { lhs, rhs, .. } = predicate;
+        let class =
+            |value: Value| self.graph.bits(value).filter(|&address| address > 0).map(|address| ClassId(address as u32));
+        match (class(lhs), class(rhs)) {
+            _ if lhs == rhs => Answer::Always(expected),
+            (Some(given), Some(wanted)) => Answer::Always(self.host.is_subtype(given, wanted) == expected),
+            (_, Some(wanted)) if self.graph[lhs].op == Op::ClassOf => {
+                let test = Test::Instance { test: self.host.class(wanted).test, expected, if_null: None };
+                let (lhs, rhs) = (self.graph.argument(lhs, 0), self.graph.int(0));
+                self.decide(Predicate { test, lhs, rhs })
+            }
+            _ => Answer::Depends(predicate),
+        }
+    }
+
     fn decide_storable(&mut self, predicate: Predicate) -> Answer {
         let Predicate { lhs: array, rhs: value, .. } = predicate;
         let is_from_the_array = matches!(self.graph[value].op, Op::Load(access) if access.place == crate::ir::Place::Element)
@@ -235,7 +252,7 @@ impl Simplifier<'_> {
                 }
                 self.instances.insert((lhs, test.class(), is_exact_test), expected, self.block);
             }
-            Test::Float { .. } | Test::Storable => {}
+            Test::Float { .. } | Test::Subtype(_) | Test::Storable => {}
         }
     }
 

@@ -51,7 +51,6 @@ use store::Store;
 /// A run that prepares fewer methods than this beyond the boot image gains only a millisecond or two from its own.
 const FEW_METHODS: u64 = 500;
 
-
 static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 
 /// This run's dealings with the cache.

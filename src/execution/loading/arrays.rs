@@ -23,7 +23,8 @@ pub fn create_primitives() {
         let name = boot.storage.arena.copy(primitive.name.as_bytes()).into();
         let mut class = blank_class(name, boot.storage, boot, jdk::OBJECT.get().package);
         class.shape = Shape::Primitive(primitive.ty);
-        class.access = access::PUBLIC | access::FINAL | access::ABSTRACT;
+        class.set_access(access::PUBLIC | access::FINAL | access::ABSTRACT);
+        class.header.flags |= ClassHeader::PRIMITIVE;
         slot.store(Some(complete(class, [0; _], Some(0))));
     }
 }
@@ -67,7 +68,7 @@ impl ClassRef {
         let name = arena.copy(&[b"[", &*self.descriptor()].concat()).into();
         let mut class = blank_class(name, self.storage, self.loader, self.package);
         class.shape = Shape::Array(element_type);
-        class.access = self.access & access::PUBLIC | access::FINAL | access::ABSTRACT;
+        class.set_access(self.access & access::PUBLIC | access::FINAL | access::ABSTRACT);
         class.header.element = self.address();
         class.instance_size = ARRAY_ELEMENTS as u32;
         class.superclass = Some(object);

@@ -92,7 +92,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
         this_class: file.this_class,
         major_version: file.major_version,
     };
-    class.access = file.access;
+    class.set_access(file.access);
     class.superclass = superclass;
     class.interfaces = arena.copy(blueprint.interfaces);
     class.resolved = arena.defaults(offsets.len());

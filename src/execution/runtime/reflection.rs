@@ -39,3 +39,10 @@ impl ClassRef {
         extends_record && self.is(access::FINAL) && self.attribute(b"Record").is_some()
     }
 }
+
+/// Whether a method only passes on a reflective or method-handle call, and so does not count as a caller.
+pub fn is_relay(method: MethodRef) -> bool {
+    method.has(crate::objects::metadata::traits::LAMBDA_FORM)
+        || crate::objects::jdk::reflect::method::INVOKE.is(method)
+        || crate::objects::jdk::reflect::METHOD_ACCESSOR.is_supertype_of(method.class)
+}

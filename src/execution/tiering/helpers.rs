@@ -117,7 +117,7 @@ fn function(helper: Helper) -> HelperFn {
             helper!(|_, [x, y, _]| outcome(Ok(Slot::of(Slot(x).get::<f32>() % Slot(y).get::<f32>()))))
         }
         Helper::DoubleRemainder => {
-            helper!(|_, [x, y, _]| outcome(Ok(Slot::of(Slot(x).get::<f64>() % Slot(y).get::<f64>()))))
+            helper!(|_, [x, y, _]| outcome(Ok(Slot::of(remainder(Slot(x).get(), Slot(y).get())))))
         }
     }
 }
@@ -265,5 +265,16 @@ unsafe fn perform(thread: &Thread) -> Throws<Slot> {
             (0..instruction.stack_effect(method.class.pool()).0).map(|index| pointer.get(operand(index))).collect();
         let class = resolve::allocated_class(thread, method.class, &instruction)?;
         runtime::new_multi_array(thread, class, &lengths).map(|array| Slot::of(Some(array)))
+    }
+}
+
+/// Dynamic languages keep their integers in doubles, and dividing those is many times quicker than the general case.
+fn remainder(dividend: f64, divisor: f64) -> f64 {
+    const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+    match [dividend, divisor]
+        .map(|number| Some(number.abs() as u64).filter(|&whole| whole < EXACT && whole as f64 == number.abs()))
+    {
+        [Some(whole), Some(whole_divisor @ 1..)] => ((whole % whole_divisor) as f64).copysign(dividend),
+        _ => dividend % divisor,
     }
 }

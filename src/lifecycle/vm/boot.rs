@@ -49,6 +49,7 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
         unsafe { Registry::create(classes, pinned) };
     }
     gc::initialize();
+    tiering::clock::start();
     jni::invocation::set_state(jni::invocation::State::Running);
     Ok(restored)
 }

@@ -25,7 +25,6 @@ pub fn start(
     // `main` gets a new thread, since the VM cannot choose the stack size of the process's first one.
     thread::spawn(crate::base::config::config().stack_size, None, false, move |thread| main(thread, image))
         .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
-    crate::execution::tiering::clock::start();
     signals::dispatch()
 }
 

@@ -143,6 +143,10 @@ impl Class {
         (!self.source.bytes.is_empty()).then(|| self.pool().attributes(self.source.attributes_offset))
     }
 
+    pub fn set_access(&mut self, flags: u16) {
+        (self.access, self.header.flags) = (flags, flags.into());
+    }
+
     /// Whether any of these access flags is set.
     #[inline]
     pub fn is(&self, flags: u16) -> bool {
@@ -159,6 +163,7 @@ impl Class {
         self.header.has_finalizer != 0
     }
 
+    #[inline]
     pub fn is_array(&self) -> bool {
         matches!(self.shape, Shape::Array(_))
     }
@@ -289,6 +294,7 @@ impl ClassRef {
     }
 
     /// Whether subtypes list this class in their displays.
+    #[inline]
     pub fn is_in_display(self) -> bool {
         (self.header.subtype_probe as usize) < size_of_val(&self.header.display)
     }

@@ -81,8 +81,8 @@ impl<M: MacroAssembler> Emitter<'_, M> {
                 let displacement = if let Mode::Displaced(elements) = mode { elements } else { 0 };
                 element_address(self.register(0), index, Scalar::from(ty).size_log2(), displacement)
             }
-            (Place::Raw, Imm(offset)) => Address::Offset(self.register(0), offset as i32),
-            (Place::Raw, Operand::Reg(index)) => {
+            (Place::Raw | Place::RawBytes, Imm(offset)) => Address::Offset(self.register(0), offset as i32),
+            (Place::Raw | Place::RawBytes, Operand::Reg(index)) => {
                 Address::Indexed { base: self.register(0), index, shift: 0, offset: 0 }
             }
         }

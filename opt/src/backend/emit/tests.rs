@@ -60,12 +60,25 @@ impl<M: MacroAssembler> Emitter<'_, M> {
                     types::branch_on_subtype(self.masm, probe, when == expected, target);
                 }
             }
+            Test::Subtype(expected) => {
+                let (class, wanted) = (self.register(0), self.register(1));
+                let [spare] = self.temporaries();
+                types::branch_on_classes(
+                    self.masm,
+                    class,
+                    wanted,
+                    spare,
+                    [if_it_gives(expected), if_it_gives(!expected)],
+                );
+                self.ask_if_subtype(wanted.into(), when == expected, target);
+            }
             Test::Storable => {
-                let (array, value, temporaries @ [wanted, _]) =
-                    (self.register(0), self.register(1), self.temporaries());
+                let (array, value, [wanted, class, spare]) = (self.register(0), self.register(1), self.temporaries());
                 self.masm.branch(masm::Test::is_zero(W64, value), if_it_gives(true));
-                let fits = types::test_element(self.masm, array, value, temporaries, if_it_gives(true));
+                let fits = types::test_element(self.masm, array, value, [wanted, spare], if_it_gives(true));
                 self.masm.branch(fits, if_it_gives(true));
+                self.masm.copy(W32, class, M::SCRATCH);
+                types::search_supertypes(self.masm, class, wanted, spare, [if_it_gives(true), if_it_gives(false)]);
                 self.ask_if_subtype(wanted.into(), when, target);
             }
             _ => {

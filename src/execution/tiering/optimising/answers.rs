@@ -14,6 +14,7 @@ use crate::execution::loading::lookup;
 use crate::execution::loading::resolve::Resolved;
 use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::inline_cache::VirtualSite;
+use crate::execution::runtime::reflection;
 use crate::execution::tiering::host::{Answers, class_id, class_of, method_of, simple_size, table_of, test_for};
 use crate::gc;
 use crate::objects::heap::constants::CONSTANTS;
@@ -126,6 +127,14 @@ impl Host for Answers<'_> {
 
     fn is_adapter(&self, method: MethodId) -> bool {
         method_of(method).has(traits::LAMBDA_FORM)
+    }
+
+    fn is_relay(&self, method: MethodId) -> bool {
+        reflection::is_relay(method_of(method))
+    }
+
+    fn referent(&self) -> (ClassId, u32) {
+        (class_id(jdk::REFERENCE.get()), jdk::reference::REFERENT.offset())
     }
 
     fn optimised_size(&self, method: MethodId) -> Option<u32> {

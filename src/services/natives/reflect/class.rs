@@ -1,5 +1,8 @@
 //! What `Class` says of a class itself.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use rvm_abi::layout::ClassHeader;
 use rvm_classfile::access;
 use rvm_macros::native;
 
@@ -78,15 +81,21 @@ fn interfaces(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 /// As the source declared them, which for a nested class only `InnerClasses` records.
 #[native("java/lang/Class.getModifiers()I")]
 fn modifiers(_: &Thread, class: ClassRef) -> i32 {
+    if class.header.modifiers.load(Relaxed) == 0 {
+        class.header.modifiers.store(u32::from(declared_modifiers(class)) | ClassHeader::HAS_MODIFIERS, Relaxed);
+    }
+    (class.header.modifiers.load(Relaxed) as u16).into()
+}
+
+fn declared_modifiers(class: ClassRef) -> u16 {
     let innermost = class.innermost();
     let declared = nesting::own_row(innermost).map_or(innermost.access, |row| row.access);
-    let modifiers = if class.is_array() {
+    if class.is_array() {
         let visibility = declared & (access::PUBLIC | access::PRIVATE | access::PROTECTED);
         visibility | access::ABSTRACT | access::FINAL
     } else {
         declared & !(access::SUPER | access::MODULE)
-    };
-    modifiers.into()
+    }
 }
 
 #[native("jdk/internal/reflect/Reflection.getClassAccessFlags(Ljava/lang/Class;)I")]

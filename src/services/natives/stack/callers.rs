@@ -3,22 +3,16 @@
 use rvm_classfile::access;
 use rvm_macros::native;
 
+use crate::execution::runtime::reflection::is_relay;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::Ref;
 use crate::objects::jdk::stack::{
     ACCESS_CONTEXT, ACCESS_CONTROLLER, PROTECTION_DOMAIN, access_context, access_controller,
 };
 use crate::objects::jdk::{self, reflect};
-use crate::objects::metadata::{ClassRef, MethodRef, traits};
+use crate::objects::metadata::{ClassRef, MethodRef};
 use crate::objects::thread::{Frame, Thread};
 use crate::services::natives::reflect::new_class_array;
-
-/// Whether a method only passes on a reflective or method-handle call, and so does not count as a caller.
-fn is_relay(method: MethodRef) -> bool {
-    method.has(traits::LAMBDA_FORM)
-        || reflect::method::INVOKE.is(method)
-        || reflect::METHOD_ACCESSOR.is_supertype_of(method.class)
-}
 
 /// The methods on the stack below the native's own, newest first.
 fn callers(thread: &Thread) -> impl Iterator<Item = MethodRef> {
