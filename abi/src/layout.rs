@@ -179,7 +179,7 @@ pub struct Context {
     /// The `java.lang.Thread`.
     pub thread_object: Cell<usize>,
     /// The next free entry of the lock stack: the address of each object that the thread has locked, oldest
-    /// first, 8 bytes apiece. A zero lies below the first, so the top can be read when it is empty.
+    /// first, 8 bytes apiece. Two zeroes lie below the first, so the top two can be read when it is empty.
     pub lock_top: Cell<usize>,
     pub lock_end: Cell<usize>,
     /// Where a stub may keep registers that it borrows.

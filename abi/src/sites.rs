@@ -144,6 +144,7 @@ pub enum Reason {
     /// As `Hoisted`, for a check that only some iterations make.
     HoistedEagerly,
     LoopRange,
+    Overlap,
 }
 
 impl Reason {
@@ -167,6 +168,7 @@ impl Reason {
             Self::Exception => "an exception",
             Self::Hoisted | Self::HoistedEagerly => "a check hoisted out of a loop",
             Self::LoopRange => "a range check hoisted out of a loop",
+            Self::Overlap => "one array in two roles of a vectorised loop",
         }
     }
 }

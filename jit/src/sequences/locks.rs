@@ -24,8 +24,13 @@ pub fn lock<M: MacroAssembler>(masm: &mut M, object: Reg, [top, status, entry]: 
     masm.load(B32, status, Address::field(object, STATUS));
     masm.branch(Test::Bits(Equal, status, LOCKED), free);
 
-    masm.copy(W64, M::SCRATCH, top);
     masm.binary(Binary::Or, W64, entry, object, Imm(REENTERED as i64));
+    // Which of two nested locks is entered again is often unpredictable, so that takes no branch.
+    masm.load(B64, status, Address::Offset(top, -ENTRY_SIZE));
+    masm.load(B64, M::SCRATCH, Address::Offset(top, -2 * ENTRY_SIZE));
+    masm.select(Test::Compare(Equal, W64, M::SCRATCH, object.into()), status, M::SCRATCH, status);
+    masm.branch(Test::Compare(Equal, W64, status, object.into()), push);
+    masm.copy(W64, M::SCRATCH, top);
     masm.bind(search);
     masm.address_of(M::SCRATCH, Address::Offset(M::SCRATCH, -ENTRY_SIZE));
     masm.load(B64, status, Address::Offset(M::SCRATCH, 0));

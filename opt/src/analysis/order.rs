@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::ir::{BlockId, Graph, Op, Value};
+use rvm_abi::sites::Reason;
+
+use crate::ir::{BlockId, Graph, Op, Predicate, Value};
 
 pub struct Order {
     pub blocks: Vec<BlockId>,
@@ -121,6 +123,14 @@ impl Loop {
     /// The instruction with the state in which the loop is entered.
     pub fn entry(&self, graph: &Graph) -> Option<Value> {
         graph[self.preheader].nodes.iter().rev().copied().find(|&value| graph[value].op == Op::LoopEntry)
+    }
+
+    /// Adds a guard before a loop that has an `entry`. If it fails, the interpreter runs the loop.
+    pub fn guard_entry(&self, graph: &mut Graph, Predicate { test, lhs, rhs }: Predicate, reason: Reason) {
+        let entry = self.entry(graph).expect("a loop with an entry");
+        let guard = graph.create(Op::Guard(test, reason), None, &[lhs, rhs], graph[entry].origin);
+        graph[guard].state = graph[entry].state;
+        graph.insert(self.preheader, guard);
     }
 
     /// How often the header runs each time that the loop is entered.

@@ -4,11 +4,13 @@
 
 use foldhash::HashSet;
 use rvm_abi::sites::Reason;
+use rvm_classfile::Kind;
 use rvm_jit::intrinsics::Ordering;
+use rvm_jit::masm::Condition;
 
 use super::Context;
 use crate::analysis::{Dominators, Loop, Order};
-use crate::ir::{BlockId, Graph, Op, Place, Stamp, Value};
+use crate::ir::{Access, BlockId, Graph, Op, Place, Predicate, Stamp, Test, Value};
 use crate::simplify::Effects;
 
 /// An instruction stays unless it runs this many times each time that the loop is entered.
@@ -66,9 +68,18 @@ impl Hoisting<'_> {
             return false;
         }
         let is_safe = !arguments.iter().any(|&argument| self.is_tested(argument, 0));
+        let reason = if always_runs { Reason::Hoisted } else { Reason::HoistedEagerly };
         match op {
             _ if op.is_speculable() || op.is_pure() && is_safe => {
                 self.graph[value].stamp = Stamp::any(self.graph[value].kind)
+            }
+            // Its own range check may have gone because of what the loop says of the length or the index.
+            Op::Load(access @ Access { place: Place::Element, .. }) => {
+                if self.is_tested(arguments[0], 0) || self.effects.may_change(access) || !self.may_guard(reason) {
+                    return false;
+                }
+                let length = self.graph.insert_new(self.found.preheader, Op::Length, Kind::Int, &arguments[..1]);
+                self.found.guard_entry(self.graph, Predicate::compare(arguments[1], Condition::Below, length), reason);
             }
             Op::Load(access) if is_safe && !self.effects.may_change(access) => {}
             Op::Load(access) if is_safe && !self.effects.is_anywhere && access.ordering == Ordering::Plain => {
@@ -79,14 +90,9 @@ impl Hoisting<'_> {
                 }
                 return false;
             }
-            Op::Guard(test, _) if is_safe || self.is_speculable_test(value) => {
-                let reason = if always_runs { Reason::Hoisted } else { Reason::HoistedEagerly };
-                let (origin, state) = (self.graph[self.entry].origin, self.graph[self.entry].state);
-                if self.context.has_failed(self.graph, origin, reason) {
-                    return false;
-                }
-                let node = &mut self.graph[value];
-                (node.op, node.origin, node.state) = (Op::Guard(test, reason), origin, state);
+            Op::Guard(..) if (is_safe || self.is_speculable_test(value)) && self.may_guard(reason) => {
+                self.found.guard_entry(self.graph, self.graph.predicate(value).expect("a guard"), reason);
+                return true;
             }
             _ => return false,
         }
@@ -94,9 +100,13 @@ impl Hoisting<'_> {
         true
     }
 
+    fn may_guard(&self, reason: Reason) -> bool {
+        !self.context.has_failed(self.graph, self.graph[self.entry].origin, reason)
+    }
+
     /// Whether the test reads no object, or only after seeing that there is one.
     fn is_speculable_test(&self, guard: Value) -> bool {
-        use crate::ir::Test::*;
+        use Test::*;
         matches!(self.graph[guard].op.test(), Some(Compare(_) | Float { .. } | Instance { if_null: Some(_), .. }))
     }
 
@@ -124,7 +134,7 @@ impl Hoisting<'_> {
                 if self.order.is_invariant(self.graph, self.found, argument) {
                     self.tested.insert(argument);
                 }
-                if !matches!(self.graph[argument].op, Op::ClassOf | Op::Metadata(_) | Op::Length) {
+                if !matches!(self.graph[argument].op, Op::ClassOf | Op::Metadata(_)) {
                     break;
                 }
                 argument = self.graph.argument(argument, 0);

@@ -80,6 +80,7 @@ pub fn run(graph: &mut Graph, context: &Context<'_>) -> Vec<(&'static str, Strin
     pipeline.finish("build");
     pipeline.run(Pass::Simplify, simplify::run);
     pipeline.run_and_simplify(Pass::Unroll, unroll::completely);
+    pipeline.run_and_simplify(Pass::Unroll, unroll::first_iteration);
     let has_changed = pipeline.run(Pass::Escape, escape::run);
     clean::remove_all(pipeline.graph, Op::Checkpoint);
     if has_changed {
@@ -88,8 +89,8 @@ pub fn run(graph: &mut Graph, context: &Context<'_>) -> Vec<(&'static str, Strin
     pipeline.run_and_simplify(Pass::Hoist, hoist::run);
     pipeline.run_and_simplify(Pass::Selects, selects::run);
     pipeline.run_and_simplify(Pass::Ranges, ranges::run);
-    clean::remove_all(pipeline.graph, Op::LoopEntry);
     let has_vectors = pipeline.run(Pass::Vectorise, vectorise::run);
+    clean::remove_all(pipeline.graph, Op::LoopEntry);
     if pipeline.run(Pass::Unroll, unroll::partly) || has_vectors {
         pipeline.run(Pass::Simplify, simplify::run);
     }

@@ -22,7 +22,6 @@ struct Predication<'a> {
     order: &'a Order,
     found: &'a Loop,
     counted: Counted,
-    entry: Value,
 }
 
 pub fn run(graph: &mut Graph, context: &Context<'_>) -> bool {
@@ -40,7 +39,7 @@ pub fn run(graph: &mut Graph, context: &Context<'_>) -> bool {
         {
             continue;
         }
-        let mut predication = Predication { graph, order: &order, found, counted, entry };
+        let mut predication = Predication { graph, order: &order, found, counted };
         let mut checks = Vec::new();
         for &block in order.body(found)[1..].iter().filter(|&&block| dominators.dominates(block, found.latch)) {
             let mut nodes = std::mem::take(&mut predication.graph[block].nodes);
@@ -68,6 +67,37 @@ impl Predication<'_> {
         (is_length && !self.is_invariant(index) && self.is_linear(index, 0)).then_some((index, length))
     }
 
+    /// What each iteration adds to a phi.
+    fn step_of(&self, phi: Value) -> Option<Value> {
+        let next = (self.graph[phi].op == Op::Phi && self.graph[phi].block == self.found.header)
+            .then(|| self.graph.argument(phi, 1))?;
+        match (self.graph[next].op, &self.graph.arguments(next)[..]) {
+            (Op::Binary(Binary::Add), &[own, step] | &[step, own]) if own == phi && self.is_invariant(step) => {
+                Some(step)
+            }
+            _ => None,
+        }
+    }
+
+    /// Of a linear value: 1 if it never falls, -1 if it never rises, and 0 if it does neither.
+    fn direction(&self, value: Value) -> Option<i64> {
+        if self.is_invariant(value) {
+            return Some(0);
+        }
+        let of = |index: usize| self.direction(self.graph.argument(value, index));
+        let (one, other) = match self.graph[value].op {
+            Op::Phi => return Some(self.graph.bits(self.step_of(value)?)?.signum()),
+            Op::Binary(Binary::ShiftLeft) => return of(0),
+            Op::Binary(Binary::Multiply) => {
+                return Some(of(0)? * self.graph.bits(self.graph.argument(value, 1))?.signum());
+            }
+            Op::Binary(Binary::Add) => (of(0)?, of(1)?),
+            _ => (of(0)?, -of(1)?),
+        };
+        (one * other >= 0).then_some((one + other).signum())
+    }
+
+    /// A product of two variables is below 2^63, and may be only near the top, so that there are at most two.
     fn is_linear(&self, value: Value, depth: usize) -> bool {
         if self.is_invariant(value) {
             return true;
@@ -75,14 +105,16 @@ impl Predication<'_> {
         let (arguments, phi) = (self.graph.arguments(value), self.counted.induction.phi);
         match self.graph[value].op {
             _ if depth == MOST_DEPTH => false,
-            Op::Phi => Induction::of(self.graph, self.found, value).is_some_and(|it| it.stride.abs() <= LARGEST_STEP),
+            Op::Phi => self
+                .step_of(value)
+                .is_some_and(|step| depth <= 1 || self.graph.bits(step).is_some_and(|it| it.abs() <= LARGEST_STEP)),
             Op::Binary(Binary::Add | Binary::Subtract) => {
                 arguments.iter().all(|&argument| self.is_linear(argument, depth + 1))
             }
             Op::Binary(Binary::ShiftLeft) => {
                 arguments[0] == phi && self.graph.bits(arguments[1]).is_some_and(|it| (0..24).contains(&it))
             }
-            // Each product is below 2^62, and near the top there can be only two.
+
             Op::Binary(Binary::Multiply) if depth <= 1 => match arguments[..] {
                 [variable, factor] | [factor, variable] if variable == phi => self.is_invariant(factor),
                 _ => false,
@@ -109,10 +141,7 @@ impl Predication<'_> {
     }
 
     fn guard(&mut self, lhs: Value, condition: Condition, rhs: Value) {
-        let op = Op::Guard(Test::Compare(condition), Reason::LoopRange);
-        let guard = self.graph.create(op, None, &[lhs, rhs], self.graph[self.entry].origin);
-        self.graph[guard].state = self.graph[self.entry].state;
-        self.graph.insert(self.found.preheader, guard);
+        self.found.guard_entry(self.graph, Predicate::compare(lhs, condition, rhs), Reason::LoopRange);
     }
 
     fn check_ends(&mut self, checks: &[(Value, Value)]) {
@@ -125,17 +154,25 @@ impl Predication<'_> {
         self.guard(limit, if stride > 0 { Condition::LessOrEqual } else { Condition::GreaterOrEqual }, safe_limit);
 
         let [first, end] = [start, limit].map(|value| self.widened(value));
-        let end = self.with_constant(Binary::Add, end, self.counted.overshoot());
+        let end = self.with_constant(Binary::Add, end, self.counted.overshoot() + stride);
         let distance = self.add(Op::Binary(Binary::Subtract), &[end, first]);
-        let (zero, one, last) = (self.long(0), self.long(1), self.with_constant(Binary::Divide, distance, stride));
-        // A loop that does not run passes.
-        let if_it_runs = Op::Select(Test::Compare(condition));
+        let trips = self.with_constant(Binary::Divide, distance, stride);
+        let (zero, one, last) = (self.long(0), self.long(1), self.with_constant(Binary::Add, trips, -1));
         for &(index, length) in checks {
-            let (least, length) = (self.graph[length].stamp.low, self.widened(length));
+            let (least, length, direction) =
+                (self.graph[length].stamp.low, self.widened(length), self.direction(index));
+            let ends = [zero, last].map(|iteration| self.value_in(index, iteration));
+            if let Some(direction) = direction {
+                // A loop that does not run has its ends the wrong way round, and nearly always passes.
+                let [lowest, highest] = if direction < 0 { [ends[1], ends[0]] } else { ends };
+                self.guard(lowest, Condition::GreaterOrEqual, zero);
+                self.guard(highest, Condition::Less, length);
+                continue;
+            }
+            let if_it_runs = Op::Select(Test::Compare(condition));
             let length = if least < 0 { self.with_constant(Binary::Max, length, 0) } else { length };
             let length = self.add(if_it_runs, &[start, limit, length, one]);
-            for iteration in [zero, last] {
-                let index = self.value_in(index, iteration);
+            for index in ends {
                 let index = self.add(if_it_runs, &[start, limit, index, zero]);
                 self.guard(index, Condition::Below, length);
             }
@@ -147,8 +184,9 @@ impl Predication<'_> {
         if self.is_invariant(value) {
             return self.widened(value);
         }
-        if let Some(Induction { start, stride, .. }) = Induction::of(self.graph, self.found, value) {
-            let (start, distance) = (self.widened(start), self.with_constant(Binary::Multiply, iteration, stride));
+        if let Some(step) = self.step_of(value) {
+            let [start, step] = [self.graph.argument(value, 0), step].map(|value| self.widened(value));
+            let distance = self.add(Op::Binary(Binary::Multiply), &[iteration, step]);
             return self.add(Op::Binary(Binary::Add), &[start, distance]);
         }
         let (op, arguments) = (self.graph[value].op, self.graph.arguments(value));

@@ -1,12 +1,13 @@
 //! Unrolling small counted loops.
 
+use rvm_abi::sites::Reason;
 use rvm_classfile::Kind;
 use rvm_jit::masm::Binary;
 
 use super::Context;
 use super::copies::SimpleLoop;
 use crate::analysis::{Counted, Induction, Order};
-use crate::ir::{Graph, Op};
+use crate::ir::{Graph, Op, Predicate, Value};
 
 /// The most iterations, and the most instructions in all, of a loop that is unrolled completely.
 const MOST_TRIPS: usize = 16;
@@ -55,6 +56,33 @@ fn straighten(graph: &mut Graph, simple: &SimpleLoop<'_>) -> Option<()> {
     simple.attach(graph, block, &values);
     graph[simple.found.header].frequency = graph[block].frequency;
     graph.keep_only_successor(simple.found.header, exit);
+    Some(())
+}
+
+/// Peels a loop that replaces an object from outside it by a new one each time. It then starts with a new one too, and
+/// escape analysis can keep them all virtual.
+pub fn first_iteration(graph: &mut Graph, context: &Context<'_>) -> bool {
+    let order = Order::of(graph);
+    SimpleLoop::all(graph, &order).iter().filter(|simple| peel(graph, context, simple).is_some()).count() > 0
+}
+
+fn peel(graph: &mut Graph, context: &Context<'_>, simple: &SimpleLoop<'_>) -> Option<()> {
+    const MOST_PEELED: usize = 400;
+    let (found, Counted { induction, condition, limit, .. }) = (simple.found, simple.counted);
+    let is_new = |phi: Value, input: usize| matches!(graph[graph.argument(phi, input)].op, Op::New(_));
+    let gains = graph[found.header].phis.iter().any(|&phi| is_new(phi, 1) && !is_new(phi, 0));
+    let may_guard = !context.has_failed(graph, graph[found.entry(graph)?].origin, Reason::Hoisted);
+    if !gains || !may_guard || found.trips(graph) < LEAST_TRIPS || size(graph, simple)? > MOST_PEELED {
+        return None;
+    }
+    found.guard_entry(graph, Predicate::compare(induction.start, condition, limit), Reason::Hoisted);
+    let mut values = simple.detach(graph);
+    let block = simple.append_iteration(graph, found.preheader, &mut values, true);
+    // Both have the state at the header.
+    let poll =
+        graph[block].nodes.iter().copied().rfind(|&value| graph[value].op == Op::Poll).expect("a latch has a poll");
+    graph[poll].op = Op::LoopEntry;
+    simple.attach(graph, block, &values);
     Some(())
 }
 

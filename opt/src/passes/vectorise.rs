@@ -3,13 +3,14 @@
 //! The vectors are done in runs, with a poll between them, and the original loop does the last few elements.
 
 use foldhash::HashMap;
+use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
-use rvm_jit::masm::{Binary, FloatBinary, FloatUnary, Lanes, Scalar, VectorOp};
+use rvm_jit::masm::{Binary, Condition, FloatBinary, FloatUnary, Lanes, Scalar, VectorOp};
 
 use super::Context;
 use super::copies::{Renaming, SimpleLoop};
 use crate::analysis::Order;
-use crate::ir::{Access, Graph, Lane, Op, Place, Value, VectorLoop};
+use crate::ir::{Access, Graph, Lane, Op, Place, Predicate, Value, VectorLoop};
 
 const LEAST_TRIPS: f32 = 12.0;
 const RUN_LENGTH: i64 = 1 << 14;
@@ -28,7 +29,11 @@ struct Plan<'a> {
 pub fn run(graph: &mut Graph, context: &Context<'_>) -> bool {
     let Some(vector_size) = context.vector_size else { return false };
     let order = Order::of(graph);
-    SimpleLoop::all(graph, &order).iter().filter(|simple| vectorise(graph, simple, vector_size).is_some()).count() > 0
+    SimpleLoop::all(graph, &order)
+        .iter()
+        .filter(|simple| vectorise(graph, context, simple, vector_size).is_some())
+        .count()
+        > 0
 }
 
 fn lanes_of(ty: FieldType) -> Option<Lanes> {
@@ -57,7 +62,20 @@ fn lane_op(op: Binary) -> Option<VectorOp> {
     })
 }
 
-fn vectorise(graph: &mut Graph, simple: &SimpleLoop<'_>, vector_size: u32) -> Option<()> {
+/// The pairs of arguments that must be different arrays, since one is written at another index than the other is used.
+fn hazards(steps: &[Lane]) -> Vec<[usize; 2]> {
+    let mut pairs = Vec::new();
+    for step in steps {
+        let Lane::Store { array: written, offset: at, .. } = *step else { continue };
+        pairs.extend(steps.iter().filter_map(|other| match *other {
+            Lane::Load { array, offset } | Lane::Store { array, offset, .. } if offset != at => Some([written, array]),
+            _ => None,
+        }));
+    }
+    pairs
+}
+
+fn vectorise(graph: &mut Graph, context: &Context<'_>, simple: &SimpleLoop<'_>, vector_size: u32) -> Option<()> {
     let (found, induction) = (simple.found, simple.counted.induction);
     let is_plain = found.range.len() == 2 && graph[found.header].nodes.len() == 1 && induction.stride == 1;
     if !is_plain || graph[induction.phi].stamp.low < 0 || found.trips(graph) < LEAST_TRIPS {
@@ -74,6 +92,18 @@ fn vectorise(graph: &mut Graph, simple: &SimpleLoop<'_>, vector_size: u32) -> Op
         .all(|it| nexts.contains(&it) || simple.order.is_invariant(graph, found, it))
     {
         return None;
+    }
+
+    let (hazards, entry) = (hazards(&vector_loop.steps), found.entry(graph)?);
+    if hazards
+        .iter()
+        .any(|[one, other]| one == other || context.has_failed(graph, graph[entry].origin, Reason::Overlap))
+    {
+        return None;
+    }
+    for pair in hazards {
+        let arrays = pair.map(|argument| arguments[argument - 2]);
+        found.guard_entry(graph, Predicate::compare(arrays[0], Condition::NotEqual, arrays[1]), Reason::Overlap);
     }
 
     let count = i64::from(vector_size >> vector_loop.lanes.size_log2());
@@ -128,22 +158,11 @@ fn plan(graph: &Graph, simple: &SimpleLoop<'_>) -> Option<(VectorLoop, Vec<Value
         [phi] => plan.reduction(phi).map(|(reduction, combined)| (Some(reduction), Some(combined)))?,
         _ => return None,
     };
-    // Any two arrays may be one, so a store must be at the same index as every other access.
-    let offsets = plan.steps.iter().filter_map(|step| match *step {
-        Lane::Load { offset, .. } | Lane::Store { offset, .. } => Some(offset),
-        _ => None,
-    });
-    let stores = plan.steps.iter().any(|step| matches!(step, Lane::Store { .. }));
     let floats =
         plan.arguments.iter().filter(|&&argument| matches!(graph.kind(argument), Kind::Float | Kind::Double)).count();
     let fits =
         plan.steps.len() + floats <= VectorLoop::MOST_STEPS && plan.arguments.len() + 2 <= VectorLoop::MOST_ARGUMENTS;
-    let is_safe = !stores || offsets.clone().min() == offsets.max();
-    (fits && is_safe).then_some((
-        VectorLoop { lanes, steps: plan.steps, reduction: combined },
-        plan.arguments,
-        reduction,
-    ))
+    fits.then_some((VectorLoop { lanes, steps: plan.steps, reduction: combined }, plan.arguments, reduction))
 }
 
 impl Plan<'_> {

@@ -92,6 +92,16 @@ impl Simplifier<'_> {
 
     fn fold_variables(&mut self, op: Binary, kind: Kind, lhs: Value, rhs: Value) -> Option<Value> {
         let bits = i64::from(Width::from(kind).bits());
+        // a + ((b - a) + constant), which is the last index of a counted loop.
+        for (sum, other) in [(lhs, rhs), (rhs, lhs)] {
+            if op == Add
+                && let Some((term, constant)) = self.as_binary(sum, Add)
+                && self.graph[term].op == Op::Binary(Subtract)
+                && self.graph.argument(term, 1) == other
+            {
+                return Some(self.with_constant(Add, self.graph.argument(term, 0), constant));
+            }
+        }
         match op {
             Subtract | Xor if lhs == rhs => Some(self.graph.constant(kind, 0)),
             And | Or | Min | Max if lhs == rhs => Some(lhs),

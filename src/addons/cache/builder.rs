@@ -145,6 +145,7 @@ impl Order<'_> {
             boot_classes,
             methods: outcome.methods,
             compiled: outcome.compiled,
+            profiled: outcome.profiled,
             methods_left_out: outcome.left_out,
             jars: jars.stamps(),
             ..booted

@@ -37,6 +37,8 @@ pub struct Contents {
     pub boot_classes: u64,
     pub methods: u64,
     pub compiled: u64,
+    /// The methods that have a profile for the optimiser.
+    pub profiled: u64,
     /// Those that the run asked for but that could not be put in the image.
     pub methods_left_out: u64,
     /// The jars of the class path whose entries the builder has seen.

@@ -111,7 +111,8 @@ impl Session {
         has_only_boot_image && counters::METHODS_PREPARED.get() < FEW_METHODS
     }
 
-    /// A run has gone somewhere new if it prepared many methods that its image lacks, or read many classes from jars
+    /// A run has gone somewhere new if it prepared many methods that its image lacks, optimised many more than it has
+    /// profiles for, or read many classes from jars
     /// that have changed.
     fn has_something_to_teach(&self) -> bool {
         match (&self.refusal, &self.restored) {
@@ -120,6 +121,7 @@ impl Session {
                 let lasting = counters::METHODS_PREPARED.get().saturating_sub(counters::METHODS_UNLOADED.get());
                 let has_new_jar = || open_jars().iter().any(|(_, stamp)| !image.jars.contains(stamp));
                 lasting > image.methods_left_out + image.methods / 20 + 50
+                    || counters::OPTIMISATIONS.count.get() > image.profiled * 2 + 10
                     || counters::CLASSES_IN_UNKNOWN_JARS.get() > image.classes / 20 && has_new_jar()
             }
             (None, None) => false,

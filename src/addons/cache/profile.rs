@@ -17,6 +17,7 @@ use crate::execution::loading::resolve::{self, Loadable};
 use crate::execution::runtime::call_site::Link;
 use crate::execution::runtime::inline_cache::State;
 use crate::execution::tiering::ahead::{self, Heat};
+use crate::execution::tiering::optimising::Notes;
 use crate::objects::heap::Ref;
 use crate::objects::heap::interned::INTERNED;
 use crate::objects::metadata::{Class, ClassRef, InitState, LoaderRef, MethodRef, registry};
@@ -96,6 +97,7 @@ pub struct MethodUse {
     pub index: usize,
     pub heat: Heat,
     pub calls: Vec<CallUse>,
+    pub notes: Option<Notes>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -278,7 +280,12 @@ impl<'w> Census<'w> {
             }
             calls.push(call);
         }
-        MethodUse { index: method.index(), heat: ahead::heat(method), calls }
+        MethodUse {
+            index: method.index(),
+            heat: ahead::heat(method),
+            calls,
+            notes: Notes::take(method, |class| positions.get(&class).copied()),
+        }
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Outcome {
     pub classes: u64,
     pub methods: u64,
     pub compiled: u64,
+    pub profiled: u64,
     /// The methods that the run used and the image lacks.
     pub left_out: u64,
 }
@@ -57,6 +58,9 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
     for &(method, used) in &methods {
         for call in &used.calls {
             replay.link_call(method, call);
+        }
+        if let Some(notes) = &used.notes {
+            notes.teach(method, |position| replay.classes[position]);
         }
     }
 
@@ -90,6 +94,7 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
         classes: classes.iter().filter(|class| !class.is_array() && !class.is_primitive()).count() as u64,
         methods: all_methods().filter(|method| method.is_prepared()).count() as u64,
         compiled: compiled_count,
+        profiled: methods.iter().filter(|(_, used)| used.notes.is_some()).count() as u64,
         left_out: (wanted - from_files) as u64,
     }
 }

@@ -60,6 +60,7 @@ pub struct History {
     /// Visits to unresolved sites that the code may still make before it is replaced; zero if it never will be.
     misses_left: AtomicU32,
     cached: AtomicPtr<CachedCode>,
+    lesson: AtomicPtr<optimising::Lesson>,
     /// An early call has entered compiled code at a loop header.
     looped: AtomicBool,
 }

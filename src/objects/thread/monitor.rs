@@ -112,10 +112,10 @@ impl Thread {
     #[inline]
     #[expect(clippy::mut_from_ref, reason = "compiled code shares the stack, so no borrow can track it")]
     fn lock_entries(&self) -> &mut [usize] {
-        // SAFETY: the entries run from the buffer's second word to `lock_top`. Only this thread uses them, or
+        // SAFETY: the entries run from the buffer's third word to `lock_top`. Only this thread uses them, or
         // one that has stopped it, and no caller keeps the slice across a call that could use them too.
         unsafe {
-            let first = (*self.lock_stack.as_ptr()).as_mut_ptr().add(1);
+            let first = (*self.lock_stack.as_ptr()).as_mut_ptr().add(2);
             std::slice::from_raw_parts_mut(first, (self.context.lock_top.get() - first as usize) / ENTRY)
         }
     }
@@ -135,7 +135,7 @@ impl Thread {
         let mut stack = self.lock_stack.borrow_mut();
         stack.resize((len * 2).max(16), 0);
         let words = stack.as_mut_ptr_range();
-        self.context.lock_top.set(words.start as usize + (len + 1) * ENTRY);
+        self.context.lock_top.set(words.start as usize + (len + 2) * ENTRY);
         self.context.lock_end.set(words.end as usize);
     }
 

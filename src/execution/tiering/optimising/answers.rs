@@ -118,7 +118,7 @@ fn find_loaded(method: MethodRef, descriptor: &[u8]) -> Option<ClassRef> {
 impl Host for Answers<'_> {
     fn experience(&self, method: MethodId) -> Experience {
         self.note(method_of(method).class);
-        STATE.lock().methods.get(&method_of(method)).map(|progress| progress.experience()).unwrap_or_default()
+        STATE.lock().experience(method_of(method)).unwrap_or_default()
     }
 
     fn may_inline(&self, method: MethodId) -> bool {

@@ -76,7 +76,7 @@ pub fn set_call_site_target(thread: &Thread, site: Ref, target: Ref) {
         let mut state = STATE.lock();
         for number in dependents(&state, site.load()) {
             if let Some(task) = state.code.get(number).task {
-                state.methods.entry(task.method).or_default().retargetings += 1;
+                state.progress(task.method).retargetings += 1;
             }
             state.invalidate(world, number, "a call site's new target");
         }

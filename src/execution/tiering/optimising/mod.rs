@@ -9,6 +9,7 @@ mod assumptions;
 mod code;
 mod compile;
 mod deoptimise;
+mod lessons;
 mod policy;
 mod progress;
 mod sites;
@@ -24,6 +25,7 @@ use crate::objects::metadata::MethodRef;
 pub use answers::Speculation;
 pub use assumptions::{admit_subclass, forget, invalidate_running, set_call_site_target};
 pub use code::{free_retired, method_at};
+pub use lessons::{Lesson, Notes};
 pub use policy::{attend_poll, loop_entry, profile_if_eager, sample};
 pub use sites::{attend, leave_after_call};
 

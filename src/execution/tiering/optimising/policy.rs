@@ -24,6 +24,8 @@ const SAMPLES: i32 = 1;
 /// The countdowns before a method's callees keep profiles, before its own is complete, and between later reports.
 const STARTING: u32 = 32 * CALL_WEIGHT;
 const COUNTING: u32 = 5000 * CALL_WEIGHT;
+/// In place of `COUNTING`, for a profile that an earlier run has left: enough to resolve what the method uses.
+const REVISING: u32 = 500 * CALL_WEIGHT;
 const WAITING: u32 = 1000 * CALL_WEIGHT;
 /// A method stops counting after this many reports while it waits, and a loop asks for code of its own after as many.
 const MOST_IDLE_REPORTS: u32 = 4;
@@ -72,7 +74,7 @@ impl Progress {
         }
         clock::keep_pace();
         self.samples = self.samples.saturating_add(1);
-        if self.samples >= if is_young() { SAMPLES_WHILE_YOUNG } else { SAMPLES } {
+        if self.samples >= if is_young() && !self.was_optimised { SAMPLES_WHILE_YOUNG } else { SAMPLES } {
             self.distance = 0;
             if self.phase == Phase::Idle && self.entries.iter().all(|(_, code)| code.is_some()) {
                 self.begin(method, 0);
@@ -84,7 +86,7 @@ impl Progress {
 /// For a method that is about to be compiled.
 pub fn profile_if_eager(method: MethodRef) {
     if eager_countdown().is_some() && history(&method).newest.load().is_none() && bytecode_len(method).is_some() {
-        STATE.lock().methods.entry(method).or_default().begin(method, 0);
+        STATE.lock().progress(method).begin(method, 0);
     }
 }
 
@@ -98,7 +100,7 @@ pub fn sample(thread: &Thread, callee: Option<MethodRef>) {
         bytecode_len(method).is_some() && history(&method).current.load().is_some() && !is_optimised(method)
     };
     for method in callee.into_iter().chain(frames.map(|frame| frame.method)).filter(is_candidate).take(MOST_METHODS) {
-        STATE.lock().methods.entry(method).or_default().add_sample(method);
+        STATE.lock().progress(method).add_sample(method);
     }
 }
 
@@ -119,7 +121,7 @@ pub fn attend_poll(thread: &Thread, poll: Poll) -> Option<usize> {
         report(thread, Task { method, loop_header: header });
     } else if has_tick && is_optimised(method) && loop_entry(method, frame.bci()).is_none() {
         // The frame is older than the method's code, or has been deoptimised.
-        STATE.lock().methods.entry(method).or_default().add_sample(method);
+        STATE.lock().progress(method).add_sample(method);
     }
     let header = header.filter(|_| has_begun() && thread.has_stack_for(frame.pointer))?;
     loop_entry(method, header).or_else(|| {
@@ -137,13 +139,18 @@ fn report(thread: &Thread, at: Task) {
         return;
     }
     progress.report_after(eager_countdown().unwrap_or(WAITING));
-    let is_worthwhile =
-        progress.distance == 0 || !is_young() && (bytecode_len(method) > Some(TINY) || at.loop_header.is_some());
+    let is_worthwhile = progress.distance == 0
+        || progress.was_optimised
+        || !is_young() && (bytecode_len(method) > Some(TINY) || at.loop_header.is_some());
     match progress.phase {
         Phase::Idle => {}
         Phase::Starting => {
             progress.phase = Phase::Counting;
-            progress.report_after(COUNTING);
+            progress.report_after(if progress.was_optimised && progress.compilations == 0 {
+                REVISING
+            } else {
+                COUNTING
+            });
             state.spread(method);
         }
         Phase::Counting if !is_worthwhile => progress.stop_counting(method),
@@ -195,7 +202,7 @@ impl State {
         let may_be_inlined =
             |&callee: &MethodRef| bytecode_len(callee).is_some_and(|len| len <= HUGE) && !is_optimised(callee);
         for callee in progress.callees(method).into_iter().filter(may_be_inlined) {
-            let progress = self.methods.entry(callee).or_default();
+            let progress = self.progress(callee);
             if progress.phase == Phase::Idle && progress.entries.is_empty() && progress.samples >= 0 {
                 progress.begin(callee, distance);
             }

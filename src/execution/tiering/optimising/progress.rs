@@ -7,6 +7,7 @@ use rvm_abi::sites::Reason;
 use rvm_jit::profile::{self, Event, Layout};
 use rvm_opt::host::Experience;
 
+use super::{Lesson, State};
 use crate::base::memory::{Ptr, Slice};
 use crate::execution::runtime::call_site::{Link, Linkage};
 use crate::execution::tiering::{history, jit, set_entry_unless_optimised};
@@ -35,6 +36,8 @@ pub struct Progress {
     /// Reports in a row that have changed nothing.
     pub idle_reports: u32,
     pub compilations: u32,
+    /// In an earlier run, whose profile it starts with.
+    pub was_optimised: bool,
     /// Times that its code has been lost to a new target of a call site.
     pub retargetings: u32,
     /// By loop header, or `None` for calls: the number of its code, or `None` while that is being made.
@@ -42,6 +45,30 @@ pub struct Progress {
     counters: Slice<AtomicU32>,
     reported_calls: u32,
     failures: Vec<(u16, u16)>,
+}
+
+impl State {
+    /// It starts from what earlier runs have learnt.
+    pub(super) fn progress(&mut self, method: MethodRef) -> &mut Progress {
+        self.methods.entry(method).or_insert_with(|| match Lesson::of(method) {
+            Some(lesson) => Progress {
+                failures: lesson.experience(method).failures,
+                was_optimised: lesson.was_optimised,
+                ..Progress::default()
+            },
+            None => Progress::default(),
+        })
+    }
+
+    pub(super) fn experience(&self, method: MethodRef) -> Option<Experience> {
+        let earlier = || Some(Lesson::of(method)?.experience(method));
+        let Some(progress) = self.methods.get(&method) else { return earlier() };
+        let counts = match progress.counters.is_empty() {
+            true => earlier().unwrap_or_default().counts,
+            false => progress.counters.iter().map(|count| count.load(Relaxed)).collect(),
+        };
+        Some(Experience { counts, failures: progress.failures.clone() })
+    }
 }
 
 impl Progress {
@@ -53,6 +80,8 @@ impl Progress {
                 return;
             }
             self.counters = storage.arena.defaults(words);
+            let earlier = Lesson::of(method).map(|lesson| lesson.experience(method).counts).unwrap_or_default();
+            self.counters.iter().zip(earlier).for_each(|(counter, count)| counter.store(count, Relaxed));
         }
         (self.phase, self.idle_reports) = (phase, 0);
         self.take_calls();
@@ -91,13 +120,6 @@ impl Progress {
         match self.failures.iter_mut().find(|failure| failure.0 == bci) {
             Some((_, reasons)) => *reasons |= reason.bit(),
             None => self.failures.push((bci, reason.bit())),
-        }
-    }
-
-    pub fn experience(&self) -> Experience {
-        Experience {
-            counts: self.counters.iter().map(|count| count.load(Relaxed)).collect(),
-            failures: self.failures.clone(),
         }
     }
 
@@ -142,7 +164,7 @@ impl Progress {
     }
 }
 
-fn layout(method: MethodRef) -> Layout {
+pub fn layout(method: MethodRef) -> Layout {
     Layout::of(&method.code().expect("a prepared method"))
 }
 

@@ -124,7 +124,7 @@ fn note_failure(frame: OptimisedFrame, method: MethodRef, bci: u16, reason: Reas
     let (outermost, cause) = (outermost.expect("a site has a frame"), reason.description());
     tracing::info!(target: "jit", method = %outermost, at = %method, bci, reason = cause, "deoptimised {outermost} for {cause}, at {method}@{bci}");
     let mut state = STATE.lock();
-    state.methods.entry(method).or_default().note_failure(bci, reason);
+    state.progress(method).note_failure(bci, reason);
     let code = state.code.get(frame.number);
     code.deoptimisations += 1;
     if code.deoptimisations == TOLERANCE {
