@@ -374,6 +374,8 @@ pub enum Exit {
 
 /// Code depends on no address of its own, so it may be installed anywhere, at this alignment.
 pub const CODE_ALIGNMENT: usize = 16;
+/// About the size of an allocation buffer, and the furthest that AArch64 can encode.
+pub const PREFETCH_DISTANCE: u32 = 32760;
 
 /// A back end: its registers and its buffer. Its instructions are in the supertraits.
 pub trait MacroAssembler: Memory + Integers + Floats + Control + Vectors {
@@ -436,6 +438,9 @@ pub trait Memory {
     fn store(&mut self, scalar: Scalar, address: Address, value: Operand);
     /// Computes an address. It may come between a call and `branch_if_threw`.
     fn address_of(&mut self, dst: Reg, address: Address);
+    /// Starts to fetch the memory [`PREFETCH_DISTANCE`] beyond `base` into the second-level cache, if it exists.
+    fn prefetch_ahead(&mut self, base: Reg);
+
     /// Marks the card of a reference that has just been stored.
     fn mark_card(&mut self, address: Address);
 

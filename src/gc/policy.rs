@@ -8,12 +8,13 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use rvm_abi::layout::map;
 
 use super::young::Promotion;
 use crate::base::config::config;
 use crate::base::counters;
 use crate::base::memory::pages;
-use crate::objects::heap::spaces::{EDEN, SPACES, Spaces};
+use crate::objects::heap::spaces::{EDEN, OLD, SPACES, Spaces};
 use crate::objects::metadata::registry;
 
 const SMALL_EDEN: usize = 2 << 20;
@@ -30,6 +31,8 @@ const GROW_ABOVE: f64 = 0.04;
 const SHRINK_BELOW: f64 = 0.002;
 /// The share is taken over this many, so that a short job, whose first objects mostly survive, keeps a small eden.
 const WINDOW: u32 = 8;
+/// By then the whole heap is worth huge pages, though each space may waste most of one.
+const COLLECTIONS_BEFORE_HUGE_PAGES: u64 = 32;
 /// A full collection that takes this long is worth more memory to put off.
 const COSTLY_PAUSE: Duration = Duration::from_millis(50);
 /// A periodic full collection waits for this much allocation since the last full one,
@@ -104,6 +107,11 @@ pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {
     policy.allocated_since_full += allocated;
     policy.paused += started.elapsed();
     policy.collections += 1;
+    if counters::YOUNG_PAUSES.count.get() == COLLECTIONS_BEFORE_HUGE_PAGES {
+        pages::prefer_huge(OLD..map::HEAP.end);
+        // SAFETY: the eden is empty. Its first pages come back as one huge one.
+        unsafe { pages::release(EDEN..EDEN + SMALL_EDEN) };
+    }
     if policy.collections == WINDOW {
         let share = policy.window_start.map_or(0.0, |start| policy.paused.div_duration_f64(start.elapsed()));
         if share > GROW_ABOVE {

@@ -163,6 +163,12 @@ impl Memory for Aarch64 {
         }
     }
 
+    fn prefetch_ahead(&mut self, base: Reg) {
+        /// `prfm pstl2keep`, with an offset in words.
+        const PREFETCH: u32 = 0xf980_0012;
+        self.ops.push_u32(PREFETCH | (crate::masm::PREFETCH_DISTANCE / 8) << 10 | u32::from(base.0) << 5);
+    }
+
     fn mark_card(&mut self, address: Address) {
         if let Address::Absolute(at) = address {
             self.constant(ADDRESS, (at >> map::CARD_SHIFT).into());

@@ -4,7 +4,7 @@ use dynasmrt::DynasmApi;
 use rvm_abi::layout::map;
 
 use super::{RAX, RCX, X64};
-use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
+use crate::masm::{Address, Atomic, Fence, Memory, Operand, PREFETCH_DISTANCE, Reg, Scalar, Width};
 
 impl X64 {
     /// A 64-bit copy, unless there is nothing to do.
@@ -83,6 +83,10 @@ impl Memory for X64 {
 
     fn address_of(&mut self, dst: Reg, address: Address) {
         memory!(self, address; lea Rq(dst), [r8]);
+    }
+
+    fn prefetch_ahead(&mut self, base: Reg) {
+        memory!(self, Address::Offset(base, PREFETCH_DISTANCE as i32); prefetcht1 [r8]);
     }
 
     fn mark_card(&mut self, address: Address) {

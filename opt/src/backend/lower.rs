@@ -288,7 +288,7 @@ impl Lowering<'_> {
         let (general, float) = match (op, op.test()) {
             (Op::Lock | Op::Unlock, _) => (3, 0),
             (Op::Atomic(_, FieldType::Reference), _) => (inputs.len() - 2, 0),
-            (Op::VectorLoop(index), _) => (1, graph.vector_loops[index as usize].steps.len() + 1),
+            (Op::VectorLoop(index), _) => (1, graph.vector_loops[index as usize].register_count() + 1),
             (_, Some(Test::Storable)) => (3, 0),
             (_, Some(Test::Subtype(_))) => (1, 0),
             (_, Some(Test::Instance { test: rvm_jit::host::TypeTest::Interface { .. }, .. })) => (1, 0),

@@ -335,9 +335,35 @@ pub enum Lane {
 
 impl VectorLoop {
     /// Both CPUs have this many vector registers to spare, after one for a reduction.
-    pub const MOST_STEPS: usize = 14;
+    pub const MOST_REGISTERS: usize = 14;
     /// So many arguments are sure to fit in registers.
     pub const MOST_ARGUMENTS: usize = 9;
+
+    /// By step, the number of its register. They start from zero, and each is reused once its last reader has run.
+    pub fn registers(&self) -> Vec<usize> {
+        let reads = |step: &Lane, source: usize| match *step {
+            Lane::Store { value, .. } => value == source,
+            Lane::Compute(_, lhs, rhs) => lhs == source || rhs == source,
+            _ => false,
+        };
+        let mut registers: Vec<usize> = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            // A splat is made before the loop, so it has its register throughout.
+            let is_taken_by = |earlier: usize| {
+                [step, &self.steps[earlier]].iter().any(|step| matches!(step, Lane::Splat(_)))
+                    || self.reduction.is_some_and(|(_, combined)| combined == earlier)
+                    || self.steps[index + 1..].iter().any(|later| reads(later, earlier))
+            };
+            let is_free =
+                |register: &usize| !(0..index).any(|earlier| registers[earlier] == *register && is_taken_by(earlier));
+            registers.push((0..=index).find(is_free).expect("one more register than steps so far"));
+        }
+        registers
+    }
+
+    pub fn register_count(&self) -> usize {
+        self.registers().into_iter().max().map_or(0, |highest| highest + 1)
+    }
 
     pub fn result_kind(&self) -> Option<Kind> {
         self.reduction.map(|_| if self.lanes == Lanes::I64 { Kind::Long } else { Kind::Int })

@@ -13,6 +13,7 @@ use crate::analysis::Order;
 use crate::ir::{Access, Graph, Lane, Op, Place, Predicate, Value, VectorLoop};
 
 const LEAST_TRIPS: f32 = 12.0;
+const MOST_INSTRUCTIONS: usize = 60;
 const RUN_LENGTH: i64 = 1 << 14;
 
 /// The loop's body as steps on vectors.
@@ -138,7 +139,7 @@ fn vectorise(graph: &mut Graph, context: &Context<'_>, simple: &SimpleLoop<'_>, 
 
 /// The steps, their arguments, and how the result is combined with the one other phi.
 fn plan(graph: &Graph, simple: &SimpleLoop<'_>) -> Option<(VectorLoop, Vec<Value>, Option<Binary>)> {
-    let body = &graph[simple.found.latch].nodes;
+    let body = Some(&graph[simple.found.latch].nodes).filter(|body| body.len() <= MOST_INSTRUCTIONS)?;
     let access_of =
         |&value: &Value| if let Op::Load(access) | Op::Store(access) = graph[value].op { Some(access) } else { None };
     let lanes = lanes_of(body.iter().find_map(access_of)?.ty)?;
@@ -160,9 +161,10 @@ fn plan(graph: &Graph, simple: &SimpleLoop<'_>) -> Option<(VectorLoop, Vec<Value
     };
     let floats =
         plan.arguments.iter().filter(|&&argument| matches!(graph.kind(argument), Kind::Float | Kind::Double)).count();
-    let fits =
-        plan.steps.len() + floats <= VectorLoop::MOST_STEPS && plan.arguments.len() + 2 <= VectorLoop::MOST_ARGUMENTS;
-    fits.then_some((VectorLoop { lanes, steps: plan.steps, reduction: combined }, plan.arguments, reduction))
+    let vector_loop = VectorLoop { lanes, steps: plan.steps, reduction: combined };
+    let fits = vector_loop.register_count() + floats <= VectorLoop::MOST_REGISTERS
+        && plan.arguments.len() + 2 <= VectorLoop::MOST_ARGUMENTS;
+    fits.then_some((vector_loop, plan.arguments, reduction))
 }
 
 impl Plan<'_> {

@@ -46,6 +46,7 @@ impl<M: MacroAssembler> Emitter<'_, M> {
                 self.with_slow_path(action, "allocate", Some(array), |masm, slow| {
                     allocation::array(masm, array, class, element, length.into(), slow)
                 });
+                self.masm.prefetch_ahead(array);
                 self.masm.fence(Fence::Publish);
             }
             Op::Lock => {
@@ -166,6 +167,8 @@ impl<M: MacroAssembler> Emitter<'_, M> {
             Some(element) => allocation::array(masm, object, class, element, Imm(length), slow),
             None => allocation::instance(masm, object, class, shape.size, slow),
         });
+        // The next buffer is most likely there, and zeroing it will then not have to wait.
+        self.masm.prefetch_ahead(object);
         // The memory is zeroed, and the VM has marked the cards of an object that it did not put in the eden.
         for (input, &(offset, ty)) in shape.fields().iter().enumerate().take(self.current().inputs.len()) {
             let value = self.encoded(input, ty, M::SCRATCH);

@@ -1,4 +1,4 @@
-//! A loop over whole vectors. Each step has a register to itself.
+//! A loop over whole vectors.
 
 use rvm_jit::masm::Operand::Imm;
 use rvm_jit::masm::Width::W32;
@@ -9,9 +9,12 @@ use super::heap::element_address;
 use crate::ir::{Lane, VectorLoop};
 
 impl<M: MacroAssembler> Emitter<'_, M> {
-    pub fn vector_loop(&mut self, &VectorLoop { lanes, ref steps, reduction }: &VectorLoop) {
+    pub fn vector_loop(&mut self, vector_loop: &VectorLoop) {
+        let &VectorLoop { lanes, ref steps, reduction } = vector_loop;
         let temporaries: Vec<Reg> = self.outputs().skip(reduction.is_some().into()).collect();
-        let (index, total, vectors) = (temporaries[0], temporaries[1], &temporaries[2..]);
+        let (index, total) = (temporaries[0], temporaries[1]);
+        let vectors: &[Reg] =
+            &Vec::from_iter(vector_loop.registers().into_iter().map(|number| temporaries[2 + number]));
         for (step, &vector) in steps.iter().zip(vectors) {
             if let Lane::Splat(input) = *step {
                 let scalar = self.register(input);
