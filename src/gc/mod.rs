@@ -101,7 +101,7 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
                 let aged = spaces.survivors.len();
                 let survived_twice = young::collect(world, spaces, policy::next_promotion());
                 policy::after_aging(spaces, aged, survived_twice);
-                policy::after_young(spaces, allocated, started);
+                policy::after_young(world, spaces, [allocated, needed], started);
             });
             if spaces.old.len() <= spaces.old_capacity {
                 if policy::claim_periodic_full(spaces) {

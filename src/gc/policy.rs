@@ -16,6 +16,7 @@ use crate::base::counters;
 use crate::base::memory::pages;
 use crate::objects::heap::spaces::{EDEN, OLD, SPACES, Spaces};
 use crate::objects::metadata::registry;
+use crate::objects::thread::World;
 
 const SMALL_EDEN: usize = 2 << 20;
 /// The eden may always grow to this, and beyond it to half of the old space.
@@ -24,6 +25,7 @@ const MODEST_EDEN: usize = 16 << 20;
 const GENEROUS_EDEN: usize = 64 << 20;
 const GENEROUS_AFTER: Duration = Duration::from_millis(60);
 const LARGEST_EDEN: usize = 256 << 20;
+const EDEN_PER_STACK_BYTE: usize = 8;
 const LEAST_OLD_HEADROOM: usize = 8 << 20;
 const LEAST_METADATA_HEADROOM: usize = 16 << 20;
 /// Shares of the time spent in young collections, above which the eden grows and below which it shrinks.
@@ -52,6 +54,8 @@ static POLICY: Mutex<Policy> = Mutex::new(Policy {
     immediate_promotions: 0,
     paused: Duration::ZERO,
     metadata_limit: 0,
+    largest_object: 0,
+    live: 0,
     last_full: None,
     allocated_since_full: 0,
     pause_per_mb: FIRST_PAUSE_PER_MB,
@@ -66,6 +70,10 @@ struct Policy {
     collections: u32,
     paused: Duration,
     metadata_limit: usize,
+    /// Of those that have caused young collections since then.
+    largest_object: usize,
+    /// After the last full collection.
+    live: usize,
     /// The young collections that will still skip the survivor space.
     immediate_promotions: u32,
     /// When the last full collection ended, or the VM started.
@@ -102,10 +110,12 @@ pub fn after_aging(spaces: &Spaces, aged: usize, survived_twice: usize) {
     }
 }
 
-pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {
+/// `needed` is the size of the object that did not fit.
+pub fn after_young(world: &World, spaces: &mut Spaces, [allocated, needed]: [usize; 2], started: Instant) {
     let mut policy = POLICY.lock();
     policy.allocated_since_full += allocated;
     policy.paused += started.elapsed();
+    policy.largest_object = policy.largest_object.max(needed);
     policy.collections += 1;
     if counters::YOUNG_PAUSES.count.get() == COLLECTIONS_BEFORE_HUGE_PAGES {
         pages::prefer_huge(OLD..map::HEAP.end);
@@ -116,15 +126,26 @@ pub fn after_young(spaces: &mut Spaces, allocated: usize, started: Instant) {
         let share = policy.window_start.map_or(0.0, |start| policy.paused.div_duration_f64(start.elapsed()));
         if share > GROW_ABOVE {
             let allowed = if counters::YOUNG_PAUSES.total() < GENEROUS_AFTER { MODEST_EDEN } else { GENEROUS_EDEN };
-            let largest = (spaces.old.len() / 2).clamp(allowed, LARGEST_EDEN).next_multiple_of(SMALL_EDEN);
+            // Every collection scans every frame.
+            let stacks: usize = world.threads.iter().map(|thread| thread.stack_in_use()).sum();
+            let largest = (spaces.old.len() / 2)
+                .max(stacks * EDEN_PER_STACK_BYTE)
+                .clamp(allowed, LARGEST_EDEN)
+                .next_multiple_of(SMALL_EDEN);
             policy.eden = (policy.eden * if share > 8.0 * GROW_ABOVE { 4 } else { 2 }).min(largest);
         } else if share < SHRINK_BELOW {
-            policy.eden = (policy.eden / 2).max(SMALL_EDEN);
+            policy.eden = (policy.eden / 2).max(eden_for(policy.largest_object)).min(policy.eden);
         }
+        policy.largest_object = 0;
         (policy.window_start, policy.paused, policy.collections) = (Some(Instant::now()), Duration::ZERO, 0);
     }
     let room = spaces.max_heap.saturating_sub(spaces.old_capacity.max(spaces.old.len()) + spaces.survivors.len());
     spaces.resize_eden(policy.eden.min(room) / 8 * 8);
+}
+
+/// An eden in which objects of this size are not large.
+fn eden_for(size: usize) -> usize {
+    (4 * size).next_multiple_of(SMALL_EDEN).clamp(SMALL_EDEN, LARGEST_EDEN)
 }
 
 /// Whether a periodic full collection is due. If so, the caller must run it.
@@ -150,6 +171,11 @@ pub fn after_full(spaces: &mut Spaces, needed: usize, started: Instant) -> bool 
     let (mut policy, pause) = (POLICY.lock(), started.elapsed());
     policy.last_full = Some(started + pause);
     policy.allocated_since_full = 0;
+    // Large objects that keep dying at once belong in the eden.
+    let has_grown = spaces.old.len() > std::mem::replace(&mut policy.live, spaces.old.len()) + needed;
+    if !has_grown && needed > spaces.eden_capacity / 2 && needed <= LARGEST_EDEN / 2 {
+        policy.eden = policy.eden.max(eden_for(needed));
+    }
     policy.pause_per_mb = pause / old_megabytes(spaces);
     size_spaces(spaces, &mut policy, if fits { needed } else { 0 }, pause > COSTLY_PAUSE);
     fits
@@ -164,7 +190,8 @@ fn size_spaces(spaces: &mut Spaces, policy: &mut Policy, needed: usize, costly: 
     spaces.old_capacity = live + headroom.min(free / 2);
     spaces.resize_eden(policy.eden.min(free / 3) / 8 * 8);
     let metadata = registry().metadata_pool().bytes_in_use();
-    policy.metadata_limit = metadata + (metadata / 2).max(LEAST_METADATA_HEADROOM);
+    // Unloading takes a full collection, whose cost follows the heap.
+    policy.metadata_limit = metadata + (metadata.max(live) / 2).max(LEAST_METADATA_HEADROOM);
 }
 
 pub fn metadata_has_grown() -> bool {

@@ -22,7 +22,7 @@ fn size(graph: &Graph, simple: &SimpleLoop<'_>) -> Option<usize> {
     let mut size = 0;
     for value in simple.order.nodes(graph, simple.found) {
         match graph[value].op {
-            Op::Call(..) | Op::CopyElements(_) | Op::VectorLoop(_) | Op::Lock | Op::Atomic(..) | Op::NewArray(..) => {
+            Op::Call(..) | Op::CopyElements(_) | Op::VectorLoop(_) | Op::Atomic(..) | Op::NewArray(..) => {
                 return None;
             }
             Op::Checkpoint | Op::LoopEntry | Op::Jump | Op::Poll => {}

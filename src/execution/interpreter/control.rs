@@ -9,6 +9,7 @@
 
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the module's comment serves every function")]
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use rvm_abi::calls::{Outcome, Status};
@@ -23,6 +24,13 @@ use crate::gc::{self, frame_maps};
 use crate::objects::heap::{Ref, Slot, invalidate_references};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Frame, FramePointer, Thread};
+
+thread_local! {
+    /// The base of the newest run that [`finish`] has started.
+    static FINISHING: Cell<Option<FramePointer>> = const { Cell::new(None) };
+    /// The frame with which that run has ended early, and the code that takes it over.
+    static TRANSFER: Cell<Option<(FramePointer, usize)>> = const { Cell::new(None) };
+}
 
 /// Where to carry on. With no instruction the run is over, and [`result`] has its outcome.
 pub struct Cursor {
@@ -57,15 +65,30 @@ pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
     frame.pointer.set_position(call.or_else(|| ops().next()).expect("reachable code").position());
 }
 
-/// Runs the frames above `base`, which have been placed, until they are popped. Any pending exception is thrown first.
-pub unsafe fn finish(thread: &Thread, base: FramePointer) -> Throws<Slot> {
-    let frame = thread.frame_pointer();
+/// Runs the frames above `base`, which have been placed, for a helper that never returns to its caller. Any pending
+/// exception is thrown first.
+///
+/// If the last frame comes to a hot loop, it is handed back for the helper's stub to transfer. Entering the code from
+/// here would take more of the native stack each time that the loop was deoptimised.
+pub unsafe fn finish(thread: &Thread, base: FramePointer) -> Outcome {
+    let (frame, outer) = (thread.frame_pointer(), FINISHING.replace(Some(base)));
     let cursor = if thread.exception().is_some() {
         unwind(thread, base, frame)
     } else {
-        Cursor { frame, op: Some(OpPointer::of(frame)) }
+        // The frame must get further than where it was deoptimised before it goes back to the same code.
+        let op = OpPointer::of(frame);
+        Cursor { frame, op: Some(if op.opcode() == Opcode::Loop { op.next() } else { op }) }
     };
-    run(thread, base, cursor)
+    let result = run(thread, base, cursor);
+    FINISHING.set(outer);
+    match (TRANSFER.take(), result) {
+        (Some((frame, code)), _) => {
+            thread.set_frame_pointer(frame);
+            Outcome { value: code as u64, status: Status::Transfer }
+        }
+        (None, Ok(value)) => Outcome { value: value.0, status: Status::FrameReturned },
+        (None, Err(Thrown)) => Outcome { value: 0, status: Status::FrameThrew },
+    }
 }
 
 #[inline(always)]
@@ -190,7 +213,11 @@ pub(super) unsafe fn attend_loop(
     thread.take_tick();
     // Deoptimisation may have left the frame beyond the limit of either stack.
     if header.c() == 1 && thread.has_stack_for(pointer) && thread.has_native_stack() {
-        match tiering::loop_entry(frame.method, header.bci) {
+        match tiering::loop_entry(thread, frame.method, header.bci) {
+            Some(code) if frame.caller() == base && FINISHING.get() == Some(base) => {
+                TRANSFER.set(Some((pointer, code)));
+                return Cursor { frame: base, op: None };
+            }
             Some(code) => {
                 return complete(thread, base, frame.caller(), tiering::enter(thread, pointer, frame.method, code));
             }

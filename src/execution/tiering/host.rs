@@ -72,7 +72,11 @@ impl Answers<'_> {
     }
 
     fn is_ready(&self, class: ClassRef, method: MethodRef) -> bool {
-        class.is_ready_for(method) || self.assume(Need::Initialized(class))
+        class.is_ready_for(method) || self.assume(Need::Initialized(class)) || self.is_ready_in_initializer(class)
+    }
+
+    fn is_ready_in_initializer(&self, class: ClassRef) -> bool {
+        self.speculation.is_some_and(|speculation| speculation.assume_initializer(class))
     }
 
     /// The target of a static call that linking would only confirm. Cached code makes such calls without linking them.
@@ -85,7 +89,8 @@ impl Answers<'_> {
             return None;
         };
         Method::known(caller.class, index)
-            .filter(|target| target.is_static() && !target.is_polymorphic() && target.class.is_ready_for(caller))
+            .filter(|target| target.is_static() && !target.is_polymorphic())
+            .filter(|target| target.class.is_ready_for(caller) || self.is_ready_in_initializer(target.class))
     }
 
     /// Whether the value that a `static final` of this class has now is the one that the code would read.

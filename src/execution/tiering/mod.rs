@@ -208,7 +208,7 @@ pub fn attend_call(method: MethodRef) {
 }
 
 /// Where an interpreted frame at this loop header can carry on in compiled code.
-pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
+pub fn loop_entry(thread: &Thread, method: MethodRef, bci: u16) -> Option<usize> {
     let history = history(&method);
     // A method that needed more calls than this to get hot has only short loops.
     const FEW_CALLS: u32 = 4;
@@ -216,7 +216,7 @@ pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
         history.looped.store(true, Relaxed);
     }
     optimising::profile_if_eager(method);
-    let entry = optimising::loop_entry(method, bci).or_else(|| {
+    let entry = optimising::loop_entry(thread, method, bci).or_else(|| {
         let offer = if history.wants_profile() { Offer::Nothing } else { history.take_cached(method) };
         if let Offer::Code(code) = offer { code } else { select_version(method, "a loop")? }.loop_entry(bci)
     })?;

@@ -244,6 +244,11 @@ impl Thread {
         faulted
     }
 
+    /// In bytes. Another thread must stop the world to ask.
+    pub fn stack_in_use(&self) -> usize {
+        self.context.frame.get() - self.stack_base.get()
+    }
+
     /// Whether a frame may end at `frame`.
     pub fn has_stack_for(&self, frame: FramePointer) -> bool {
         frame.address() <= self.stack_limit.get()

@@ -22,7 +22,7 @@ use crate::objects::heap::spaces::is_pinned;
 use crate::objects::heap::{Place, Ref, RootSlot};
 use crate::objects::jdk;
 use crate::objects::jdk::invoke::{MEMBER_NAME, METHOD_HANDLE, call_site, lambda_form, member_name, method_handle};
-use crate::objects::metadata::{ClassRef, Field, MethodRef, Shape, overriding, registry, traits};
+use crate::objects::metadata::{ClassRef, Field, InitState, MethodRef, Shape, overriding, registry, traits};
 
 /// After this many changes of target have cost a method its code, it reads call sites' targets at each call.
 const MOST_RETARGETINGS: u32 = 8;
@@ -31,11 +31,25 @@ const MOST_RETARGETINGS: u32 = 8;
 pub struct Speculation {
     dependencies: RefCell<Dependencies>,
     assumes_targets: bool,
+    /// The VM is asked each time that a frame enters the code.
+    is_for_loop: bool,
 }
 
 impl Speculation {
-    pub(super) fn new(retargetings: u32) -> Self {
-        Self { dependencies: RefCell::default(), assumes_targets: retargetings < MOST_RETARGETINGS }
+    pub(super) fn new(retargetings: u32, is_for_loop: bool) -> Self {
+        Self { dependencies: RefCell::default(), assumes_targets: retargetings < MOST_RETARGETINGS, is_for_loop }
+    }
+
+    /// Whether the code may use a class that is still being initialised, as only that thread will enter it meanwhile.
+    pub fn assume_initializer(&self, class: ClassRef) -> bool {
+        let (may, classes) = (
+            self.is_for_loop && class.state() == InitState::Initializing,
+            &mut self.dependencies.borrow_mut().initializing,
+        );
+        if may && !classes.contains(&class) {
+            classes.push(class);
+        }
+        may
     }
 
     pub(super) fn into_dependencies(self) -> Dependencies {

@@ -15,12 +15,18 @@ pub struct Dependencies {
     pub final_methods: Vec<MethodRef>,
     /// Each call site has that target. Both are among the constants.
     pub targets: Vec<(RootSlot, RootSlot)>,
+    /// A thread may enter the code only if it is initialising these classes, or they have been.
+    pub initializing: Vec<ClassRef>,
     /// The code keeps none of these alive, and goes if one does.
     pub constants: Vec<RootSlot>,
     pub storages: Vec<StorageRef>,
 }
 
 impl Dependencies {
+    pub fn admit(&self, thread: &Thread) -> bool {
+        self.initializing.iter().all(|class| class.is_initialized() || class.is_being_initialized_by(thread))
+    }
+
     pub fn still_hold(&self) -> bool {
         self.final_methods.iter().all(|method| method.overriding.load(SeqCst) & overriding::OVERRIDDEN == 0)
             && self

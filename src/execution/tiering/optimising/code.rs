@@ -13,7 +13,7 @@ use crate::base::config::config;
 use crate::base::counters;
 use crate::execution::tiering::jit;
 use crate::objects::metadata::MethodRef;
-use crate::objects::thread::{OptimisedCode, World};
+use crate::objects::thread::{OptimisedCode, Thread, World};
 
 pub struct Code {
     /// `None` once it is retired, after which the method may be unloaded.
@@ -50,16 +50,16 @@ impl Registry {
         self.all[usize::from(number)].as_mut().expect("code that has not been freed")
     }
 
-    fn place(&self, number: u16) -> Installed {
-        self.all[usize::from(number)].as_ref().expect("code that has not been freed").place
+    fn code(&self, number: u16) -> &Code {
+        self.all[usize::from(number)].as_ref().expect("code that has not been freed")
     }
 
-    pub fn entry(&self, number: u16) -> usize {
-        self.place(number).entry
+    pub fn entry_for(&self, thread: &Thread, number: u16) -> Option<usize> {
+        Some(self.code(number)).filter(|code| code.dependencies.admit(thread)).map(|code| code.place.entry)
     }
 
     pub fn size(&self, number: u16) -> u32 {
-        self.place(number).len as u32
+        self.code(number).place.len as u32
     }
 
     /// The code that has not been invalidated, of which `is_wanted` holds.

@@ -69,7 +69,8 @@ fn perform(task @ Task { method, loop_header }: Task) {
         annotates: hooks::views().wants_annotations(),
         lists_graphs: std::env::var("RVM_IR").is_ok_and(|it| method.to_string().contains(&it)),
     };
-    let (started, speculation) = (Instant::now(), Speculation::new(STATE.lock().methods[&method].retargetings));
+    let (started, speculation) =
+        (Instant::now(), Speculation::new(STATE.lock().methods[&method].retargetings, loop_header.is_some()));
     let result =
         OPTIMISER.lock().optimise(&Answers { speculation: Some(&speculation), ..Answers::new(method) }, &request);
     let mut optimised = match result {

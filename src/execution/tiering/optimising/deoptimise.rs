@@ -3,7 +3,7 @@
 //! Nothing here collects garbage or can fail: objects that do not fit the thread's buffer go past the heap's limit, and
 //! the stack has a margin for the frames.
 
-use rvm_abi::calls::{Outcome, Status};
+use rvm_abi::calls::Outcome;
 use rvm_abi::layout::FrameShape;
 
 use rvm_abi::sites::{FrameRecord, ObjectOrigin, ObjectRecord, Resume, Source};
@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::trust;
 use crate::base::memory::Ptr;
 use crate::execution::interpreter;
-use crate::execution::runtime::{self, Thrown};
+use crate::execution::runtime;
 use crate::objects::heap::{JavaValue, Ref, Slot, array_size};
 use crate::objects::metadata::{ClassRef, MethodRef};
 use crate::objects::thread::{OptimisedFrame, Thread};
@@ -27,10 +27,7 @@ pub unsafe fn deoptimise(thread: &Thread, frame: OptimisedFrame, result: Slot) -
     unsafe {
         let objects = make_objects(thread, frame);
         rebuild(thread, frame, &objects, result);
-        match interpreter::finish(thread, frame.base) {
-            Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
-            Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
-        }
+        interpreter::finish(thread, frame.base)
     }
 }
 

@@ -19,7 +19,7 @@ use crate::objects::thread::Thread;
 /// A run is young until it has been busy for this many milliseconds. It may well end before the optimiser has paid
 /// for itself, so it needs more ticks to find a method hot, and optimises no others.
 const YOUNG_MILLIS: u32 = 250;
-const SAMPLES_WHILE_YOUNG: i32 = 12;
+const SAMPLES_WHILE_YOUNG: i32 = 24;
 const SAMPLES: i32 = 1;
 /// The countdowns before a method's callees keep profiles, before its own is complete, and between later reports.
 const STARTING: u32 = 32 * CALL_WEIGHT;
@@ -105,9 +105,9 @@ pub fn sample(thread: &Thread, callee: Option<MethodRef>) {
 }
 
 /// Where a frame at this loop header can carry on in optimised code.
-pub fn loop_entry(method: MethodRef, bci: u16) -> Option<usize> {
+pub fn loop_entry(thread: &Thread, method: MethodRef, bci: u16) -> Option<usize> {
     let state = has_begun().then(|| STATE.lock())?;
-    Some(state.code.entry(state.methods.get(&method)?.code_at(Some(bci))?))
+    state.code.entry_for(thread, state.methods.get(&method)?.code_at(Some(bci))?)
 }
 
 /// Template code has polled. Returns the loop entry of any other code in which its frame should carry on.
@@ -119,12 +119,12 @@ pub fn attend_poll(thread: &Thread, poll: Poll) -> Option<usize> {
     }
     if poll != Poll::Loop {
         report(thread, Task { method, loop_header: header });
-    } else if has_tick && is_optimised(method) && loop_entry(method, frame.bci()).is_none() {
+    } else if has_tick && is_optimised(method) && loop_entry(thread, method, frame.bci()).is_none() {
         // The frame is older than the method's code, or has been deoptimised.
         STATE.lock().progress(method).add_sample(method);
     }
     let header = header.filter(|_| has_begun() && thread.has_stack_for(frame.pointer))?;
-    loop_entry(method, header).or_else(|| {
+    loop_entry(thread, method, header).or_else(|| {
         let is_unfitting = history(&method).wants_profile() != (poll == Poll::ProfiledLoop);
         let code = is_unfitting.then(|| select_version(method, "a loop"))??;
         code.loop_entry(header).filter(|_| code.keeps_profile != (poll == Poll::ProfiledLoop))
