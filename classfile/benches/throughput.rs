@@ -71,7 +71,7 @@ fn main() {
 
     report("parse", files, "class files", || JDK.values().for_each(|bytes| drop(black_box(ClassFile::parse(bytes)))));
     report("check_format", files, "class files", || {
-        classes.iter().for_each(|class| class.check_format(false).unwrap())
+        classes.iter().for_each(|class| class.check_format(rvm_classfile::Accepted::ALL).unwrap())
     });
     report("verify", code, "bytecode", || {
         for replay in &mut replays {

@@ -16,6 +16,7 @@ mod writer;
 
 pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
 pub use explain::{mnemonic, null_pointer_message, spell};
+pub use file::version::Accepted;
 pub use file::{
     Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
     descriptor, text,

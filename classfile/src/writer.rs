@@ -121,6 +121,7 @@ impl ClassWriter {
             Ldc2(index) => indexed(0x14, index),
             Load(kind, slot) => local(0x15 + kind as u8, slot),
             Store(kind, slot) => local(0x36 + kind as u8, slot),
+            ArrayLoad(crate::FieldType::Reference) => plain(0x32),
             ArrayStore(crate::FieldType::Reference) => plain(0x53),
             Pop => plain(0x57),
             Pop2 => plain(0x58),
@@ -255,7 +256,7 @@ mod tests {
 
         let bytes = writer.finish();
         let file = ClassFile::parse(&bytes).unwrap();
-        file.check_format(false).unwrap();
+        file.check_format(crate::Accepted::ALL).unwrap();
         let code = file.body(&file.methods[0]).unwrap().code;
         let read: Vec<_> = code.instructions().map(|(_, instruction)| instruction).collect();
         assert_eq!(read, [&head[..], &[IfCompare(Condition::Le, 22)], &body, &tail].concat());

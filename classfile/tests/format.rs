@@ -116,7 +116,7 @@ fn cases_get_their_verdicts() {
 }
 
 fn check(bytes: &[u8], allow_preview: bool) -> Result<(), FormatError> {
-    ClassFile::parse(bytes)?.check_format(allow_preview)
+    ClassFile::parse(bytes)?.check_format(rvm_classfile::Accepted { latest: 61, preview: allow_preview })
 }
 
 #[test]

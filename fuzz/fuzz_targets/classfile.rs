@@ -29,7 +29,7 @@ impl Hierarchy for Lenient {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(class) = ClassFile::parse(bytes)
-        && class.check_format(true).is_ok()
+        && class.check_format(rvm_classfile::Accepted { preview: true, ..rvm_classfile::Accepted::ALL }).is_ok()
         && verify(bytes, &mut Lenient).is_ok()
     {
         analyses::check(&class);

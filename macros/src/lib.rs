@@ -2,22 +2,43 @@
 
 use proc_macro::TokenStream;
 use quote::quote;
+use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Error, FnArg, ItemFn, LitStr, ReturnType, Token, parse_macro_input};
+use syn::{Error, FnArg, Ident, ItemFn, LitInt, LitStr, ReturnType, Token, parse_macro_input};
 
 /// Binds a function to each method named, as in `"java/lang/Object.hashCode()I"`.
 ///
 /// The function takes `&Thread`, then the receiver if there is one, then the method's parameters. Their types
 /// and its result are checked against the descriptor at compile time. A method that has bytecode is replaced.
+/// A name may be followed by the JDKs that it applies to: `since 21`, `before 25` or both.
 #[proc_macro_attribute]
 pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    let methods = parse_macro_input!(attribute with Punctuated::<LitStr, Token![,]>::parse_terminated);
+    let methods = parse_macro_input!(attribute with Punctuated::<Target, Token![,]>::parse_terminated);
     let function = parse_macro_input!(item as ItemFn);
     let bindings = methods.iter().map(|method| binding(method, &function).unwrap_or_else(Error::into_compile_error));
     quote!(#function #(#bindings)*).into()
 }
 
-fn binding(method: &LitStr, function: &ItemFn) -> syn::Result<proc_macro2::TokenStream> {
+struct Target {
+    method: LitStr,
+    /// Calls that narrow a `Releases`.
+    bounds: proc_macro2::TokenStream,
+}
+
+impl Parse for Target {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let method = input.parse()?;
+        let mut bounds = proc_macro2::TokenStream::new();
+        while input.peek(Ident) {
+            let bound: Ident = input.parse()?;
+            let release: LitInt = input.parse()?;
+            bounds.extend(quote!(.#bound(#release)));
+        }
+        Ok(Self { method, bounds })
+    }
+}
+
+fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result<proc_macro2::TokenStream> {
     let text = method.value();
     let malformed = || Error::new(method.span(), "expected \"package/Class.method(parameters)result\"");
     let (path, descriptor) = text.split_at(text.find('(').ok_or_else(malformed)?);
@@ -57,7 +78,14 @@ fn binding(method: &LitStr, function: &ItemFn) -> syn::Result<proc_macro2::Token
             }
 
             #[linkme::distributed_slice(NATIVES)]
-            static BINDING: Native = Native { class: #class, name: #name, descriptor: #descriptor, has_receiver: #has_receiver, entry };
+            static BINDING: Native = Native {
+                class: #class,
+                name: #name,
+                descriptor: #descriptor,
+                releases: crate::objects::jdk::Releases::ALL #bounds,
+                has_receiver: #has_receiver,
+                entry,
+            };
         };
     })
 }

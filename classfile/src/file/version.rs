@@ -11,7 +11,19 @@ pub const JAVA_11: u16 = 55;
 pub const JAVA_12: u16 = 56;
 pub const JAVA_16: u16 = 60;
 pub const JAVA_17: u16 = 61;
-pub const LATEST: u16 = JAVA_17;
+
+/// The versions that a Java runtime accepts.
+#[derive(Clone, Copy)]
+pub struct Accepted {
+    pub latest: u16,
+    /// Whether a class of the latest version may use preview features.
+    pub preview: bool,
+}
+
+impl Accepted {
+    /// The newest release whose rules this crate knows.
+    pub const ALL: Self = Self { latest: 69, preview: false };
+}
 
 /// The minor version of a class that uses preview features.
 pub const PREVIEW: u16 = 0xFFFF;

@@ -12,6 +12,7 @@ mod names;
 use foldhash::HashSet;
 
 use crate::file::pool::tag;
+use crate::file::version::Accepted;
 use crate::file::{malformed, version};
 use crate::text::display;
 use crate::{ClassFile, ConstantPool, FormatError, Member, access, descriptor};
@@ -24,8 +25,8 @@ const OBJECT: &[u8] = b"java/lang/Object";
 const MAX_ARGUMENT_SLOTS: u16 = 255;
 
 impl ClassFile<'_> {
-    pub fn check_format(&self, allow_preview: bool) -> Result<(), FormatError> {
-        self.check_version(allow_preview)?;
+    pub fn check_format(&self, accepted: Accepted) -> Result<(), FormatError> {
+        self.check_version(accepted)?;
         Checker::new(self).check().map_err(|error| match error {
             FormatError::Malformed(cause) => FormatError::Malformed(format!("{cause} in class file {}", self.title())),
             other => other,
@@ -34,11 +35,11 @@ impl ClassFile<'_> {
 
     /// The name in a class file that is well formed as far as the count of its interfaces, whatever follows. Also
     /// the interfaces, up to the first that is malformed.
-    pub fn names_in_head(bytes: &[u8], allow_preview: bool) -> Option<(&[u8], Vec<&[u8]>)> {
+    pub fn names_in_head(bytes: &[u8], accepted: Accepted) -> Option<(&[u8], Vec<&[u8]>)> {
         let (mut head, mut rest) = ClassFile::parse_head(bytes).ok()?;
         let interface_count = rest.u16().ok()?;
         head.normalize_flags();
-        head.check_version(allow_preview).ok()?;
+        head.check_version(accepted).ok()?;
         Checker::new(&head).check_head().ok()?;
         let mut interfaces = Vec::new();
         for _ in 0..interface_count {
@@ -50,22 +51,22 @@ impl ClassFile<'_> {
         Some((head.name().ok()?, interfaces))
     }
 
-    fn check_version(&self, allow_preview: bool) -> Checked {
+    fn check_version(&self, accepted: Accepted) -> Checked {
         let (major, minor) = (self.major_version, self.minor_version);
         let cause = match (major, minor) {
             (..version::JAVA_1_1, _) => "was compiled with an invalid major version",
-            (..version::JAVA_12, _) | (..=version::LATEST, 0) => return Ok(()),
-            (version::LATEST, version::PREVIEW) if allow_preview => return Ok(()),
-            (version::LATEST, version::PREVIEW) => "needs preview features; try running with '--enable-preview'",
-            (..=version::LATEST, version::PREVIEW) => "needs the preview features of another Java release",
-            (..=version::LATEST, _) => "was compiled with an invalid non-zero minor version",
-            _ => "has been compiled by a more recent version of the Java Runtime",
+            _ if major > accepted.latest => "has been compiled by a more recent version of the Java Runtime",
+            (..version::JAVA_12, _) | (_, 0) => return Ok(()),
+            (_, version::PREVIEW) if major < accepted.latest => "needs the preview features of another Java release",
+            (_, version::PREVIEW) if accepted.preview => return Ok(()),
+            (_, version::PREVIEW) => "needs preview features; try running with '--enable-preview'",
+            _ => "was compiled with an invalid non-zero minor version",
         };
         Err(FormatError::UnsupportedVersion(format!(
             "{} {cause} (class file version {major}.{minor}), this version of the Java Runtime only recognizes class \
              file versions up to {}.0",
             self.title(),
-            version::LATEST
+            accepted.latest
         )))
     }
 

@@ -120,7 +120,9 @@ impl Hierarchy for Loader<'_> {
 
 /// How far a class file gets, in the words of the Java drivers. An accepted class also has its analyses checked.
 pub fn verdict(bytes: &[u8]) -> (&'static str, String) {
-    let class = match ClassFile::parse(bytes).and_then(|class| class.check_format(false).map(|()| class)) {
+    let class = match ClassFile::parse(bytes)
+        .and_then(|class| class.check_format(rvm_classfile::Accepted { latest: 61, preview: false }).map(|()| class))
+    {
         Ok(class) => class,
         Err(error) => return ("undefinable", error.to_string()),
     };

@@ -69,7 +69,7 @@ pub fn receive_order() -> Result<(Config, impl FnOnce(&Thread) + Send), String> 
         enable_preview: order.enable_preview,
         cpu_extensions: order.cpu_extensions,
         jit_threshold: None,
-        ..Config::minimal(order.java_home.clone().into())
+        ..Config::minimal(order.java_home.clone().into(), order.feature_release)
     };
     let main = move |thread: &Thread| {
         // The builder's objects live on in other runs, whose own hashes should not repeat theirs.
@@ -93,6 +93,10 @@ impl Order<'_> {
     fn boot(&self, thread: &Thread) -> Option<Contents> {
         let boot_classes = || registry().boot_loader().storage.classes().count();
         boot::boot_core(thread).ok()?;
+        // Each run does the first phase again, and so makes these threads afresh.
+        if jdk::release().phase_1_starts_threads {
+            POSTPONED.lock().clear();
+        }
         if self.stage == Stage::WithModules {
             boot::boot_modules(thread).ok()?;
         }
@@ -111,7 +115,8 @@ impl Order<'_> {
         let threads = list_threads(thread).ok().filter(|_| is_silent() && refresh::covers_this_boot())?;
         let mut boot_literals: Vec<u32> = INTERNED.lock().entries().map(|(hash, _)| hash).collect();
         boot_literals.sort_unstable();
-        Some(Contents { boot_literals, threads, spare_classes, ..Contents::default() })
+        let next_thread_id = runtime::threads::NEXT_ID.load(Relaxed);
+        Some(Contents { boot_literals, threads, next_thread_id, spare_classes, ..Contents::default() })
     }
 
     fn fill(&self, thread: &Thread, store: &Store, booted: Contents) -> io::Result<()> {

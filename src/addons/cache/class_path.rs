@@ -115,6 +115,10 @@ fn descriptor_of(entry: Ref) -> Option<i32> {
     Some(descriptor.get(&file_descriptor::NUMBER)).filter(|number| *number >= 0)
 }
 
+fn has_index(jar: Ref) -> bool {
+    jar_entry::INDEX.exists() && jar.get(&jar_entry::INDEX).is_some()
+}
+
 fn stamp_of(entry: Ref) -> Option<Stamp> {
     // SAFETY: the descriptor is only asked for its status, and is not closed here.
     let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor_of(entry)?) });
@@ -147,14 +151,18 @@ impl Entry {
                 }
             }
             // The JDK read the list of its entries when it opened it. An index would lead on to other jars.
-            Kind::KnownJar { .. } if !is_contested && object.get(&jar_entry::INDEX).is_none() => Verdict::Absent,
+            Kind::KnownJar { .. } if !is_contested && !has_index(object) => Verdict::Absent,
             Kind::KnownJar { .. } | Kind::Other => self.ask_jdk(thread, expected)?,
         })
     }
 
     fn ask_jdk(&self, thread: &Thread, expected: ClassRef) -> Throws<Verdict> {
         let file = runtime::new_string_from_utf8(thread, &[expected.name(), b".class"].concat())?;
-        let found = entry::GET_RESOURCE.call(thread, &[self.object.get().into(), file.into(), false.into()])?;
+        let found = if entry::GET_RESOURCE.exists() {
+            entry::GET_RESOURCE.call(thread, &[self.object.get().into(), file.into(), false.into()])?
+        } else {
+            entry::GET_UNCHECKED_RESOURCE.call(thread, &[self.object.get().into(), file.into()])?
+        };
         if found.get::<Option<Ref>>().is_none() {
             return Ok(Verdict::Absent);
         }

@@ -47,6 +47,7 @@ pub struct Contents {
     pub boot_literals: Vec<u32>,
     /// A cell holding an array of the threads that the boot made: the main one, then those still to be started.
     pub threads: u32,
+    pub next_thread_id: i64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -83,6 +83,8 @@ fn objection(config: &Config) -> Option<&'static str> {
         Some("an option asks to see the VM at work from the start")
     } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {
         Some("the JDK's assertions are on")
+    } else if !config.finalization {
+        Some("finalisation is off")
     } else if !shortcuts::are_enabled(config) {
         Some("a property changes how lambdas are linked")
     } else {

@@ -28,6 +28,7 @@ pub struct Order<'a> {
     #[serde(with = "serde_bytes")]
     pub first: &'a [u8],
     pub java_home: OsString,
+    pub feature_release: u16,
     pub module_properties: Vec<(OsString, OsString)>,
     pub verify: bool,
     pub enable_preview: bool,
@@ -56,6 +57,7 @@ impl<'a> Order<'a> {
             initializes: Initializes::All,
             first: &[],
             java_home: config.java_home.clone().into(),
+            feature_release: config.feature_release,
             module_properties: key::booted_module_properties(config),
             verify: config.verify,
             enable_preview: config.enable_preview,

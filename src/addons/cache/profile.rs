@@ -13,6 +13,7 @@ use super::key::Stage;
 use super::prediction::generated_class;
 use super::provenance::{self, UNCACHEABLE};
 use crate::execution::interpreter::OpPointer;
+use crate::execution::invoke::accessors;
 use crate::execution::loading::resolve::{self, Loadable};
 use crate::execution::runtime::call_site::Link;
 use crate::execution::runtime::inline_cache::State;
@@ -176,7 +177,7 @@ impl<'w> Census<'w> {
         let boot_classes = || registry().boot_loader().storage.classes();
         let spare = boot_classes().take(spare.end).skip(spare.start).collect();
         let mut census = Self { spaces, spare, classes: Vec::new(), predicted: HashMap::new() };
-        for class in boot_classes().filter(has_provenance) {
+        for class in boot_classes().filter(|class| has_provenance(class) || accessors::is_code(class.name())) {
             let is_in_reach = stage == Stage::WithModules || class.module() == registry().java_base();
             if is_in_reach && (!census.spare.contains(&class) || census.used_methods(class).next().is_some()) {
                 census.add(class, ClassOrigin::Boot(borrow_while_stopped(world, class).name()));

@@ -12,6 +12,7 @@ use crate::base::counters;
 use crate::execution::runtime::{self, Throws, boot, native_table, threads};
 use crate::objects::jdk::boot_state::{self as state, class_loaders};
 use crate::objects::jdk::class_path::{builtin_loader, url_class_path};
+use crate::objects::jdk::releases::LAUNCHER_MODE;
 use crate::objects::jdk::{self, KnownClass};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
@@ -26,7 +27,7 @@ pub fn initialize_pure_classes(thread: &Thread, is_wanted: impl Fn(&str) -> bool
     let system = jdk::SYSTEM.get().mirror();
     let properties = thread.root(system.get(&state::system::PROPERTIES));
     system.set(&state::system::PROPERTIES, None);
-    for class in state::PURE.iter().filter(|class| is_wanted(class.name)) {
+    for class in state::PURE.iter().filter(|class| class.exists() && is_wanted(class.name)) {
         class.initialized(thread)?;
     }
     system.set(&state::system::PROPERTIES, properties.load());
@@ -35,7 +36,9 @@ pub fn initialize_pure_classes(thread: &Thread, is_wanted: impl Fn(&str) -> bool
 
 /// In the builder: undoes what `resume_boot` will do again.
 pub fn suspend_boot(thread: &Thread) -> Throws<()> {
-    state::thread_group::FORGET.call(thread, &[threads::main_thread_group().into(), thread.object().into()])?;
+    if state::thread_group::FORGET.exists() {
+        state::thread_group::FORGET.call(thread, &[threads::main_thread_group().into(), thread.object().into()])?;
+    }
     let statics = state::VM.get().mirror();
     statics.set(&state::vm::INIT_LEVEL, 0);
     statics.set(&state::vm::SAVED_PROPERTIES, None);
@@ -64,6 +67,7 @@ pub fn resume_boot(thread: &Thread, image: &Contents) -> Throws<()> {
     initialize_again(thread, state::BEFORE_PHASE_1)?;
     jdk::system::INIT_PHASE_1.call(thread, &[])?;
     initialize_again(thread, state::AFTER_PHASE_1)?;
+    threads::NEXT_ID.store(image.next_thread_id, Relaxed);
 
     (1..image.threads().length()).try_for_each(|index| {
         threads::start(thread, runtime::non_null(thread, image.threads().reference_at(index))?)
@@ -78,6 +82,13 @@ fn resume_modules(thread: &Thread) -> Throws<()> {
     // The second phase hides the options that it has acted on.
     for (name, _) in key::module_properties(config()).iter().filter(|(name, _)| name != state::MAIN_MODULE) {
         state::system::CLEAR_PROPERTY.call(thread, &[new_platform_string(thread, name)?.into()])?;
+    }
+    if jdk::release()
+        .source_properties
+        .iter()
+        .any(|&(name, _)| name == LAUNCHER_MODE && config().property(name).is_some())
+    {
+        state::system::CLEAR_PROPERTY.call(thread, &[runtime::new_string(thread, LAUNCHER_MODE)?.into()])?;
     }
     let text = key::class_path_text(config()).map(|text| new_platform_string(thread, text)).transpose()?;
     let class_path = url_class_path::NEW.construct(thread, &[text.into(), false.into()])?;

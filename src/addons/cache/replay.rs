@@ -14,7 +14,7 @@ use super::profile::{CallUse, ClassOrigin, ClassUse, FileSource, FileUse, Method
 use super::{adoption, provenance};
 use crate::base::config::DEFAULT_JIT_THRESHOLD;
 use crate::base::memory::Ptr;
-use crate::execution::invoke::{Specifier, shortcuts};
+use crate::execution::invoke::{Specifier, accessors, shortcuts};
 use crate::execution::loading::{self, Definition, Origin, resolve};
 use crate::execution::runtime::call_site::{self, Link};
 use crate::execution::runtime::inline_cache::VirtualSite;
@@ -125,7 +125,10 @@ impl<'a> Replay<'a> {
     fn load_classes(&mut self, jars: &mut ClassPathJars) {
         for (position, used) in self.profile.classes.iter().enumerate() {
             self.classes[position] = match &used.origin {
-                ClassOrigin::Boot(name) => self.attempt(loading::load(self.thread, registry().boot_loader(), name)),
+                ClassOrigin::Boot(name) => {
+                    let load = || loading::load(self.thread, registry().boot_loader(), name);
+                    self.attempt(accessors::write_code(self.thread, name).unwrap_or_else(load))
+                }
                 ClassOrigin::File(file) => self.define(file, jars),
                 ClassOrigin::Site { .. } => None,
             };

@@ -20,8 +20,10 @@ pub const DEFAULT_JIT_THRESHOLD: u32 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// The root of a JDK 17, with links resolved.
+    /// The root of a JDK, with links resolved.
     pub java_home: PathBuf,
+    /// That JDK's, such as 21.
+    pub feature_release: u16,
     /// System properties in order; a later one wins. The class path and module options are among them,
     /// under the names that the JDK reads (`java.class.path`, `jdk.module.addopens.0` and so on).
     pub properties: Vec<(OsString, OsString)>,
@@ -56,6 +58,8 @@ pub struct Config {
     pub stack_size: usize,
     pub processors: usize,
     pub enable_preview: bool,
+    /// Off, no `finalize` method is called.
+    pub finalization: bool,
     /// Whether to verify classes that the boot loader does not supply.
     pub verify: bool,
     pub assertions: Assertions,
@@ -171,9 +175,10 @@ impl Config {
     }
 
     /// A small VM with no properties of its own.
-    pub fn minimal(java_home: PathBuf) -> Self {
+    pub fn minimal(java_home: PathBuf, feature_release: u16) -> Self {
         Self {
             java_home,
+            feature_release,
             properties: Vec::new(),
             vm_arguments: Vec::new(),
             boot_class_path: Vec::new(),
@@ -194,6 +199,7 @@ impl Config {
             stack_size: 1 << 20,
             processors: 1,
             enable_preview: false,
+            finalization: true,
             verify: true,
             assertions: Assertions::default(),
             jit_threshold: Some(DEFAULT_JIT_THRESHOLD),

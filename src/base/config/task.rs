@@ -47,6 +47,7 @@ impl Release {
         let Self { version, build, .. } = self;
         let version = if stream == Stream::Stderr { format!("version \"{version}\"") } else { version.clone() };
         let date = self.date.as_ref().map_or(String::new(), |date| format!(" {date}"));
+        let date = if build.contains("-LTS") { date + " LTS" } else { date };
         let rvm = env!("CARGO_PKG_VERSION");
         format!("openjdk {version}{date}\nOpenJDK Runtime Environment (build {build})\nrvm 64-Bit VM (build {rvm})\n")
     }

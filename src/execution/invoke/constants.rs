@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::execution::loading::resolve::{self, Loadable};
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::{JavaValue, Ref};
+use crate::objects::jdk::invoke::method_handle_natives::{LINK_DYNAMIC_CONSTANT, LINK_INDEXED_CONSTANT};
 use crate::objects::jdk::invoke::{method_handle_natives, reference_kind};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::{ClassRef, registry};
@@ -21,7 +22,8 @@ pub fn resolve_constant(thread: &Thread, from: ClassRef, index: u16) -> Throws<O
         Some(Constant::MethodHandle { kind, member }) => method_handle(thread, from, kind, member),
         Some(Constant::Dynamic { bootstrap, name, descriptor }) => {
             let arguments = bootstrap_arguments(thread, from, index, bootstrap, name, descriptor)?;
-            Ok(method_handle_natives::LINK_DYNAMIC_CONSTANT.call(thread, &arguments)?.get())
+            let linker = if takes_index() { &LINK_INDEXED_CONSTANT } else { &LINK_DYNAMIC_CONSTANT };
+            Ok(linker.call(thread, &arguments)?.get())
         }
         other => unreachable!("{other:?} is not made by java.lang.invoke"),
     }
@@ -103,6 +105,11 @@ pub fn bootstrap_method(from: ClassRef, bootstrap: u16) -> BootstrapMethod {
     attribute::bootstrap_method(from.attribute(b"BootstrapMethods").expect("the format was checked"), bootstrap)
 }
 
+/// Whether the JDK's linkers are told the index of the constant.
+pub fn takes_index() -> bool {
+    LINK_INDEXED_CONSTANT.exists()
+}
+
 /// What the JDK takes to link a dynamic constant, and first to link a call site.
 pub fn bootstrap_arguments(
     thread: &Thread,
@@ -111,7 +118,7 @@ pub fn bootstrap_arguments(
     bootstrap: u16,
     name: &[u8],
     descriptor: &[u8],
-) -> Throws<[JavaValue; 6]> {
+) -> Throws<Vec<JavaValue>> {
     resolve_bootstrap_arguments(thread, from, index, bootstrap, name, descriptor).map_err(|thrown| {
         // A loader or a security manager may throw anything, but on `java` linking fails only with an `Error`.
         if runtime::exception_is(thread, &exceptions::ERROR) {
@@ -129,7 +136,7 @@ fn resolve_bootstrap_arguments(
     bootstrap: u16,
     name: &[u8],
     descriptor: &[u8],
-) -> Throws<[JavaValue; 6]> {
+) -> Throws<Vec<JavaValue>> {
     let BootstrapMethod { handle, arguments } = bootstrap_method(from, bootstrap);
     let handle = resolve::constant(thread, from, handle)?;
     let ty = thread.root(type_object(thread, from, descriptor)?);
@@ -143,5 +150,10 @@ fn resolve_bootstrap_arguments(
         Some(runtime::new_array_with(thread, jdk::OBJECT.get(), arguments, boxed)?)
     };
     let (handle, name) = (handle.value().get::<Option<Ref>>(), runtime::intern_literal(name));
-    Ok([from.mirror().into(), i32::from(index).into(), handle.into(), name.into(), ty.load().into(), arguments.into()])
+    let mut values = vec![from.mirror().into()];
+    if takes_index() {
+        values.push(i32::from(index).into());
+    }
+    values.extend_from_slice(&[handle.into(), name.into(), ty.load().into(), arguments.into()]);
+    Ok(values)
 }

@@ -115,23 +115,25 @@ fn bind(class: ClassRef, resolved: &[(u16, u32, StorageRef)]) {
     }
 }
 
-/// The initialised class of the boot loader called `name`, which `write` fills in if there is none yet. Its
-/// constants must be ones that it could resolve by itself, and its frames are left out of stack traces.
+/// The initialised class of the boot loader called `name`, which `write` fills in if there is none yet. Its frames are
+/// left out of stack traces.
 pub fn shared(thread: &Thread, name: &[u8], write: impl FnOnce(&mut Generator)) -> Throws<ClassRef> {
     let boot = registry().boot_loader();
     let class = match boot.find(name) {
         Some(class) if class.is_initialized() => return Ok(class),
-        Some(class) => class,
-        None => {
+        // Racing threads write the same constants, and each binds them before it lets the class be used.
+        _ => {
             let mut generator = Generator::new(name);
             write(&mut generator);
             let defined = loading::define(thread, Definition::new(boot, &generator.writer.finish(), Origin::Vm));
-            defined.or_else(|thrown| {
+            let class = defined.or_else(|thrown| {
                 let winner =
                     boot.find(name).filter(|_| runtime::exception_is(thread, &exceptions::LINKAGE)).ok_or(thrown)?;
                 thread.take_exception();
                 Throws::Ok(winner)
-            })?
+            })?;
+            bind(class, &generator.resolved);
+            class
         }
     };
     for method in class.methods.iter() {

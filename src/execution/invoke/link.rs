@@ -2,7 +2,7 @@
 
 use rvm_classfile::Constant;
 
-use super::{constants, shortcuts};
+use super::{accessors, constants, shortcuts};
 use crate::execution::runtime::call_site::{Linkage, target_of};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{JavaValue, Ref};
@@ -34,7 +34,12 @@ pub fn link_call_site(thread: &Thread, from: ClassRef, index: u16) -> Throws<Lin
         return linkage;
     }
     let arguments = constants::bootstrap_arguments(thread, from, index, bootstrap, name, descriptor)?;
-    ask_linker(thread, from, &method_handle_natives::LINK_CALL_SITE, arguments)
+    let linker = if constants::takes_index() {
+        &method_handle_natives::LINK_INDEXED_CALL_SITE
+    } else {
+        &method_handle_natives::LINK_CALL_SITE
+    };
+    ask_linker(thread, from, linker, arguments)
 }
 
 /// How the VM itself calls a polymorphic method; `None` for those that the JDK links.
@@ -59,6 +64,9 @@ pub fn link_polymorphic(
     if let Some(linkage) = primitive_linkage(resolved) {
         return Ok(linkage);
     }
+    if resolved.name() == method_handle::INVOKE_EXACT && accessors::is_accessor(caller.class) {
+        return Ok(Linkage::InvokeBasic);
+    }
     let (from, descriptor) = (caller.class, caller.class.pool().descriptor_of(index));
     if let Some(linkage) =
         handle.and_then(|handle| shortcuts::link_polymorphic(thread, caller, resolved, descriptor, handle))
@@ -67,17 +75,12 @@ pub fn link_polymorphic(
     }
     let ty = constants::method_type(thread, from, descriptor)?;
     let (kind, name) = (i32::from(reference_kind::INVOKE_VIRTUAL), runtime::intern_literal(resolved.name()));
-    let arguments = [from.mirror().into(), kind.into(), resolved.class.mirror().into(), name.into(), ty.into()];
+    let arguments = vec![from.mirror().into(), kind.into(), resolved.class.mirror().into(), name.into(), ty.into()];
     ask_linker(thread, from, &method_handle_natives::LINK_METHOD, arguments)
 }
 
 /// Calls a linker, which returns the adapter and leaves the appendix in an array that follows `arguments`.
-fn ask_linker<const N: usize>(
-    thread: &Thread,
-    from: ClassRef,
-    linker: &KnownMethod,
-    mut arguments: [JavaValue; N],
-) -> Throws<Linkage> {
+fn ask_linker(thread: &Thread, from: ClassRef, linker: &KnownMethod, mut arguments: Vec<JavaValue>) -> Throws<Linkage> {
     let holder = thread
         .root(runtime::preserving(thread, &mut arguments, || runtime::new_array(thread, jdk::object_array(), 1))?);
     let adapter: Option<Ref> = linker.call(thread, &[&arguments[..], &[holder.load().into()]].concat())?.get();

@@ -283,6 +283,6 @@ fn set_call_site_target(_: &Thread, site: Ref, target: Ref) {
 
 /// Compiled code reads a site's target at each call, so none is recorded as depending on it.
 #[native(
-    "java/lang/invoke/MethodHandleNatives.clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V"
+    "java/lang/invoke/MethodHandleNatives.clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" before 21
 )]
 fn clear_call_site_context(_: &Thread, _context: Option<Ref>) {}

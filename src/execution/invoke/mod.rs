@@ -3,6 +3,7 @@
 //! The JDK's own `java.lang.invoke` does the general work: the VM resolves its `MemberName`s, and calls it to link
 //! each site. `shortcuts` links the commonest sites without it.
 
+pub mod accessors;
 mod constants;
 mod forwarder;
 mod generator;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rvm_classfile::{ClassFile, FormatError, access as flags, attribute, text};
+use rvm_classfile::{Accepted, ClassFile, FormatError, access as flags, attribute, text};
 
 use super::image::image;
 use super::layout::{self, Blueprint};
@@ -192,6 +192,7 @@ fn derive(thread: &Thread, definition: &Definition<'_>, file: &ClassFile<'_>, na
 }
 
 fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Throws<(ClassFile<'a>, &'a [u8])> {
+    let accepted = Accepted { latest: jdk::release().class_version, preview: config().enable_preview };
     let check_name = |declared: &[u8]| -> Throws<()> {
         if let Some(name) = definition.name.filter(|&name| name != declared && definition.hidden.is_none()) {
             throw!(thread, NO_CLASS_DEF_FOUND, "{} (wrong name: {})", text::display(name), text::display(declared));
@@ -200,7 +201,7 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
     };
     let refuse = |error: FormatError| -> Thrown {
         // HotSpot checks the name and loads the interfaces before it reads the rest of the file.
-        if let Some((declared, interfaces)) = ClassFile::names_in_head(definition.bytes, config().enable_preview)
+        if let Some((declared, interfaces)) = ClassFile::names_in_head(definition.bytes, accepted)
             && let Err(thrown) = check_name(declared)
                 .and_then(|()| load_supertypes(thread, definition.loader, declared, None, interfaces.into_iter()))
         {
@@ -222,7 +223,7 @@ fn read<'a>(thread: &Thread, definition: &Definition<'a>, checked: bool) -> Thro
     }
     let file = ClassFile::parse(definition.bytes).map_err(refuse)?;
     if checked {
-        file.check_format(config().enable_preview).map_err(refuse)?;
+        file.check_format(accepted).map_err(refuse)?;
     }
     let declared = file.name().map_err(refuse)?;
     check_name(declared)?;

@@ -8,6 +8,7 @@ use rvm_abi::layout::{ClassHeader, MethodHeader};
 use rvm_classfile::{ClassFile, Code, FieldType, access};
 
 use super::tables::{self, Vtable};
+use crate::base::config::config;
 use crate::base::memory::{AtomicPtr, Bytes, Ptr, Slice};
 use crate::execution::runtime::Throws;
 use crate::objects::heap::Ref;
@@ -50,7 +51,7 @@ pub fn blank_class(name: Bytes, storage: StorageRef, loader: LoaderRef, package:
         methods: Slice::EMPTY,
         resolved: Slice::EMPTY,
         static_reference_offsets: Slice::EMPTY,
-        mirror_size: jdk::MIRROR_STATICS_OFFSET,
+        mirror_size: jdk::release().mirror_statics_offset,
         fields_end: HEADER_SIZE as u32,
         vtable_len: 0,
         depth: 0,
@@ -113,7 +114,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
         pool.attributes(method.attributes).get(b"Code").is_none_or(|code| Code::parse(code).bytecode.len() > 1)
     });
 
-    class.header.has_finalizer = has_finalizer.into();
+    class.header.has_finalizer = (has_finalizer && config().finalization).into();
     let class = arena.put_with_prefix(vtable.len() as usize * size_of::<u32>(), |address| {
         // SAFETY: the class is about to be written there, and nothing follows this pointer until it is.
         let this: ClassRef = unsafe { Ptr::at(address) };
@@ -167,14 +168,14 @@ fn lay_out_fields(class: &mut Class, this: ClassRef, file: &ClassFile<'_>) {
     let mut end = class.superclass.map_or(class.fields_end, |parent| parent.fields_end);
     let mut references = class.superclass.map_or(Vec::new(), |parent| parent.reference_offsets.to_vec());
     let inherited = references.len();
-    for &ty in jdk::injected_fields(class.name()) {
+    for &(_, ty) in jdk::injected_fields(class.name()) {
         references.extend((ty == FieldType::Reference).then_some(end));
         end += ty.size() as u32;
     }
     class.fields_end = pack(fields.iter_mut().filter(|field| !field.is_static()), end, &mut references);
     class.instance_size = class.fields_end.next_multiple_of(ALIGNMENT as u32);
     assert!(
-        class.shape != Shape::Mirror || class.instance_size <= jdk::MIRROR_STATICS_OFFSET,
+        class.shape != Shape::Mirror || class.instance_size <= jdk::release().mirror_statics_offset,
         "this JDK's Class is too large"
     );
     class.reference_offsets = match class.superclass {
@@ -229,6 +230,10 @@ pub fn create_mirror(class: ClassRef) -> Ref {
     mirror.set(&jdk::class::METADATA, class.address() as i32);
 
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));
+    if jdk::class::MODIFIERS.exists() {
+        mirror.set(&jdk::class::MODIFIERS, class.modifiers());
+        mirror.set(&jdk::class::IS_PRIMITIVE, class.is_primitive());
+    }
     class.header.mirror.store(mirror.address() as u32, Relaxed);
     complete_mirror(class);
     mirror

@@ -94,16 +94,28 @@ fn record(
 }
 
 fn words(throwable: Ref) -> Option<Vec<i32>> {
-    let stored = throwable.get(&jdk::throwable::BACKTRACE)?;
+    words_in(throwable.get(&jdk::throwable::BACKTRACE)?, throwable.get(&jdk::throwable::DEPTH))
+}
+
+fn words_in(stored: Ref, depth: i32) -> Option<Vec<i32>> {
     let trace = if stored.element_type()? == FieldType::Reference { stored.reference_at(0)? } else { stored };
-    Some(trace.elements()[..2 * throwable.get(&jdk::throwable::DEPTH) as usize].to_vec())
+    Some(trace.elements()[..2 * depth as usize].to_vec())
 }
 
 /// The recorded frames, newest first. Their classes stay loaded while the throwable lives.
 pub fn locations(throwable: Ref) -> Vec<Location> {
+    to_locations(words(throwable))
+}
+
+/// As `locations`, from a throwable's fields.
+pub fn locations_in(backtrace: Ref, depth: i32) -> Vec<Location> {
+    to_locations(words_in(backtrace, depth))
+}
+
+fn to_locations(words: Option<Vec<i32>>) -> Vec<Location> {
     // SAFETY: `record` alone writes these arrays, and keeps their methods loaded.
     let location = |pair: &[i32]| Location { method: unsafe { Ptr::at(pair[0] as u32) }, bci: pair[1] as u16 };
-    words(throwable).unwrap_or_default().chunks_exact(2).map(location).collect()
+    words.unwrap_or_default().chunks_exact(2).map(location).collect()
 }
 
 /// The instruction that raised the exception, unless it is in a hidden method.

@@ -19,8 +19,11 @@ pub fn boot_core(thread: &Thread) -> Throws<()> {
     }
     let system_group = jdk::thread_group::NEW_SYSTEM.construct(thread, &[]).map(|group| thread.root(group))?;
     let name = new_string(thread, "main")?;
-    let main_group =
-        jdk::thread_group::NEW_CHILD.construct(thread, &[None.into(), system_group.load().into(), name.into()])?;
+    let main_group = if jdk::thread_group::NEW_UNCHECKED.exists() {
+        jdk::thread_group::NEW_UNCHECKED.construct(thread, &[None.into(), system_group.load().into(), name.into()])?
+    } else {
+        jdk::thread_group::NEW_CHILD.construct(thread, &[system_group.load().into(), name.into()])?
+    };
     threads::set_main_thread_group(main_group);
     threads::create_object(thread, main_group, "main")?;
 
@@ -32,6 +35,10 @@ pub fn boot_core(thread: &Thread) -> Throws<()> {
         class.initialized(thread)?;
     }
     jdk::system::INIT_PHASE_1.call(thread, &[])?;
+    // Reflection that is built on method handles does not work until this class says that they do.
+    if jdk::reflect::ACCESSOR_FACTORY.exists() {
+        jdk::invoke::METHOD_HANDLE_NATIVES.initialized(thread)?;
+    }
     // These are made when there is no room to load or initialise anything.
     for class in [&exceptions::OUT_OF_MEMORY, &exceptions::STACK_OVERFLOW, &exceptions::EXCEPTION_IN_INITIALIZER] {
         class.initialized(thread)?;

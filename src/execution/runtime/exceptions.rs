@@ -113,6 +113,7 @@ pub fn run_out_of_memory(thread: &Thread, message: &str) -> Thrown {
 #[cold]
 pub fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
     static LAST_RESORT: OnceLock<RootSlot> = OnceLock::new();
+    super::threads::forget_scoped_values(thread);
     let make = || new_throwable_directly(exceptions::OUT_OF_MEMORY.get(), Some(message));
     let spaces = SPACES.lock();
     let has_reserve = spaces.old.len() < spaces.max_heap + EMERGENCY_RESERVE;
@@ -131,6 +132,7 @@ pub fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
 /// There is no room to run a constructor, so none is run.
 #[cold]
 pub fn throw_stack_overflow(thread: &Thread) -> Thrown {
+    super::threads::forget_scoped_values(thread);
     new_instance(thread, exceptions::STACK_OVERFLOW.get()).map_or(Thrown, |error| {
         let error = thread.root(error);
         backtrace::fill_in(thread, error.load()).map_or(Thrown, |()| throw_object(thread, error.load()))

@@ -9,6 +9,7 @@ use rvm_abi::layout::map;
 
 use crate::base::memory::spread;
 use crate::execution::runtime::Throws;
+use crate::objects::jdk::Releases;
 use crate::objects::metadata::{MethodRef, Signature};
 use crate::objects::thread::Thread;
 
@@ -16,6 +17,7 @@ pub struct Native {
     pub class: &'static str,
     pub name: &'static str,
     pub descriptor: &'static str,
+    pub releases: Releases,
     pub has_receiver: bool,
     pub entry: NativeFn,
 }
@@ -53,7 +55,7 @@ pub fn entry(index: u32) -> NativeFn {
 pub fn find(method: MethodRef) -> Option<u32> {
     static BY_KEY: LazyLock<HashTable<(u16, u16)>> = LazyLock::new(|| {
         let mut table = HashTable::with_capacity(NATIVES.len());
-        for (index, native) in (0..).zip(NATIVES) {
+        for (index, native) in (0..).zip(NATIVES).filter(|(_, native)| native.releases.include_current()) {
             let key = Signature::new(native.name.as_bytes(), native.descriptor.as_bytes()).key;
             table.insert_unique(spread(key.into()), (key, index), |&(key, _)| spread(key.into()));
         }

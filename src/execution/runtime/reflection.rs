@@ -1,6 +1,7 @@
 //! The members that reflection's objects stand for. Each names its member by class and position.
 
 use rvm_classfile::access;
+use rvm_classfile::attribute::{self, InnerClass};
 
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -33,6 +34,26 @@ impl FieldRef {
 }
 
 impl ClassRef {
+    /// What a nested class's `InnerClasses` says of the class itself.
+    pub fn own_inner_class_row(self) -> Option<InnerClass> {
+        let mut rows = self.attribute(b"InnerClasses").into_iter().flat_map(attribute::inner_classes);
+        rows.find(|row| {
+            row.inner != 0 && self.pool().class_name(row.inner) == self.pool().class_name(self.source.this_class)
+        })
+    }
+
+    /// As the source declared them, which for a nested class only `InnerClasses` records.
+    pub fn modifiers(self) -> u16 {
+        let innermost = self.innermost();
+        let declared = innermost.own_inner_class_row().map_or(innermost.access, |row| row.access);
+        if self.is_array() {
+            let visibility = declared & (access::PUBLIC | access::PRIVATE | access::PROTECTED);
+            visibility | access::ABSTRACT | access::FINAL
+        } else {
+            declared & !(access::SUPER | access::MODULE)
+        }
+    }
+
     pub fn is_record(self) -> bool {
         let extends_record =
             self.superclass.is_some_and(|parent| parent.name() == jdk::reflect::RECORD.name.as_bytes());

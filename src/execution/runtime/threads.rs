@@ -1,7 +1,8 @@
 //! The Java side of starting and ending threads: their objects, their groups and uncaught exceptions.
 
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{LazyLock, OnceLock};
 
 use super::{Thrown, Throws, monitors, new_instance, new_string, non_null, throw_out_of_memory};
 use crate::base::config::config;
@@ -13,6 +14,8 @@ use crate::objects::thread::stacks::{VmStack, on_vm_stack};
 use crate::objects::thread::{self, Status, Thread};
 
 static MAIN_GROUP: OnceLock<RootSlot> = OnceLock::new();
+/// The id of the next thread, which from JDK 21 Java code takes from here by its address.
+pub static NEXT_ID: LazyLock<AtomicI64> = LazyLock::new(|| AtomicI64::new(jdk::release().first_thread_id));
 
 pub fn main_thread_group() -> Ref {
     MAIN_GROUP.get().and_then(|group| group.get()).expect("made at boot")
@@ -58,9 +61,8 @@ fn run(thread: &'static Thread) {
 pub fn start_service(thread: &Thread, name: &'static str, body: fn(&Thread)) -> Throws<()> {
     let run = move |thread: &'static Thread| {
         thread.set_os_name(name);
-        let joined = create_object(thread, system_thread_group(), name).and_then(|()| {
-            jdk::thread_group::ADD.call(thread, &[system_thread_group().into(), thread.object().into()])
-        });
+        let joined =
+            create_object(thread, system_thread_group(), name).and_then(|()| join_group(thread, system_thread_group()));
         if joined.is_ok() {
             body(thread);
         }
@@ -74,13 +76,46 @@ pub fn create_object(thread: &Thread, group: Ref, name: &str) -> Throws<()> {
     let group = thread.root(group);
     let name = thread.root(new_string(thread, name)?);
     let object = thread.root(new_instance(thread, jdk::THREAD.initialized(thread)?)?);
+    // The constructor makes another, but the thread must have somewhere to keep its status until then.
+    if jdk::thread::HOLDER.exists() {
+        object.set(&jdk::thread::HOLDER, new_instance(thread, jdk::THREAD_FIELD_HOLDER.initialized(thread)?)?);
+    }
     object.set(&jdk::thread::PRIORITY, jdk::thread::NORMAL_PRIORITY);
     thread.is_attaching.store(true, SeqCst);
     thread.bind_object(object.load());
     jdk::thread::NEW.call(thread, &[object.load().into(), group.load().into(), name.load().into()])?;
     object.set(&jdk::thread::DAEMON, thread.daemon.load(Relaxed));
+    object.set(&jdk::thread::STATUS, Status::Runnable as i32);
     thread.is_attaching.store(false, SeqCst);
     Ok(())
+}
+
+/// Lists a thread that Java code did not start in its group, if groups keep lists.
+fn join_group(thread: &Thread, group: Ref) -> Throws<()> {
+    if jdk::thread_group::ADD.exists() {
+        jdk::thread_group::ADD.call(thread, &[group.into(), thread.object().into()])?;
+    }
+    Ok(())
+}
+
+/// The name of the next thread that is given none.
+fn next_name(thread: &Thread) -> Throws<Ref> {
+    if jdk::jni::thread::NEXT_NAME.exists() {
+        return non_null(thread, jdk::jni::thread::NEXT_NAME.call(thread, &[])?.get());
+    }
+    let number: i32 = jdk::jni::thread::NEXT_NUMBER.call(thread, &[])?.get();
+    new_string(thread, &format!("Thread-{number}"))
+}
+
+/// A stack overflow or a full heap can stop Java code from undoing a scoped value's binding. With none recorded, the
+/// JDK looks for them on the stack.
+pub fn forget_scoped_values(thread: &Thread) {
+    if jdk::thread::SCOPED_VALUE_BINDINGS.exists()
+        && let Some(object) = thread.object()
+    {
+        object.set(&jdk::thread::SCOPED_VALUE_BINDINGS, None);
+        object.set(&jdk::thread::SCOPED_VALUE_CACHE, None);
+    }
 }
 
 /// Ends the thread as Java sees it: reports an uncaught exception, and wakes those who joined it.
@@ -123,11 +158,10 @@ pub fn attach(name: Option<&str>, daemon: bool, group: impl FnOnce() -> Ref) -> 
         let group = thread.root(group());
         create_object(thread, group.load(), name.unwrap_or_default())?;
         if name.is_none() {
-            let number: i32 = jdk::jni::thread::NEXT_NUMBER.call(thread, &[])?.get();
-            let name = new_string(thread, &format!("Thread-{number}"))?;
+            let name = next_name(thread)?;
             non_null(thread, thread.object())?.set(&jdk::thread::NAME, name);
         }
-        jdk::thread_group::ADD.call(thread, &[group.load().into(), thread.object().into()]).map(drop)
+        join_group(thread, group.load())
     };
     if on_vm_stack(introduce).is_err() {
         thread.take_exception();

@@ -9,8 +9,7 @@ use super::options::{Mode, Options};
 use super::{Result, class_path, concat};
 use crate::base::config::{Entry, Program};
 use crate::lifecycle::launcher::error;
-
-const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+use crate::objects::jdk::releases::FeatureRelease;
 
 /// The class path that an option or the environment gives.
 pub fn class_path(options: &mut Options) -> Option<OsString> {
@@ -57,21 +56,30 @@ pub fn resolve(options: &mut Options) -> Result<Option<Program>> {
         None => (Entry::Class(target.clone()), or_here(given)),
     };
 
-    let mut command: OsString = match &entry {
+    if let Entry::Source = entry {
+        arguments.insert(0, target);
+        options.add_numbered("jdk.module.addmods", "ALL-DEFAULT".as_ref());
+        options.vm_arguments.push("--add-modules=ALL-DEFAULT".into());
+    }
+    options.set_property("java.class.path", &class_path);
+    Ok(Some(Program { entry, arguments }))
+}
+
+/// Sets the properties that say how the program was launched, which depend on the JDK.
+pub fn describe(options: &mut Options, program: &Program, release: &FeatureRelease) {
+    let mut command: OsString = match &program.entry {
         Entry::Class(name) | Entry::Jar(name) | Entry::Module(name) => name.clone(),
         Entry::Source => {
-            arguments.insert(0, target);
-            options.add_numbered("jdk.module.addmods", "ALL-DEFAULT".as_ref());
-            options.vm_arguments.push("--add-modules=ALL-DEFAULT".into());
-            SOURCE_LAUNCHER.into()
+            for (name, value) in release.source_properties {
+                options.set_property(name, value.as_ref());
+            }
+            release.source_launcher.into()
         }
     };
-    for argument in &arguments {
+    for argument in &program.arguments {
         command.push(" ");
         command.push(argument);
     }
-    options.set_property("java.class.path", &class_path);
     options.set_property("sun.java.command", &command);
     options.set_property("sun.java.launcher", "SUN_STANDARD".as_ref());
-    Ok(Some(Program { entry, arguments }))
 }

@@ -6,8 +6,8 @@ use std::{env, fs};
 use super::{Error, Result, Stream};
 use crate::base::config::Release;
 use crate::lifecycle::launcher::error;
+use crate::objects::jdk::releases::{FeatureRelease, SUPPORTED};
 
-const FEATURE_VERSION: &str = "17";
 /// Where distributions keep their JDKs. It is searched only to suggest one in an error.
 const SYSTEM_JDKS: &str = "/usr/lib/jvm";
 /// Where a JDK may keep HotSpot. The last two are JDK 8's.
@@ -59,7 +59,15 @@ impl Jdk {
     }
 
     fn is_supported(&self) -> bool {
-        self.release.version.split(|c: char| !c.is_ascii_digit()).next() == Some(FEATURE_VERSION)
+        self.supported_release().is_some()
+    }
+
+    fn supported_release(&self) -> Option<&'static FeatureRelease> {
+        FeatureRelease::numbered(self.release.version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?)
+    }
+
+    pub fn feature_release(&self) -> &'static FeatureRelease {
+        self.supported_release().expect("`find` refuses any other")
     }
 
     pub fn full_version_text(&self, stream: Stream) -> String {
@@ -107,5 +115,6 @@ fn with_advice(problem: String) -> Error {
         Some(jdk) => format!("Set JAVA_HOME or --java-home to one, such as {}", jdk.home.display()),
         None => "Install one (Debian: openjdk-17-jdk-headless), and name it with JAVA_HOME or --java-home".into(),
     };
-    error!("{problem}.\nrvm needs JDK {FEATURE_VERSION}. {advice}")
+    let [earlier @ .., last] = SUPPORTED.each_ref().map(|release| release.number.to_string());
+    error!("{problem}.\nrvm needs JDK {} or {last}. {advice}", earlier.join(", "))
 }

@@ -17,7 +17,7 @@ const FORMS: &[(&str, &str)] = &[
 const ARGUMENT_FILES: &str = "Before the program is named, @FILE stands for the words in that file.";
 
 const VARIABLES: &[(&str, &str)] = &[
-    ("JAVA_HOME", "The JDK 17 whose class library rvm runs."),
+    ("JAVA_HOME", "The JDK whose class library rvm runs."),
     ("CLASSPATH", "The class path, if no option gives one."),
     ("JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS", "Options read before the command line, in this order."),
     ("_JAVA_OPTIONS", "Options read after it."),

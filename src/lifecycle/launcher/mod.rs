@@ -109,12 +109,15 @@ pub fn plan(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
         return Ok(Action::Usage);
     }
     let jdk = find_jdk(&options)?;
+    if let Goal::Run(program) | Goal::DryRun(program) = &goal {
+        entry::describe(&mut options, program, jdk.feature_release());
+    }
     let task = Task { settings: options.settings(), version: options.show_version, goal };
     let logging = options.logging.clone();
     let flag_listings = options.flag_listings;
     let compare = options.compare.take();
     let forwarded = std::mem::take(&mut options.forwarded);
-    let config = options.into_config(jdk.home)?;
+    let config = options.into_config(&jdk)?;
     match (&task.goal, task.version, compare) {
         // Scripts often ask for the version alone, which the JDK's `release` file gives without a boot.
         (Goal::Exit, Some(stream), _) if !has_reports && jdk.release.date.is_some() => {
@@ -156,7 +159,7 @@ pub fn configure(arguments: impl IntoIterator<Item = OsString>) -> Result<Config
     let jdk = Jdk::find(options.java_home.as_deref())?;
     let logging = options.logging.clone();
     let flag_listings = options.flag_listings;
-    let config = options.into_config(jdk.home)?;
+    let config = options.into_config(&jdk)?;
     prepare_views(&config, &logging, flag_listings)?;
     Ok(config)
 }

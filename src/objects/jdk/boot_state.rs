@@ -1,7 +1,7 @@
 //! What the JDK remembers of its surroundings by the end of its second initialisation phase: all that the start-up
 //! cache must set again in each run.
 
-use super::{KnownClass, known};
+use super::{KnownClass, Releases, known};
 
 known!(VM = "jdk/internal/misc/VM", vm {
     volatile INIT_LEVEL: i32 = "initLevel";
@@ -20,25 +20,27 @@ known!(SYSTEM = "java/lang/System", system {
 });
 known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
     /// The exact opposite of `add`.
-    method FORGET = "threadStartFailed" "(Ljava/lang/Thread;)V";
+    method FORGET = "threadStartFailed" "(Ljava/lang/Thread;)V", before 21;
 });
 known!(CLASS_LOADERS = "jdk/internal/loader/ClassLoaders", class_loaders {
     field APPLICATION: Option<Ref> = "APP_LOADER";
 });
 macro_rules! classes {
-    ($($name:literal),* $(,)?) => {
+    ($($name:literal $($bound:ident $number:literal)?),* $(,)?) => {
         &[$({
-            static CLASS: KnownClass = KnownClass::new($name);
+            static CLASS: KnownClass = KnownClass::new($name).only_in(Releases::ALL$(.$bound($number))?);
             &CLASS
         }),*]
     };
 }
 
-/// Classes whose static initialisers are safe to run again, and set up C code, take a seed or count processors.
+/// Classes whose static initialisers are safe to run again, and set up C code, take a seed or an address, or
+/// count processors.
 pub static BEFORE_PHASE_1: &[&KnownClass] = classes![
     "java/io/FileDescriptor",
     "java/io/FileInputStream",
     "java/io/FileOutputStream",
+    "java/lang/Thread$ThreadIdentifiers" since 21,
     "java/util/ImmutableCollections",
     "java/util/concurrent/ConcurrentHashMap",
     "jdk/internal/misc/Signal",
@@ -111,6 +113,7 @@ pub static PURE: &[&KnownClass] = classes![
     "java/util/jar/Attributes$Name",
     "java/util/regex/Pattern",
     "jdk/internal/math/FDBigInteger",
+    "sun/invoke/util/ValueConversions" since 21,
     "sun/invoke/util/Wrapper",
 ];
 
@@ -131,6 +134,7 @@ pub const GRAPH_PROPERTIES: &[&str] = &[
     "jdk.module.addopens.",
     "jdk.module.limitmods",
     "jdk.module.enable.native.access.",
+    "jdk.module.illegal.native.access",
 ];
 /// The starts of the names of the properties that are read only by what each run does again.
 pub const REREAD_PROPERTIES: &[&str] = &[
@@ -148,6 +152,9 @@ pub const REREAD_PROPERTIES: &[&str] = &[
     "sun.nio.MaxDirectMemorySize",
     "sun.stdout.encoding",
     "sun.stderr.encoding",
+    "stdin.encoding",
+    "stdout.encoding",
+    "stderr.encoding",
 ];
 /// What the builder boots with, so that an image holds nothing about its user.
 pub const STAND_IN_PROPERTIES: &[(&str, &str)] = &[("user.name", "?"), ("user.home", "/"), (CLASS_PATH, "")];

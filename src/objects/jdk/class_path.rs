@@ -19,7 +19,8 @@ known!(ARRAY_LIST = "java/util/ArrayList", array_list {
 
 known!(ENTRY = "jdk/internal/loader/URLClassPath$Loader", entry {
     field URL: Option<Ref> = "base";
-    method GET_RESOURCE = "getResource" "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;";
+    method GET_RESOURCE = "getResource" "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;", before 25;
+    method GET_UNCHECKED_RESOURCE = "getResource" "(Ljava/lang/String;)Ljdk/internal/loader/Resource;", since 25;
 });
 known!(FOLDER_ENTRY = "jdk/internal/loader/URLClassPath$FileLoader", folder_entry {
     field FOLDER: Option<Ref> = "dir";
@@ -27,7 +28,7 @@ known!(FOLDER_ENTRY = "jdk/internal/loader/URLClassPath$FileLoader", folder_entr
 known!(JAR_ENTRY = "jdk/internal/loader/URLClassPath$JarLoader", jar_entry {
     field JAR: Option<Ref> = "jar";
     field URL: Option<Ref> = "csu";
-    field INDEX: Option<Ref> = "index";
+    field INDEX: Option<Ref> = "index", before 21;
 });
 known!(FILE = "java/io/File", file {
     field PATH: Option<Ref> = "path";

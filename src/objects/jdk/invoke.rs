@@ -5,6 +5,7 @@ use super::known;
 known!(METHOD_HANDLE = "java/lang/invoke/MethodHandle", method_handle {
     field TYPE: Option<Ref> = "type";
     field FORM: Option<Ref> = "form";
+    const INVOKE_EXACT: &[u8] = b"invokeExact";
     const INVOKE_BASIC: &[u8] = b"invokeBasic";
     const LINK_TO_STATIC: &[u8] = b"linkToStatic";
     const LINK_TO_SPECIAL: &[u8] = b"linkToSpecial";
@@ -33,17 +34,31 @@ known!(MEMBER_NAME = "java/lang/invoke/MemberName", member_name {
     const IS_FIELD: i32 = 0x4_0000;
     const CALLER_SENSITIVE: i32 = 0x10_0000;
     const TRUSTED_FINAL: i32 = 0x20_0000;
+    const HIDDEN: i32 = 0x40_0000;
     const REFERENCE_KIND_SHIFT: u32 = 24;
+});
+known!(RESOLVED_METHOD = "java/lang/invoke/ResolvedMethodName", resolved_method {
+    /// The address of the method, which `CLASS` keeps loaded.
+    injected TARGET: i32 = 0;
+    field CLASS: Option<Ref> = "vmholder", since 25;
 });
 known!(METHOD_HANDLE_NATIVES = "java/lang/invoke/MethodHandleNatives", method_handle_natives {
     method FIND_METHOD_TYPE = "findMethodHandleType" "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;";
     method LINK_HANDLE_CONSTANT = "linkMethodHandleConstant"
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
-    method LINK_DYNAMIC_CONSTANT = "linkDynamicConstant"
-        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
-    method LINK_CALL_SITE = "linkCallSite"
+    /// These two take the constant's index after the class.
+    method LINK_INDEXED_CONSTANT = "linkDynamicConstant"
+        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
+        before 21;
+    method LINK_INDEXED_CALL_SITE = "linkCallSite"
         "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)\
-         Ljava/lang/invoke/MemberName;";
+         Ljava/lang/invoke/MemberName;", before 21;
+    method LINK_DYNAMIC_CONSTANT = "linkDynamicConstant"
+        "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
+        since 21;
+    method LINK_CALL_SITE = "linkCallSite"
+        "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)\
+         Ljava/lang/invoke/MemberName;", since 21;
     method LINK_METHOD = "linkMethod"
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
          Ljava/lang/invoke/MemberName;";
@@ -75,8 +90,8 @@ known!(LAMBDA_METAFACTORY = "java/lang/invoke/LambdaMetafactory", lambda_metafac
     const SERIALIZABLE: i32 = 1;
     const MARKERS: i32 = 2;
     const BRIDGES: i32 = 4;
-    /// The start of the names of the system properties that change what the metafactory does.
-    const PROPERTY_PREFIX: &[u8] = b"jdk.internal.lambda.";
+    /// The starts of the names of the system properties that change what the metafactory does.
+    const PROPERTY_PREFIXES: [&[u8]; 2] = [b"jdk.internal.lambda.", b"jdk.invoke.LambdaMetafactory."];
 });
 known!(SERIALIZED_LAMBDA = "java/lang/invoke/SerializedLambda", serialized_lambda {
     method NEW = "<init>"
@@ -108,10 +123,43 @@ known!(OBJECT_METHODS = "java/lang/runtime/ObjectMethods", object_methods {
 known!(OBJECTS = "java/util/Objects", objects {
     method EQUALS = "equals" "(Ljava/lang/Object;Ljava/lang/Object;)Z";
     method HASH_CODE = "hashCode" "(Ljava/lang/Object;)I";
+    method CHECK_INDEX = "checkIndex" "(II)I";
+    method REQUIRE_NON_NULL = "requireNonNull" "(Ljava/lang/Object;)Ljava/lang/Object;";
     method TO_STRING = "toString" "(Ljava/lang/Object;)Ljava/lang/String;";
 });
 
-known!(UNSAFE = "jdk/internal/misc/Unsafe");
+known!(SWITCH_BOOTSTRAPS = "java/lang/runtime/SwitchBootstraps", switch_bootstraps {
+    method TYPE_SWITCH = "typeSwitch"
+        "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)\
+         Ljava/lang/invoke/CallSite;", since 21;
+    method ENUM_SWITCH = "enumSwitch"
+        "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)\
+         Ljava/lang/invoke/CallSite;", since 21;
+});
+known!(CONSTANT_BOOTSTRAPS = "java/lang/invoke/ConstantBootstraps", constant_bootstraps {
+    method INVOKE = "invoke"
+        "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/Class;Ljava/lang/invoke/MethodHandle;\
+         [Ljava/lang/Object;)Ljava/lang/Object;";
+});
+known!(CLASS_DESC = "java/lang/constant/ClassDesc", class_desc {
+    method OF = "of" "(Ljava/lang/String;)Ljava/lang/constant/ClassDesc;";
+});
+known!(ENUM_DESC = "java/lang/Enum$EnumDesc", enum_desc {
+    method OF = "of" "(Ljava/lang/constant/ClassDesc;Ljava/lang/String;)Ljava/lang/Enum$EnumDesc;";
+});
+known!(ENUM = "java/lang/Enum", enumeration {
+    method NAME = "name" "()Ljava/lang/String;";
+});
+
+known!(VALUE_CONVERSIONS = "sun/invoke/util/ValueConversions", value_conversions {
+    /// With a wrapper's simple name after it, a method that takes an object and whether it may be narrowed.
+    const UNBOX: &str = "unbox";
+});
+known!(UNSAFE = "jdk/internal/misc/Unsafe", unsafe_access {
+    field INSTANCE: Option<Ref> = "theUnsafe";
+    method ALLOCATE = "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;";
+    method INITIALIZE = "ensureClassInitialized" "(Ljava/lang/Class;)V";
+});
 known!(VAR_HANDLE = "java/lang/invoke/VarHandle", var_handle {
     field EXACT: bool = "exact";
     /// The name and descriptor of a field of `Unsafe`.
@@ -136,4 +184,7 @@ known!(VAR_HANDLE = "java/lang/invoke/VarHandle", var_handle {
 });
 known!(DIRECT_METHOD_HANDLE = "java/lang/invoke/DirectMethodHandle", direct_method_handle {
     field MEMBER: Option<Ref> = "member";
+});
+known!(FIELD_HANDLE = "java/lang/invoke/DirectMethodHandle$Accessor", field_handle {
+    field OFFSET: i32 = "fieldOffset";
 });

@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use super::Releases;
 use crate::base::memory::AtomicPtr;
 use crate::objects::heap::{Handle, Place, Ref, Root, Stored};
-use crate::objects::metadata::{Class, ClassRef, Method, MethodRef, Signature, registry};
+use crate::objects::metadata::{Class, ClassRef, FieldRef, Method, MethodRef, Signature, registry};
 
 /// Declares a class of the boot loader, and optionally a module of its members:
 ///
@@ -15,32 +16,64 @@ use crate::objects::metadata::{Class, ClassRef, Method, MethodRef, Signature, re
 ///     field NAME: Option<Ref> = "name";
 ///     volatile STATUS: i32 = "threadStatus";
 ///     method RUN = "run" "()V";
+///     method STOP = "stop0" "(Ljava/lang/Object;)V", before 21;
 /// });
 /// ```
+///
+/// A class or member that not every JDK has ends with `since` or `before` a release, or both. A class's members exist
+/// only where it does.
 macro_rules! known {
-    ($class:ident = $name:literal $(, $module:ident { $($members:tt)* })?) => {
-        pub static $class: $crate::objects::jdk::KnownClass = $crate::objects::jdk::KnownClass::new($name);
-        $(pub mod $module {
+    ($class:ident = $name:literal $(, $bound:ident $number:literal)*) => {
+        pub static $class: $crate::objects::jdk::KnownClass =
+            $crate::objects::jdk::KnownClass::new($name).only_in($crate::objects::jdk::Releases::ALL$(.$bound($number))*);
+        $crate::objects::jdk::known!(@list $class);
+    };
+    ($class:ident = $name:literal, $module:ident { $($members:tt)* } $(, $bound:ident $number:literal)*) => {
+        $crate::objects::jdk::known!($class = $name $(, $bound $number)*);
+        pub mod $module {
             #[allow(unused_imports, reason = "not every class has reference fields")]
             use $crate::objects::heap::Ref;
             $crate::objects::jdk::known!(@members $class $($members)*);
-        })?
+        }
+    };
+    (@list $known:expr) => {
+        #[cfg(test)]
+        const _: () = {
+            #[linkme::distributed_slice($crate::objects::jdk::known::DECLARED)]
+            static ENTRY: &dyn $crate::objects::jdk::known::Declared = &$known;
+        };
+    };
+    (@field $class:expr, $name:literal, $volatile:literal $(, $bound:ident $number:literal)*) => {
+        $crate::objects::jdk::KnownField::new(&$class, $name, $volatile, $crate::objects::jdk::Releases::ALL$(.$bound($number))*)
     };
     (@members $class:ident) => {};
-    (@members $class:ident $(#[$doc:meta])* field $id:ident: $ty:ty = $name:literal; $($rest:tt)*) => {
-        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::KnownField::new(&super::$class, $name, false);
+    (@members $class:ident $(#[$doc:meta])* field $id:ident: $ty:ty = $name:literal $(, $bound:ident $number:literal)*; $($rest:tt)*) => {
+        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::known!(@field super::$class, $name, false $(, $bound $number)*);
+        $crate::objects::jdk::known!(@list $id);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };
     (@members $class:ident $(#[$doc:meta])* volatile $id:ident: $ty:ty = $name:literal; $($rest:tt)*) => {
-        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::KnownField::new(&super::$class, $name, true);
+        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::known!(@field super::$class, $name, true);
+        $crate::objects::jdk::known!(@list $id);
+        $crate::objects::jdk::known!(@members $class $($rest)*);
+    };
+    (@members $class:ident held $id:ident: $ty:ty = $name:literal, $volatile:literal; $($rest:tt)*) => {
+        pub static $id: super::HeldField<$ty> = super::HeldField {
+            own: $crate::objects::jdk::known!(@field super::$class, $name, $volatile, before 21),
+            held: $crate::objects::jdk::known!(@field super::THREAD_FIELD_HOLDER, $name, $volatile),
+        };
+        $crate::objects::jdk::known!(@list $id.own);
+        $crate::objects::jdk::known!(@list $id.held);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };
     (@members $class:ident $(#[$doc:meta])* injected $id:ident: $ty:ty = $index:literal; $($rest:tt)*) => {
         $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::KnownField::injected(&super::$class, $index);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };
-    (@members $class:ident $(#[$doc:meta])* method $id:ident = $name:literal $descriptor:literal; $($rest:tt)*) => {
-        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownMethod = $crate::objects::jdk::KnownMethod::new(&super::$class, $name, $descriptor);
+    (@members $class:ident $(#[$doc:meta])* method $id:ident = $name:literal $descriptor:literal $(, $bound:ident $number:literal)*; $($rest:tt)*) => {
+        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownMethod = $crate::objects::jdk::KnownMethod::new(&super::$class, $name, $descriptor)
+            .only_in($crate::objects::jdk::Releases::ALL$(.$bound($number))*);
+        $crate::objects::jdk::known!(@list $id);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };
     (@members $class:ident $(#[$doc:meta])* const $id:ident: $ty:ty = $value:expr; $($rest:tt)*) => {
@@ -52,12 +85,23 @@ pub(crate) use known;
 
 pub struct KnownClass {
     pub name: &'static str,
+    releases: Releases,
     class: AtomicPtr<Class>,
 }
 
 impl KnownClass {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, class: AtomicPtr::empty() }
+        Self { name, releases: Releases::ALL, class: AtomicPtr::empty() }
+    }
+
+    pub const fn only_in(self, releases: Releases) -> Self {
+        Self { releases, ..self }
+    }
+
+    /// Whether the running JDK has it.
+    #[inline]
+    pub fn exists(&self) -> bool {
+        self.releases.include_current()
     }
 
     /// The class, if it has been loaded.
@@ -68,6 +112,9 @@ impl KnownClass {
 
     #[cold]
     fn look_up(&self) -> Option<ClassRef> {
+        if !self.exists() {
+            return None;
+        }
         registry().boot_loader().find(self.name.as_bytes()).map(|class| self.class.publish(class))
     }
 
@@ -87,22 +134,38 @@ pub struct KnownField<T> {
     class: &'static KnownClass,
     name: &'static str,
     pub volatile: bool,
+    releases: Releases,
     offset: AtomicU32,
     is_static: AtomicBool,
     ty: PhantomData<fn() -> T>,
 }
 
 impl<T: Stored> KnownField<T> {
-    pub const fn new(class: &'static KnownClass, name: &'static str, volatile: bool) -> Self {
-        Self { class, name, volatile, offset: AtomicU32::new(0), is_static: AtomicBool::new(false), ty: PhantomData }
+    pub const fn new(class: &'static KnownClass, name: &'static str, volatile: bool, releases: Releases) -> Self {
+        Self {
+            class,
+            name,
+            volatile,
+            releases,
+            offset: AtomicU32::new(0),
+            is_static: AtomicBool::new(false),
+            ty: PhantomData,
+        }
     }
 
-    /// One of the class's [`injected_fields`](super::injected_fields).
+    /// Whether the running JDK has it.
+    #[inline]
+    pub fn exists(&self) -> bool {
+        self.releases.include_current() && self.class.exists()
+    }
+
+    /// One of the class's [`injected_fields`](super::injected_fields), by its position.
     pub const fn injected(class: &'static KnownClass, index: u32) -> Self {
         Self {
             class,
             name: "",
             volatile: false,
+            releases: Releases::ALL,
             offset: AtomicU32::new(injected_offset(index)),
             is_static: AtomicBool::new(false),
             ty: PhantomData,
@@ -131,16 +194,57 @@ impl<T: Stored> KnownField<T> {
 
     #[cold]
     fn look_up(&self) -> u32 {
-        let field = self
-            .class
-            .get()
-            .fields
-            .pointers()
-            .find(|field| field.name() == self.name.as_bytes() && field.ty == T::TYPE);
-        let field = field.unwrap_or_else(|| panic!("this JDK has no field {}.{}", self.class.name, self.name));
+        if let Some(index) = self.injected_index() {
+            self.offset.store(injected_offset(index), Release);
+            return injected_offset(index);
+        }
+        let field = self.declared();
         self.is_static.store(field.is_static(), Relaxed);
         self.offset.store(field.offset, Release);
         field.offset
+    }
+
+    /// The field, which is not an injected one. The class must be loaded.
+    pub fn declared(&self) -> FieldRef {
+        let mut fields = self.class.get().fields.pointers();
+        let field = fields.find(|field| field.name() == self.name.as_bytes() && field.ty == T::TYPE);
+        field.unwrap_or_else(|| panic!("this JDK has no field {}.{}", self.class.name, self.name))
+    }
+
+    /// Its position among the class's injected fields, if this JDK leaves it to the VM.
+    fn injected_index(&self) -> Option<u32> {
+        let injected = super::injected_fields(self.class.name.as_bytes());
+        injected.iter().position(|&field| field == (self.name, T::TYPE)).map(|index| index as u32)
+    }
+}
+
+/// A field that can be found from an object.
+pub trait Located<T> {
+    fn locate(&self, object: Ref) -> Place;
+    fn is_volatile(&self) -> bool;
+}
+
+impl<T: Stored> Located<T> for KnownField<T> {
+    #[inline]
+    fn locate(&self, object: Ref) -> Place {
+        self.place_in(object)
+    }
+
+    #[inline]
+    fn is_volatile(&self) -> bool {
+        self.volatile
+    }
+}
+
+impl<T, F: Located<T>> Located<T> for &F {
+    #[inline]
+    fn locate(&self, object: Ref) -> Place {
+        F::locate(self, object)
+    }
+
+    #[inline]
+    fn is_volatile(&self) -> bool {
+        F::is_volatile(self)
     }
 }
 
@@ -152,12 +256,23 @@ pub struct KnownMethod {
     pub class: &'static KnownClass,
     pub name: &'static str,
     pub descriptor: &'static str,
+    releases: Releases,
     method: AtomicPtr<Method>,
 }
 
 impl KnownMethod {
     pub const fn new(class: &'static KnownClass, name: &'static str, descriptor: &'static str) -> Self {
-        Self { class, name, descriptor, method: AtomicPtr::empty() }
+        Self { class, name, descriptor, releases: Releases::ALL, method: AtomicPtr::empty() }
+    }
+
+    pub const fn only_in(self, releases: Releases) -> Self {
+        Self { releases, ..self }
+    }
+
+    /// Whether the running JDK has it.
+    #[inline]
+    pub fn exists(&self) -> bool {
+        self.releases.include_current() && self.class.exists()
     }
 
     /// The method, if it has been looked up.
@@ -187,32 +302,79 @@ impl KnownMethod {
 
 impl Ref {
     #[inline]
-    pub fn get<T: Stored>(self, field: &KnownField<T>) -> T {
-        field.place_in(self).read(field.volatile).get()
+    pub fn get<T: Stored>(self, field: &impl Located<T>) -> T {
+        field.locate(self).read(field.is_volatile()).get()
     }
 
     #[inline]
-    pub fn set<T: Stored>(self, field: &KnownField<T>, value: impl Into<T>) {
-        field.place_in(self).write(field.volatile, value.into().into());
+    pub fn set<T: Stored>(self, field: &impl Located<T>, value: impl Into<T>) {
+        field.locate(self).write(field.is_volatile(), value.into().into());
     }
 }
 
 impl Root<'_> {
     #[inline]
-    pub fn get<T: Stored>(&self, field: &KnownField<T>) -> T {
+    pub fn get<T: Stored>(&self, field: &impl Located<T>) -> T {
         self.load().get(field)
     }
 
     /// This finds the object after `value` has been computed, which may have moved it.
     #[inline]
-    pub fn set<T: Stored>(&self, field: &KnownField<T>, value: impl Into<T>) {
+    pub fn set<T: Stored>(&self, field: &impl Located<T>, value: impl Into<T>) {
         self.load().set(field, value);
     }
 }
 
 impl Handle<'_> {
     #[inline]
-    pub fn get<T: Stored>(self, field: &KnownField<T>) -> T {
+    pub fn get<T: Stored>(self, field: &impl Located<T>) -> T {
         self.load().get(field)
+    }
+}
+
+/// Everything that [`known!`] has declared, for a test to look up.
+#[cfg(test)]
+#[linkme::distributed_slice]
+pub static DECLARED: [&'static dyn Declared];
+
+#[cfg(test)]
+pub trait Declared: Sync {
+    fn class(&self) -> &KnownClass;
+    /// Its name, if the running JDK should have it and the class, which is loaded, does not.
+    fn missing(&self) -> Option<&str>;
+}
+
+#[cfg(test)]
+impl Declared for KnownClass {
+    fn class(&self) -> &KnownClass {
+        self
+    }
+
+    fn missing(&self) -> Option<&str> {
+        None
+    }
+}
+
+#[cfg(test)]
+impl<T: Stored> Declared for KnownField<T> {
+    fn class(&self) -> &KnownClass {
+        self.class
+    }
+
+    fn missing(&self) -> Option<&str> {
+        let class = self.class.get();
+        let is_declared = class.fields.iter().any(|field| field.name() == self.name.as_bytes() && field.ty == T::TYPE);
+        (self.exists() && !is_declared && self.injected_index().is_none()).then_some(self.name)
+    }
+}
+
+#[cfg(test)]
+impl Declared for KnownMethod {
+    fn class(&self) -> &KnownClass {
+        self.class
+    }
+
+    fn missing(&self) -> Option<&str> {
+        (self.exists() && self.class.get().declared_method(&self.signature()).is_none()).then_some(self.name)
     }
 }

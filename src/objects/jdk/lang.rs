@@ -3,7 +3,7 @@
 use rvm_classfile::FieldType;
 
 use super::known::injected_offset;
-use super::{KnownClass, KnownMethod, known};
+use super::{KnownClass, KnownMethod, known, release, thread};
 use crate::base::memory::Ptr;
 use crate::objects::heap::Ref;
 use crate::objects::metadata::{ClassRef, Loader, LoaderRef, ReferenceKind, Shape};
@@ -19,6 +19,7 @@ known!(SERIALIZABLE = "java/io/Serializable");
 known!(STRING = "java/lang/String", string {
     field VALUE: Option<Ref> = "value";
     field CODER: i8 = "coder";
+    method EQUALS = "equals" "(Ljava/lang/Object;)Z";
     method DECODE = "<init>" "([BLjava/lang/String;)V";
     const LATIN1: i8 = 0;
     const UTF16: i8 = 1;
@@ -28,8 +29,10 @@ known!(STRING_UTF16 = "java/lang/StringUTF16", string_utf16 {
 });
 known!(CLASS = "java/lang/Class", class {
     injected METADATA: i32 = 0;
-    injected PROTECTION_DOMAIN: Option<Ref> = 1;
-    injected SIGNERS: Option<Ref> = 2;
+    field PROTECTION_DOMAIN: Option<Ref> = "protectionDomain";
+    field SIGNERS: Option<Ref> = "signers";
+    field MODIFIERS: u16 = "modifiers", since 25;
+    field IS_PRIMITIVE: bool = "primitive", since 25;
     field NAME: Option<Ref> = "name";
     field MODULE: Option<Ref> = "module";
     field LOADER: Option<Ref> = "classLoader";
@@ -46,40 +49,16 @@ known!(CLASS_LOADER = "java/lang/ClassLoader", class_loader {
     field UNNAMED_MODULE: Option<Ref> = "unnamedModule";
     field PARALLEL_LOCK_MAP: Option<Ref> = "parallelLockMap";
     method LOAD_CLASS = "loadClass" "(Ljava/lang/String;)Ljava/lang/Class;";
-    method CHECK_PACKAGE_ACCESS = "checkPackageAccess" "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V";
+    method CHECK_PACKAGE_ACCESS = "checkPackageAccess" "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V", before 25;
 });
 known!(PLATFORM_CLASS_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 known!(APP_CLASS_LOADER = "jdk/internal/loader/ClassLoaders$AppClassLoader");
-known!(MAGIC_ACCESSOR = "jdk/internal/reflect/MagicAccessorImpl");
-known!(DELEGATING_CLASS_LOADER = "jdk/internal/reflect/DelegatingClassLoader");
+known!(MAGIC_ACCESSOR = "jdk/internal/reflect/MagicAccessorImpl", before 25);
+known!(DELEGATING_CLASS_LOADER = "jdk/internal/reflect/DelegatingClassLoader", before 25);
 known!(MODULE = "java/lang/Module", module {
     injected METADATA: i32 = 0;
     field NAME: Option<Ref> = "name";
     field LOADER: Option<Ref> = "loader";
-});
-known!(THREAD = "java/lang/Thread", thread {
-    volatile NAME: Option<Ref> = "name";
-    field PRIORITY: i32 = "priority";
-    field DAEMON: bool = "daemon";
-    field GROUP: Option<Ref> = "group";
-    field STACK_SIZE: i64 = "stackSize";
-    field ID: i64 = "tid";
-    field INHERITED_CONTEXT: Option<Ref> = "inheritedAccessControlContext";
-    volatile INTERRUPTED: bool = "interrupted";
-    volatile EETOP: i64 = "eetop";
-    volatile STATUS: i32 = "threadStatus";
-    volatile PARK_BLOCKER: Option<Ref> = "parkBlocker";
-    method NEW = "<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    method RUN = "run" "()V";
-    method EXIT = "exit" "()V";
-    method DISPATCH_UNCAUGHT = "dispatchUncaughtException" "(Ljava/lang/Throwable;)V";
-    const NORMAL_PRIORITY: i32 = 5;
-});
-known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
-    field PARENT: Option<Ref> = "parent";
-    method NEW_SYSTEM = "<init>" "()V";
-    method NEW_CHILD = "<init>" "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    method ADD = "add" "(Ljava/lang/Thread;)V";
 });
 known!(THROWABLE = "java/lang/Throwable", throwable {
     field BACKTRACE: Option<Ref> = "backtrace";
@@ -105,7 +84,7 @@ known!(SYSTEM = "java/lang/System", system {
     field IN: Option<Ref> = "in";
     field OUT: Option<Ref> = "out";
     field ERR: Option<Ref> = "err";
-    volatile SECURITY: Option<Ref> = "security";
+    field SECURITY: Option<Ref> = "security", before 25;
     method INIT_PHASE_1 = "initPhase1" "()V";
     method INIT_PHASE_2 = "initPhase2" "(ZZ)I";
     method INIT_PHASE_3 = "initPhase3" "()V";
@@ -125,18 +104,24 @@ known!(LAUNCHER_HELPER = "sun/launcher/LauncherHelper", launcher_helper {
     const MODE_JAR: i32 = 2;
     const MODE_MODULE: i32 = 3;
     const MODE_SOURCE: i32 = 4;
-    const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+    field MAIN_TYPE: i32 = "mainType", since 21, before 25;
+    const MAIN_WITHOUT_ARGUMENTS: i32 = 1;
+    field MAIN_HAS_NO_ARGUMENTS: bool = "noArgMain", since 25;
 });
 
-/// Where static fields start in a mirror: the size of a `java.lang.Class`, needed before that is loaded.
-pub const MIRROR_STATICS_OFFSET: u32 = 80;
-
 /// The 4-byte fields that the VM puts first in instances of a class, hidden from Java code.
-pub fn injected_fields(class: &[u8]) -> &'static [FieldType] {
+pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, FieldType)] {
     use FieldType::{Int, Reference};
     match class {
-        b"java/lang/Class" => &[Int, Reference, Reference],
-        b"java/lang/ClassLoader" | b"java/lang/Module" | b"java/lang/invoke/MemberName" => &[Int],
+        b"java/lang/Class" if release().number < 25 => {
+            &[("metadata", Int), ("protectionDomain", Reference), ("signers", Reference)]
+        }
+        b"java/lang/Thread" if thread::SCOPED_VALUE_CACHE.exists() => &[("scopedValueCache", Reference)],
+        b"java/lang/Class"
+        | b"java/lang/ClassLoader"
+        | b"java/lang/Module"
+        | b"java/lang/invoke/MemberName"
+        | b"java/lang/invoke/ResolvedMethodName" => &[("metadata", Int)],
         _ => &[],
     }
 }
@@ -160,7 +145,8 @@ pub fn has_polymorphic_methods(class: ClassRef) -> bool {
 }
 
 pub fn has_security_manager() -> bool {
-    SYSTEM.get().mirror().get(&system::SECURITY).is_some()
+    system::SECURITY.exists()
+        && system::SECURITY.place_in(SYSTEM.get().mirror()).read(true).get::<Option<Ref>>().is_some()
 }
 
 /// `System.in`, `out` and `err` are final, yet change.

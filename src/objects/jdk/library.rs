@@ -7,7 +7,8 @@ known!(BUFFER = "java/nio/Buffer", buffer {
     field CAPACITY: i32 = "capacity";
 });
 known!(DIRECT_BYTE_BUFFER = "java/nio/DirectByteBuffer", direct_byte_buffer {
-    method NEW = "<init>" "(JI)V";
+    method NEW = "<init>" "(JI)V", before 21;
+    method NEW_WITH_LONG_CAPACITY = "<init>" "(JJ)V", since 21;
 });
 known!(ASSERTION_DIRECTIVES = "java/lang/AssertionStatusDirectives", assertion_directives {
     field CLASSES: Option<Ref> = "classes";

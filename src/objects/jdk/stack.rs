@@ -15,9 +15,33 @@ known!(ELEMENT = "java/lang/StackTraceElement", element {
     const NATIVE_LINE: i32 = -2;
 });
 known!(FRAME_INFO = "java/lang/StackFrameInfo", frame_info {
-    field MEMBER_NAME: Option<Ref> = "memberName";
+    field MEMBER_NAME: Option<Ref> = "memberName", before 25;
+    field NAME: Option<Ref> = "name", since 25;
+    field TYPE: Option<Ref> = "type", since 25;
     field BCI: i32 = "bci";
 });
+known!(CLASS_FRAME_INFO = "java/lang/ClassFrameInfo", class_frame_info {
+    /// A class, or in a `StackFrameInfo` a `ResolvedMethodName`.
+    field SUBJECT: Option<Ref> = "classOrMemberName";
+    /// Those of a `MemberName`, below some of the walker's own.
+    field FLAGS: i32 = "flags";
+    const MEMBER_FLAGS: i32 = 0xFF_FFFF;
+}, since 25);
+known!(THREAD_SNAPSHOT = "jdk/internal/vm/ThreadSnapshot", thread_snapshot {
+    field NAME: Option<Ref> = "name";
+    field STATUS: i32 = "threadStatus";
+    field TRACE: Option<Ref> = "stackTrace";
+    field LOCKS: Option<Ref> = "locks";
+    field BLOCKER: Option<Ref> = "blockerObject";
+    field BLOCKER_KIND: i32 = "blockerTypeOrdinal";
+    const PARKED: i32 = 0;
+    const ENTERING: i32 = 1;
+    const WAITING: i32 = 2;
+}, since 25);
+known!(HELD_LOCK = "jdk/internal/vm/ThreadSnapshot$ThreadLock", held_lock {
+    field DEPTH: i32 = "depth";
+    field OBJECT: Option<Ref> = "obj";
+}, since 25);
 known!(STACK_WALKER = "java/lang/StackWalker");
 known!(WALK = "java/lang/StackStreamFactory$AbstractStackWalker", walk {
     method CONSUME = "doStackWalk" "(JIIII)Ljava/lang/Object;";
@@ -37,6 +61,6 @@ known!(ACCESS_CONTEXT = "java/security/AccessControlContext", access_context {
     field PRIVILEGED_CONTEXT: Option<Ref> = "privilegedContext";
     field IS_PRIVILEGED: bool = "isPrivileged";
     field IS_AUTHORIZED: bool = "isAuthorized";
-});
+}, before 25);
 known!(PROTECTION_DOMAIN = "java/security/ProtectionDomain");
 known!(SCOPED_MEMORY_ACCESS = "jdk/internal/misc/ScopedMemoryAccess");

@@ -94,6 +94,12 @@ extern "C" fn active_processor_count() -> i32 {
     config().processors as i32
 }
 
+/// Whether the JDK's libraries are part of the executable.
+#[unsafe(export_name = "JVM_IsStaticallyLinked")]
+extern "C" fn is_statically_linked() -> bool {
+    false
+}
+
 /// HotSpot's management interface, through which `libmanagement` implements the beans' native methods. Those that
 /// rvm supports are in `natives::management` and never get here, so the rest are refused.
 #[unsafe(export_name = "JVM_GetManagement")]
@@ -165,4 +171,16 @@ unsupported! {
     JVM_ResumeThread JVM_SetArrayElement JVM_SetBootLoaderUnnamedModule JVM_SetClassSigners JVM_SetNativeThreadName
     JVM_SetPrimitiveArrayElement JVM_SetThreadPriority JVM_Sleep JVM_StartThread JVM_StopThread JVM_SupportsCX8
     JVM_SuspendThread JVM_TotalMemory JVM_WaitForReferencePendingList JVM_Yield
+}
+
+// The same, for the libraries of JDK 21 and 25.
+unsupported! {
+    JVM_CreateThreadSnapshot JVM_CurrentCarrierThread JVM_EnsureMaterializedForStackWalk_func JVM_ExpandStackFrameInfo
+    JVM_FindScopedValueBindings JVM_GetCDSConfigStatus JVM_GetClassFileVersion JVM_GetNextThreadIdOffset
+    JVM_GetStackTrace JVM_IsContainerized JVM_IsContinuationsSupported JVM_IsFinalizationEnabled
+    JVM_IsForeignLinkerSupported JVM_IsPreviewEnabled JVM_LoadZipLibrary JVM_NeedsClassInitBarrierForCDS
+    JVM_PrintWarningAtDynamicAgentLoad JVM_RegisterContinuationMethods JVM_ReportFinalizationComplete
+    JVM_ScopedValueCache JVM_SetCurrentThread JVM_SetScopedValueCache JVM_SetStackWalkContinuation JVM_SleepNanos
+    JVM_TakeVirtualThreadListToUnblock JVM_VirtualThreadDisableSuspend JVM_VirtualThreadEnd JVM_VirtualThreadHideFrames
+    JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent JVM_VirtualThreadStart JVM_VirtualThreadUnmount
 }

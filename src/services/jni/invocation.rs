@@ -7,6 +7,7 @@ use super::env::{Env, Text};
 use super::references::Object;
 use super::table::{Table, functions};
 use crate::execution::runtime::threads;
+use crate::objects::jdk;
 use crate::objects::thread::Thread;
 
 /// A `JavaVM *`.
@@ -21,15 +22,16 @@ static VM: &Table<8> = &functions!(jni_sys::JNIInvokeInterface__1_4;
 );
 
 pub extern "C" fn version(_: Env) -> i32 {
-    jni_sys::JNI_VERSION_10
+    jdk::release().jni_version
 }
 
 #[unsafe(export_name = "JVM_IsSupportedJNIVersion")]
 extern "C" fn is_supported(version: i32) -> bool {
     use jni_sys::{JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8};
-    use jni_sys::{JNI_VERSION_9, JNI_VERSION_10};
-    [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9, JNI_VERSION_10]
-        .contains(&version)
+    use jni_sys::{JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24};
+    let old = [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8];
+    let new = [JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24];
+    old.contains(&version) || new.contains(&version) && version <= jdk::release().jni_version
 }
 
 pub extern "C" fn get_vm(_: Env, target: &mut Vm) -> i32 {

@@ -66,13 +66,26 @@ fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
         }
     }
     for name in &names {
-        let name = runtime::new_string(thread, name)?;
-        let address = class_loader::FIND_NATIVE.call(thread, &[loader.object().into(), name.into()])?.get::<i64>();
+        let address = ask_loader(thread, method, name)?;
         if address != 0 {
             return Ok(assign(method, address as usize));
         }
     }
     throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())
+}
+
+/// The address of a symbol in the libraries of the method's loader, or zero.
+fn ask_loader(thread: &Thread, method: MethodRef, symbol: &str) -> Throws<i64> {
+    let symbol = runtime::new_string(thread, symbol)?;
+    let loader = method.class.loader.object().into();
+    let address = if class_loader::FIND_NATIVE.exists() {
+        class_loader::FIND_NATIVE.call(thread, &[loader, symbol.into()])?
+    } else {
+        let name = runtime::intern_literal(method.name());
+        let arguments = [loader, method.class.mirror().into(), symbol.into(), name.into()];
+        class_loader::FIND_RESTRICTED_NATIVE.call(thread, &arguments)?
+    };
+    Ok(address.get())
 }
 
 /// A name as it appears in a C function's (JNI specification, "Resolving Native Method Names").

@@ -4,6 +4,7 @@ use super::env::Env;
 use super::references::Object;
 use crate::execution::runtime::{self, monitors, throw};
 use crate::objects::heap::Ref;
+use crate::objects::jdk;
 use crate::objects::jdk::jni::DIRECT_BUFFER;
 use crate::objects::jdk::library::buffer;
 
@@ -20,6 +21,10 @@ pub extern "C" fn is_instance(env: Env, object: Object, class: Object) -> bool {
         Some(object) => Ok(object.is_instance_of(class.class(thread)?)),
         None => Ok(true),
     })
+}
+
+pub extern "C" fn is_virtual_thread(env: Env, object: Object) -> bool {
+    env.run(|_| object.get().is_some_and(jdk::is_virtual_thread))
 }
 
 pub extern "C" fn lock(env: Env, object: Object) -> i32 {

@@ -55,6 +55,10 @@ pub extern "C" fn length(env: Env, string: Object) -> i32 {
     env.attempt(|thread| Ok(len(string.non_null(thread)?) as i32))
 }
 
+pub extern "C" fn long_utf_length(env: Env, string: Object) -> i64 {
+    env.attempt(|thread| Ok(string.non_null(thread)?.to_utf8().len() as i64))
+}
+
 pub extern "C" fn utf_length(env: Env, string: Object) -> i32 {
     env.attempt(|thread| Ok(i32::try_from(string.non_null(thread)?.to_utf8().len()).unwrap_or(i32::MAX)))
 }

@@ -67,9 +67,9 @@ unsafe extern "C" {
     fn rvm_construct_list();
 }
 
-pub type Functions = Table<{ size_of::<jni_sys::JNINativeInterface__9>() / size_of::<usize>() }>;
+pub type Functions = Table<{ size_of::<jni_sys::JNINativeInterface__24>() / size_of::<usize>() }>;
 
-pub static FUNCTIONS: Functions = functions!(jni_sys::JNINativeInterface__9;
+pub static FUNCTIONS: Functions = functions!(jni_sys::JNINativeInterface__24;
     GetVersion: [invocation::version],
     DefineClass: [classes::define],
     FindClass: [classes::find],
@@ -150,4 +150,6 @@ pub static FUNCTIONS: Functions = functions!(jni_sys::JNINativeInterface__9;
     GetDirectBufferCapacity: [objects::direct_buffer_capacity],
     GetObjectRefType: [references::kind],
     GetModule: [classes::module],
+    IsVirtualThread: [objects::is_virtual_thread],
+    GetStringUTFLengthAsLong: [strings::long_utf_length],
 );

@@ -134,8 +134,9 @@ impl<'a> Lambda<'a> {
 
     fn link(&self) -> Throws<Linkage> {
         let Site { thread, from, .. } = *self.site;
-        let mut class =
-            Generator::new(&[from.name(), format!("$$Lambda${}", registry().fresh_id()).as_bytes()].concat());
+        let release = jdk::release();
+        let number = if release.numbers_lambdas { registry().fresh_id().to_string() } else { String::new() };
+        let mut class = Generator::new(&[from.name(), release.lambda_suffix.as_bytes(), number.as_bytes()].concat());
         for &interface in &self.interfaces {
             let interface = class.class_constant(interface);
             class.implement(interface);

@@ -10,11 +10,12 @@ mod guarded;
 mod join;
 mod lambda;
 mod record;
+mod switch;
 mod var_handle;
 
 use std::sync::LazyLock;
 
-use rvm_classfile::Constant;
+use rvm_classfile::{Constant, ConstantPool, MemberRef};
 
 pub use guarded::link_polymorphic;
 
@@ -25,18 +26,21 @@ use crate::execution::loading::resolve;
 use crate::execution::runtime::Throws;
 use crate::execution::runtime::call_site::Linkage;
 use crate::objects::jdk::KnownMethod;
-use crate::objects::jdk::invoke::{lambda_metafactory, object_methods, reference_kind, string_concat_factory};
+use crate::objects::jdk::invoke::{
+    lambda_metafactory, object_methods, reference_kind, string_concat_factory, switch_bootstraps,
+};
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef};
 use crate::objects::thread::Thread;
-use rvm_classfile::ConstantPool;
 
 static ENABLED: LazyLock<bool> = LazyLock::new(|| are_enabled(config()));
 
 pub fn are_enabled(config: &Config) -> bool {
     let properties = &config.properties;
     let switch = properties.iter().rfind(|(name, _)| name == "rvm.invoke.shortcuts");
+    let steers_lambdas =
+        |name: &[u8]| lambda_metafactory::PROPERTY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     switch.is_none_or(|(_, value)| value != "false")
-        && !properties.iter().any(|(name, _)| name.as_encoded_bytes().starts_with(lambda_metafactory::PROPERTY_PREFIX))
+        && !properties.iter().any(|(name, _)| steers_lambdas(name.as_encoded_bytes()))
 }
 
 /// Whether a site may take a shortcut. Generated names and descriptors are a little longer than the site's own, and
@@ -140,6 +144,21 @@ impl<'a> Site<'a> {
     }
 }
 
+/// The method of a constant that is a handle for a static one.
+fn static_method(pool: ConstantPool<'_>, handle: u16) -> Option<MemberRef<'_>> {
+    match pool.get(handle)? {
+        Constant::MethodHandle { kind: reference_kind::INVOKE_STATIC, member } => Some(pool.member(member)),
+        _ => None,
+    }
+}
+
+/// Only the JDK can define a class in a `java` package, so the name is enough to know a method by.
+fn names(pool: ConstantPool<'_>, member: &MemberRef<'_>, known: &KnownMethod) -> bool {
+    [member.name, pool.class_name(member.class), member.descriptor]
+        == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
+        && known.exists()
+}
+
 /// Links an `invokedynamic`, and lists what the linkage depends on, in the order that it was asked for. `None` if the site
 /// needs the general path.
 pub fn link_with_inputs(
@@ -149,15 +168,11 @@ pub fn link_with_inputs(
 ) -> Option<(Throws<Linkage>, Vec<Input>)> {
     let Specifier { bootstrap, name, descriptor } = specifier;
     let (pool, bootstrap) = (from.pool(), bootstrap_method(from, bootstrap));
-    let Constant::MethodHandle { kind: reference_kind::INVOKE_STATIC, member } = pool.get(bootstrap.handle)? else {
+    let member = static_method(pool, bootstrap.handle)?;
+    if member.interface || !is_open_to(from, name, descriptor) {
         return None;
-    };
-    // Only the JDK can define a class in a `java` package, so the name is enough to know the method by.
-    let member = Some(pool.member(member)).filter(|member| !member.interface && is_open_to(from, name, descriptor))?;
-    let is = |known: &KnownMethod| {
-        [member.name, pool.class_name(member.class), member.descriptor]
-            == [known.name, known.class.name, known.descriptor].map(str::as_bytes)
-    };
+    }
+    let is = |known: &KnownMethod| names(pool, &member, known);
     let site = &mut Site {
         thread,
         from,
@@ -177,6 +192,10 @@ pub fn link_with_inputs(
         concat::link(site, false)
     } else if is(&object_methods::BOOTSTRAP) {
         record::link(site)
+    } else if is(&switch_bootstraps::TYPE_SWITCH) {
+        switch::link(site, false)
+    } else if is(&switch_bootstraps::ENUM_SWITCH) {
+        switch::link(site, true)
     } else {
         None
     };

@@ -18,6 +18,8 @@ pub struct Definition {
     pub placeholder: &'static str,
     pub completion: Completion,
     pub help: &'static str,
+    /// The first feature release whose `java` has it, if not all do.
+    pub(super) since: Option<u16>,
     pub(super) owner: Owner,
     pub(super) effect: Effect,
 }
@@ -76,6 +78,7 @@ impl Definition {
             placeholder: "",
             completion: Completion::Nothing,
             help,
+            since: None,
             owner: Owner::Vm,
             effect: Effect::Ignore,
         }
@@ -87,6 +90,10 @@ impl Definition {
 
     pub(super) const fn completing(self, completion: Completion) -> Definition {
         Definition { completion, ..self }
+    }
+
+    pub(super) const fn since(self, release: u16) -> Definition {
+        Definition { since: Some(release), ..self }
     }
 
     pub(super) const fn of(self, owner: Owner) -> Definition {

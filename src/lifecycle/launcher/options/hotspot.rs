@@ -2,7 +2,8 @@
 //!
 //! An entry there is `Name` for a switch, or `Name=` for a flag with a value. Where only some settings matter, it is
 //! `+Name` or `-Name` for the one that does, or `Name=value` for the one that does not. Letters after a slash mark a
-//! flag as diagnostic (`d`), experimental (`e`), taking text (`t`), or only for x86-64 (`x`) or AArch64 (`a`).
+//! flag as diagnostic (`d`), experimental (`e`), taking text (`t`), or only for x86-64 (`x`) or AArch64 (`a`). A
+//! number after them is the first JDK that has the flag.
 
 use std::ffi::OsString;
 
@@ -133,6 +134,9 @@ impl Options {
                 && !is_number(value)
             {
                 self.unrecognized.get_or_insert_with(|| error!("{word}: expected a number, not '{value}'"));
+            }
+            if let Ok(release) = entry.marks.trim_start_matches(char::is_alphabetic).parse() {
+                self.recent.push((word.to_string(), release));
             }
             // An options file is listed by its contents.
             if !entry.marks.contains(OTHER_CPU) && given.name != "VMOptionsFile" {

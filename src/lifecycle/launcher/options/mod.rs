@@ -16,6 +16,7 @@ use std::path::PathBuf;
 pub use definition::{Completion, Definition, Form, Group};
 
 use super::compare::{Forwarded, Settings};
+use super::jdk::Jdk;
 use super::machine::Machine;
 use super::manual::Shell;
 use super::{FlagListings, Logging, Result, Stream};
@@ -77,6 +78,7 @@ pub struct Options {
     processors: Option<usize>,
     ignore_container: bool,
     enable_preview: bool,
+    no_finalization: bool,
     skip_verification: bool,
     verify_boot_classes: bool,
     ignore_explicit_gc: bool,
@@ -109,6 +111,8 @@ pub struct Options {
     literal_at_signs: bool,
     in_options_file: bool,
     ignore_unrecognized: bool,
+    /// The options that not every JDK has, each with the first feature release that does.
+    recent: Vec<(String, u16)>,
     /// The first unknown option. It is reported last, because `-XX:+IgnoreUnrecognizedVMOptions` may follow it.
     unrecognized: Option<super::Error>,
 }
@@ -141,7 +145,13 @@ impl Options {
         Some(config::Settings { option: self.show_settings.clone()?, sizes })
     }
 
-    pub fn into_config(mut self, java_home: PathBuf) -> Result<Config> {
+    pub fn into_config(mut self, jdk: &Jdk) -> Result<Config> {
+        let feature_release = jdk.feature_release().number;
+        if !self.ignore_unrecognized
+            && let Some((word, since)) = self.recent.iter().find(|(_, since)| *since > feature_release)
+        {
+            return Err(error!("{word} needs JDK {since}, and {} is JDK {feature_release}", jdk.home.display()));
+        }
         // The flag wins over the property, whichever came first.
         if let Some(high) = self.largest_shared_integer {
             self.set_property("java.lang.Integer.IntegerCache.high", high.to_string().as_ref());
@@ -150,7 +160,8 @@ impl Options {
         let (initial_heap, max_heap) = self.memory.heap(|| machine.memory())?;
         let message_stream = if self.messages_to_stderr { Stream::Stderr } else { Stream::Stdout };
         let config = Config {
-            java_home,
+            java_home: jdk.home.clone(),
+            feature_release,
             properties: self.properties,
             vm_arguments: self.vm_arguments,
             boot_class_path: self.boot_class_path,
@@ -162,6 +173,7 @@ impl Options {
             stack_size: self.memory.stack()?,
             processors: self.processors.unwrap_or_else(|| machine.processors()),
             enable_preview: self.enable_preview,
+            finalization: !self.no_finalization || feature_release < 21,
             verify: !self.skip_verification,
             explicit_gc: !self.ignore_explicit_gc && !self.never_collect,
             class_unloading: !self.keep_classes,

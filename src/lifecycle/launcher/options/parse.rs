@@ -82,6 +82,9 @@ impl Options {
     }
 
     fn apply(&mut self, definition: &Definition, value: &OsStr, word: &OsStr) -> Result<()> {
+        if let Some(release) = definition.since {
+            self.recent.push((word.to_string_lossy().into(), release));
+        }
         match definition.effect {
             Effect::Set(set) => set(self, value),
             Effect::Switch(switch) => switch(self, value == "+"),

@@ -72,7 +72,7 @@ const PROGRAM: &[Definition] = &[
         .parses(|options, version| options.choose_source(version)),
     option(&["-D"], "Set a system property.").taking(Joined, "NAME=VALUE").sets(|options, text| options.define(text)),
     option(&["--enable-preview"], "Allow the JDK's preview features.").sets(|options, _| options.enable_preview = true),
-    option(&["--java-home"], "The JDK 17 to use, instead of JAVA_HOME or the one of `java` on PATH.")
+    option(&["--java-home"], "The JDK to use, instead of JAVA_HOME or the one of `java` on PATH.")
         .taking(Value, "DIR")
         .completing(Paths)
         .of(Launcher)
@@ -129,6 +129,21 @@ const MODULES: &[Definition] = &[
     option(&["--enable-native-access"], "Let these modules call restricted native methods.")
         .taking(Value, "MODULES")
         .sets(|options, modules| options.add_numbered("jdk.module.enable.native.access", modules)),
+    option(&["--illegal-native-access="], "From JDK 25: allow, warn about or deny native access by other modules.")
+        .taking(Joined, "MODE")
+        .since(25)
+        .parses(|options, mode| {
+            options.choose_property("jdk.module.illegal.native.access", mode, &["allow", "warn", "deny"])
+        }),
+    option(
+        &["--sun-misc-unsafe-memory-access="],
+        "From JDK 25: allow, warn about, debug or deny sun.misc.Unsafe's accesses.",
+    )
+    .taking(Joined, "MODE")
+    .since(25)
+    .parses(|options, mode| {
+        options.choose_property("sun.misc.unsafe.memory.access", mode, &["allow", "warn", "debug", "deny"])
+    }),
     option(&["--show-module-resolution"], "Print how the modules are resolved.").of(View).sets(|options, _| {
         options.set_property("jdk.module.showModuleResolution", "true".as_ref());
         options.vm_arguments.push("-Djdk.module.showModuleResolution=true".into());
@@ -237,6 +252,10 @@ const RESOURCES: &[Definition] = &[
         .switches(|options, on| options.ignore_explicit_gc = on),
     option(&["-XX:+UseEpsilonGC"], "The same. A full heap is still collected.")
         .switches(|options, on| options.never_collect = on),
+    option(&["--finalization="], "From JDK 21: whether finalize methods are `enabled` or `disabled`.")
+        .taking(Joined, "MODE")
+        .since(21)
+        .parses(store!(no_finalization = |mode| one_of(mode, &["enabled", "disabled"])? == "disabled")),
     option(&["-Xnoclassgc"], "Never unload a class.").sets(|options, _| options.keep_classes = true),
     option(&["-XX:-ClassUnloading"], "The same.").switches(|options, on| options.keep_classes = !on),
     option(&["-XX:ActiveProcessorCount="], "Assume this many processors.").taking(Joined, "N").parses(store!(
@@ -451,7 +470,7 @@ const HELP: &[Definition] = &[
 const IGNORED: &[Definition] = &[
     option(
         &["-XX:"],
-        "Any tuning flag of HotSpot 17. One that asks for HotSpot's own reports gets a warning, and one that would \
+        "Any tuning flag of HotSpot. One that asks for HotSpot's own reports gets a warning, and one that would \
          change the outcome, or is misspelt, is an error.",
     )
     .taking(Joined, "FLAG"),
@@ -461,7 +480,7 @@ const IGNORED: &[Definition] = &[
     option(&["-Xshare:auto", "-Xshare:on", "-Xshare:off"], "Class data sharing."),
     option(&["-Xmn"], "The size of the nursery.").taking(Joined, "SIZE").parses(|_, value| size(value).map(drop)),
     option(&["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag"], "Diagnostics and tuning."),
-    option(&["--illegal-access="], "JDK 17 ignores it too.").taking(Joined, "MODE"),
+    option(&["--illegal-access="], "`java` ignores it too.").taking(Joined, "MODE"),
 ];
 
 const REFUSED: &[Definition] = &[

@@ -87,6 +87,11 @@ impl Options {
         self.choose_mode(Mode::Source)
     }
 
+    pub(super) fn choose_property(&mut self, name: &str, value: &OsStr, choices: &[&'static str]) -> Result<()> {
+        self.set_property(name, one_of(value, choices)?.as_ref());
+        Ok(())
+    }
+
     pub(super) fn patch_module(&mut self, patch: &OsStr) -> Result<()> {
         let Some(equals) = patch.as_bytes().iter().position(|&byte| byte == b'=') else {
             return Err(error!("expected MODULE=PATH"));

@@ -5,6 +5,8 @@ mod reports;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
+use rvm_classfile::access;
+
 use super::{boot, start};
 use crate::addons::cache::{self, Contents};
 use crate::addons::inspect;
@@ -83,17 +85,28 @@ fn load_main(thread: &Thread, program: &Program) -> Throws<(ClassRef, MethodRef)
         Entry::Class(name) => (launcher_helper::MODE_CLASS, name.as_os_str()),
         Entry::Jar(path) => (launcher_helper::MODE_JAR, path.as_os_str()),
         Entry::Module(name) => (launcher_helper::MODE_MODULE, name.as_os_str()),
-        Entry::Source => (launcher_helper::MODE_SOURCE, OsStr::new(launcher_helper::SOURCE_LAUNCHER)),
+        Entry::Source => (launcher_helper::MODE_SOURCE, OsStr::new(jdk::release().source_launcher)),
     };
     let name = platform_string(thread, name)?;
     let mirror = launcher_helper::CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), name.into()])?;
     let class = ClassRef::from_mirror(runtime::non_null(thread, mirror.get())?);
-    let Some(main) =
-        lookup::in_lineage(class, &Signature::new(b"main", b"([Ljava/lang/String;)V")).filter(|main| main.is_static())
-    else {
+    let descriptor: &[u8] = if main_takes_arguments() { b"([Ljava/lang/String;)V" } else { b"()V" };
+    let Some(main) = lookup::method(class, &Signature::new(b"main", descriptor)) else {
         throw!(thread, NO_SUCH_METHOD, "main");
     };
     Ok((class, main))
+}
+
+/// What the JDK found when it checked the main class.
+fn main_takes_arguments() -> bool {
+    let statics = jdk::LAUNCHER_HELPER.get().mirror();
+    if launcher_helper::MAIN_HAS_NO_ARGUMENTS.exists() {
+        !statics.get(&launcher_helper::MAIN_HAS_NO_ARGUMENTS)
+    } else if launcher_helper::MAIN_TYPE.exists() {
+        statics.get(&launcher_helper::MAIN_TYPE) & launcher_helper::MAIN_WITHOUT_ARGUMENTS == 0
+    } else {
+        true
+    }
 }
 
 fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
@@ -106,7 +119,24 @@ fn call_main(thread: &Thread, program: &Program) -> Throws<()> {
     inspect::program_starts();
     thread.restart_identity_hashes();
     class.initialize(thread)?;
-    runtime::call(thread, main, &[arguments.load().into()]).map(drop)
+    let mut values = Vec::new();
+    if !main.is_static() {
+        let Some(constructor) = class.declared_method(&jdk::object::NEW.signature()) else {
+            throw!(thread, NO_SUCH_METHOD, "{class}.<init>()V");
+        };
+        if class.is(access::ABSTRACT) {
+            throw!(thread, INSTANTIATION_EXCEPTION, "{class}");
+        }
+        values.push(runtime::construct(thread, constructor, &[])?.into());
+    }
+    if main_takes_arguments() {
+        values.push(arguments.load().into());
+    }
+    if main.is_static() {
+        runtime::call(thread, main, &values).map(drop)
+    } else {
+        runtime::call_virtual(thread, main, &values).map(drop)
+    }
 }
 
 /// Decodes an argument by the locale's encoding.

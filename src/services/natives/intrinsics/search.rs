@@ -2,7 +2,8 @@
 
 use rvm_macros::native;
 
-use super::raw_bytes;
+use super::{part, raw_bytes, slice};
+use crate::execution::runtime::{Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::thread::Thread;
 
@@ -100,6 +101,23 @@ fn vectorized_mismatch(
     // SAFETY: only the JDK calls this method, and it checks the ranges.
     let (first, second) = unsafe { (raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)) };
     mismatch(first, second).map_or(!0, |index| (index >> shift) as i32)
+}
+
+/// `kind` is an operand of `newarray`. That for `boolean` means unsigned bytes, and characters may be in a `byte[]`.
+#[native("jdk/internal/util/ArraysSupport.vectorizedHashCode(Ljava/lang/Object;IIII)I" since 21)]
+fn vectorized_hash(thread: &Thread, array: Ref, from: i32, length: i32, seed: i32, kind: i32) -> Throws<i32> {
+    if length <= 0 {
+        return Ok(seed);
+    }
+    let hash = match kind {
+        4 => slice::<u8>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
+        5 => part(array.code_units(), from, length).map(|elements| polynomial_hash(seed, &elements)),
+        8 => slice::<i8>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
+        9 => slice::<i16>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
+        10 => slice::<i32>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
+        _ => throw!(thread, ILLEGAL_ARGUMENT, "unrecognized basic type: {kind}"),
+    };
+    Ok(hash?)
 }
 
 #[native("java/util/Arrays.hashCode([B)I")]

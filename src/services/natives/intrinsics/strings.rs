@@ -17,7 +17,7 @@ fn index(found: Option<usize>, start: i32) -> i32 {
     found.map_or(-1, |index| start + index as i32)
 }
 
-#[native("java/lang/StringLatin1.equals([B[B)Z", "java/lang/StringUTF16.equals([B[B)Z")]
+#[native("java/lang/StringLatin1.equals([B[B)Z", "java/lang/StringUTF16.equals([B[B)Z" before 25)]
 fn equals(_: &Thread, first: Ref, second: Ref) -> bool {
     first.length() == second.length() && mismatch(&first.elements(), &second.elements()).is_none()
 }
@@ -65,13 +65,22 @@ fn hash_utf16(_: &Thread, text: Ref) -> i32 {
     polynomial_hash(0, &text.code_units())
 }
 
-#[native("java/lang/StringLatin1.indexOf([BII)I")]
+#[native("java/lang/StringLatin1.indexOf([BII)I" before 21)]
 fn find_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
     let Ok(wanted) = u8::try_from(wanted) else { return -1 };
     let from = from.max(0);
     let text = text.elements();
     let Some(rest) = text.get(from as usize..) else { return -1 };
     index(memchr::memchr(wanted, rest), from)
+}
+
+/// The caller has checked that the character is in Latin-1.
+#[native("java/lang/StringLatin1.indexOfChar([BIII)I" since 21)]
+fn find_latin1_char_before(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
+    if from >= end {
+        return Ok(-1);
+    }
+    Ok(index(memchr::memchr(wanted as u8, &slice::<u8>(text, from, end.wrapping_sub(from))?), from))
 }
 
 #[native("java/lang/StringLatin1.lastIndexOf([BII)I")]
@@ -82,9 +91,12 @@ fn find_last_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
     index(memchr::memrchr(wanted, &text.elements()[..end]), 0)
 }
 
-#[native("java/lang/StringUTF16.indexOfCharUnsafe([BIII)I")]
+#[native("java/lang/StringUTF16.indexOfCharUnsafe([BIII)I" before 25, "java/lang/StringUTF16.indexOfChar([BIII)I" since 25)]
 fn find_utf16_char(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
-    let rest = part(text.code_units(), from, (end - from).max(0))?;
+    if from >= end {
+        return Ok(-1);
+    }
+    let rest = part(text.code_units(), from, end.wrapping_sub(from))?;
     let Ok(wanted) = u16::try_from(wanted) else { return Ok(-1) };
     Ok(index(position(&rest, |unit| unit == wanted), from))
 }
@@ -128,6 +140,14 @@ fn find_latin1_in_utf16(
 #[native("java/lang/StringCoding.hasNegatives([BII)Z")]
 fn has_negatives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<bool> {
     Ok(length > 0 && !slice::<u8>(bytes, start, length)?.is_ascii())
+}
+
+#[native("java/lang/StringCoding.countPositives([BII)I" since 21)]
+fn count_positives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<i32> {
+    if length <= 0 {
+        return Ok(length);
+    }
+    Ok(position(&slice::<i8>(bytes, start, length)?, |byte| byte < 0).map_or(length, |count| count as i32))
 }
 
 #[native("java/lang/StringLatin1.inflate([BI[CII)V", "java/lang/StringLatin1.inflate([BI[BII)V")]
@@ -186,7 +206,9 @@ fn narrow<const MAX: u16>(source: Ref, from: i32, target: Ref, to: i32, length: 
 
 #[native(
     "java/lang/StringCoding.implEncodeISOArray([BI[BII)I",
-    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I"
+    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray([CI[BII)I",
+    "java/lang/StringUTF16.compress([CI[BII)I" since 21,
+    "java/lang/StringUTF16.compress([BI[BII)I" since 21
 )]
 fn encode_latin1(_: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
     narrow::<0xFF>(source, from, target, to, length)
@@ -198,7 +220,7 @@ fn encode_ascii(_: &Thread, source: Ref, from: i32, target: Ref, to: i32, length
 }
 
 /// Returns zero unless every character fits.
-#[native("java/lang/StringUTF16.compress([CI[BII)I", "java/lang/StringUTF16.compress([BI[BII)I")]
+#[native("java/lang/StringUTF16.compress([CI[BII)I" before 21, "java/lang/StringUTF16.compress([BI[BII)I" before 21)]
 fn compress(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
     encode_latin1(thread, source, from, target, to, length).map(|count| if count == length { count } else { 0 })
 }

@@ -24,7 +24,7 @@ fn double_from_bits(_: &Thread, bits: i64) -> f64 {
     f64::from_bits(bits as u64)
 }
 
-#[native("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8()Z")]
+#[native("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8()Z" before 25)]
 fn has_atomic_longs(_: &Thread) -> bool {
     cfg!(target_has_atomic = "64")
 }

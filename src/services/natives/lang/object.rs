@@ -38,7 +38,7 @@ fn notify_all(thread: &Thread, this: Ref) -> Throws<()> {
     monitors::notify(thread, this, true)
 }
 
-#[native("java/lang/Object.wait(J)V")]
+#[native("java/lang/Object.wait(J)V" before 21, "java/lang/Object.wait0(J)V" since 21)]
 fn wait(thread: &Thread, this: Ref, millis: i64) -> Throws<()> {
     let timeout = timeout(thread, millis)?;
     monitors::wait(thread, this, (!timeout.is_zero()).then_some(timeout))
@@ -54,7 +54,7 @@ fn intern(_: &Thread, this: Ref) -> Ref {
     this.intern()
 }
 
-#[native("java/lang/StringUTF16.isBigEndian()Z")]
+#[native("java/lang/StringUTF16.isBigEndian()Z" before 25)]
 fn is_big_endian(_: &Thread) -> bool {
     cfg!(target_endian = "big")
 }

@@ -2,6 +2,7 @@
 
 use rvm_macros::native;
 
+use crate::base::config::config;
 use crate::gc::references;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::reference::REFERENT;
@@ -30,7 +31,16 @@ fn refers_to(_: &Thread, this: Ref, object: Option<Ref>) -> bool {
     this.get(&REFERENT) == object
 }
 
-#[native("java/lang/ref/Reference.clear0()V")]
+#[native("java/lang/ref/Reference.clear0()V", "java/lang/ref/PhantomReference.clear0()V" since 25)]
 fn clear(_: &Thread, this: Ref) {
     this.set(&REFERENT, None);
 }
+
+#[native("java/lang/ref/Finalizer.isFinalizationEnabled()Z" since 21)]
+fn is_finalization_enabled(_: &Thread) -> bool {
+    config().finalization
+}
+
+/// A notice for HotSpot's flight recorder.
+#[native("java/lang/ref/Finalizer.reportComplete(Ljava/lang/Object;)V" since 21)]
+fn note_finalized(_: &Thread, _object: Option<Ref>) {}

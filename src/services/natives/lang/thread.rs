@@ -1,5 +1,7 @@
 //! `Thread`.
 
+use std::time::Duration;
+
 use rvm_macros::native;
 
 use super::object::timeout;
@@ -8,7 +10,8 @@ use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::thread::{Status, THREADS, Thread};
 
-#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
+/// Each virtual thread has an OS thread of its own, and so is its own carrier.
+#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;", "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;" since 21)]
 fn current(thread: &Thread) -> Option<Ref> {
     thread.object()
 }
@@ -19,20 +22,32 @@ fn start(thread: &Thread, this: Ref) -> Throws<()> {
 }
 
 /// Native only in the first updates of JDK 17.
-#[native("java/lang/Thread.isAlive()Z")]
+#[native("java/lang/Thread.isAlive()Z" before 21)]
 fn is_alive(_: &Thread, this: Ref) -> bool {
     Thread::of_object(this).is_some()
 }
 
-#[native("java/lang/Thread.yield()V")]
+#[native("java/lang/Thread.yield()V" before 21, "java/lang/Thread.yield0()V" since 21)]
 fn give_way(thread: &Thread) {
     thread.blocking(std::thread::yield_now);
 }
 
-#[native("java/lang/Thread.sleep(J)V")]
-fn sleep(thread: &Thread, millis: i64) -> Throws<()> {
+#[native("java/lang/Thread.sleep(J)V" before 21)]
+fn sleep_millis(thread: &Thread, millis: i64) -> Throws<()> {
+    sleep(thread, timeout(thread, millis)?)
+}
+
+#[native("java/lang/Thread.sleep0(J)V" since 21 before 25, "java/lang/Thread.sleepNanos0(J)V" since 25)]
+fn sleep_nanos(thread: &Thread, nanos: i64) -> Throws<()> {
+    let Ok(nanos) = u64::try_from(nanos) else {
+        throw!(thread, ILLEGAL_ARGUMENT, "nanosecond timeout value out of range")
+    };
+    sleep(thread, Duration::from_nanos(nanos))
+}
+
+fn sleep(thread: &Thread, duration: Duration) -> Throws<()> {
     thread
-        .sleep(timeout(thread, millis)?)
+        .sleep(duration)
         .map_err(|_| runtime::throw_known(thread, &exceptions::INTERRUPTED, Some("sleep interrupted")))
 }
 
@@ -69,11 +84,12 @@ fn set_native_name(thread: &Thread, this: Ref, name: Ref) {
     "sun/management/ThreadImpl.getThreads()[Ljava/lang/Thread;"
 )]
 fn all(thread: &Thread) -> Throws<Ref> {
-    let objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.published_object()).collect();
+    let mut objects: Vec<_> = THREADS.lock().attached.iter().filter_map(|other| other.published_object()).collect();
+    objects.retain(|&object| !jdk::is_virtual_thread(object));
     runtime::new_array_holding(thread, jdk::THREAD.get(), objects)
 }
 
-#[native("java/lang/Thread.stop0(Ljava/lang/Object;)V")]
+#[native("java/lang/Thread.stop0(Ljava/lang/Object;)V" before 21)]
 fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
     if thread.object() == Some(this) {
         return Err(runtime::throw_object(thread, exception));
@@ -84,7 +100,7 @@ fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
     Ok(())
 }
 
-#[native("java/lang/Thread.suspend0()V")]
+#[native("java/lang/Thread.suspend0()V" before 21)]
 fn suspend(thread: &Thread, this: Ref) -> Throws<()> {
     if Thread::of_object(this).is_some() {
         throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend");
@@ -93,5 +109,21 @@ fn suspend(thread: &Thread, this: Ref) -> Throws<()> {
 }
 
 /// No thread is ever suspended.
-#[native("java/lang/Thread.resume0()V")]
+#[native("java/lang/Thread.resume0()V" before 21)]
 fn resume(_: &Thread, _this: Ref) {}
+
+#[native("java/lang/Thread.getNextThreadIdOffset()J" since 21)]
+fn next_id_address(_: &Thread) -> i64 {
+    threads::NEXT_ID.as_ptr() as i64
+}
+
+#[native("java/lang/Thread.scopedValueCache()[Ljava/lang/Object;" since 21)]
+fn scoped_value_cache(thread: &Thread) -> Option<Ref> {
+    thread.object()?.get(&jdk::thread::SCOPED_VALUE_CACHE)
+}
+
+#[native("java/lang/Thread.setScopedValueCache([Ljava/lang/Object;)V" since 21)]
+fn set_scoped_value_cache(thread: &Thread, cache: Option<Ref>) -> Throws<()> {
+    runtime::non_null(thread, thread.object())?.set(&jdk::thread::SCOPED_VALUE_CACHE, cache);
+    Ok(())
+}

@@ -26,6 +26,11 @@ fn id(object: Ref) -> i64 {
     object.get(&jdk::thread::ID)
 }
 
+/// The beans leave virtual threads out.
+fn is_platform_thread(thread: &Thread) -> bool {
+    thread.object().is_some_and(|object| !jdk::is_virtual_thread(object))
+}
+
 #[native("sun/management/VMManagementImpl.getTotalThreadCount()J")]
 fn started(_: &Thread, _this: Ref) -> i64 {
     THREADS.lock().started as i64
@@ -33,12 +38,12 @@ fn started(_: &Thread, _this: Ref) -> i64 {
 
 #[native("sun/management/VMManagementImpl.getLiveThreadCount()I")]
 fn live(_: &Thread, _this: Ref) -> i32 {
-    THREADS.lock().attached.iter().filter(|thread| thread.object().is_some()).count() as i32
+    THREADS.lock().attached.iter().filter(|thread| is_platform_thread(thread)).count() as i32
 }
 
 #[native("sun/management/VMManagementImpl.getDaemonThreadCount()I")]
 fn daemons(_: &Thread, _this: Ref) -> i32 {
-    THREADS.lock().attached.iter().filter(|thread| thread.object().is_some() && thread.daemon.load(Relaxed)).count()
+    THREADS.lock().attached.iter().filter(|thread| is_platform_thread(thread) && thread.daemon.load(Relaxed)).count()
         as i32
 }
 
@@ -124,7 +129,9 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
     }
     let wanted: Option<HashSet<i64>> = ids.as_ref().map(|ids| ids.iter().copied().collect());
     let locks = if synchronizers { held_synchronizers(thread) } else { HashMap::new() };
-    let mut snapshots = Snapshot::take(thread, |object| wanted.as_ref().is_none_or(|ids| ids.contains(&id(object))));
+    let mut snapshots = Snapshot::take(thread, |object| {
+        !jdk::is_virtual_thread(object) && wanted.as_ref().is_none_or(|ids| ids.contains(&id(object)))
+    });
     for snapshot in &mut snapshots {
         snapshot.trace.locations.truncate(depth as u32 as usize);
         let len = snapshot.trace.locations.len();

@@ -17,7 +17,12 @@ use crate::objects::thread::Thread;
 /// # Safety
 /// `capacity` bytes at `address` must stay valid for as long as Java code uses the buffer.
 pub unsafe fn new_direct_buffer(thread: &Thread, address: usize, capacity: i32) -> Throws<Ref> {
-    direct_byte_buffer::NEW.construct(thread, &[(address as i64).into(), capacity.into()])
+    let address = (address as i64).into();
+    if direct_byte_buffer::NEW.exists() {
+        direct_byte_buffer::NEW.construct(thread, &[address, capacity.into()])
+    } else {
+        direct_byte_buffer::NEW_WITH_LONG_CAPACITY.construct(thread, &[address, i64::from(capacity).into()])
+    }
 }
 
 /// Sharing the VM's mapping lets the JDK's loaders define its classes in place.
@@ -60,16 +65,39 @@ fn new_text_counter(
     unsafe { new_direct_buffer(thread, address, length) }
 }
 
-#[native("jdk/internal/perf/Perf.attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;")]
-fn attach(thread: &Thread, _this: Ref, _user: Option<Ref>, _process: i32, _mode: i32) -> Throws<Ref> {
+#[native("jdk/internal/perf/Perf.attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" before 21)]
+fn attach_as(thread: &Thread, this: Ref, _user: Option<Ref>, process: i32, _mode: i32) -> Throws<Ref> {
+    attach(thread, this, process)
+}
+
+#[native("jdk/internal/perf/Perf.attach0(I)Ljava/nio/ByteBuffer;" since 21)]
+fn attach(thread: &Thread, _this: Ref, _process: i32) -> Throws<Ref> {
     throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Perf.attach")
 }
 
-/// The scope already refuses new accesses, so it can be closed once each thread has been seen outside one.
 #[native(
-    "jdk/internal/misc/ScopedMemoryAccess.closeScope0(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z"
+    "jdk/internal/misc/ScopedMemoryAccess.closeScope0(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z" before 21
 )]
 fn close_shared_scope(thread: &Thread, _this: Ref, _scope: Ref, _error: Ref) -> bool {
+    await_scoped_accesses(thread);
+    true
+}
+
+#[native("jdk/internal/misc/ScopedMemoryAccess.closeScope0(Ljdk/internal/foreign/MemorySessionImpl;)Z" since 21 before 25)]
+fn try_to_close_session(thread: &Thread, _this: Ref, _session: Ref) -> bool {
+    await_scoped_accesses(thread);
+    true
+}
+
+#[native(
+    "jdk/internal/misc/ScopedMemoryAccess.closeScope0(Ljdk/internal/foreign/MemorySessionImpl;Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V" since 25
+)]
+fn close_session(thread: &Thread, _this: Ref, _session: Ref, _error: Ref) {
+    await_scoped_accesses(thread);
+}
+
+/// A scope that is closing already refuses new accesses, so it is closed once each thread has been seen outside one.
+fn await_scoped_accesses(thread: &Thread) {
     let class = SCOPED_MEMORY_ACCESS.get();
     let is_accessing = |other: &&Thread| {
         other.frames().any(|frame| frame.method.class == class && frame.method.name().ends_with(b"Internal"))
@@ -80,5 +108,4 @@ fn close_shared_scope(thread: &Thread, _this: Ref, _scope: Ref, _error: Ref) -> 
         thread.blocking(std::thread::yield_now);
         thread.stop_the_world(|world| accessing.retain(|other| world.threads.contains(other) && is_accessing(other)));
     }
-    true
 }

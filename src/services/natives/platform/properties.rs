@@ -12,10 +12,9 @@ use crate::objects::jdk;
 use crate::objects::jdk::library::{VERSION_PROPS, properties, version_props};
 use crate::objects::thread::Thread;
 
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 6] = [
     ("java.vm.specification.name", "Java Virtual Machine Specification"),
     ("java.vm.specification.vendor", "Oracle Corporation"),
-    ("java.vm.specification.version", "17"),
     ("java.vm.name", "rvm 64-Bit VM"),
     ("java.vm.vendor", "rvm"),
     ("jdk.debug", "release"),
@@ -57,7 +56,9 @@ fn vm_properties(thread: &Thread) -> Throws<Ref> {
     // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
     let build =
         runtime::non_null(thread, VERSION_PROPS.initialized(thread)?.mirror().get(&version_props::BUILD))?.to_text();
+    let specification = config.feature_release.to_string();
     let computed = [
+        ("java.vm.specification.version", specification.as_ref()),
         ("java.vm.version", build.as_ref()),
         ("java.home", config.java_home.as_os_str()),
         ("sun.boot.library.path", boot_libraries.as_os_str()),

@@ -1,4 +1,4 @@
-//! `Method.invoke` and `Constructor.newInstance`, until the JDK generates an accessor for a busy one.
+//! `Method.invoke` and `Constructor.newInstance`, where the JDK has no accessor of its own.
 
 use rvm_classfile::{FieldType, access, descriptor, text};
 use rvm_macros::native;
@@ -8,12 +8,14 @@ use super::members::parameter_types;
 use crate::execution::runtime::reflection::method_of;
 use crate::execution::runtime::{self, Throws, throw, widen};
 use crate::objects::heap::{Handle, JavaValue, Ref};
+use crate::objects::jdk;
 use crate::objects::jdk::exceptions::INVOCATION_TARGET;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Thread;
 
 #[native(
-    "jdk/internal/reflect/NativeMethodAccessorImpl.invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;"
+    "jdk/internal/reflect/NativeMethodAccessorImpl.invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;" before 25,
+    "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor.invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;" since 21
 )]
 fn invoke(
     thread: &Thread,
@@ -41,7 +43,8 @@ fn invoke(
 }
 
 #[native(
-    "jdk/internal/reflect/NativeConstructorAccessorImpl.newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;"
+    "jdk/internal/reflect/NativeConstructorAccessorImpl.newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;" before 25,
+    "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor.newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;" since 21
 )]
 fn construct(thread: &Thread, executable: Handle<'_>, arguments: Option<Handle<'_>>) -> Throws<Ref> {
     let constructor = method_of(executable.load());
@@ -75,7 +78,11 @@ fn unpack(
     arguments: Option<Handle<'_>>,
 ) -> Throws<SmallVec<[JavaValue; 8]>> {
     let types = parameter_types(executable);
-    if types.length() != arguments.map_or(0, |arguments| arguments.load().length()) {
+    let (expected, given) = (types.length(), arguments.map_or(0, |arguments| arguments.load().length()));
+    if given != expected {
+        if jdk::release().number >= 21 {
+            throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments: {given} expected: {expected}");
+        }
         throw!(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
     }
     let mut values = SmallVec::new();

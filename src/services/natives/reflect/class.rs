@@ -1,9 +1,8 @@
 //! What `Class` says of a class itself.
 
-use rvm_classfile::access;
 use rvm_macros::native;
 
-use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, nesting, new_class_array, raw};
+use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, new_class_array, raw};
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -20,17 +19,17 @@ fn is_assignable_from(_: &Thread, class: ClassRef, other: ClassRef) -> bool {
     other.is_subtype_of(class)
 }
 
-#[native("java/lang/Class.isInterface()Z")]
+#[native("java/lang/Class.isInterface()Z" before 25)]
 fn is_interface(_: &Thread, class: ClassRef) -> bool {
     class.is_interface()
 }
 
-#[native("java/lang/Class.isArray()Z")]
+#[native("java/lang/Class.isArray()Z" before 25)]
 fn is_array(_: &Thread, class: ClassRef) -> bool {
     class.is_array()
 }
 
-#[native("java/lang/Class.isPrimitive()Z")]
+#[native("java/lang/Class.isPrimitive()Z" before 25)]
 fn is_primitive(_: &Thread, class: ClassRef) -> bool {
     class.is_primitive()
 }
@@ -75,38 +74,38 @@ fn interfaces(thread: &Thread, class: ClassRef) -> Throws<Ref> {
     new_class_array(thread, &class.interfaces)
 }
 
-/// As the source declared them, which for a nested class only `InnerClasses` records.
-#[native("java/lang/Class.getModifiers()I")]
+#[native("java/lang/Class.getModifiers()I" before 25)]
 fn modifiers(_: &Thread, class: ClassRef) -> i32 {
-    let innermost = class.innermost();
-    let declared = nesting::own_row(innermost).map_or(innermost.access, |row| row.access);
-    let modifiers = if class.is_array() {
-        let visibility = declared & (access::PUBLIC | access::PRIVATE | access::PROTECTED);
-        visibility | access::ABSTRACT | access::FINAL
-    } else {
-        declared & !(access::SUPER | access::MODULE)
-    };
-    modifiers.into()
+    class.modifiers().into()
 }
 
-#[native("jdk/internal/reflect/Reflection.getClassAccessFlags(Ljava/lang/Class;)I")]
+/// The minor version is in the upper half. The JDK asks an array's elements instead of the array.
+#[native("java/lang/Class.getClassFileVersion0()I" since 21)]
+fn file_version(_: &Thread, class: ClassRef) -> i32 {
+    match class.source.bytes.get(4..).and_then(|rest| rest.first_chunk()) {
+        Some(versions) => i32::from_be_bytes(*versions),
+        None => jdk::release().class_version.into(),
+    }
+}
+
+#[native("jdk/internal/reflect/Reflection.getClassAccessFlags(Ljava/lang/Class;)I", "java/lang/Class.getClassAccessFlagsRaw0()I" since 21)]
 fn access_flags(_: &Thread, class: ClassRef) -> i32 {
     class.access.into()
 }
 
-#[native("java/lang/Class.getSigners()[Ljava/lang/Object;")]
+#[native("java/lang/Class.getSigners()[Ljava/lang/Object;" before 25)]
 fn signers(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
     class.mirror().get(&jdk::class::SIGNERS).map(|signers| runtime::clone_object(thread, signers)).transpose()
 }
 
-#[native("java/lang/Class.setSigners([Ljava/lang/Object;)V")]
+#[native("java/lang/Class.setSigners([Ljava/lang/Object;)V" before 25)]
 fn set_signers(_: &Thread, class: ClassRef, signers: Option<Ref>) {
     class.mirror().set(&jdk::class::SIGNERS, signers);
 }
 
 #[native(
-    "java/lang/Class.getProtectionDomain0()Ljava/security/ProtectionDomain;",
-    "java/security/AccessController.getProtectionDomain(Ljava/lang/Class;)Ljava/security/ProtectionDomain;"
+    "java/lang/Class.getProtectionDomain0()Ljava/security/ProtectionDomain;" before 25,
+    "java/security/AccessController.getProtectionDomain(Ljava/lang/Class;)Ljava/security/ProtectionDomain;" before 25
 )]
 fn protection_domain(_: &Thread, class: ClassRef) -> Option<Ref> {
     class.mirror().get(&jdk::class::PROTECTION_DOMAIN)

@@ -21,11 +21,6 @@ fn names(owner: ClassRef, index: u16, class: ClassRef) -> bool {
     index != 0 && owner.pool().class_name(index) == class.pool().class_name(class.source.this_class)
 }
 
-/// What a nested class's `InnerClasses` says of the class itself.
-pub(super) fn own_row(class: ClassRef) -> Option<InnerClass> {
-    rows(&class).find(|row| names(class, row.inner, class))
-}
-
 /// A class cannot make itself a member of another: the outer one must list it too.
 fn confirm_member(thread: &Thread, outer: ClassRef, inner: ClassRef) -> Throws<ClassRef> {
     match rows(&outer).find(|row| names(outer, row.inner, inner) && names(outer, row.outer, outer)) {
@@ -36,7 +31,7 @@ fn confirm_member(thread: &Thread, outer: ClassRef, inner: ClassRef) -> Throws<C
 
 #[native("java/lang/Class.getDeclaringClass0()Ljava/lang/Class;")]
 fn declaring_class(thread: &Thread, class: ClassRef) -> Throws<Option<ClassRef>> {
-    let Some(row) = own_row(class).filter(|row| row.outer != 0) else { return Ok(None) };
+    let Some(row) = class.own_inner_class_row().filter(|row| row.outer != 0) else { return Ok(None) };
     let outer = resolve::class(thread, class, row.outer)?;
     confirm_member(thread, outer, class)?;
     Ok(Some(outer))
@@ -55,7 +50,10 @@ fn member_classes(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 
 #[native("java/lang/Class.getSimpleBinaryName0()Ljava/lang/String;")]
 fn simple_name(_: &Thread, class: ClassRef) -> Option<Ref> {
-    own_row(class).filter(|row| row.name != 0).map(|row| runtime::intern_literal(class.pool().utf8(row.name)))
+    class
+        .own_inner_class_row()
+        .filter(|row| row.name != 0)
+        .map(|row| runtime::intern_literal(class.pool().utf8(row.name)))
 }
 
 /// The enclosing class, then the method's name and descriptor unless the class is in an initialiser.

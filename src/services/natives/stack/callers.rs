@@ -1,4 +1,4 @@
-//! Who is calling, for access checks and the security manager.
+//! Who is calling, for access checks, the security manager and scoped values.
 
 use rvm_classfile::access;
 use rvm_macros::native;
@@ -30,7 +30,7 @@ fn caller_class(thread: &Thread) -> Option<ClassRef> {
     callers(thread).skip(1).find(|method| !is_relay(*method)).map(|method| method.class)
 }
 
-#[native("java/lang/SecurityManager.getClassContext()[Ljava/lang/Class;")]
+#[native("java/lang/SecurityManager.getClassContext()[Ljava/lang/Class;" before 25)]
 fn class_context(thread: &Thread, _this: Ref) -> Throws<Ref> {
     let methods = callers(thread).filter(|method| !is_relay(*method) && !method.is(access::NATIVE));
     new_class_array(thread, &methods.map(|method| method.class).collect::<Vec<_>>())
@@ -45,7 +45,7 @@ fn latest_user_loader(thread: &Thread) -> Option<Ref> {
 }
 
 /// The protection domains down to the newest `doPrivileged`; null if that leaves nothing to check.
-#[native("java/security/AccessController.getStackAccessControlContext()Ljava/security/AccessControlContext;")]
+#[native("java/security/AccessController.getStackAccessControlContext()Ljava/security/AccessControlContext;" before 25)]
 fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
     // SAFETY: it is asked only for the reference parameters of `executePrivileged`, which keeps them alive.
     let local =
@@ -79,11 +79,21 @@ fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
     Ok(Some(context))
 }
 
-#[native("java/security/AccessController.getInheritedAccessControlContext()Ljava/security/AccessControlContext;")]
+#[native("java/security/AccessController.getInheritedAccessControlContext()Ljava/security/AccessControlContext;" before 25)]
 fn inherited_context(thread: &Thread) -> Option<Ref> {
     thread.object()?.get(&jdk::thread::INHERITED_CONTEXT)
 }
 
+#[native("java/lang/Thread.findScopedValueBindings()Ljava/lang/Object;" since 21)]
+fn scoped_value_bindings(thread: &Thread) -> Option<Ref> {
+    let binders = [jdk::THREAD.find(), jdk::SCOPED_VALUE_CARRIER.find()];
+    let binds =
+        |frame: &Frame| binders.contains(&Some(frame.method.class)) && frame.method.name() == jdk::thread::RUN_WITH;
+    let frame = thread.frames().find(binds)?;
+    // SAFETY: the local is a reference parameter, which the method keeps alive until it has undone the bindings.
+    unsafe { frame.pointer.get(frame.method.frame_shape().local(jdk::thread::BINDINGS_LOCAL)) }
+}
+
 /// A hint against escape analysis. Every object here is in the heap already.
-#[native("java/security/AccessController.ensureMaterializedForStackWalk(Ljava/lang/Object;)V")]
+#[native("java/security/AccessController.ensureMaterializedForStackWalk(Ljava/lang/Object;)V" before 25, "java/lang/Thread.ensureMaterializedForStackWalk(Ljava/lang/Object;)V" since 21)]
 fn materialize(_: &Thread, _object: Option<Ref>) {}

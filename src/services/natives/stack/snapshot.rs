@@ -5,12 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_abi::layout::FrameShape;
 use rvm_classfile::{Instruction, Kind, access};
+use rvm_macros::native;
 
 use super::Trace;
+use super::trace::is_shown;
 use crate::execution::runtime::native_table::JNI_INDEX;
-use crate::objects::heap::{Ref, Root};
+use crate::execution::runtime::{self, Throws};
+use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::management::{OWNABLE_SYNCHRONIZER, ownable_synchronizer};
+use crate::objects::jdk::stack::{HELD_LOCK, THREAD_SNAPSHOT, held_lock, thread_snapshot};
 use crate::objects::thread::{Frame, Status, Thread, World};
 
 /// One thread at one moment. Its objects are rooted in the observer.
@@ -83,6 +87,39 @@ impl<'t> Snapshot<'t> {
     pub fn is_parked(&self) -> bool {
         self.is(Status::Parked) || self.is(Status::ParkedTimed)
     }
+}
+
+/// For the JDK's own thread dumps. Null for a thread that is not alive.
+#[native("jdk/internal/vm/ThreadSnapshot.create(Ljava/lang/Thread;)Ljdk/internal/vm/ThreadSnapshot;" since 25)]
+fn snapshot_object(thread: &Thread, target: Handle<'_>) -> Throws<Option<Ref>> {
+    let Some(mut snapshot) = Snapshot::take(thread, |object| object == target.load()).pop() else { return Ok(None) };
+    let frames = snapshot.trace.locations.clone();
+    snapshot.trace.locations.retain(|&location| is_shown(location));
+    let lock_class = HELD_LOCK.initialized(thread)?;
+    let locks = runtime::new_array_with(thread, lock_class, &snapshot.monitors, |(monitor, position)| {
+        let shown_above = |position: usize| frames[..position].iter().filter(|&&frame| is_shown(frame)).count() as i32;
+        let lock = runtime::new_instance(thread, lock_class)?;
+        lock.set(&held_lock::DEPTH, position.map_or(-1, shown_above));
+        lock.set(&held_lock::OBJECT, monitor.load());
+        Ok(lock)
+    });
+    let locks = thread.root(locks?);
+    let trace = thread.root(snapshot.trace.to_elements(thread)?);
+    let blocker_kind = if snapshot.is_parked() {
+        thread_snapshot::PARKED
+    } else if snapshot.is(Status::Blocked) {
+        thread_snapshot::ENTERING
+    } else {
+        thread_snapshot::WAITING
+    };
+    let object = runtime::new_instance(thread, THREAD_SNAPSHOT.initialized(thread)?)?;
+    object.set(&thread_snapshot::NAME, target.get(&jdk::thread::NAME));
+    object.set(&thread_snapshot::STATUS, snapshot.status);
+    object.set(&thread_snapshot::TRACE, trace.load());
+    object.set(&thread_snapshot::LOCKS, locks.load());
+    object.set(&thread_snapshot::BLOCKER, snapshot.blocker.load());
+    object.set(&thread_snapshot::BLOCKER_KIND, blocker_kind);
+    Ok(Some(object))
 }
 
 /// The thread that holds a `java.util.concurrent` lock.

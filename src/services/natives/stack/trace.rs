@@ -5,10 +5,11 @@ use rvm_macros::native;
 
 use crate::base::config::config;
 use crate::execution::runtime::backtrace::{self, Location};
-use crate::execution::runtime::{self, Throws, call_site};
+use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::stack::{ELEMENT, element, frame_info};
+use crate::objects::metadata::traits;
 use crate::objects::thread::Thread;
 use crate::services::natives::reflect::class_name;
 
@@ -67,16 +68,25 @@ fn fill_in(thread: &Thread, this: Handle<'_>, _unused: i32) -> Throws<Ref> {
     Ok(this.load())
 }
 
-#[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")]
+#[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" before 21)]
 fn describe_backtrace(thread: &Thread, elements: Ref, throwable: Ref) {
-    for (object, location) in elements.references().flatten().zip(backtrace::locations(throwable)) {
+    describe_all(thread, elements, backtrace::locations(throwable));
+}
+
+#[native("java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" since 21)]
+fn describe_recorded(thread: &Thread, elements: Ref, recorded: Ref, depth: i32) {
+    describe_all(thread, elements, backtrace::locations_in(recorded, depth));
+}
+
+fn describe_all(thread: &Thread, elements: Ref, locations: Vec<Location>) {
+    for (object, location) in elements.references().flatten().zip(locations) {
         describe(thread, object, location);
     }
 }
 
 #[native("java/lang/StackTraceElement.initStackTraceElement(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V")]
 fn describe_frame(thread: &Thread, object: Ref, frame: Ref) -> Throws<()> {
-    let method = call_site::target_of(runtime::non_null(thread, frame.get(&frame_info::MEMBER_NAME))?);
+    let method = super::walker::method_of(thread, frame)?;
     describe(thread, object, Location { method, bci: frame.get(&frame_info::BCI) as u16 });
     Ok(())
 }
@@ -88,6 +98,20 @@ fn dump_threads(thread: &Thread, objects: Handle<'_>) -> Throws<Ref> {
     let traces: Vec<_> = thread.stop_the_world(|_| objects.load().references().map(capture).collect());
     let class = ELEMENT.load(thread)?.array_class(thread)?;
     runtime::new_array_with(thread, class, traces, |trace| trace.map(|trace| trace.to_elements(thread)).transpose())
+}
+
+/// Another thread's frames, as a `Throwable` would show them. Null if it is not alive.
+#[native("java/lang/Thread.getStackTrace0()Ljava/lang/Object;" since 21)]
+fn trace_of(thread: &Thread, object: Handle<'_>) -> Throws<Option<Ref>> {
+    let trace = thread.stop_the_world(|_| Some(Trace::capture(thread, Thread::of_object(object.load())?, usize::MAX)));
+    let Some(mut trace) = trace else { return Ok(None) };
+    trace.locations.retain(|location| is_shown(*location));
+    trace.locations.truncate(config().traces.max_depth.unwrap_or(usize::MAX));
+    trace.to_elements(thread).map(Some)
+}
+
+pub(super) fn is_shown(location: Location) -> bool {
+    config().traces.show_hidden || !location.method.has(traits::HIDDEN)
 }
 
 #[native("java/lang/NullPointerException.getExtendedNPEMessage()Ljava/lang/String;")]

@@ -2,13 +2,16 @@
 
 use std::cell::RefCell;
 
+use rvm_classfile::access;
 use rvm_macros::native;
 
 use crate::base::config::config;
-use crate::execution::runtime::{self, Throws, throw};
+use crate::base::memory::Ptr;
+use crate::execution::runtime::{self, Throws, call_site, throw};
 use crate::objects::heap::{Handle, Ref};
-use crate::objects::jdk::stack::{STACK_WALKER, WALK, frame_info, walk};
-use crate::objects::metadata::traits;
+use crate::objects::jdk::invoke::{RESOLVED_METHOD, member_name, resolved_method};
+use crate::objects::jdk::stack::{CLASS_FRAME_INFO, STACK_WALKER, WALK, class_frame_info, frame_info, walk};
+use crate::objects::metadata::{MethodRef, traits};
 use crate::objects::thread::{Frame, Thread};
 
 thread_local! {
@@ -22,7 +25,45 @@ fn modes_agree(_: &Thread) -> bool {
     true
 }
 
-#[native("java/lang/StackStreamFactory$AbstractStackWalker.callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;")]
+/// There are no continuations to walk.
+#[native(
+    "java/lang/StackStreamFactory$AbstractStackWalker.callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;" since 21 before 25
+)]
+#[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
+fn begin_in_scope(
+    thread: &Thread,
+    this: Handle<'_>,
+    mode: i64,
+    skip: i32,
+    _scope: Option<Ref>,
+    _continuation: Option<Ref>,
+    count: i32,
+    start: i32,
+    buffer: Handle<'_>,
+) -> Throws<Option<Ref>> {
+    begin(thread, this, mode, skip, count, start, buffer)
+}
+
+/// From JDK 25, a batch is asked for by the index after its end.
+#[native(
+    "java/lang/StackStreamFactory$AbstractStackWalker.callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;" since 25
+)]
+#[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
+fn begin_up_to(
+    thread: &Thread,
+    this: Handle<'_>,
+    mode: i32,
+    skip: i32,
+    _scope: Option<Ref>,
+    _continuation: Option<Ref>,
+    end: i32,
+    start: i32,
+    buffer: Handle<'_>,
+) -> Throws<Option<Ref>> {
+    begin(thread, this, mode.into(), skip, end - start, start, buffer)
+}
+
+#[native("java/lang/StackStreamFactory$AbstractStackWalker.callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" before 21)]
 fn begin(
     thread: &Thread,
     this: Handle<'_>,
@@ -45,6 +86,8 @@ fn begin(
         walks.len() as i64
     });
     let result = fetch(thread, this, mode, anchor, count, start, buffer).and_then(|end| {
+        // JDK 25 is told the frames that it has got, and the others those that they asked for.
+        let count = if CLASS_FRAME_INFO.exists() { end - start } else { count };
         walk::CONSUME
             .call(thread, &[this.load().into(), anchor.into(), skip.into(), count.into(), start.into(), end.into()])
     });
@@ -52,8 +95,24 @@ fn begin(
     Ok(result?.get())
 }
 
+/// Returns the number of frames.
+#[native("java/lang/StackStreamFactory$AbstractStackWalker.fetchStackFrames(IJIII[Ljava/lang/Object;)I" since 25)]
+#[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
+fn fetch_up_to(
+    thread: &Thread,
+    this: Handle<'_>,
+    mode: i32,
+    anchor: i64,
+    _previous_count: i32,
+    end: i32,
+    start: i32,
+    buffer: Handle<'_>,
+) -> Throws<i32> {
+    Ok(fetch(thread, this, mode.into(), anchor, end - start, start, buffer)? - start)
+}
+
 /// Fills `buffer` from `start` with up to `count` frames, and returns the index after them.
-#[native("java/lang/StackStreamFactory$AbstractStackWalker.fetchStackFrames(JJII[Ljava/lang/Object;)I")]
+#[native("java/lang/StackStreamFactory$AbstractStackWalker.fetchStackFrames(JJII[Ljava/lang/Object;)I" before 25)]
 fn fetch(
     thread: &Thread,
     _this: Handle<'_>,
@@ -80,7 +139,10 @@ fn fetch(
         );
     }
     for (frame, index) in batch.iter().zip(start as usize..) {
-        if mode & walk::CLASSES_ONLY != 0 {
+        if CLASS_FRAME_INFO.exists() {
+            let info = runtime::non_null(thread, buffer.load().reference_at(index))?;
+            describe(thread, info, *frame, mode & walk::CLASSES_ONLY != 0)?;
+        } else if mode & walk::CLASSES_ONLY != 0 {
             buffer.load().set_reference_at(index, frame.method.class.mirror());
         } else {
             let info = runtime::non_null(thread, buffer.load().reference_at(index))?;
@@ -90,4 +152,49 @@ fn fetch(
         }
     }
     Ok(start + batch.len() as i32)
+}
+
+/// Fills in a `ClassFrameInfo`, which is a `StackFrameInfo` unless only the class is wanted.
+fn describe(thread: &Thread, info: Ref, frame: Frame, class_only: bool) -> Throws<()> {
+    let (info, method) = (thread.root(info), frame.method);
+    let mut flags = info.get(&class_frame_info::FLAGS) & !class_frame_info::MEMBER_FLAGS;
+    flags |= i32::from(method.access & access::NATIVE);
+    if method.has(traits::CALLER_SENSITIVE) {
+        flags |= member_name::CALLER_SENSITIVE;
+    }
+    if method.has(traits::HIDDEN) {
+        flags |= member_name::HIDDEN;
+    }
+    info.set(&class_frame_info::FLAGS, flags);
+    if class_only {
+        info.set(&class_frame_info::SUBJECT, method.class.mirror());
+        return Ok(());
+    }
+    let resolved = runtime::new_instance(thread, RESOLVED_METHOD.initialized(thread)?)?;
+    resolved.set(&resolved_method::TARGET, method.address() as i32);
+    resolved.set(&resolved_method::CLASS, method.class.mirror());
+    info.set(&class_frame_info::SUBJECT, resolved);
+    info.set(&frame_info::BCI, frame.bci());
+    Ok(())
+}
+
+/// The method of a `StackFrameInfo`.
+pub(super) fn method_of(thread: &Thread, info: Ref) -> Throws<MethodRef> {
+    if frame_info::MEMBER_NAME.exists() {
+        return runtime::non_null(thread, info.get(&frame_info::MEMBER_NAME)).map(call_site::target_of);
+    }
+    let resolved = runtime::non_null(thread, info.get(&class_frame_info::SUBJECT))?;
+    // SAFETY: `describe` alone writes this field, and the object keeps the method's class loaded.
+    Ok(unsafe { Ptr::at(resolved.get(&resolved_method::TARGET) as u32) })
+}
+
+#[native("java/lang/StackFrameInfo.expandStackFrameInfo()V" since 25)]
+fn expand(thread: &Thread, info: Ref) -> Throws<()> {
+    let method = method_of(thread, info)?;
+    for (field, text) in [(&frame_info::NAME, method.name()), (&frame_info::TYPE, method.descriptor())] {
+        if info.get(field).is_none() {
+            info.set(field, runtime::intern_literal(text));
+        }
+    }
+    Ok(())
 }
