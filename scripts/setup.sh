@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. Moves to the project's root, installs what is missing, and points JAVA_HOME at a JDK 17.
+# Sourced by the other scripts. Moves to the project's root, installs what is missing, and points JAVA_HOME at a JDK.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 target=${CARGO_TARGET_DIR:-target}
@@ -27,11 +27,12 @@ install_package() {
     fi || fail "could not install $1. $5"
 }
 
+# Takes a feature release.
 find_jdk() {
     local home on_path
     on_path=$(readlink -f "$(command -v javac)" 2> /dev/null) || true
     for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/*; do
-        if [ -x "$home/bin/javac" ] && grep -qs '^JAVA_VERSION="17[".]' "$home/release"; then
+        if [ -x "$home/bin/javac" ] && grep -qs "^JAVA_VERSION=\"$1[\".]" "$home/release"; then
             export JAVA_HOME=$home
             return
         fi
@@ -49,7 +50,7 @@ need_asm() {
 
 command -v cargo > /dev/null || fail "rvm is built with Rust 1.94 or later; see https://rustup.rs"
 command -v cc > /dev/null || install_package "a C compiler" build-essential gcc gcc "Install one as cc."
-if ! find_jdk; then
+if ! { find_jdk 17 || find_jdk 21 || find_jdk 25; }; then
     install_package "JDK 17" openjdk-17-jdk-headless java-17-openjdk-devel jdk17-openjdk "Name one with JAVA_HOME."
-    find_jdk || fail "found no JDK 17. Name one with JAVA_HOME."
+    find_jdk 17 || fail "found no JDK 17. Name one with JAVA_HOME."
 fi

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex_lite::Regex;
 
-use support::{JavaProgram, Output, ROOT, Run};
+use support::{JavaProgram, Jdk, Output, ROOT, Run};
 
 const MODES: &[(&str, &[&str])] = &[
     ("interpreted", &["--no-jit"]),
@@ -23,10 +23,13 @@ const MODES: &[(&str, &[&str])] = &[
 ];
 
 const DIRECTIVES: &[&str] =
-    &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits"];
+    &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits", "jdks"];
+/// The modes on a JDK other than the primary one, where only the cases that have a `@jdks` line run.
+const MODES_ON_OTHER_JDKS: &[&str] = &["cached", "stressed"];
 
 struct Case {
     program: JavaProgram,
+    jdk: Jdk,
     /// Shared by the modes, so that `java` runs once.
     expected: OnceLock<Output>,
 }
@@ -34,19 +37,35 @@ struct Case {
 fn main() -> ExitCode {
     let folders = ["tests/java", "tests/generators"].map(|folder| Path::new(ROOT).join(folder));
     let mut trials = Vec::new();
+    let (primary, others) = (Jdk::primary(), other_jdks());
     for program in folders.iter().flat_map(|folder| JavaProgram::all_under(folder)) {
         check_directives(&program);
-        let case = Arc::new(Case { program, expected: OnceLock::new() });
-        let chosen = case.program.words("modes");
-        // rvm's own options may switch the cache off.
-        let is_usual = |mode: &str| mode != "cached" || case.program.words("rvm-options").is_empty();
-        let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };
-        for &(mode, options) in MODES.iter().filter(|(mode, _)| is_chosen(mode)) {
-            let case = Arc::clone(&case);
-            trials.push(Trial::test(format!("{}::{mode}", case.program.name()), move || case.check(mode, options)));
+        trials.extend(trials_on(&primary, &program, "", |_| true));
+        for jdk in others.iter().filter(|_| !program.directives("jdks").is_empty()) {
+            let prefix = format!("jdk{}/", jdk.release);
+            trials.extend(trials_on(jdk, &program, &prefix, |mode| MODES_ON_OTHER_JDKS.contains(&mode)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// An rvm for another CPU cannot use this machine's JDKs.
+fn other_jdks() -> Vec<Jdk> {
+    if std::env::var_os("RVM_CC").is_some() { Vec::new() } else { Jdk::others() }
+}
+
+fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&str) -> bool) -> Vec<Trial> {
+    let case = Arc::new(Case { program: program.clone(), jdk: jdk.clone(), expected: OnceLock::new() });
+    let chosen = program.words("modes");
+    // rvm's own options may switch the cache off.
+    let is_usual = |mode: &str| mode != "cached" || program.words("rvm-options").is_empty();
+    let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };
+    let mut trials = Vec::new();
+    for &(mode, options) in MODES.iter().filter(|(mode, _)| program.suits(jdk) && is_chosen(mode) && allows(mode)) {
+        let case = Arc::clone(&case);
+        trials.push(Trial::test(format!("{prefix}{}::{mode}", program.name()), move || case.check(mode, options)));
+    }
+    trials
 }
 
 /// A misspelt directive or mode would silently test less.
@@ -67,13 +86,14 @@ fn split_assertion(assertion: &str) -> (Vec<&str>, &str) {
 
 impl Case {
     fn check(&self, mode: &str, options: &[&str]) -> Result<(), Failed> {
-        let classes = support::compile(&self.sources());
-        let expected = self.expected.get_or_init(|| self.run(&mut support::java(), &classes));
+        let classes = support::compile_with(&self.sources(), &self.jdk, "cc");
+        let expected = self.expected.get_or_init(|| self.run(&mut self.jdk.java(), &classes));
         // An rvm for another CPU needs C libraries of its own.
-        let classes = std::env::var("RVM_CC").map_or(classes, |cc| support::compile_with(&self.sources(), &cc));
+        let classes =
+            std::env::var("RVM_CC").map_or(classes, |cc| support::compile_with(&self.sources(), &self.jdk, &cc));
         let cache = support::scratch_folder();
         let command = || {
-            let mut rvm = support::rvm();
+            let mut rvm = self.jdk.rvm();
             rvm.env("RVM_CACHE_DIR", cache.path()).args(options).args(self.program.words("rvm-options"));
             rvm
         };
@@ -127,7 +147,11 @@ impl Case {
     /// A folder is compiled as a whole, so its programs can share helper classes.
     fn sources(&self) -> Vec<PathBuf> {
         let folder = self.program.folder();
-        support::files_under(folder).into_iter().filter(|file| file.parent() == Some(folder)).collect()
+        let unsuited: Vec<_> =
+            JavaProgram::all_under(folder).into_iter().filter(|other| !other.suits(&self.jdk)).collect();
+        let is_wanted =
+            |file: &PathBuf| file.parent() == Some(folder) && unsuited.iter().all(|other| other.file != *file);
+        support::files_under(folder).into_iter().filter(is_wanted).collect()
     }
 
     fn run(&self, vm: &mut Command, classes: &Path) -> Output {

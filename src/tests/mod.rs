@@ -2,9 +2,12 @@
 
 mod collector;
 mod every_class;
+#[path = "../../tests/support/jdks.rs"]
+mod jdks;
 mod machine_code;
 mod natives;
 mod references;
+mod releases;
 
 use std::env::var_os;
 use std::process::Command;

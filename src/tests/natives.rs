@@ -12,10 +12,11 @@ use crate::base::config::config;
 use crate::execution::runtime::native_table::NATIVES;
 
 /// The `JVM_*` functions that C code may call. The others throw.
-const WORKING_EXPORTS: [&str; 11] = [
+const WORKING_EXPORTS: [&str; 12] = [
     "JVM_ActiveProcessorCount",
     "JVM_CurrentTimeMillis",
     "JVM_FindLibraryEntry",
+    "JVM_IsStaticallyLinked",
     "JVM_IsSupportedJNIVersion",
     "JVM_LoadLibrary",
     "JVM_NanoTime",
@@ -80,7 +81,11 @@ fn c_name(method: &Method) -> String {
 fn every_native_is_implemented_or_documented() {
     let manual = include_str!("../../docs/compatibility.md");
     let (methods, c_functions) = (methods_of_java_base(), c_functions());
-    let rust: HashSet<_> = NATIVES.iter().map(|native| (native.class, native.name, native.descriptor)).collect();
+    let rust: HashSet<_> = NATIVES
+        .iter()
+        .filter(|native| native.releases.include_current())
+        .map(|native| (native.class, native.name, native.descriptor))
+        .collect();
 
     let natives: Vec<_> = methods.iter().filter(|method| method.access & access::NATIVE != 0).collect();
     assert!(natives.len() > 500, "found only {} natives", natives.len());

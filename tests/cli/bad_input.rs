@@ -108,12 +108,12 @@ fn no_program_prints_the_usage() {
 #[test]
 fn a_missing_or_different_jdk() {
     let desk = Desk::new();
-    desk.write("jdk21/release", "JAVA_VERSION=\"21.0.2\"\n");
-    desk.write("jdk21/bin/java", "");
+    desk.write("jdk22/release", "JAVA_VERSION=\"22.0.2\"\n");
+    desk.write("jdk22/bin/java", "");
     let rvm = || desk.rvm("out/Probe.class");
     assert_refused(rvm().env_remove("JAVA_HOME").env("PATH", "out"), "found no JDK");
     assert_refused(rvm().env("JAVA_HOME", "out"), "JAVA_HOME names out, which is not a JDK");
-    assert_refused(rvm().env("JAVA_HOME", "jdk21"), "JAVA_HOME leads to JDK 21.0.2");
-    assert_refused(rvm().env_remove("JAVA_HOME").env("PATH", "jdk21/bin"), "the `java` on PATH leads to JDK 21.0.2");
-    assert_refused(&mut desk.rvm("--java-home=jdk21 out/Probe.class"), "rvm needs JDK 17");
+    assert_refused(rvm().env("JAVA_HOME", "jdk22"), "JAVA_HOME leads to JDK 22.0.2");
+    assert_refused(rvm().env_remove("JAVA_HOME").env("PATH", "jdk22/bin"), "the `java` on PATH leads to JDK 22.0.2");
+    assert_refused(&mut desk.rvm("--java-home=jdk22 out/Probe.class"), "rvm needs JDK 17, 21 or 25");
 }

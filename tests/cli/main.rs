@@ -13,6 +13,7 @@ mod listings;
 mod manual;
 mod options;
 mod process;
+mod releases;
 mod report;
 mod signals;
 mod tour;

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each test and benchmark crate uses a different part")]
 
+mod jdks;
 mod process;
 mod programs;
 
@@ -9,6 +10,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use jdks::Jdk;
 pub use process::{Output, Run};
 pub use programs::{JavaProgram, compile, compile_with, files_under};
 
@@ -27,25 +29,43 @@ pub fn rvm() -> Command {
     command
 }
 
-/// HotSpot, the oracle, told to keep the stack traces and messages of exceptions in hot code.
 pub fn java() -> Command {
-    let mut command = jdk_tool("java");
-    command.arg("-XX:-OmitStackTraceInFastThrow");
-    command
+    Jdk::primary().java()
 }
 
 /// A tool of the JDK that rvm itself finds.
 pub fn jdk_tool(name: &str) -> Command {
-    isolated(java_home().join("bin").join(name))
+    Jdk::primary().tool(name)
 }
 
 pub fn java_home() -> PathBuf {
-    let on_path = || {
-        let java = env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("java").canonicalize().ok())?;
-        Some(java.ancestors().nth(2)?.to_owned())
-    };
-    let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-    named.map(PathBuf::from).or_else(on_path).expect("JDK 17 is needed; scripts/test installs it")
+    Jdk::primary().home
+}
+
+impl Jdk {
+    pub fn all() -> Vec<Jdk> {
+        [Jdk::primary()].into_iter().chain(Jdk::others()).collect()
+    }
+
+    pub fn tool(&self, name: &str) -> Command {
+        isolated(self.home.join("bin").join(name))
+    }
+
+    /// HotSpot, the oracle, told to keep the stack traces and messages of exceptions in hot code.
+    pub fn java(&self) -> Command {
+        let mut command = self.tool("java");
+        command.arg("-XX:-OmitStackTraceInFastThrow");
+        command
+    }
+
+    pub fn rvm(&self) -> Command {
+        let mut command = rvm();
+        // An rvm for another CPU is told of its own JDK.
+        if self.home != java_home() {
+            command.env("JAVA_HOME", &self.home);
+        }
+        command
+    }
 }
 
 /// A command that the developer's own Java settings and locale cannot reach.

@@ -6,13 +6,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Run, SCRATCH, java_home, jdk_tool, scratch_folder};
+use super::{Jdk, Run, SCRATCH, scratch_folder};
 
 /// Where Debian and Ubuntu, Fedora and Arch put the ASM library.
 const ASM_JARS: &[&str] =
     &["/usr/share/java/asm.jar", "/usr/share/java/objectweb-asm/asm.jar", "/usr/share/java/asm/asm.jar"];
 
 /// A source file with a `main` method, in the unnamed package.
+#[derive(Clone)]
 pub struct JavaProgram {
     pub class: String,
     pub file: PathBuf,
@@ -54,6 +55,15 @@ impl JavaProgram {
         self.directives(directive).into_iter().flat_map(str::split_whitespace).collect()
     }
 
+    /// Whether `// @jdks 21..` or `// @jdks ..25`, if there is one, includes this JDK. The upper bound does not.
+    pub fn suits(&self, jdk: &Jdk) -> bool {
+        self.directives("jdks").iter().all(|range| {
+            let (since, before) = range.split_once("..").expect("@jdks takes a range");
+            let bound = |text: &str| (!text.is_empty()).then(|| text.parse::<u16>().expect("@jdks takes numbers"));
+            (bound(since).unwrap_or(0)..bound(before).unwrap_or(u16::MAX)).contains(&jdk.release)
+        })
+    }
+
     /// Appends the program's own VM options, its class path and its main class.
     pub fn add_to<'c>(&self, command: &'c mut Command, classes: &Path) -> &'c mut Command {
         let library_path = OsString::from_iter(["-Djava.library.path=".as_ref(), classes.as_os_str()]);
@@ -63,12 +73,13 @@ impl JavaProgram {
 
 /// Compiles `files` together, and returns the folder of classes. Each `name.c` becomes `libname.so` there.
 pub fn compile(files: &[PathBuf]) -> PathBuf {
-    compile_with(files, "cc")
+    compile_with(files, &Jdk::primary(), "cc")
 }
 
-pub fn compile_with(files: &[PathBuf], c_compiler: &str) -> PathBuf {
+pub fn compile_with(files: &[PathBuf], jdk: &Jdk, c_compiler: &str) -> PathBuf {
     let with = |extension| files.iter().filter(move |file| has_extension(file, extension));
     let mut hasher = DefaultHasher::new();
+    jdk.release.hash(&mut hasher);
     with("c").for_each(|_| c_compiler.hash(&mut hasher));
     with("java").chain(with("c")).for_each(|file| (file, fs::read(file).unwrap()).hash(&mut hasher));
     let classes = Path::new(SCRATCH).join(format!("classes-{:016x}", hasher.finish()));
@@ -77,14 +88,14 @@ pub fn compile_with(files: &[PathBuf], c_compiler: &str) -> PathBuf {
     lock.lock().unwrap();
     if !classes.exists() {
         let staging = scratch_folder();
-        let mut javac = jdk_tool("javac");
+        let mut javac = jdk.tool("javac");
         javac
             .args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"])
             .arg(staging.path());
         javac.arg("-cp").arg(class_path(staging.path())).args(with("java")).succeed();
         for source in with("c") {
             let library = staging.path().join(format!("lib{}.so", source.file_stem().unwrap().display()));
-            let include = java_home().join("include");
+            let include = jdk.home.join("include");
             let mut cc = Command::new(c_compiler);
             cc.args(["-shared", "-fPIC", "-pthread", "-I"]).arg(&include).arg("-I").arg(include.join("linux"));
             cc.arg(source).arg("-o").arg(library).succeed();

@@ -64,6 +64,11 @@ impl ClassRef {
         let _keep_loaded = thread.root(self.mirror());
         self.note_request();
         self.link(thread)?;
+        for (name, first) in jdk::release().initialization_order {
+            if self.name() == name.as_bytes() && self.loader.is_boot() {
+                first.initialized(thread)?;
+            }
+        }
         loop {
             let lock = LOCK.lock();
             match self.state() {

@@ -40,7 +40,7 @@ macro_rules! known {
         #[cfg(test)]
         const _: () = {
             #[linkme::distributed_slice($crate::objects::jdk::known::DECLARED)]
-            static ENTRY: &dyn $crate::objects::jdk::known::Declared = &$known;
+            static DECLARATION: &dyn $crate::objects::jdk::known::Declared = &$known;
         };
     };
     (@field $class:expr, $name:literal, $volatile:literal $(, $bound:ident $number:literal)*) => {

@@ -2,7 +2,10 @@
 //!
 //! A member that only some of them have says so where it is named, with `since` or `before`. The rest is here.
 
+use super::{KnownClass, known};
 use crate::base::config::config;
+
+known!(CONSTANT_DESCS = "java/lang/constant/ConstantDescs");
 
 pub struct FeatureRelease {
     pub number: u16,
@@ -15,6 +18,9 @@ pub struct FeatureRelease {
     pub first_thread_id: i64,
     /// Whether `System.initPhase1` starts the reference handler and the finaliser. Else their classes' initialisers do.
     pub phase_1_starts_threads: bool,
+    /// Cycles of static initialisers that work only from one end: the named class needs the other to begin first. On
+    /// `java` the first lambda sees to that, by starting the machinery which rvm's shortcuts do without.
+    pub initialization_order: &'static [(&'static str, &'static KnownClass)],
     /// What follows the name of the host class in the name of a lambda's.
     pub lambda_suffix: &'static str,
     pub numbers_lambdas: bool,
@@ -31,6 +37,7 @@ const JDK_17: FeatureRelease = FeatureRelease {
     mirror_statics_offset: 80,
     first_thread_id: 2,
     phase_1_starts_threads: false,
+    initialization_order: &[],
     lambda_suffix: "$$Lambda$",
     numbers_lambdas: true,
     source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.Main",
@@ -53,6 +60,7 @@ const JDK_25: FeatureRelease = FeatureRelease {
     jni_version: jni_sys::JNI_VERSION_24,
     mirror_statics_offset: 88,
     first_thread_id: 4,
+    initialization_order: &[("jdk/internal/constant/PrimitiveClassDescImpl", &CONSTANT_DESCS)],
     source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher",
     source_properties: &[(LAUNCHER_MODE, "source")],
     ..JDK_21

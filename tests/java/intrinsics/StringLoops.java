@@ -1,3 +1,4 @@
+// @jdks 17..
 // Searching, comparing and recoding strings and arrays of every length around the vector sizes.
 import static java.nio.charset.StandardCharsets.*;
 

@@ -1,3 +1,4 @@
+// @jdks 17..
 // Every family of JNI functions, called from functions.c, with collections in between.
 import java.nio.*;
 import java.util.*;
