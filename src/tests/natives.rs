@@ -27,6 +27,12 @@ const WORKING_EXPORTS: [&str; 12] = [
     "JVM_UnloadLibrary",
 ];
 
+/// Replaced methods that only some updates of a release have.
+const IN_SOME_UPDATES: [(&str, &str); 1] = [("sun/security/provider/SHA3", "keccak")];
+/// Classes whose C functions are not found by name in those libraries. The first registers its own, and the second is
+/// for the libffi linker, whose library few JDKs ship.
+const BOUND_OTHERWISE: [&str; 2] = ["java/nio/MappedMemoryUtils", "jdk/internal/foreign/abi/fallback/LibFallback"];
+
 struct Method {
     class: String,
     name: String,
@@ -93,6 +99,7 @@ fn every_native_is_implemented_or_documented() {
         .into_iter()
         // The VM links each call of a signature-polymorphic method.
         .filter(|method| !(method.class.starts_with("java/lang/invoke/") && method.access & access::VARARGS != 0))
+        .filter(|method| !BOUND_OTHERWISE.contains(&&*method.class))
         .filter(|method| !rust.contains(&(&*method.class, &*method.name, &*method.descriptor)))
         .filter(|method| c_functions.get(&c_name(method)) != Some(&true))
         .map(|method| format!("`{}.{}`", method.class.rsplit('/').next().unwrap(), method.name))
@@ -103,6 +110,9 @@ fn every_native_is_implemented_or_documented() {
     let classes: HashSet<_> = methods.iter().map(|method| &*method.class).collect();
     let declared: HashSet<_> =
         methods.iter().map(|method| (&*method.class, &*method.name, &*method.descriptor)).collect();
-    let stray: Vec<_> = rust.difference(&declared).filter(|(class, ..)| classes.contains(class)).collect();
+    let stray: Vec<_> = rust
+        .difference(&declared)
+        .filter(|(class, name, _)| classes.contains(class) && !IN_SOME_UPDATES.contains(&(class, name)))
+        .collect();
     assert!(stray.is_empty(), "bound to no method: {stray:#?}");
 }

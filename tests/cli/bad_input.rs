@@ -38,9 +38,9 @@ fn files_that_are_not_runnable_classes() {
 fn a_class_newer_than_the_jdk() {
     let desk = Desk::new();
     let mut class = desk.read("out/Probe.class");
-    class[7] = 65;
+    class[7] = 99;
     desk.write("out/Probe.class", class);
-    assert_refused(&mut desk.rvm("out/Probe.class"), "class file version 65.0");
+    assert_refused(&mut desk.rvm("out/Probe.class"), "class file version 99.0");
     desk.as_java("-cp out Probe");
 }
 

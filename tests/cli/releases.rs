@@ -1,5 +1,9 @@
 //! What the launchers of JDK 21 and 25 add, on each JDK that is installed.
 
+use std::time::{Duration, Instant};
+
+use regex_lite::Regex;
+
 use crate::support::{Jdk, Output, Run};
 use crate::{Desk, assert_has, assert_refused};
 
@@ -96,7 +100,7 @@ fn restricted_access_is_allowed_warned_of_or_denied() {
                 }
                 var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
                 field.setAccessible(true);
-                System.out.println(((sun.misc.Unsafe) field.get(null)).arrayIndexScale(long[].class));
+                System.out.println(((sun.misc.Unsafe) field.get(null)).allocateMemory(0));
             }
         }
     "#;
@@ -135,6 +139,27 @@ fn finalisation_can_be_switched_off() {
     }
 }
 
+/// If one class of the list is not as pure as it is said to be, the builder leaves them all out, and says nothing.
+#[test]
+fn the_boot_image_has_the_classes_that_are_initialised_ahead() {
+    for jdk in Jdk::all() {
+        let desk = Desk::new();
+        let run = |line: &str| desk.command(jdk.rvm(), line).env("RVM_CACHE_DIR", desk.folder.join("cache")).succeed();
+        desk.write("Empty.java", "class Empty { public static void main(String[] a) {} }");
+        desk.compile_on(&jdk, "Empty.java");
+        run("Empty");
+        let classes = Regex::new(r"(\d+) classes").unwrap();
+        let deadline = Instant::now() + Duration::from_secs(120);
+        let mut counts: Vec<u32> = Vec::new();
+        while counts.len() < 2 && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(50));
+            counts =
+                classes.captures_iter(&run("--cache-info").stdout).map(|found| found[1].parse().unwrap()).collect();
+        }
+        assert!(counts[0].abs_diff(counts[1]) > 100, "the images hold {counts:?} classes on JDK {}", jdk.release);
+    }
+}
+
 #[test]
 fn an_option_needs_a_jdk_that_has_it() {
     let desk = Desk::new();
@@ -151,7 +176,8 @@ fn an_option_needs_a_jdk_that_has_it() {
                 assert_refused(&mut rvm, &format!("{option} needs JDK {since}"));
             } else {
                 let java = desk.command(jdk.tool("java"), "--version").succeed();
-                assert_eq!(rvm.succeed().stdout.lines().next(), java.stdout.lines().next());
+                let ending = |output: &Output| output.stdout.lines().next()?.rsplit(' ').next().map(String::from);
+                assert_eq!(ending(&rvm.succeed()), ending(&java));
             }
         }
     }

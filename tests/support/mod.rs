@@ -60,10 +60,7 @@ impl Jdk {
 
     pub fn rvm(&self) -> Command {
         let mut command = rvm();
-        // An rvm for another CPU is told of its own JDK.
-        if self.home != java_home() {
-            command.env("JAVA_HOME", &self.home);
-        }
+        command.env("JAVA_HOME", &self.home);
         command
     }
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use rvm_classfile::{ClassFile, Hierarchy, Unloadable, VerifyError, access, verify};
+use rvm_classfile::{Accepted, ClassFile, Hierarchy, Unloadable, VerifyError, access, verify};
 
 /// Runs one of the JDK's tools from `PATH`, and returns what it printed.
 pub fn run(tool: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
@@ -23,6 +23,13 @@ pub fn run(tool: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
+
+/// The versions that the oracle accepts.
+static ACCEPTED: LazyLock<Accepted> = LazyLock::new(|| {
+    let banner = run("java", &[&"--full-version"]);
+    let release: u16 = banner.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok()).unwrap();
+    Accepted { latest: release + 44, preview: false }
+});
 
 /// Class files by name.
 pub type Classes = HashMap<Vec<u8>, Vec<u8>>;
@@ -120,9 +127,7 @@ impl Hierarchy for Loader<'_> {
 
 /// How far a class file gets, in the words of the Java drivers. An accepted class also has its analyses checked.
 pub fn verdict(bytes: &[u8]) -> (&'static str, String) {
-    let class = match ClassFile::parse(bytes)
-        .and_then(|class| class.check_format(rvm_classfile::Accepted { latest: 61, preview: false }).map(|()| class))
-    {
+    let class = match ClassFile::parse(bytes).and_then(|class| class.check_format(*ACCEPTED).map(|()| class)) {
         Ok(class) => class,
         Err(error) => return ("undefinable", error.to_string()),
     };

@@ -183,7 +183,12 @@ pub fn field_in(
     descriptor: &[u8],
 ) -> Throws<FieldRef> {
     let Some(field) = lookup::field(named, name, descriptor) else {
-        throw!(thread, NO_SUCH_FIELD, "{}", text::display(name))
+        let name = text::display(name);
+        if jdk::release().number >= 21 {
+            let ty = rvm_classfile::descriptor::java_type(descriptor);
+            throw!(thread, NO_SUCH_FIELD, "Class {named} does not have member field '{ty} {name}'");
+        }
+        throw!(thread, NO_SUCH_FIELD, "{name}")
     };
     let Some(from) = from else { return Ok(field) };
     let describe = || format!("field {}.{}", field.class, text::display(name));

@@ -11,6 +11,8 @@ known!(ELEMENT = "java/lang/StackTraceElement", element {
     field METHOD_NAME: Option<Ref> = "methodName";
     field FILE_NAME: Option<Ref> = "fileName";
     field LINE: i32 = "lineNumber";
+    /// Decides which of their loaders and versions the elements show.
+    method FORMAT = "of" "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;", since 21;
     const UNKNOWN_LINE: i32 = -1;
     const NATIVE_LINE: i32 = -2;
 });

@@ -169,6 +169,10 @@ fn a_jar_that_only_an_index_or_an_escaped_url_names_is_watched() {
     desk.tool("jar", "cfM indexed.jar -C app . -C index .");
     desk.tool("jar", "cfm escaped.jar path -C app .");
     for (line, named) in [("-cp indexed.jar Asker", "lib.jar"), ("-cp escaped.jar Asker", "café.jar")] {
+        // Later JDKs ignore an index.
+        if named == "lib.jar" && crate::support::Jdk::primary().release >= 21 {
+            continue;
+        }
         desk.tool("jar", &format!("cf {named} -C one lib"));
         assert!(desk.warm(line).stdout.starts_with("1 "));
         desk.tool("jar", &format!("cf {named} -C two lib"));

@@ -30,7 +30,7 @@ public class LambdaShapes extends AbstractList<String> {
         var members = new TreeSet<String>();
         for (Member[] group : new Member[][] {c.getDeclaredFields(), c.getDeclaredMethods(), c.getDeclaredConstructors()})
             for (Member member : group) members.add(member.toString().replace(c.getName(), "*"));
-        return c.getName().replaceAll("\\d+/0x\\p{XDigit}+", "N") + " " + c.getModifiers() + c.isHidden() + c.getNestHost()
+        return c.getName().replaceAll("\\d*/0x\\p{XDigit}+", "N") + " " + c.getModifiers() + c.isHidden() + c.getNestHost()
             + (c.getProtectionDomain() == LambdaShapes.class.getProtectionDomain()) + Arrays.toString(c.getInterfaces()) + members;
     }
 

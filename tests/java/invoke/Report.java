@@ -9,7 +9,7 @@ class Report {
             System.out.println(label + ": " + escape(String.valueOf(action.run())));
         } catch (Throwable thrown) {
             var frames = Arrays.stream(thrown.getStackTrace()).limit(2).map(StackTraceElement::getMethodName).toList();
-            System.out.println(label + " threw " + escape(thrown.toString()).replaceAll("\\$\\d+/0x\\w+", "") + " in " + frames);
+            System.out.println(label + " threw " + escape(thrown.toString()).replaceAll("(\\$\\d+)?/0x\\w+", "") + " in " + frames);
         }
     }
 

@@ -2,6 +2,7 @@ import java.security.*;
 import java.util.*;
 
 /** A security manager sees the protection domains on the stack, down to the newest doPrivileged. */
+// @jdks ..25
 // @options -Djava.security.manager=allow
 @SuppressWarnings("removal")
 public class SecurityChecks {

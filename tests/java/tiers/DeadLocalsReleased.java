@@ -1,3 +1,5 @@
+// On a later JDK, java itself may never let go of the key.
+// @jdks ..21
 // @options -Xmx64m
 // @modes threshold1 default cached
 import java.lang.ref.WeakReference;

@@ -14,7 +14,7 @@ use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::management::{OWNABLE_SYNCHRONIZER, ownable_synchronizer};
-use crate::objects::jdk::stack::{HELD_LOCK, THREAD_SNAPSHOT, held_lock, thread_snapshot};
+use crate::objects::jdk::stack::{HELD_LOCK, THREAD_SNAPSHOT, element, held_lock, thread_snapshot};
 use crate::objects::thread::{Frame, Status, Thread, World};
 
 /// One thread at one moment. Its objects are rooted in the observer.
@@ -105,6 +105,7 @@ fn snapshot_object(thread: &Thread, target: Handle<'_>) -> Throws<Option<Ref>> {
     });
     let locks = thread.root(locks?);
     let trace = thread.root(snapshot.trace.to_elements(thread)?);
+    element::FORMAT.call(thread, &[trace.load().into()])?;
     let blocker_kind = if snapshot.is_parked() {
         thread_snapshot::PARKED
     } else if snapshot.is(Status::Blocked) {
