@@ -38,6 +38,10 @@ fn shares_of_the_memory_size_the_heap() {
         "-XX:MinHeapSize=512m",
         "-XX:MinHeapSize=512m -Xms32m",
     ] {
+        // Only rvm still takes the fractions on JDK 25.
+        if flags.contains("Fraction") && support::release() >= 25 {
+            continue;
+        }
         let line = format!("-XX:MaxRAM=1g {flags} -cp out Probe heap");
         assert_eq!(desk.rvm(&line).succeed().stdout, desk.tool("java", &format!("-XX:+UseG1GC {line}")).stdout);
     }
@@ -143,7 +147,8 @@ fn flags_are_listed_in_hotspots_layout() {
     let (ours, theirs) = (desk.rvm(line).succeed().stdout, desk.tool("java", line).stdout);
     for name in ["[Global", " MaxHeapSize ", " MaxRAMPercentage ", " DisableExplicitGC ", " MaxJavaStackTraceDepth "] {
         let row = |text: &str| text.lines().find(|row| row.contains(name)).unwrap().to_owned();
-        assert_eq!(row(&ours), row(&theirs));
+        // JDK 25 has narrowed the types of some flags.
+        assert_eq!(row(&ours).replace("intx", " int"), row(&theirs).replace("intx", " int"));
     }
     assert_has(&desk.rvm("-Xmx64m -XX:+PrintCommandLineFlags -version").succeed().stdout, " -XX:MaxHeapSize=67108864 ");
     desk.as_java("-XX:+PrintVMOptions -XX:NewRatio=3 -cp out Probe");
@@ -271,7 +276,7 @@ fn the_boot_loaders_modules_can_be_patched() {
     desk.write(
         "java.base/java/lang/Void.java",
         "package java.lang; public final class Void { \
-        public static final Class<Void> TYPE = (Class<Void>) Class.getPrimitiveClass(\"void\"); \
+        public static final Class<Void> TYPE = (Class<Void>) (Class<?>) Class.getPrimitiveClass(\"void\"); \
         public static String text() { return \"patched\"; } }",
     );
     patch("java.base", "java.added", "Added");
@@ -299,7 +304,10 @@ fn a_jdk_needs_no_release_file() {
     for part in ["lib", "conf"] {
         symlink(support::java_home().join(part), desk.folder.join("jdk").join(part)).unwrap();
     }
-    assert_eq!(desk.rvm("--java-home jdk -cp out Probe java.specification.version").succeed().stdout, "17\n");
+    assert_eq!(
+        desk.rvm("--java-home jdk -cp out Probe java.specification.version").succeed().stdout,
+        format!("{}\n", support::release())
+    );
     assert_eq!(desk.rvm("--java-home jdk -version").succeed().stderr, desk.rvm("-version").succeed().stderr);
 
     desk.write("jdk21/lib/server/libjvm.so", "\0OpenJDK 64-Bit Server VM for linux-amd64 JRE (21.0.2+13-LTS), built\0");

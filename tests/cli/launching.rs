@@ -75,7 +75,7 @@ fn a_multi_release_jar_serves_its_newest_class() {
         let source =
             format!("class V {{ public static void main(String[] a) {{ System.out.print(\"{version}\"); }} }}");
         desk.write("V.java", source);
-        desk.tool("javac", &format!("-d {version} V.java"));
+        desk.tool("javac", &format!("--release 17 -d {version} V.java"));
     }
     desk.tool("jar", "--create --file v.jar --main-class V -C base . --release 17 -C 17 .");
     assert_eq!(desk.as_java("-jar v.jar").stdout, "17");
@@ -108,7 +108,7 @@ fn a_source_file_is_compiled_and_run() {
 fn a_script_names_rvm_on_its_first_line() {
     let desk = Desk::new();
     symlink(support::rvm_path(), desk.folder.join("rvm")).unwrap();
-    desk.write("source", format!("#!./rvm --source 17 --enable-preview\n{SCRIPT}"));
+    desk.write("source", format!("#!./rvm --source {} --enable-preview\n{SCRIPT}", support::release()));
     // A file that this process wrote could still be open in another test's child, and so refuse to be executed.
     desk.command(support::isolated("cp".into()), "source script").succeed();
     fs::set_permissions(desk.folder.join("script"), Permissions::from_mode(0o755)).unwrap();

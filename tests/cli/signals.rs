@@ -43,7 +43,8 @@ fn signals_that_the_parent_blocked_still_arrive() {
 #[test]
 fn quit_prints_every_stack_and_carries_on() {
     let output = signalled("", "QUIT TERM");
-    for part in ["\"main\" #1 prio=5", "at Signalled.main(Signalled.java:", "- locked <", "\"Finalizer\"", "hook\n"] {
+    let main = if crate::support::release() < 25 { "\"main\" #1 prio=5" } else { "\"main\" #3 prio=5" };
+    for part in [main, "at Signalled.main(Signalled.java:", "- locked <", "\"Finalizer\"", "hook\n"] {
         assert_has(&output.stdout, part);
     }
     assert_eq!(output.status, 143);

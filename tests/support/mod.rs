@@ -38,6 +38,11 @@ pub fn jdk_tool(name: &str) -> Command {
     Jdk::primary().tool(name)
 }
 
+/// The feature release of the JDK that rvm itself finds.
+pub fn release() -> u16 {
+    Jdk::primary().release
+}
+
 pub fn java_home() -> PathBuf {
     Jdk::primary().home
 }

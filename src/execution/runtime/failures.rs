@@ -68,10 +68,11 @@ fn say(text: &str) {
     }
 }
 
-/// Runs each of the commands between semicolons, and waits for it.
+/// Runs each of the commands between semicolons, and waits for it. From JDK 25 a new line parts them too.
 fn run_commands(flag: &str, commands: &OsStr) {
     say(&format!("# -XX:{flag}=\"{}\"\n", commands.display()));
-    for command in commands.as_bytes().split(|&byte| byte == b';') {
+    let separators: &[u8] = if crate::objects::jdk::release().number >= 25 { b";\n" } else { b";" };
+    for command in commands.as_bytes().split(|byte| separators.contains(byte)) {
         let command = expand(command.trim_ascii_start());
         if command.is_empty() {
             continue;

@@ -89,7 +89,7 @@ fn a_class_that_a_program_makes_is_not_kept_whatever_source_it_claims() {
 fn lambdas_are_linked_ahead_and_initialised_in_the_run() {
     let (desk, line) = (Desk::new(), "-cp out Lambdas");
     desk.warm(line);
-    assert!(desk.some_image_has("Lambdas$$Lambda$") && desk.some_image_has("Lambdas$Point$$equals"));
+    assert!(desk.some_image_has("Lambdas$$Lambda") && desk.some_image_has("Lambdas$Point$$equals"));
     assert_has(&desk.cached_as_java(&format!("{line} two more"), &[]), REUSED);
     assert_has(&desk.cached_as_java(&format!("-Drvm.invoke.shortcuts=false {line}"), &[]), "not used");
 }
@@ -170,7 +170,7 @@ fn a_jar_that_only_an_index_or_an_escaped_url_names_is_watched() {
     desk.tool("jar", "cfm escaped.jar path -C app .");
     for (line, named) in [("-cp indexed.jar Asker", "lib.jar"), ("-cp escaped.jar Asker", "café.jar")] {
         // Later JDKs ignore an index.
-        if named == "lib.jar" && crate::support::Jdk::primary().release >= 21 {
+        if named == "lib.jar" && crate::support::release() >= 21 {
             continue;
         }
         desk.tool("jar", &format!("cf {named} -C one lib"));

@@ -401,7 +401,10 @@ const LISTINGS: &[Definition] = &[
     option(&["-XshowSettings"], "First print the settings: all, vm, properties, locale, security or system.")
         .taking(OptionalAfterColon, "KIND")
         .of(Launcher)
-        .sets(|options, kind| options.show_settings = Some(format!("-XshowSettings:{}", kind.display()))),
+        .sets(|options, kind| {
+            let separator = if kind.is_empty() { "" } else { ":" };
+            options.show_settings = Some(format!("-XshowSettings{separator}{}", kind.display()));
+        }),
     option(&["-XX:+PrintFlagsFinal"], "First print the value of each of HotSpot's flags that rvm has.")
         .of(View)
         .switches(|options, on| options.flag_listings.all = on),
