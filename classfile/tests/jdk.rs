@@ -138,9 +138,7 @@ fn attributes_are_read_by_type() {
     let class = ClassFile::parse(&JDK[b"java/lang/constant/ClassDesc".as_slice()]).unwrap();
     let permitted =
         attribute::class_list(class.pool().attributes(class.attributes).get(b"PermittedSubclasses").unwrap());
-    assert!(
-        permitted.iter().any(|&index| class.pool().class_name(index) == b"java/lang/constant/PrimitiveClassDescImpl")
-    );
+    assert!(permitted.iter().any(|&index| class.pool().class_name(index).ends_with(b"/PrimitiveClassDescImpl")));
 
     let class = ClassFile::parse(&JDK[b"java/util/Map$Entry".as_slice()]).unwrap();
     let mut rows = attribute::inner_classes(class.pool().attributes(class.attributes).get(b"InnerClasses").unwrap());

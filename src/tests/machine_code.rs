@@ -62,7 +62,9 @@ pub struct Listing {
 
 pub fn check_code(thread: &Thread, cpu: &Cpu, method: MethodRef, compiled: &Compiled) -> Result<Listing, String> {
     let listing = (cpu.read)(&cpu.disassembler, &compiled.code)?;
-    if listing.falls_through {
+    // An inlined block that ends by throwing may be left to the interpreter, and then that call does not return either.
+    let last_stub = listing.stubs.last().and_then(|&address| cpu.stubs.name(address as usize));
+    if listing.falls_through && last_stub.is_none_or(|name| name != "Resume") {
         return Err("the code runs on past its end".into());
     }
     let entries = compiled.loop_entries.iter().map(|&(_, offset)| offset).chain([compiled.entry]);

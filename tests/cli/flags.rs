@@ -81,7 +81,11 @@ fn every_flag_of_hotspot_is_honoured_or_tuning_or_named() {
             flag if flag.starts_with(['+', '-']) => format!("-XX:{flag}"),
             flag => format!("-XX:+{flag}"),
         };
-        Vec::from_iter(body.split_whitespace().map(as_option))
+        let is_in_this_jdk = |entry: &&str| {
+            let marks = entry.split_once('/').map_or("", |(_, marks)| marks);
+            marks.trim_start_matches(char::is_alphabetic).parse().unwrap_or(0) <= support::release()
+        };
+        Vec::from_iter(body.split_whitespace().filter(is_in_this_jdk).map(as_option))
     };
     for flag in section("refused") {
         assert_refused(&mut desk.rvm(&format!("{flag} -version")), &format!("does not support {flag}"));
@@ -310,8 +314,8 @@ fn a_jdk_needs_no_release_file() {
     );
     assert_eq!(desk.rvm("--java-home jdk -version").succeed().stderr, desk.rvm("-version").succeed().stderr);
 
-    desk.write("jdk21/lib/server/libjvm.so", "\0OpenJDK 64-Bit Server VM for linux-amd64 JRE (21.0.2+13-LTS), built\0");
-    assert_refused(&mut desk.rvm("--java-home jdk21 -cp out Probe"), "leads to JDK 21.0.2");
+    desk.write("jdk22/lib/server/libjvm.so", "\0OpenJDK 64-Bit Server VM for linux-amd64 JRE (22.0.2+9), built\0");
+    assert_refused(&mut desk.rvm("--java-home jdk22 -cp out Probe"), "leads to JDK 22.0.2");
 }
 
 #[test]

@@ -31,6 +31,11 @@ static ACCEPTED: LazyLock<Accepted> = LazyLock::new(|| {
     Accepted { latest: release + 44, preview: false }
 });
 
+/// rvm aims at HotSpot 17's verdicts, and later ones differ on a few malformed classes.
+pub fn oracle_is_17() -> bool {
+    ACCEPTED.latest == 61
+}
+
 /// Class files by name.
 pub type Classes = HashMap<Vec<u8>, Vec<u8>>;
 
@@ -181,7 +186,8 @@ pub fn assert_verdicts(cases: &[(Vec<u8>, &str, String)]) {
     let outcomes = Outcome::of_each(cases.iter().map(|case| &case.0));
     let wrong = cases.iter().zip(outcomes).filter_map(|((bytes, expected, title), theirs)| {
         let (ours, cause) = verdict(bytes);
-        (ours != *expected || ours != theirs.verdict).then(|| format!("{title}: {ours} {cause}; {theirs:.200}\n"))
+        (ours != *expected || oracle_is_17() && ours != theirs.verdict)
+            .then(|| format!("{title}: {ours} {cause}; {theirs:.200}\n"))
     });
     let wrong: String = wrong.collect();
     assert!(wrong.is_empty(), "{wrong}");
