@@ -1,4 +1,6 @@
 // A program that keeps every OutOfMemoryError, each with a deep stack trace, still stays near its heap limit.
+// On JDK 25, java itself does not survive this.
+// @jdks ..21
 // @options -Xmx8m
 // @modes interpreted default
 public class HoardedErrors {
