@@ -1,5 +1,5 @@
 // Caller-sensitive methods and access control see a method that was inlined, and not the one that it was inlined into.
-// @jdks ..25
+// @jdks ..21
 // @options -Djava.security.manager=allow
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
