@@ -21,6 +21,8 @@ impl Jdk {
         };
         let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
         let home = named.map(PathBuf::from).or_else(on_path);
+        // In a home that rvm made, `java` would be no oracle.
+        let home = home.map(|home| home.join(".rvm-home/jdk").canonicalize().unwrap_or(home));
         home.and_then(|home| Jdk::at(&home)).expect("JDK 17, 21 or 25 is needed; scripts/test installs one")
     }
 

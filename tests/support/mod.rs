@@ -70,6 +70,15 @@ impl Jdk {
     }
 }
 
+/// Whether this is Debian or a system derived from it, where `scripts/test` installs Maven, Ant and JPype.
+pub fn has_debian_packages() -> bool {
+    let is_debian = Path::new("/etc/debian_version").exists();
+    if !is_debian {
+        eprintln!("skipped: this test needs Debian's packages");
+    }
+    is_debian
+}
+
 /// A command that the developer's own Java settings and locale cannot reach.
 pub fn isolated(program: PathBuf) -> Command {
     let mut command = Command::new(program);

@@ -13,6 +13,7 @@ mod adoption;
 mod builder;
 mod built_in;
 mod class_path;
+mod coordination;
 mod hooks;
 mod image;
 mod jars;
@@ -29,7 +30,6 @@ pub mod store;
 use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 pub use builder::receive_order;
 pub use hooks::StartUpCache;
@@ -39,7 +39,6 @@ pub use refresh::resume_boot;
 
 use crate::base::config::{Config, Program, config};
 use crate::base::counters;
-use crate::execution::tiering::ahead;
 use crate::objects::jdk::boot_state::{CLASS_LOADERS, class_loaders};
 use crate::objects::metadata::Loader;
 use crate::objects::thread::{Thread, World};
@@ -49,8 +48,8 @@ use key::Keys;
 use order::Order;
 use store::Store;
 
-/// A run that lasts this long has time to compile for itself.
-const LONG_RUN: Duration = Duration::from_millis(400);
+/// A run that prepares fewer methods than this beyond the boot image gains only a millisecond or two from its own.
+const FEW_METHODS: u64 = 500;
 
 static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 
@@ -94,13 +93,26 @@ impl Session {
 
     fn order_image(&self, world: &World) -> io::Result<()> {
         self.store.create()?;
+        // A small program's image pays for itself only over many runs, and many such programs run just once.
+        if self.is_small_and_new() && !self.store.note_run(&self.keys.program) {
+            return Ok(());
+        }
+        if !self.store.has_room_for_builder(&self.keys.program) {
+            return Ok(());
+        }
         let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
         let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
         let order = Order::for_program(self, config(), profile::capture(world, self.keys.stage, spare), first);
         order::start_builder(&order).map(drop)
     }
 
-    /// A run has gone somewhere new if it prepared many methods that its image lacks, or read many classes from jars
+    fn is_small_and_new(&self) -> bool {
+        let has_only_boot_image = self.restored.is_some() && matches!(self.refusal, Some(Refusal::Missing));
+        has_only_boot_image && counters::METHODS_PREPARED.get() < FEW_METHODS
+    }
+
+    /// A run has gone somewhere new if it prepared many methods that its image lacks, optimised many more than it has
+    /// profiles for, or read many classes from jars
     /// that have changed.
     fn has_something_to_teach(&self) -> bool {
         match (&self.refusal, &self.restored) {
@@ -109,6 +121,7 @@ impl Session {
                 let lasting = counters::METHODS_PREPARED.get().saturating_sub(counters::METHODS_UNLOADED.get());
                 let has_new_jar = || open_jars().iter().any(|(_, stamp)| !image.jars.contains(stamp));
                 lasting > image.methods_left_out + image.methods / 20 + 50
+                    || counters::OPTIMISATIONS.count.get() > image.profiled * 2 + 10
                     || counters::CLASSES_IN_UNKNOWN_JARS.get() > image.classes / 20 && has_new_jar()
             }
             (None, None) => false,
@@ -137,18 +150,6 @@ fn learn(world: &World) {
     if let Some(session) = session().filter(|session| session.has_something_to_teach()) {
         // Without a builder the next run is only slower.
         _ = session.order_image(world);
-    }
-}
-
-/// Arranges for provisional code to be retired if the run proves long.
-pub fn attend_long_run() {
-    let retire = || {
-        std::thread::sleep(LONG_RUN);
-        ahead::retire_provisional();
-    };
-    if restored().is_some_and(|image| image.compiled > 0) {
-        // Without the thread, the code is only a little slower.
-        _ = std::thread::Builder::new().spawn(retire);
     }
 }
 

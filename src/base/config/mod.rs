@@ -1,6 +1,7 @@
 //! What a VM is asked to be and to run, as plain data. The launcher fills it in from the command line.
 
 pub mod flags;
+pub mod home;
 pub mod logs;
 mod task;
 
@@ -20,7 +21,7 @@ pub const DEFAULT_JIT_THRESHOLD: u32 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// The root of a JDK, with links resolved.
+    /// The root of a JDK, or of a [home] that stands for one, with links resolved.
     pub java_home: PathBuf,
     /// That JDK's, such as 21.
     pub feature_release: u16,
@@ -67,6 +68,8 @@ pub struct Config {
     pub jit_threshold: Option<u32>,
     /// Whether a method may be compiled before its threshold, along with one that has reached it.
     pub compiles_warm_methods: bool,
+    /// `None` stops at the template tier.
+    pub optimiser: Option<Optimiser>,
     /// Off, every virtual and interface call looks its target up afresh.
     pub inline_caches: bool,
     /// Off, compiled code uses only the instructions that every CPU of this kind has.
@@ -79,6 +82,16 @@ pub struct Config {
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
     pub views: Views,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Optimiser {
+    /// Every compiled method keeps a profile, and the thread that makes this call of it stops to optimise it. Without
+    /// one, a clock finds the hot methods, and they are optimised in the background.
+    pub threshold: Option<u32>,
+    /// One guard in this many fails for no reason.
+    pub deopt_stress: Option<u32>,
+    pub skipped: Vec<rvm_opt::Pass>,
 }
 
 /// What to do when memory runs out or the VM crashes.
@@ -204,6 +217,7 @@ impl Config {
             assertions: Assertions::default(),
             jit_threshold: Some(DEFAULT_JIT_THRESHOLD),
             compiles_warm_methods: true,
+            optimiser: Some(Optimiser::default()),
             inline_caches: true,
             cpu_extensions: true,
             gc_stress: None,

@@ -93,7 +93,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
         this_class: file.this_class,
         major_version: file.major_version,
     };
-    class.access = file.access;
+    class.set_access(file.access);
     class.superclass = superclass;
     class.interfaces = arena.copy(blueprint.interfaces);
     class.resolved = arena.defaults(offsets.len());
@@ -124,11 +124,12 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
                 Method {
                     header: MethodHeader {
                         entry: AtomicUsize::new(rvm_jit::INTERPRET_STUB),
+                        register_entry: AtomicU32::new(rvm_jit::REGISTER_STUB as u32),
                         ..MethodHeader::default()
                     },
                     prepared_code: AtomicPtr::empty(),
                     jni_function: AtomicU32::new(0),
-                    countdown: AtomicU32::new(0),
+
                     class: this,
                     key: signature.key,
                     attributes_offset: method.attributes,
@@ -138,6 +139,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
                     access: method.access,
                     packed_summary: AtomicU16::new(0),
                     traits: AtomicU8::new(0),
+                    overriding: AtomicU8::new(0),
                 }
             }));
         let inherited = superclass.map_or([0; _], |parent| parent.header.display);
@@ -231,7 +233,9 @@ pub fn create_mirror(class: ClassRef) -> Ref {
 
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));
     if jdk::class::MODIFIERS.exists() {
-        mirror.set(&jdk::class::MODIFIERS, class.modifiers());
+        let modifiers = class.modifiers();
+        mirror.set(&jdk::class::MODIFIERS, modifiers);
+        class.header.modifiers.store(u32::from(modifiers) | ClassHeader::HAS_MODIFIERS, Relaxed);
         mirror.set(&jdk::class::IS_PRIMITIVE, class.is_primitive());
     }
     class.header.mirror.store(mirror.address() as u32, Relaxed);

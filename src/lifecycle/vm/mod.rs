@@ -1,11 +1,12 @@
 //! The life of the VM: starting it, running a program, and exiting. There is one VM in a process.
 
+mod address_space;
 mod boot;
 mod guest;
 mod launch;
 mod limits;
 
-pub use guest::start_as_guest;
+pub use guest::{start_as_guest, start_on_this_thread};
 pub use launch::run;
 
 use crate::addons::cache::{self, Contents};
@@ -24,7 +25,6 @@ pub fn start(
     // `main` gets a new thread, since the VM cannot choose the stack size of the process's first one.
     thread::spawn(crate::base::config::config().stack_size, None, false, move |thread| main(thread, image))
         .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
-    cache::attend_long_run();
     signals::dispatch()
 }
 

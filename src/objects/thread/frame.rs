@@ -4,9 +4,10 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rvm_abi::layout::{FrameShape, Position};
+use rvm_abi::sites::{FrameRecord, SiteTable};
 use rvm_classfile::{FieldType, Kind, descriptor};
 
-use super::Thread;
+use super::{OptimisedFrame, Thread};
 use crate::base::memory::Ptr;
 use crate::objects::heap::{JavaValue, RootSlot, Slot, Stored};
 use crate::objects::metadata::MethodRef;
@@ -81,10 +82,21 @@ impl FramePointer {
     /// # Safety
     /// A frame must end here.
     #[inline]
+    pub unsafe fn activation(self) -> Activation {
+        // SAFETY: the caller vouches for it.
+        unsafe {
+            OptimisedFrame::at(self, self.position())
+                .map_or_else(|| Activation::Plain(self.frame()), Activation::Optimised)
+        }
+    }
+
+    /// # Safety
+    /// A frame must end here, and not one of optimised code.
+    #[inline]
     pub unsafe fn frame(self) -> Frame {
         // SAFETY: the caller vouches for it.
         let method = unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) };
-        Frame { pointer: self, method, _unforgeable: () }
+        Frame { pointer: self, method, record: None }
     }
 
     /// # Safety
@@ -134,16 +146,30 @@ impl FramePointer {
     }
 }
 
-/// A method's activation at a safepoint.
+/// What really lies on the stack.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Plain(Frame),
+    Optimised(OptimisedFrame),
+}
+
+/// A method's frame at a safepoint, as the interpreter would have it. Those in optimised code share one `pointer`,
+/// and have no slots below it.
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub pointer: FramePointer,
     pub method: MethodRef,
-    /// Only `FramePointer::frame` can make one.
-    _unforgeable: (),
+    /// In optimised code.
+    record: Option<&'static FrameRecord>,
 }
 
 impl Frame {
+    #[inline]
+    fn within(pointer: FramePointer, record: &'static FrameRecord) -> Self {
+        // SAFETY: the methods of a site at which a frame has stopped stay loaded.
+        Self { pointer, method: unsafe { Ptr::at(record.method) }, record: Some(record) }
+    }
+
     #[inline]
     pub fn position(self) -> Position {
         // SAFETY: this is a frame.
@@ -153,10 +179,24 @@ impl Frame {
     /// The offset of the instruction that the frame is at; zero for a native method.
     #[inline]
     pub fn bci(self) -> u16 {
-        match self.position().as_compiled() {
-            Some((bci, _)) => bci,
-            None => self.op().bci,
+        match (self.record, self.position().as_compiled()) {
+            (Some(record), _) => record.bci,
+            (_, Some((bci, _))) => bci,
+            _ => self.op().bci,
         }
+    }
+
+    /// The bits of a slot, if the frame has kept them.
+    ///
+    /// # Safety
+    /// The offset must come from the shape of the frame's method.
+    pub unsafe fn peek(self, offset: i32) -> Option<Slot> {
+        // SAFETY: the caller vouches for it.
+        let Some(record) = self.record else { return Some(unsafe { self.pointer.slot(offset) }) };
+        // SAFETY: this is a frame.
+        let outer = unsafe { OptimisedFrame::at(self.pointer, self.position()) }?;
+        let index = (self.method.frame_shape().size() + offset) / FrameShape::SLOT;
+        outer.read(outer.code.table.values_in(&record.values).iter().find(|&&(slot, _)| i32::from(slot) == index)?.1)
     }
 
     /// The instruction that an interpreted frame is at.
@@ -168,12 +208,53 @@ impl Frame {
     }
 
     pub fn is_interpreted(self) -> bool {
-        self.position().as_compiled().is_none()
+        self.position().0.is_multiple_of(2)
     }
 
+    pub fn is_optimised(self) -> bool {
+        self.record.is_some()
+    }
+
+    /// Not for a frame in optimised code.
     #[inline]
     pub fn caller(self) -> FramePointer {
+        debug_assert!(!self.is_optimised());
         self.pointer.below(self.method.header.frame_size.load(Relaxed))
+    }
+}
+
+/// A walk down a stack.
+#[derive(Clone)]
+pub struct Frames {
+    base: usize,
+    /// The end of the next activation.
+    next: FramePointer,
+    /// The activation before that, if it is optimised and has more frames, and the index of the next one's record.
+    inlined: Option<(FramePointer, &'static SiteTable, u32)>,
+}
+
+impl Iterator for Frames {
+    type Item = Frame;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Frame> {
+        let (pointer, table, index) = match self.inlined {
+            Some(inlined) => inlined,
+            None if self.next.0 <= self.base => return None,
+            // SAFETY: frames lie end to end, from the base to the newest.
+            None => match unsafe { self.next.activation() } {
+                Activation::Plain(frame) => {
+                    self.next = frame.caller();
+                    return Some(frame);
+                }
+                Activation::Optimised(outer) => {
+                    (std::mem::replace(&mut self.next, outer.base), &outer.code.table, outer.site.frame)
+                }
+            },
+        };
+        let record = &table.frames[index as usize];
+        self.inlined = record.caller.map(|caller| (pointer, table, caller));
+        Some(Frame::within(pointer, record))
     }
 }
 
@@ -194,17 +275,31 @@ impl Thread {
     /// The newest frame: a native's own, or that of a helper's caller.
     #[inline]
     pub fn top_frame(&self) -> Frame {
-        assert!(self.context.frame.get() > self.stack_base.get(), "the thread has no frames");
-        // SAFETY: the newest frame ends there.
-        unsafe { self.frame_pointer().frame() }
+        self.frames().next().expect("the thread has a frame")
     }
 
     /// The thread's frames, newest first. Another thread must stop the world to ask.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
+    #[inline]
+    pub fn frames(&self) -> Frames {
+        Frames { base: self.stack_base.get(), next: self.frame_pointer(), inlined: None }
+    }
+
+    /// As `frames`, with one item for each frame of optimised code.
+    pub fn activations(&self) -> impl Iterator<Item = Activation> + use<> {
         let base = self.stack_base.get();
         // SAFETY: frames lie end to end, from the base to the newest.
-        let frame_at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.frame() });
-        std::iter::successors(frame_at(self.frame_pointer()), move |frame| frame_at(frame.caller()))
+        let at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.activation() });
+        std::iter::successors(at(self.frame_pointer()), move |activation| match activation {
+            Activation::Plain(frame) => at(frame.caller()),
+            Activation::Optimised(frame) => at(frame.base),
+        })
+    }
+
+    pub fn optimised_frames(&self) -> impl Iterator<Item = OptimisedFrame> + use<> {
+        self.activations().filter_map(|activation| match activation {
+            Activation::Plain(_) => None,
+            Activation::Optimised(frame) => Some(frame),
+        })
     }
 }
 

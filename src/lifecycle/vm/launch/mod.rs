@@ -33,6 +33,7 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
         exit(thread, 1);
     }
     let status = i32::from(perform(thread, task).is_err() || matches!(task.goal, Goal::Usage(_)));
+    inspect::main_ends(thread);
     threads::finish(thread);
     thread::wait_for_non_daemons(thread);
     // A failure here cannot change the status, as on `java`.
@@ -43,7 +44,7 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
 }
 
 /// `System.err` may not exist yet, so this does not use it.
-fn report_boot_failure(thread: &Thread) {
+pub fn report_boot_failure(thread: &Thread) {
     let Some(first) = thread.take_exception() else { return };
     eprintln!("Error occurred during initialization of VM");
     let cause_of = |exception: &Ref| exception.get(&jdk::throwable::CAUSE).filter(|cause| cause != exception);

@@ -1,5 +1,8 @@
 //! What `Class` says of a class itself.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use rvm_abi::layout::ClassHeader;
 use rvm_macros::native;
 
 use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, new_class_array, raw};
@@ -76,7 +79,10 @@ fn interfaces(thread: &Thread, class: ClassRef) -> Throws<Ref> {
 
 #[native("java/lang/Class.getModifiers()I" before 25)]
 fn modifiers(_: &Thread, class: ClassRef) -> i32 {
-    class.modifiers().into()
+    if class.header.modifiers.load(Relaxed) == 0 {
+        class.header.modifiers.store(u32::from(class.modifiers()) | ClassHeader::HAS_MODIFIERS, Relaxed);
+    }
+    (class.header.modifiers.load(Relaxed) as u16).into()
 }
 
 /// The minor version is in the upper half. The JDK asks an array's elements instead of the array.

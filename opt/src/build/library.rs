@@ -1,0 +1,202 @@
+//! The methods of the JDK that only the optimiser replaces, since it takes known classes or constants to do so.
+
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
+use rvm_abi::sites::Reason;
+use rvm_classfile::{FieldType, Kind};
+use rvm_jit::host::{ClassId, MethodId, TypeTest};
+use rvm_jit::intrinsics::Ordering;
+use rvm_jit::masm::{Binary, Condition, Scalar};
+
+use super::Parser;
+use super::calls::{CallSite, Returns};
+use crate::host::{ClassInfo, Trust};
+use crate::ir::{Access, Op, Place, Predicate, Stamp, Target, Value};
+
+/// `None` if the call must be made after all; otherwise its result, if it has one.
+type Expansion = Option<Option<Value>>;
+
+impl Parser<'_, '_> {
+    /// Returns whether the call has been replaced.
+    pub fn library_intrinsic(&mut self, target: MethodId, site: &CallSite<'_>, returns: &mut Returns) -> bool {
+        let Some(class) = self.host.jdk_class(target).filter(|_| !self.has_failed(Reason::Unusual)) else {
+            return false;
+        };
+        let expansion = match (class, self.host.name_and_descriptor(target).0, &site.values()[..]) {
+            (b"java/lang/System", b"arraycopy", &[source, from, target, to, count]) => {
+                self.array_copy(source, from, target, to, count)
+            }
+            (b"java/lang/Object", b"clone", &[array]) => self.clone_array(array),
+            (b"java/lang/Class", b"isInstance", &[mirror, object]) => {
+                return self.is_instance_of(mirror, object, site, returns);
+            }
+            (b"java/lang/Class", b"getModifiers", &[mirror]) => return self.modifiers(target, mirror, site, returns),
+            (b"java/lang/Class", name, &[mirror, ref rest @ ..]) if !self.host.method(target).is_static => {
+                self.class_query(name, mirror, rest).map(Some)
+            }
+            (b"jdk/internal/reflect/Reflection", b"getCallerClass", []) => self.caller_class().map(Some),
+            (b"jdk/internal/reflect/Reflection", b"getClassAccessFlags", &[mirror]) => {
+                self.require_object(mirror);
+                Some(Some(self.class_flags(mirror, u16::MAX.into())))
+            }
+            (b"java/lang/ref/Reference" | b"java/lang/ref/PhantomReference", b"refersTo0", &[reference, object]) => {
+                Some(Some(self.refers_to(reference, object)))
+            }
+            (b"java/lang/StringLatin1" | b"java/lang/StringUTF16", b"equals", &[one, other]) => {
+                return self.equal_bytes(target, [one, other], site, returns);
+            }
+            (b"java/lang/StringUTF16", b"isBigEndian", []) => Some(Some(self.ir.graph.int(0))),
+            (b"java/lang/reflect/Array", b"newArray", &[element, length]) => self.new_array_of(element, length),
+            (b"jdk/internal/misc/Unsafe", b"allocateInstance", &[_, mirror]) => self.allocate_instance(mirror),
+            (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant", &[object]) => {
+                Some(Some(self.ir.graph.int(self.ir.graph[object].op.is_floating().into())))
+            }
+            (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean", &[answer, _]) => Some(Some(answer)),
+            (_, b"valueOf", &[value]) => self.boxed(target, value),
+            _ => None,
+        };
+        expansion.map(|result| self.finish_call(site, result, returns)).is_some()
+    }
+
+    fn require(&mut self, lhs: Value, condition: Condition, rhs: Value) {
+        self.guard(Predicate::compare(lhs, condition, rhs), Reason::Unusual);
+    }
+
+    pub fn require_object(&mut self, object: Value) {
+        let null = self.ir.graph.null();
+        self.require(object, Condition::NotEqual, null);
+    }
+
+    fn boxed(&mut self, value_of: MethodId, value: Value) -> Expansion {
+        let boxing = self.host.boxing(value_of)?;
+        let (size, fields) = (self.host.class(boxing.class).size?, self.host.instance_fields(boxing.class)?);
+        let value = self.narrowed(value, fields[0].1);
+        Some(Some(self.new_instance(boxing.class, size, Some(boxing), &[value])))
+    }
+
+    fn array_class(&self, array: Value) -> Option<(ClassId, FieldType)> {
+        let class = self.ir.stamp(array).class?;
+        Some((class, self.host.class(class).element?.0))
+    }
+
+    fn array_copy(&mut self, source: Value, from: Value, target: Value, to: Value, count: Value) -> Expansion {
+        let (class, ty) = self.array_class(source).or_else(|| self.array_class(target))?;
+        self.require_object(source);
+        self.require_object(target);
+        let takes_anything = self.ir.stamp(target).exact_class().and_then(|class| self.host.class(class).element);
+        if ty != FieldType::Reference {
+            for array in [source, target] {
+                let is_alike = self.ir.is_instance(array, TypeTest::Exact(class), false);
+                self.guard(is_alike, Reason::Unusual);
+            }
+        } else if takes_anything.is_none_or(|(_, element)| element != self.host.object_class())
+            || self.array_class(source).is_none()
+        {
+            let [given, wanted] = [source, target].map(|array| self.ir.class_of(array));
+            self.require(given, Condition::Equal, wanted);
+        }
+        let zero = self.ir.graph.int(0);
+        self.require(count, Condition::GreaterOrEqual, zero);
+        for (array, start) in [(source, from), (target, to)] {
+            let length = self.ir.length(array);
+            let last_start = self.ir.binary(Binary::Subtract, length, count);
+            self.require(start, Condition::GreaterOrEqual, zero);
+            self.require(start, Condition::LessOrEqual, last_start);
+        }
+        self.copy_elements(ty, [source, from, target, to, count]);
+        Some(None)
+    }
+
+    fn copy_elements(&mut self, ty: FieldType, arguments: [Value; 5]) {
+        self.checkpoint();
+        let ty = if ty == FieldType::Boolean { FieldType::Byte } else { ty };
+        self.ir.emit(Op::CopyElements(ty), None, &arguments, None);
+    }
+
+    fn clone_array(&mut self, array: Value) -> Expansion {
+        let (class, ty) = self.array_class(array).filter(|_| self.ir.stamp(array).exact)?;
+        let (length, zero) = (self.ir.length(array), self.ir.graph.int(0));
+        let copy = self.new_array(class, ty, length);
+        self.copy_elements(ty, [array, zero, copy, zero, length]);
+        Some(Some(copy))
+    }
+
+    pub fn constant_class(&self, mirror: Value) -> Option<(ClassId, ClassInfo)> {
+        let class = self.host.mirrored_class(self.ir.constant_object(mirror)?)?;
+        Some((class, self.host.class(class)))
+    }
+
+    fn allocate_instance(&mut self, mirror: Value) -> Expansion {
+        let (class, info) = self.constant_class(mirror)?;
+        Some(Some(self.new_instance(class, info.size?, None, &[])))
+    }
+
+    fn new_array_of(&mut self, element: Value, length: Value) -> Expansion {
+        let class = self.host.array_of(self.constant_class(element)?.0)?;
+        Some(Some(self.new_array(class, self.host.class(class).element?.0, length)))
+    }
+
+    fn refers_to(&mut self, reference: Value, object: Value) -> Value {
+        let ((holder, offset), zero) = (self.host.referent(), self.ir.graph.int(0));
+        let access = Access {
+            place: Place::Field { holder, offset, trust: Trust::Never },
+            ty: FieldType::Reference,
+            ordering: Ordering::Volatile,
+        };
+        self.checkpoint();
+        let referent = self.ir.load(access, reference, zero, Stamp::of_type(FieldType::Reference));
+        self.boolean(Predicate::compare(referent, Condition::Equal, object))
+    }
+
+    /// Compares short arrays a word at a time. An array is padded to a whole word with zeroes.
+    fn equal_bytes(
+        &mut self,
+        target: MethodId,
+        arrays: [Value; 2],
+        site: &CallSite<'_>,
+        returns: &mut Returns,
+    ) -> bool {
+        const WORD: i64 = 8;
+        const MOST_WORDS: i64 = 3;
+        let bci = self.bci;
+        arrays.into_iter().for_each(|array| self.require_object(array));
+        let [length, other_length] = arrays.map(|array| self.ir.length(array));
+        let [differs, same] = self.split(Predicate::compare(length, Condition::NotEqual, other_length), 0.4);
+        if let Some(edge) = differs {
+            self.resume(edge);
+            let no = self.ir.graph.int(0);
+            self.finish_call(site, Some(no), returns);
+        }
+        let Some(edge) = same else { return true };
+        self.resume(edge);
+        let is_short = self.ir.compare_with(length, Condition::LessOrEqual, MOST_WORDS * WORD);
+        let [short, long] = self.split(is_short, 0.95);
+        if let Some(edge) = short {
+            self.resume(edge);
+            // Of an empty array, the last word is the one with its length.
+            let last = self.ir.with_constant(Binary::Add, length, ARRAY_ELEMENTS as i64 - 1);
+            let last = self.ir.with_constant(Binary::And, last, -WORD);
+            let mut difference = self.ir.graph.constant(Kind::Long, 0);
+            for word in 1..=MOST_WORDS {
+                let offset = if word == MOST_WORDS {
+                    last
+                } else {
+                    self.ir.with_constant(Binary::Min, last, ARRAY_ELEMENTS as i64 + (word - 1) * WORD)
+                };
+                let offset = self.ir.add(Op::Extend(Scalar::B32), Kind::Long, &[offset]);
+                let [one, other] =
+                    arrays.map(|array| self.raw_load(Access::plain(Place::RawBytes, FieldType::Long), array, offset));
+                let bits = self.ir.binary(Binary::Xor, one, other);
+                difference = self.ir.binary(Binary::Or, difference, bits);
+            }
+            let is_equal = self.ir.compare_with(difference, Condition::Equal, 0);
+            let answer = self.boolean(is_equal);
+            self.finish_call(site, Some(answer), returns);
+        }
+        if let Some(edge) = long {
+            self.resume(edge);
+            self.move_to(bci);
+            self.call(Target::Direct(target), site, returns);
+        }
+        true
+    }
+}
