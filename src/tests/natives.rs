@@ -12,10 +12,11 @@ use crate::base::config::config;
 use crate::execution::runtime::native_table::NATIVES;
 
 /// The `JVM_*` functions that C code may call. The others throw.
-const WORKING_EXPORTS: [&str; 11] = [
+const WORKING_EXPORTS: [&str; 12] = [
     "JVM_ActiveProcessorCount",
     "JVM_CurrentTimeMillis",
     "JVM_FindLibraryEntry",
+    "JVM_IsStaticallyLinked",
     "JVM_IsSupportedJNIVersion",
     "JVM_LoadLibrary",
     "JVM_NanoTime",
@@ -25,6 +26,12 @@ const WORKING_EXPORTS: [&str; 11] = [
     "JVM_RawMonitorExit",
     "JVM_UnloadLibrary",
 ];
+
+/// Replaced methods that only some updates of a release have.
+const IN_SOME_UPDATES: [(&str, &str); 1] = [("sun/security/provider/SHA3", "keccak")];
+/// Classes whose C functions are not found by name in those libraries. The first registers its own, and the second is
+/// for the libffi linker, whose library few JDKs ship.
+const BOUND_OTHERWISE: [&str; 2] = ["java/nio/MappedMemoryUtils", "jdk/internal/foreign/abi/fallback/LibFallback"];
 
 struct Method {
     class: String,
@@ -80,7 +87,11 @@ fn c_name(method: &Method) -> String {
 fn every_native_is_implemented_or_documented() {
     let manual = include_str!("../../docs/compatibility.md");
     let (methods, c_functions) = (methods_of_java_base(), c_functions());
-    let rust: HashSet<_> = NATIVES.iter().map(|native| (native.class, native.name, native.descriptor)).collect();
+    let rust: HashSet<_> = NATIVES
+        .iter()
+        .filter(|native| native.releases.include_current())
+        .map(|native| (native.class, native.name, native.descriptor))
+        .collect();
 
     let natives: Vec<_> = methods.iter().filter(|method| method.access & access::NATIVE != 0).collect();
     assert!(natives.len() > 500, "found only {} natives", natives.len());
@@ -88,6 +99,7 @@ fn every_native_is_implemented_or_documented() {
         .into_iter()
         // The VM links each call of a signature-polymorphic method.
         .filter(|method| !(method.class.starts_with("java/lang/invoke/") && method.access & access::VARARGS != 0))
+        .filter(|method| !BOUND_OTHERWISE.contains(&&*method.class))
         .filter(|method| !rust.contains(&(&*method.class, &*method.name, &*method.descriptor)))
         .filter(|method| c_functions.get(&c_name(method)) != Some(&true))
         .map(|method| format!("`{}.{}`", method.class.rsplit('/').next().unwrap(), method.name))
@@ -98,6 +110,9 @@ fn every_native_is_implemented_or_documented() {
     let classes: HashSet<_> = methods.iter().map(|method| &*method.class).collect();
     let declared: HashSet<_> =
         methods.iter().map(|method| (&*method.class, &*method.name, &*method.descriptor)).collect();
-    let stray: Vec<_> = rust.difference(&declared).filter(|(class, ..)| classes.contains(class)).collect();
+    let stray: Vec<_> = rust
+        .difference(&declared)
+        .filter(|(class, name, _)| classes.contains(class) && !IN_SOME_UPDATES.contains(&(class, name)))
+        .collect();
     assert!(stray.is_empty(), "bound to no method: {stray:#?}");
 }

@@ -14,6 +14,7 @@ mod listings;
 mod manual;
 mod options;
 mod process;
+mod releases;
 mod report;
 mod signals;
 mod tour;

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each test and benchmark crate uses a different part")]
 
+mod jdks;
 mod process;
 mod programs;
 
@@ -9,6 +10,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use jdks::Jdk;
 pub use process::{Output, Run};
 pub use programs::{JavaProgram, compile, compile_with, files_under};
 
@@ -27,27 +29,45 @@ pub fn rvm() -> Command {
     command
 }
 
-/// HotSpot, the oracle, told to keep the stack traces and messages of exceptions in hot code.
 pub fn java() -> Command {
-    let mut command = jdk_tool("java");
-    command.arg("-XX:-OmitStackTraceInFastThrow");
-    command
+    Jdk::primary().java()
 }
 
 /// A tool of the JDK that rvm itself finds.
 pub fn jdk_tool(name: &str) -> Command {
-    isolated(java_home().join("bin").join(name))
+    Jdk::primary().tool(name)
+}
+
+/// The feature release of the JDK that rvm itself finds.
+pub fn release() -> u16 {
+    Jdk::primary().release
 }
 
 pub fn java_home() -> PathBuf {
-    let on_path = || {
-        let java = env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("java").canonicalize().ok())?;
-        Some(java.ancestors().nth(2)?.to_owned())
-    };
-    let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-    let home = named.map(PathBuf::from).or_else(on_path).expect("JDK 17 is needed; scripts/test installs it");
-    // In a home that rvm made, `java` would be no oracle.
-    home.join(".rvm-home/jdk").canonicalize().unwrap_or(home)
+    Jdk::primary().home
+}
+
+impl Jdk {
+    pub fn all() -> Vec<Jdk> {
+        [Jdk::primary()].into_iter().chain(Jdk::others()).collect()
+    }
+
+    pub fn tool(&self, name: &str) -> Command {
+        isolated(self.home.join("bin").join(name))
+    }
+
+    /// HotSpot, the oracle, told to keep the stack traces and messages of exceptions in hot code.
+    pub fn java(&self) -> Command {
+        let mut command = self.tool("java");
+        command.arg("-XX:-OmitStackTraceInFastThrow");
+        command
+    }
+
+    pub fn rvm(&self) -> Command {
+        let mut command = rvm();
+        command.env("JAVA_HOME", &self.home);
+        command
+    }
 }
 
 /// Whether this is Debian or a system derived from it, where `scripts/test` installs Maven, Ant and JPype.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use rvm_classfile::{ClassFile, Hierarchy, Unloadable, VerifyError, access, verify};
+use rvm_classfile::{Accepted, ClassFile, Hierarchy, Unloadable, VerifyError, access, verify};
 
 /// Runs one of the JDK's tools from `PATH`, and returns what it printed.
 pub fn run(tool: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
@@ -22,6 +22,18 @@ pub fn run(tool: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
 
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The versions that the oracle accepts.
+static ACCEPTED: LazyLock<Accepted> = LazyLock::new(|| {
+    let banner = run("java", &[&"--full-version"]);
+    let release: u16 = banner.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok()).unwrap();
+    Accepted { latest: release + 44, preview: false }
+});
+
+/// rvm aims at HotSpot 17's verdicts, and later ones differ on a few malformed classes.
+pub fn oracle_is_17() -> bool {
+    ACCEPTED.latest == 61
 }
 
 /// Class files by name.
@@ -120,7 +132,7 @@ impl Hierarchy for Loader<'_> {
 
 /// How far a class file gets, in the words of the Java drivers. An accepted class also has its analyses checked.
 pub fn verdict(bytes: &[u8]) -> (&'static str, String) {
-    let class = match ClassFile::parse(bytes).and_then(|class| class.check_format(false).map(|()| class)) {
+    let class = match ClassFile::parse(bytes).and_then(|class| class.check_format(*ACCEPTED).map(|()| class)) {
         Ok(class) => class,
         Err(error) => return ("undefinable", error.to_string()),
     };
@@ -174,7 +186,8 @@ pub fn assert_verdicts(cases: &[(Vec<u8>, &str, String)]) {
     let outcomes = Outcome::of_each(cases.iter().map(|case| &case.0));
     let wrong = cases.iter().zip(outcomes).filter_map(|((bytes, expected, title), theirs)| {
         let (ours, cause) = verdict(bytes);
-        (ours != *expected || ours != theirs.verdict).then(|| format!("{title}: {ours} {cause}; {theirs:.200}\n"))
+        (ours != *expected || oracle_is_17() && ours != theirs.verdict)
+            .then(|| format!("{title}: {ours} {cause}; {theirs:.200}\n"))
     });
     let wrong: String = wrong.collect();
     assert!(wrong.is_empty(), "{wrong}");

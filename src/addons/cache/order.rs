@@ -30,6 +30,7 @@ pub struct Order<'a> {
     /// Whether the order comes from a builder, which lends its turn while it waits for the outcome.
     pub has_turn: bool,
     pub java_home: OsString,
+    pub feature_release: u16,
     pub module_properties: Vec<(OsString, OsString)>,
     pub verify: bool,
     pub enable_preview: bool,
@@ -59,6 +60,7 @@ impl<'a> Order<'a> {
             first: &[],
             has_turn: false,
             java_home: config.java_home.clone().into(),
+            feature_release: config.feature_release,
             module_properties: key::booted_module_properties(config),
             verify: config.verify,
             enable_preview: config.enable_preview,

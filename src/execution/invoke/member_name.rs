@@ -283,6 +283,6 @@ fn set_call_site_target(thread: &Thread, site: Ref, target: Ref) {
 
 /// Optimised code lists the sites that it depends on, so a site has no list to clear.
 #[native(
-    "java/lang/invoke/MethodHandleNatives.clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V"
+    "java/lang/invoke/MethodHandleNatives.clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" before 21
 )]
 fn clear_call_site_context(_: &Thread, _context: Option<Ref>) {}

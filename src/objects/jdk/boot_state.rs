@@ -1,7 +1,7 @@
 //! What the JDK remembers of its surroundings by the end of its second initialisation phase: all that the start-up
 //! cache must set again in each run.
 
-use super::{KnownClass, known};
+use super::{KnownClass, Releases, known};
 
 known!(VM = "jdk/internal/misc/VM", vm {
     volatile INIT_LEVEL: i32 = "initLevel";
@@ -20,25 +20,27 @@ known!(SYSTEM = "java/lang/System", system {
 });
 known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
     /// The exact opposite of `add`.
-    method FORGET = "threadStartFailed" "(Ljava/lang/Thread;)V";
+    method FORGET = "threadStartFailed" "(Ljava/lang/Thread;)V", before 21;
 });
 known!(CLASS_LOADERS = "jdk/internal/loader/ClassLoaders", class_loaders {
     field APPLICATION: Option<Ref> = "APP_LOADER";
 });
 macro_rules! classes {
-    ($($name:literal),* $(,)?) => {
+    ($($name:literal $($bound:ident $number:literal)?),* $(,)?) => {
         &[$({
-            static CLASS: KnownClass = KnownClass::new($name);
+            static CLASS: KnownClass = KnownClass::new($name).only_in(Releases::ALL$(.$bound($number))?);
             &CLASS
         }),*]
     };
 }
 
-/// Classes whose static initialisers are safe to run again, and set up C code, take a seed or count processors.
+/// Classes whose static initialisers are safe to run again, and set up C code, take a seed or an address, or
+/// count processors.
 pub static BEFORE_PHASE_1: &[&KnownClass] = classes![
     "java/io/FileDescriptor",
     "java/io/FileInputStream",
     "java/io/FileOutputStream",
+    "java/lang/Thread$ThreadIdentifiers" since 21,
     "java/util/ImmutableCollections",
     "java/util/concurrent/ConcurrentHashMap",
     "jdk/internal/misc/Signal",
@@ -75,6 +77,9 @@ pub static PURE: &[&KnownClass] = classes![
     "java/lang/CharacterData00",
     "java/lang/Long$LongCache",
     "java/lang/Short$ShortCache",
+    "java/lang/classfile/Opcode" since 25,
+    "java/lang/classfile/TypeKind" since 25,
+    "java/lang/constant/ConstantDescs" since 25,
     "java/lang/invoke/BoundMethodHandle",
     "java/lang/invoke/CallSite",
     "java/lang/invoke/DelegatingMethodHandle",
@@ -91,6 +96,7 @@ pub static PURE: &[&KnownClass] = classes![
     "java/lang/invoke/VarHandle",
     "java/lang/invoke/VarHandle$AccessMode",
     "java/lang/invoke/VarHandle$AccessType",
+    "java/lang/invoke/VarHandleBooleans$FieldInstanceReadWrite" since 21,
     "java/lang/invoke/VarHandleByteArrayAsInts$ArrayHandle",
     "java/lang/invoke/VarHandleByteArrayAsLongs$ArrayHandle",
     "java/lang/invoke/VarHandleInts$FieldInstanceReadWrite",
@@ -99,7 +105,8 @@ pub static PURE: &[&KnownClass] = classes![
     "java/lang/invoke/VarHandleReferences$FieldInstanceReadWrite",
     "java/lang/invoke/VarHandles",
     "java/lang/reflect/ProxyGenerator$PrimitiveTypeInfo",
-    "java/math/BigDecimal",
+    // Later it multiplies numbers large enough to set up the common pool.
+    "java/math/BigDecimal" before 25,
     "java/math/BigInteger",
     "java/time/temporal/ChronoField",
     "java/util/Formatter",
@@ -110,7 +117,10 @@ pub static PURE: &[&KnownClass] = classes![
     "java/util/concurrent/atomic/AtomicReference",
     "java/util/jar/Attributes$Name",
     "java/util/regex/Pattern",
+    "jdk/internal/classfile/impl/RawBytecodeHelper" since 25,
     "jdk/internal/math/FDBigInteger",
+    "jdk/internal/math/MathUtils" since 21,
+    "sun/invoke/util/ValueConversions" since 21,
     "sun/invoke/util/Wrapper",
 ];
 
@@ -131,6 +141,7 @@ pub const GRAPH_PROPERTIES: &[&str] = &[
     "jdk.module.addopens.",
     "jdk.module.limitmods",
     "jdk.module.enable.native.access.",
+    "jdk.module.illegal.native.access",
 ];
 /// The starts of the names of the properties that are read only by what each run does again.
 pub const REREAD_PROPERTIES: &[&str] = &[
@@ -148,6 +159,9 @@ pub const REREAD_PROPERTIES: &[&str] = &[
     "sun.nio.MaxDirectMemorySize",
     "sun.stdout.encoding",
     "sun.stderr.encoding",
+    "stdin.encoding",
+    "stdout.encoding",
+    "stderr.encoding",
 ];
 /// What the builder boots with, so that an image holds nothing about its user.
 pub const STAND_IN_PROPERTIES: &[(&str, &str)] = &[("user.name", "?"), ("user.home", "/"), (CLASS_PATH, "")];

@@ -57,15 +57,18 @@ pub fn env_of(thread: &Thread) -> usize {
 }
 
 pub extern "C" fn version(_: Env) -> i32 {
-    jni_sys::JNI_VERSION_10
+    jdk::release().jni_version
 }
 
 #[unsafe(export_name = "JVM_IsSupportedJNIVersion")]
 extern "C" fn is_supported(version: i32) -> bool {
     use jni_sys::{JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8};
-    use jni_sys::{JNI_VERSION_9, JNI_VERSION_10};
-    [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9, JNI_VERSION_10]
-        .contains(&version)
+    use jni_sys::{JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24};
+    let old = [JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8];
+    let new = [JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24];
+    // Until there is a VM, the JDK is not known.
+    let newest = if state() == State::Running { jdk::release().jni_version } else { JNI_VERSION_24 };
+    old.contains(&version) || new.contains(&version) && version <= newest
 }
 
 pub extern "C" fn get_vm(_: Env, target: &mut Vm) -> i32 {

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use rvm_classfile::text;
 
 use crate::base::config::config;
-use crate::objects::jdk::launcher_helper;
+use crate::objects::jdk;
 use crate::objects::metadata::{ClassRef, MethodRef};
 
 const ROOTS: [&str; 3] = [".", "src", "src/main/java"];
@@ -39,7 +39,7 @@ fn file_name(class: ClassRef) -> Option<String> {
 /// The file in `rvm Main.java`, which the JDK's source launcher gets as its first argument.
 fn launched_file() -> Option<PathBuf> {
     let command = config().property("sun.java.command")?.to_str()?;
-    let arguments = command.strip_prefix(launcher_helper::SOURCE_LAUNCHER)?.trim_start();
+    let arguments = command.strip_prefix(jdk::release().source_launcher)?.trim_start();
     Some(arguments.split_inclusive(".java").next()?.into())
 }
 
