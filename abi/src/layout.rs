@@ -252,7 +252,7 @@ pub struct InterfaceEntry {
     pub methods: AtomicU32,
 }
 
-/// The cache of one `invokevirtual` or `invokeinterface`, shared by both tiers. It is data: code is never
+/// The cache of one `invokevirtual` or `invokeinterface`, shared by the tiers. It is data: code is never
 /// patched. An entry packs a receiver class (low half) with its target (high half) in one atomic word, so
 /// no thread can see one class with another's method. An empty entry is zero.
 #[repr(C)]

@@ -1,7 +1,7 @@
 //! Moves, loads, stores and fences.
 //!
 //! Volatile accesses are `ldar` and `stlr`, which are sequentially consistent with each other and with Rust's
-//! `SeqCst`, so the two tiers agree.
+//! `SeqCst`, so the tiers agree.
 
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};

@@ -94,7 +94,7 @@ fn objection(config: &Config) -> Option<&'static str> {
     let is_in_jdk = |(name, _): &(String, bool)| PACKAGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let assertions = &config.assertions;
     if !config.cache {
-        Some("--no-cache or --jit-threshold switches it off")
+        Some("--no-cache or an option that steers a compiler switches it off")
     } else if config.observes() {
         Some("an option asks to see the VM at work from the start")
     } else if assertions.system || assertions.classes.iter().chain(&assertions.packages).any(is_in_jdk) {

@@ -1,4 +1,4 @@
-//! A method made ready to run: what both tiers keep about it once it has been called.
+//! A method made ready to run: what the tiers keep about it once it has been called.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -21,7 +21,7 @@ const LAST_WITH_SUBROUTINES: u16 = 50;
 pub struct Prepared {
     /// First, since `Method::code` reads it.
     code: PreparedCode,
-    /// Its call instructions hold the method's call sites, for both tiers.
+    /// Its call instructions hold the method's call sites, for every tier.
     pub(super) usual: Translation,
     /// Made when a compiled frame first comes back to the interpreter.
     literal: AtomicPtr<Translation>,

@@ -1,4 +1,4 @@
-//! Linking a call instruction, and finding the method that a linked one runs. Both tiers share each site.
+//! Linking a call instruction, and finding the method that a linked one runs. The tiers share each site.
 
 use rvm_abi::layout::FrameShape;
 use rvm_classfile::descriptor::{self, Summary};

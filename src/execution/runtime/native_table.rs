@@ -1,4 +1,4 @@
-//! The table through which both tiers call natives. The linker fills it with the functions that `#[native]` marks.
+//! The table through which every tier calls natives. The linker fills it with the functions that `#[native]` marks.
 
 use std::sync::LazyLock;
 use std::sync::OnceLock;
@@ -35,7 +35,7 @@ fn table_entry(index: u32) -> *mut NativeFn {
     (map::NATIVES.start as *mut NativeFn).wrapping_add(index as usize)
 }
 
-/// Fills in the table through which both tiers call natives.
+/// Fills in the table through which every tier calls natives.
 pub fn install(jni: Jni) {
     JNI.get_or_init(|| jni);
     let entries = [jni.call].into_iter().chain(NATIVES.iter().map(|native| native.entry));
