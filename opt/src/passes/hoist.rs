@@ -5,6 +5,7 @@
 use foldhash::HashSet;
 use rvm_abi::sites::Reason;
 use rvm_jit::intrinsics::Ordering;
+use rvm_jit::masm::Binary::And;
 
 use super::Context;
 use crate::analysis::{Dominators, Loop, Order};
@@ -100,16 +101,15 @@ impl Hoisting<'_> {
         matches!(self.graph[guard].op.test(), Some(Compare(_) | Float { .. } | Instance { if_null: Some(_), .. }))
     }
 
-    /// A value's stamp follows from those of its arguments.
+    /// A value's stamp follows from those of its arguments, and the simplifier rewrites a test of it as one of them.
     fn is_tested(&self, value: Value, depth: usize) -> bool {
         const MOST_DEPTH: usize = 4;
         let is_derived = || {
-            self.graph[value].op.is_pure()
+            (self.graph[value].op.is_pure() || matches!(self.graph[value].op, Op::NewArray(..)))
                 && (depth == MOST_DEPTH
                     || self.graph.arguments(value).iter().any(|&argument| self.is_tested(argument, depth + 1)))
         };
-        !self.tested.is_empty()
-            && (self.tested.contains(&value) || self.graph[value].block == self.found.preheader && is_derived())
+        !self.tested.is_empty() && (self.tested.contains(&value) || is_derived())
     }
 
     fn note_tests(&mut self, value: Value) {
@@ -124,7 +124,8 @@ impl Hoisting<'_> {
                 if self.order.is_invariant(self.graph, self.found, argument) {
                     self.tested.insert(argument);
                 }
-                if !matches!(self.graph[argument].op, Op::ClassOf | Op::Metadata(_) | Op::Length) {
+                // A test of `x & 7` may stand for one of `x % 8`.
+                if !matches!(self.graph[argument].op, Op::ClassOf | Op::Metadata(_) | Op::Length | Op::Binary(And)) {
                     break;
                 }
                 argument = self.graph.argument(argument, 0);
