@@ -73,6 +73,18 @@ impl Counted {
         }
     }
 
+    /// If the variable can wrap around, the loop may never end.
+    pub fn may_wrap(&self, graph: &Graph) -> bool {
+        let (variable, limit, stride) =
+            (graph[self.induction.phi].stamp, graph[self.limit].stamp, self.induction.stride);
+        let (is_limit_safe, stays_in_range) = if stride > 0 {
+            (limit.high <= self.safe_limit(), variable.low >= i64::from(i32::MIN) + stride)
+        } else {
+            (limit.low >= self.safe_limit(), variable.high <= i64::from(i32::MAX) + stride)
+        };
+        !(stays_in_range || is_limit_safe && self.condition != Condition::NotEqual)
+    }
+
     /// The furthest limit with which the variable cannot wrap around.
     pub fn safe_limit(&self) -> i64 {
         let end = if self.induction.stride > 0 { i32::MAX } else { i32::MIN };

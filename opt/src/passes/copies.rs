@@ -195,6 +195,8 @@ impl<'a> SimpleLoop<'a> {
         for &block in self.order.body(self.found) {
             graph[block].frequency *= scale;
         }
-        polls::remove(graph, self.found);
+        if !self.counted.may_wrap(graph) {
+            polls::remove(graph, self.found);
+        }
     }
 }

@@ -8,9 +8,9 @@ const MOST_TRIPS: i64 = 1024;
 pub fn run(graph: &mut Graph) {
     let order = Order::of(graph);
     for found in order.loops.iter().filter(|found| found.is_innermost) {
-        let Some(Counted { induction, .. }) = Counted::of(graph, &order, found) else { continue };
+        let Some(counted @ Counted { induction, .. }) = Counted::of(graph, &order, found) else { continue };
         let stamp = graph[induction.phi].stamp;
-        if (stamp.high - stamp.low) / induction.stride.abs() <= MOST_TRIPS {
+        if (stamp.high - stamp.low) / induction.stride.abs() <= MOST_TRIPS && !counted.may_wrap(graph) {
             remove(graph, found);
         }
     }
