@@ -9,6 +9,7 @@
 
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the module's comment serves every function")]
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use rvm_abi::calls::{Outcome, Status};
@@ -23,6 +24,11 @@ use crate::gc::{self, frame_maps};
 use crate::objects::heap::{Ref, Slot, invalidate_references};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Frame, FramePointer, Thread};
+
+thread_local! {
+    /// The caller of the newest frame that a run has sent into a compiled loop, until [`hand_back`] returns the frame.
+    static LOOP_BASE: Cell<Option<FramePointer>> = const { Cell::new(None) };
+}
 
 /// Where to carry on. With no instruction the run is over, and [`result`] has its outcome.
 pub struct Cursor {
@@ -59,13 +65,28 @@ pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
 
 /// Runs the frames above `base`, which have been placed, until they are popped. Any pending exception is thrown first.
 pub unsafe fn finish(thread: &Thread, base: FramePointer) -> Throws<Slot> {
+    run(thread, base, at_placed_frames(thread, base))
+}
+
+/// Leaves the frames above `base`, which have been placed, to the run that sent the oldest of them into a compiled
+/// loop. Returns false if there is none. Otherwise the compiled code must return at once, with any result.
+///
+/// A new run for each deoptimisation would fill the native stack, if one loop kept entering and leaving its code.
+pub unsafe fn hand_back(base: FramePointer) -> bool {
+    let is_awaited = LOOP_BASE.get() == Some(base);
+    if is_awaited {
+        LOOP_BASE.set(None);
+    }
+    is_awaited
+}
+
+unsafe fn at_placed_frames(thread: &Thread, base: FramePointer) -> Cursor {
     let frame = thread.frame_pointer();
-    let cursor = if thread.exception().is_some() {
+    if thread.exception().is_some() {
         unwind(thread, base, frame)
     } else {
         Cursor { frame, op: Some(OpPointer::of(frame)) }
-    };
-    run(thread, base, cursor)
+    }
 }
 
 #[inline(always)]
@@ -192,7 +213,12 @@ pub(super) unsafe fn attend_loop(
     if header.c() == 1 && thread.has_stack_for(pointer) && thread.has_native_stack() {
         match tiering::loop_entry(frame.method, header.bci) {
             Some(code) => {
-                return complete(thread, base, frame.caller(), tiering::enter(thread, pointer, frame.method, code));
+                let outer = LOOP_BASE.replace(Some(frame.caller()));
+                let outcome = tiering::enter(thread, pointer, frame.method, code);
+                return match LOOP_BASE.replace(outer) {
+                    Some(caller) => complete(thread, base, caller, outcome),
+                    None => at_placed_frames(thread, base),
+                };
             }
             None => header.set_c(0),
         }

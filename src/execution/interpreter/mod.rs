@@ -12,5 +12,5 @@ mod quicken;
 mod translate;
 mod unstructured;
 
-pub use control::{finish, invoke, place, resume, unlock_frame};
+pub use control::{finish, hand_back, invoke, place, resume, unlock_frame};
 pub use op::{OpPointer, Rewrite};

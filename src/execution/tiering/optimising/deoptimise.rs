@@ -27,6 +27,9 @@ pub unsafe fn deoptimise(thread: &Thread, frame: OptimisedFrame, result: Slot) -
     unsafe {
         let objects = make_objects(thread, frame);
         rebuild(thread, frame, &objects, result);
+        if interpreter::hand_back(frame.base) {
+            return Outcome { value: 0, status: Status::FrameReturned };
+        }
         match interpreter::finish(thread, frame.base) {
             Ok(value) => Outcome { value: value.0, status: Status::FrameReturned },
             Err(Thrown) => Outcome { value: 0, status: Status::FrameThrew },
