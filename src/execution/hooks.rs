@@ -65,6 +65,8 @@ pub trait Views: Sync {
     );
     /// Whether `method_compiled` needs to know what each stretch of code is for.
     fn wants_annotations(&self) -> bool;
+    /// Whether `method_compiled` needs the optimiser's graphs of this method.
+    fn wants_graphs(&self, method: MethodRef) -> bool;
     fn method_compiled(&self, compilation: Compilation);
     /// A traced method is never compiled or inlined, and calls `trace_step` before each bytecode.
     fn is_traced(&self, method: MethodRef) -> bool;
@@ -103,6 +105,8 @@ pub struct Compilation {
     pub time: Duration,
     pub address: usize,
     pub compiled: Compiled,
+    /// The name of each of the optimiser's steps and the graph after it, if a view wants them.
+    pub graphs: Vec<(&'static str, String)>,
 }
 
 /// Must come before any class is loaded.

@@ -61,6 +61,10 @@ impl Views for Inspector {
         views().report.is_some() || !views().disassemble.is_empty()
     }
 
+    fn wants_graphs(&self, method: MethodRef) -> bool {
+        patterns::DISASSEMBLED.include(method)
+    }
+
     fn method_compiled(&self, compilation: Compilation) {
         if views().perf_map {
             perf_map::add(&compilation);

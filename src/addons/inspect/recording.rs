@@ -224,6 +224,7 @@ impl Recording {
 
     pub fn add_compilation(&mut self, mut compilation: Compilation) {
         compilation.compiled.annotations.shrink_to_fit();
+        compilation.graphs.clear();
         let Compilation { method, trigger, time, ref compiled, .. } = compilation;
         let end = self.now();
         let id = self.id(method);

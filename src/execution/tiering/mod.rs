@@ -296,7 +296,8 @@ fn compile(
 fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
     let code = history(&method).newest.load().expect("just installed");
     let tier = if code.keeps_profile { Tier::Profiling } else { Tier::Template };
-    publish(hooks::Compilation { method, tier, trigger, time, address: code.address as usize, compiled });
+    let address = code.address as usize;
+    publish(hooks::Compilation { method, tier, trigger, time, address, compiled, graphs: Vec::new() });
 }
 
 /// Tells the log and the views of new code.
