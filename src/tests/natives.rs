@@ -26,6 +26,9 @@ const WORKING_EXPORTS: [&str; 11] = [
     "JVM_UnloadLibrary",
 ];
 
+/// Intrinsics for Java methods that only some updates of JDK 17 have. Under the others, the JDK's own code runs.
+const IN_SOME_UPDATES: [(&str, &str, &str); 1] = [("sun/security/provider/SHA3", "keccak", "([J)V")];
+
 struct Method {
     class: String,
     name: String,
@@ -98,6 +101,8 @@ fn every_native_is_implemented_or_documented() {
     let classes: HashSet<_> = methods.iter().map(|method| &*method.class).collect();
     let declared: HashSet<_> =
         methods.iter().map(|method| (&*method.class, &*method.name, &*method.descriptor)).collect();
-    let stray: Vec<_> = rust.difference(&declared).filter(|(class, ..)| classes.contains(class)).collect();
+    assert!(IN_SOME_UPDATES.iter().all(|native| rust.contains(native)), "an exception is listed for no native");
+    let is_due = |native: &&(&str, &str, &str)| classes.contains(native.0) && !IN_SOME_UPDATES.contains(native);
+    let stray: Vec<_> = rust.difference(&declared).filter(is_due).collect();
     assert!(stray.is_empty(), "bound to no method: {stray:#?}");
 }
