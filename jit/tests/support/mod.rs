@@ -130,6 +130,10 @@ impl Host for Library {
         self.body(method).code
     }
 
+    fn counters(&self, _: MethodId) -> Option<u32> {
+        None
+    }
+
     fn has_finalizer(&self, _: ClassId) -> bool {
         false
     }
