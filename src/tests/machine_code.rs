@@ -10,6 +10,7 @@ use rvm_jit::aarch64::{ANCHOR, ANCHOR_VALUE, Aarch64, Atomics};
 use rvm_jit::masm::MacroAssembler;
 use rvm_jit::x64::X64;
 use rvm_jit::{Compiled, Compiler, Stubs};
+use rvm_opt::Optimised;
 
 use crate::gc::frame_maps;
 use crate::objects::metadata::MethodRef;
@@ -21,7 +22,7 @@ const MAPS_PER_METHOD: usize = 64;
 pub struct Cpu {
     pub name: &'static str,
     pub compiler: Compiler,
-    stubs: Stubs,
+    pub stubs: Stubs,
     disassembler: Capstone,
     read: fn(&Capstone, &[u8]) -> Result<Listing, String>,
 }
@@ -61,12 +62,22 @@ pub struct Listing {
 }
 
 pub fn check_code(thread: &Thread, cpu: &Cpu, method: MethodRef, compiled: &Compiled) -> Result<Listing, String> {
+    let listing = check_jumps(cpu, compiled, &[])?;
+    check_positions(thread, method, &listing.positions)?;
+    Ok(listing)
+}
+
+pub fn check_optimised(cpu: &Cpu, optimised: &Optimised) -> Result<Listing, String> {
+    check_jumps(cpu, &optimised.compiled, &[&optimised.return_points[..], &[optimised.register_entry]].concat())
+}
+
+fn check_jumps(cpu: &Cpu, compiled: &Compiled, other_entries: &[u32]) -> Result<Listing, String> {
     let listing = (cpu.read)(&cpu.disassembler, &compiled.code)?;
     if listing.falls_through {
         return Err("the code runs on past its end".into());
     }
     let entries = compiled.loop_entries.iter().map(|&(_, offset)| offset).chain([compiled.entry]);
-    for target in entries.map(i64::from).chain(listing.targets.iter().copied()) {
+    for target in entries.chain(other_entries.iter().copied()).map(i64::from).chain(listing.targets.iter().copied()) {
         if listing.starts.binary_search(&target).is_err() {
             return Err(format!("{target:#x} is jumped to, but no instruction starts there"));
         }
@@ -76,7 +87,6 @@ pub fn check_code(thread: &Thread, cpu: &Cpu, method: MethodRef, compiled: &Comp
             return Err(format!("{address:#x} is called, but no stub starts there"));
         }
     }
-    check_positions(thread, method, &listing.positions)?;
     Ok(listing)
 }
 

@@ -4,6 +4,7 @@ mod collector;
 mod every_class;
 mod machine_code;
 mod natives;
+mod passes;
 mod references;
 
 use std::env::var_os;

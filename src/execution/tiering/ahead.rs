@@ -81,7 +81,7 @@ pub(super) struct Assumptions<'a> {
 }
 
 impl<'a> Assumptions<'a> {
-    fn new(static_calls: &'a StaticCalls) -> Self {
+    pub fn new(static_calls: &'a StaticCalls) -> Self {
         Self { static_calls, needs: RefCell::default(), missed_constant: Cell::new(false) }
     }
 }

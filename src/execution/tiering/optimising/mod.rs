@@ -12,6 +12,8 @@ mod deoptimise;
 mod policy;
 mod progress;
 mod sites;
+#[cfg(test)]
+pub mod testing;
 mod trust;
 
 use std::collections::VecDeque;
