@@ -20,6 +20,8 @@ const MODES: &[(&str, &[&str])] = &[
     ("default", &[]),
     ("cached", &["--stats"]),
     ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
+    ("optimised", &["--opt-threshold=50", "--deopt-stress=100"]),
+    ("optimised-stressed", &["--opt-threshold=50", "--gc-stress=10000"]),
 ];
 
 const DIRECTIVES: &[&str] =
@@ -38,8 +40,12 @@ fn main() -> ExitCode {
         check_directives(&program);
         let case = Arc::new(Case { program, expected: OnceLock::new() });
         let chosen = case.program.words("modes");
-        // rvm's own options may switch the cache off.
-        let is_usual = |mode: &str| mode != "cached" || case.program.words("rvm-options").is_empty();
+        let is_usual = |mode: &str| match mode {
+            // rvm's own options may switch the cache off.
+            "cached" => case.program.words("rvm-options").is_empty(),
+            "optimised-stressed" => std::env::var_os("RVM_TEST_LONG").is_some(),
+            _ => true,
+        };
         let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };
         for &(mode, options) in MODES.iter().filter(|(mode, _)| is_chosen(mode)) {
             let case = Arc::clone(&case);

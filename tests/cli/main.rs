@@ -11,6 +11,7 @@ mod launching;
 mod linking;
 mod listings;
 mod manual;
+mod optimiser;
 mod options;
 mod process;
 mod report;

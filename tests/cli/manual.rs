@@ -27,7 +27,7 @@ fn help_needs_no_jdk_and_warns_that_compare_repeats() {
 fn the_man_page_and_completions_know_the_same_options() {
     assert_has(&rvm().arg("--man-page").succeed().stdout, r"\-\-jit\-threshold=N");
     assert_has(&rvm().arg("--completions=zsh").succeed().stdout, "'*--log=[");
-    assert_has(&rvm().arg("--completions=fish").succeed().stdout, "-l 'log' -x -a 'jit ic gc class'");
+    assert_has(&rvm().arg("--completions=fish").succeed().stdout, "-l 'log' -x -a 'jit inline ic gc class'");
     let script = rvm().arg("--completions=bash").succeed().stdout;
     let script = format!("{script}_rvm rvm --jit rvm; echo $COMPREPLY; _rvm rvm js --log-format; echo $COMPREPLY");
     assert_eq!(Command::new("bash").args(["-c", &script]).succeed().stdout, "--jit-threshold\njson\n");

@@ -34,6 +34,8 @@ fn stats_are_printed_however_the_program_ends() {
             "classes loaded",
             "methods compiled",
             "bytecode compiled",
+            "optimisations",
+            "deoptimisations",
             "on-stack replacements",
             "inline caches",
             "collections",

@@ -1,5 +1,9 @@
 // @arguments 1 60
 // @long-arguments 2 20000
+// @rvm-options --log=jit
+// @modes threshold1 optimised optimised-stressed
+// @expect optimised,optimised-stressed \] optimised S\d+\.m\d+\(
+// @expect optimised,optimised-stressed \] deoptimised S\d+\.m\d+\(
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;

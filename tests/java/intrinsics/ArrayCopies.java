@@ -1,5 +1,5 @@
 // Copies of every length, alignment and overlap are right, and a racing reader sees only whole elements.
-// @modes interpreted default
+// @modes interpreted default optimised
 import java.lang.reflect.Array;
 import java.util.*;
 

@@ -2,7 +2,7 @@
 // The arguments are a seed and the number of random inputs for each function.
 // @arguments 1 25
 // @long-arguments 2 3000
-// @modes interpreted threshold1 default
+// @modes interpreted threshold1 default optimised
 import static java.math.BigDecimal.*;
 
 import java.math.*;

@@ -1,6 +1,6 @@
 // A chain of 1,500 superclasses and one of 1,500 interfaces load, link, initialise and dispatch.
 // @options -Xss16m
-// @modes interpreted threshold1
+// @modes interpreted threshold1 optimised
 import static org.objectweb.asm.Opcodes.*;
 import org.objectweb.asm.*;
 

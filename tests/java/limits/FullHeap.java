@@ -1,6 +1,6 @@
 // A heap filled with small objects, large ones, or from several threads throws an error that the program survives.
 // @options -Xmx32m
-// @modes interpreted threshold1 default
+// @modes interpreted threshold1 default optimised
 import java.lang.ref.SoftReference;
 
 public class FullHeap {

@@ -1,6 +1,6 @@
 // An array stays in place during a critical region. One that never ends holds up collections, but not thread dumps,
 // threads that need no collection, or the exit.
-// @modes interpreted threshold1 default cached
+// @modes interpreted threshold1 default cached optimised
 // @exits 7
 public class CriticalRegions {
     static native void increment(int[] data);

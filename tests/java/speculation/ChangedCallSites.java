@@ -1,4 +1,10 @@
 // Code that folded the target of a call site must notice when this or another thread changes it.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised retired optimised code of ChangedCallSites\.spinOnMutable\(.* for a call site's new target
+// @expect optimised retired optimised code of ChangedCallSites\.spinOnSwitch\(.* for a call site's new target
+// @expect optimised retired optimised code of ChangedCallSites\.retargetOwnLoop\(.* for a call site's new target
+// @expect optimised \] optimised ChangedCallSites\.spinOnVolatile\(
 import static java.lang.invoke.MethodHandles.constant;
 
 import java.lang.invoke.*;

@@ -1,6 +1,11 @@
 // A counted loop that runs for many seconds, with no call and no allocation, must not hold up another thread's collection.
 // HotSpot's serial collector would let it, and is the default on a small machine.
 // @options -XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised \] optimised CountedLoopSafepoints\.single\(
+// @expect optimised \] optimised CountedLoopSafepoints\.nested\(
+// @expect optimised \] optimised CountedLoopSafepoints\.vectorised\(
 import java.util.function.IntToLongFunction;
 
 public class CountedLoopSafepoints {

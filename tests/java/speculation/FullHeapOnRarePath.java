@@ -1,7 +1,9 @@
 // Hot code that allocated nothing takes a rare path, which needs its objects, when the heap is full. It may succeed or
 // throw OutOfMemoryError, but it must release its locks and never publish half an object.
 // @options -Xmx16m
-// @modes interpreted threshold1 default
+// @rvm-options --log=jit
+// @modes interpreted threshold1 default optimised
+// @expect optimised deoptimised FullHeapOnRarePath\.work\(.* at FullHeapOnRarePath\.inner\(
 public class FullHeapOnRarePath {
     static final class Parcel {
         final long[] contents = new long[8];

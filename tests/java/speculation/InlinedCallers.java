@@ -1,5 +1,9 @@
 // Caller-sensitive methods and access control see a method that was inlined, and not the one that it was inlined into.
 // @options -Djava.security.manager=allow
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised \] optimised InlinedCallers\.ask\(
+// @expect optimised \] optimised InlinedCallers\.isGranted\(
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.security.*;

@@ -1,4 +1,7 @@
 // A loader dies although its methods were inlined into the application's code, and its classes are in that code's profiles.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised retired optimised code of InlinedLoaderUnloads\.use\(.* for a class or constant that has died
 import java.lang.ref.WeakReference;
 import java.util.function.IntUnaryOperator;
 

@@ -1,4 +1,10 @@
 // Each method is called once, so it is optimised only by entering a running loop, and it leaves that code by a rare path.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised \] optimised LoopEntries\.nested\(.* for a loop
+// @expect optimised deoptimised LoopEntries\.nested\(
+// @expect optimised deoptimised LoopEntries\.locked\(
+// @expect optimised deoptimised LoopEntries\.throwsOutOfLock\(
 public class LoopEntries {
     static final int TRIPS = 400_000, LATE = TRIPS - 1000;
 

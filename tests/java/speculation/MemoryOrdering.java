@@ -1,4 +1,8 @@
 // Loads may not be merged, hoisted or reordered across synchronisation, and a racily published object shows its final fields.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised \] optimised MemoryOrdering\.lambda\$messages.* for a loop
+// @expect optimised \] optimised MemoryOrdering\.storeThenLoad\(
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicInteger;

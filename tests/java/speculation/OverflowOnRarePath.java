@@ -1,5 +1,8 @@
 // Hot code takes a rare path at the very end of the stack, where its inlined frames and their objects need room.
 // @options -Xss512k
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised deoptimised OverflowOnRarePath\.work\(.* at OverflowOnRarePath\.leaf\(
 public class OverflowOnRarePath {
     static final class Link {
         final int number;

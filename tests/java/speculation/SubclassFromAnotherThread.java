@@ -1,4 +1,8 @@
 // Another thread loads the first override of a method while this one runs, sleeps or is blocked in code that inlined it.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised retired optimised code of SubclassFromAnotherThread\.spin\(.* for a new subclass
+// @expect optimised (deoptimised|retired optimised code of) SubclassFromAnotherThread\.throughGate\(
 import java.util.concurrent.Semaphore;
 
 public class SubclassFromAnotherThread {

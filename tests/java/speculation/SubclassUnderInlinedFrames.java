@@ -1,4 +1,7 @@
 // A thread breaks its own code's assumption about the class hierarchy, from under frames that hold unallocated objects.
+// @rvm-options --log=jit
+// @modes threshold1 default optimised optimised-stressed
+// @expect optimised retired optimised code of SubclassUnderInlinedFrames\.outer\(.* for a new subclass
 public class SubclassUnderInlinedFrames {
     static final class Point {
         int x;

@@ -1,6 +1,6 @@
 // An object that waits on the operand stack is still found when the instruction above it collects garbage.
 // @rvm-options --gc-stress=97
-// @modes interpreted threshold1
+// @modes interpreted threshold1 optimised
 public class WaitingOperands {
     int[][][] grid;
     Object[] row;
