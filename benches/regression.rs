@@ -49,14 +49,24 @@ const SPEED_TOLERANCE: f64 = 0.3;
 /// Counters repeat on one JDK build, but move a little from one update to the next.
 const COUNTER_TOLERANCE: f64 = 0.05;
 
-/// Each counter's name, its place in `--stats`, whether more is better, and its slack. The lengths of paths decide
-/// whether a few of the JDK's methods reach the threshold, so the slack is five methods' worth.
-const COUNTERS: &[(&str, &str, bool, f64)] = &[
+/// A name, its place in `--stats`, whether more is better, and its slack. The lengths of paths decide whether a few of
+/// the JDK's methods reach the threshold, so the slack is five methods' worth.
+type Counter = (&'static str, &'static str, bool, f64);
+
+const TEMPLATE_COUNTERS: &[Counter] = &[
     ("classes loaded", r"classes loaded: (\d+)", false, 5.0),
     ("methods compiled", r"methods compiled: (\d+)", false, 5.0),
     ("machine code bytes", r"machine code: (\d+)", false, 2000.0),
     ("inline cache misses", r"inline cache misses: (\d+)", false, 5.0),
     ("monomorphic caches", r"inline caches: (\d+) monomorphic", true, 5.0),
+];
+
+/// A threshold takes the clock and the background thread out of the optimiser's decisions.
+const OPTIMISER_THRESHOLD: &str = "--opt-threshold=5000";
+const OPTIMISER_COUNTERS: &[Counter] = &[
+    ("optimisations", r"\boptimisations: (\d+)", false, 2.0),
+    ("optimised code bytes", r"optimised code: (\d+)", false, 1000.0),
+    ("deoptimisations", r"deoptimisations: (\d+)", false, 16.0),
 ];
 
 /// By architecture, benchmark and figure.
@@ -153,24 +163,33 @@ fn count_regressions(benchmark: &Benchmark, recorded: &BTreeMap<String, f64>, rv
 
 fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
     let setting = |iterations| Setting { iterations, size: 1, rvm_options };
-    let mut figures = if benchmark.times_start_up() {
+    let templates = &[rvm_options, &["--no-opt".into()]].concat();
+    let mut figures = count(benchmark, templates, TEMPLATE_COUNTERS);
+    if benchmark.times_start_up() {
         let [rvm, java] = benchmark.time([Vm::Jit, Vm::HotSpot], &setting(15));
-        vec![Figure::speed_up("start-up over java", java / rvm)]
-    } else {
-        let [interpreter, xint] = benchmark.time([Vm::Interpreter, Vm::HotSpotInterpreter], &setting(1));
-        let [jit, c1] = benchmark.time([Vm::Jit, Vm::HotSpotC1], &setting(12));
-        vec![
-            Figure::speed_up("JIT over interpreter", interpreter / jit),
-            Figure::speed_up("interpreter over java -Xint", xint / interpreter),
-            Figure::speed_up("JIT over C1", c1 / jit),
-        ]
-    };
+        figures.push(Figure::speed_up("start-up over java", java / rvm));
+        return figures;
+    }
+    let [interpreter, xint] = benchmark.time([Vm::Interpreter, Vm::HotSpotInterpreter], &setting(1));
+    let [jit, c1] = benchmark.time([Vm::Jit, Vm::HotSpotC1], &Setting { rvm_options: templates, ..setting(12) });
+    let [optimised, java] = benchmark.time([Vm::Jit, Vm::HotSpot], &setting(24));
+    figures.extend([
+        Figure::speed_up("JIT over interpreter", interpreter / jit),
+        Figure::speed_up("interpreter over java -Xint", xint / interpreter),
+        Figure::speed_up("JIT over C1", c1 / jit),
+        Figure::speed_up("optimiser over java", java / optimised),
+    ]);
+    figures.extend(count(benchmark, &[rvm_options, &[OPTIMISER_THRESHOLD.into()]].concat(), OPTIMISER_COUNTERS));
+    figures
+}
+
+fn count(benchmark: &Benchmark, rvm_options: &[String], counters: &[Counter]) -> Vec<Figure> {
     // What the cache holds depends on earlier runs, and counters must not.
     let rvm_options = &[rvm_options, &["--stats".into(), "--no-cache".into()]].concat();
-    let stats = benchmark.run(Vm::Jit, &Setting { rvm_options, ..setting(4) }).stderr;
-    figures.extend(COUNTERS.iter().map(|&(name, pattern, more_is_better, slack)| {
+    let stats = benchmark.run(Vm::Jit, &Setting { iterations: 4, size: 1, rvm_options }).stderr;
+    let read = |&(name, pattern, more_is_better, slack): &Counter| {
         let found = Regex::new(pattern).unwrap().captures(&stats).unwrap_or_else(|| panic!("no {name} in:\n{stats}"));
         Figure { name, value: found[1].parse().unwrap(), more_is_better, tolerance: COUNTER_TOLERANCE, slack }
-    }));
-    figures
+    };
+    counters.iter().map(read).collect()
 }
