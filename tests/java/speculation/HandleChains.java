@@ -1,7 +1,7 @@
 // Chains of method handles in static finals fold into their caller. Their rare paths and failures must stay exact.
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
-// @expect optimised deoptimised HandleChains\.call\(.* for a division by zero, at HandleChains\.divide\(
+// @expect optimised-stressed deoptimised HandleChains\.call\(.* for a division by zero, at HandleChains\.divide\(
 import static java.lang.invoke.MethodHandles.*;
 import static java.lang.invoke.MethodType.methodType;
 

@@ -1,7 +1,7 @@
 // A thread dump shows the monitors of inlined frames, at their depths, while the thread waits below them.
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
-// @expect optimised deoptimised InlinedMonitors\.enter\(.* at InlinedMonitors\.withLocalLock\(
+// @expect optimised-stressed deoptimised InlinedMonitors\.enter\(.* at InlinedMonitors\.withLocalLock\(
 import java.lang.management.*;
 import java.util.concurrent.Semaphore;
 

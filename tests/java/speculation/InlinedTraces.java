@@ -1,8 +1,8 @@
 // Every way to look at the stack sees inlined frames, with their lines, both when the look is common and when it is rare.
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
-// @expect optimised deoptimised InlinedTraces\.describe\(.* for a null pointer, at InlinedTraces\$Probe\.look\(
-// @expect optimised deoptimised InlinedTraces\.describe\(.* for a failed cast, at InlinedTraces\$Probe\.look\(
+// @expect optimised-stressed deoptimised InlinedTraces\.describe\(.* for a null pointer, at InlinedTraces\$Probe\.look\(
+// @expect optimised-stressed deoptimised InlinedTraces\.describe\(.* for a failed cast, at InlinedTraces\$Probe\.look\(
 import java.util.*;
 import java.util.function.IntFunction;
 

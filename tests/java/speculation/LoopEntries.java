@@ -2,9 +2,9 @@
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
 // @expect optimised \] optimised LoopEntries\.nested\(.* for a loop
-// @expect optimised deoptimised LoopEntries\.nested\(
-// @expect optimised deoptimised LoopEntries\.locked\(
-// @expect optimised deoptimised LoopEntries\.throwsOutOfLock\(
+// @expect optimised-stressed deoptimised LoopEntries\.nested\(
+// @expect optimised-stressed deoptimised LoopEntries\.locked\(
+// @expect optimised-stressed deoptimised LoopEntries\.throwsOutOfLock\(
 public class LoopEntries {
     static final int TRIPS = 400_000, LATE = TRIPS - 1000;
 

@@ -2,7 +2,7 @@
 // @options -Xss512k
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
-// @expect optimised deoptimised OverflowOnRarePath\.work\(.* at OverflowOnRarePath\.leaf\(
+// @expect optimised-stressed deoptimised OverflowOnRarePath\.work\(.* at OverflowOnRarePath\.leaf\(
 public class OverflowOnRarePath {
     static final class Link {
         final int number;

@@ -2,7 +2,7 @@
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
 // @expect optimised retired optimised code of SubclassFromAnotherThread\.spin\(.* for a new subclass
-// @expect optimised (deoptimised|retired optimised code of) SubclassFromAnotherThread\.throughGate\(
+// @expect optimised-stressed (deoptimised|retired optimised code of) SubclassFromAnotherThread\.throughGate\(
 import java.util.concurrent.Semaphore;
 
 public class SubclassFromAnotherThread {
