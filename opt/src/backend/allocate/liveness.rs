@@ -125,8 +125,8 @@ fn live_in(program: &Program) -> Vec<FixedBitSet> {
             live.set(operand.variable.index(), !operand.role.defines());
         }
         block.phis.iter().for_each(|phi| live.remove(phi.index()));
-        for member in index + 1..block.loop_end.unwrap_or(0) {
-            sets[member].union_with(&live);
+        for member in &mut sets[index + 1..block.loop_end.unwrap_or(index + 1)] {
+            member.union_with(&live);
         }
         sets[index] = live;
     }
