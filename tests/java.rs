@@ -20,6 +20,8 @@ const MODES: &[(&str, &[&str])] = &[
     ("default", &[]),
     ("cached", &["--stats"]),
     ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
+    ("optimised", &["--opt-threshold=50", "--deopt-stress=100"]),
+    ("optimised-stressed", &["--opt-threshold=50", "--gc-stress=10000"]),
 ];
 
 const DIRECTIVES: &[&str] =
@@ -57,8 +59,12 @@ fn other_jdks() -> Vec<Jdk> {
 fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&str) -> bool) -> Vec<Trial> {
     let case = Arc::new(Case { program: program.clone(), jdk: jdk.clone(), expected: OnceLock::new() });
     let chosen = program.words("modes");
-    // rvm's own options may switch the cache off.
-    let is_usual = |mode: &str| mode != "cached" || program.words("rvm-options").is_empty();
+    let is_usual = |mode: &str| match mode {
+        // rvm's own options may switch the cache off.
+        "cached" => program.words("rvm-options").is_empty(),
+        "optimised-stressed" => std::env::var_os("RVM_TEST_LONG").is_some(),
+        _ => true,
+    };
     let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };
     let mut trials = Vec::new();
     for &(mode, options) in MODES.iter().filter(|(mode, _)| program.suits(jdk) && is_chosen(mode) && allows(mode)) {

@@ -6,6 +6,7 @@ mod every_class;
 mod jdks;
 mod machine_code;
 mod natives;
+mod passes;
 mod references;
 mod releases;
 

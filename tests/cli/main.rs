@@ -12,6 +12,7 @@ mod launching;
 mod linking;
 mod listings;
 mod manual;
+mod optimiser;
 mod options;
 mod process;
 mod releases;

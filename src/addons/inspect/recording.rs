@@ -284,6 +284,7 @@ impl Recording {
 
     pub fn add_compilation(&mut self, at: u64, mut compilation: Compilation) {
         compilation.compiled.annotations.shrink_to_fit();
+        compilation.graphs.clear();
         let event = self.add_event(compilation.method, at, Change::of(&compilation));
         self.code.insert(compilation.method, (event, compilation));
     }

@@ -2,7 +2,7 @@
 // threads that need no collection, or the exit.
 // From JDK 21, `exit` first looks for a logger, and allocates enough to need a collection.
 // @jdks ..21
-// @modes interpreted threshold1 default cached
+// @modes interpreted threshold1 default cached optimised
 // @exits 7
 public class CriticalRegions {
     static native void increment(int[] data);

@@ -13,6 +13,8 @@ mod lessons;
 mod policy;
 mod progress;
 mod sites;
+#[cfg(test)]
+pub mod testing;
 mod trust;
 
 use std::collections::VecDeque;

@@ -7,7 +7,7 @@ use crate::objects::heap::{Ref, Slot};
 use crate::objects::jdk::constancy::{self, BOX_CACHES};
 use crate::objects::jdk::invoke::{CALL_SITE, call_site};
 use crate::objects::jdk::stack::{ACCESS_CONTROLLER, access_controller};
-use crate::objects::jdk::{self};
+use crate::objects::jdk::{self, KnownClass};
 use crate::objects::metadata::{ClassRef, FieldRef, MethodRef, Shape};
 
 pub fn of_field(field: FieldRef) -> Trust {
@@ -32,9 +32,10 @@ pub fn of_field(field: FieldRef) -> Trust {
 
 /// Whether the VM reads the method's locals from its frame.
 pub fn needs_own_frame(method: MethodRef) -> bool {
+    let is_in = |class: &KnownClass| class.find() == Some(method.class);
     method.class.loader.is_boot()
-        && ACCESS_CONTROLLER.find() == Some(method.class)
-        && method.name() == access_controller::EXECUTE_PRIVILEGED
+        && (method.name() == access_controller::EXECUTE_PRIVILEGED && is_in(&ACCESS_CONTROLLER)
+            || method.name() == jdk::thread::RUN_WITH && (is_in(&jdk::THREAD) || is_in(&jdk::SCOPED_VALUE_CARRIER)))
 }
 
 /// The offset and type of each field, unless the VM has an interest of its own in an instance.
