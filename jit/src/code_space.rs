@@ -29,6 +29,19 @@ pub struct Compiled {
     pub bytecode_bytes: u32,
     /// In order of offset. Empty unless asked for.
     pub annotations: Vec<Annotation>,
+    /// In the order of translation. The templates list only the calls that they inline, and only along with annotations.
+    pub inlinings: Vec<Inlining>,
+}
+
+/// A call whose target was known.
+#[derive(Clone, Copy, Debug)]
+pub struct Inlining {
+    pub bci: u16,
+    /// Of the caller.
+    pub depth: u8,
+    pub callee: MethodId,
+    /// Why it was left a call.
+    pub objection: Option<&'static str>,
 }
 
 /// What the code from `offset` to the next annotation is for.

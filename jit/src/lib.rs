@@ -22,7 +22,7 @@ mod vectors;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use code_space::{Annotation, CodeSpace, Compiled, Installed};
+pub use code_space::{Annotation, CodeSpace, Compiled, Inlining, Installed};
 pub use compiler::Compiler;
 pub use interrupted::Interrupted;
 pub use stubs::{INTERPRET_STUB, NATIVE_STUB, REGISTER_STUB, Stubs};

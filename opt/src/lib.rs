@@ -11,6 +11,7 @@ pub mod host;
 mod analysis;
 mod backend;
 mod build;
+mod costs;
 mod ir;
 mod passes;
 mod simplify;
@@ -23,6 +24,8 @@ use rvm_jit::masm::MacroAssembler;
 use rvm_jit::{Compiled, Stubs};
 
 use build::{Builder, Plans};
+use costs::Census;
+pub use costs::{Cost, Fate, Subject};
 use host::Host;
 use ir::Graph;
 pub use passes::Pass;
@@ -40,7 +43,7 @@ pub struct Request {
     /// Whether guards count down `Context::guards_left`.
     pub stresses_guards: bool,
     pub skipped: Vec<Pass>,
-    /// Whether to say what each stretch of the code is for.
+    /// Whether to say what each stretch of the code is for, and what became of allocations and checks.
     pub annotates: bool,
     /// Whether to print the graph after each pass.
     pub lists_graphs: bool,
@@ -60,20 +63,10 @@ pub struct Optimised {
     /// The offset after each call during which the code may be invalidated.
     pub return_points: Vec<u32>,
     pub table: SiteTable,
-    pub inlinings: Vec<Inlining>,
+    /// Empty unless the request `annotates`.
+    pub costs: Vec<Cost>,
     /// The name of each step, and the graph after it.
     pub graphs: Vec<(&'static str, String)>,
-}
-
-/// A call whose target was known. They are listed in the order of translation.
-#[derive(Clone, Copy, Debug)]
-pub struct Inlining {
-    pub bci: u16,
-    /// Of the caller.
-    pub depth: u8,
-    pub callee: MethodId,
-    /// Why it was left a call.
-    pub objection: Option<&'static str>,
 }
 
 /// Why a method stays in the template tier.
@@ -109,12 +102,15 @@ impl<M: MacroAssembler> Optimiser<M> {
         let mut graph = Graph::default();
         let mut builder = Builder::new(host, request, &mut self.plans);
         builder.build(&mut graph)?;
-        let Builder { profiles, bytecode_bytes, inlinings, .. } = builder;
+        let Builder { profiles, bytecode_bytes, inlinings, unguarded, .. } = builder;
+        let census = request.annotates.then(|| Census::of(&graph));
         let context = passes::Context { host, request, profiles, vector_size: self.masm.vector_size() };
         let graphs = passes::run(&mut graph, &context);
         let mut optimised = backend::compile(&mut self.masm, &self.stubs, &graph, host, request)?;
         optimised.compiled.bytecode_bytes = bytecode_bytes;
-        Ok(Optimised { inlinings, graphs, ..optimised })
+        optimised.compiled.inlinings = inlinings;
+        let costs = census.map(|before| costs::compare(before, &unguarded, &graph)).unwrap_or_default();
+        Ok(Optimised { costs, graphs, ..optimised })
     }
 
     /// Must be called before a [`MethodId`] is reused for another method.

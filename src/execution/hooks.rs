@@ -1,9 +1,12 @@
 //! All that the execution core knows of the add-ons: one interface for the start-up cache, and one for the views.
 
+use std::fmt::Display;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use rvm_abi::sites::Reason;
 use rvm_jit::Compiled;
+use rvm_opt::Cost;
 
 use crate::base::config::config;
 use crate::base::memory::Ptr;
@@ -65,7 +68,11 @@ pub trait Views: Sync {
     );
     /// Whether `method_compiled` needs to know what each stretch of code is for.
     fn wants_annotations(&self) -> bool;
+    /// This may be called on the optimiser's own thread, which is no Java thread and runs while the world is stopped.
+    /// What the compilation names stays loaded during the call. Later, an inlined method may be unloaded before its caller.
     fn method_compiled(&self, compilation: Compilation);
+    /// As `method_compiled`, on any thread. The optimiser's state may be locked.
+    fn method_set_back(&self, method: MethodRef, setback: Setback<'_>);
     /// A traced method is never compiled or inlined, and calls `trace_step` before each bytecode.
     fn is_traced(&self, method: MethodRef) -> bool;
     fn trace_step(&self, thread: &Thread, frame: Frame);
@@ -103,6 +110,19 @@ pub struct Compilation {
     pub time: Duration,
     pub address: usize,
     pub compiled: Compiled,
+    /// What the optimiser made of each allocation and check, if a view wants annotations.
+    pub costs: Vec<Cost>,
+}
+
+/// Why a method does not run optimised code, or not any longer.
+#[derive(Clone, Copy)]
+pub enum Setback<'a> {
+    /// The optimiser has left it to the templates.
+    Declined(&'a dyn Display),
+    /// A frame has gone to the interpreter, since a guess about the instruction at `bci` of `method` was wrong.
+    Deoptimised { reason: Reason, method: MethodRef, bci: u16 },
+    /// Nothing will enter one piece of its code again.
+    Retired(&'a str),
 }
 
 /// Must come before any class is loaded.

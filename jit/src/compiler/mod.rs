@@ -26,7 +26,7 @@ use crate::profile::Layout;
 use crate::templates::branches::Comparison;
 use crate::templates::exceptions::Handlers;
 use crate::templates::profiling::Counters;
-use crate::{Annotation, Compiled, HostAssembler, Stubs};
+use crate::{Annotation, Compiled, HostAssembler, Inlining, Stubs};
 use callees::Callees;
 use cold::{Deferred, SlowPath};
 use joins::Join;
@@ -244,6 +244,13 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
             annotation.offset = end;
         }
         retracted
+    }
+
+    /// Says that the current instruction's call is inlined.
+    pub fn note_inlining(&mut self, callee: MethodId) {
+        if self.annotated {
+            self.output.inlinings.push(Inlining { bci: self.bci, depth: self.scope.depth, callee, objection: None });
+        }
     }
 
     /// Says what the code that follows is for; the empty string is the current instruction itself.

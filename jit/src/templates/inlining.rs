@@ -191,6 +191,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     fn inline(&mut self, callee: Scope<'a>, appendix: Option<Constant>, signature: Signature) {
         let (site, block, next_bci) = (self.site(), self.block, self.next_bci);
         let earlier = self.resumptions.len();
+        self.note_inlining(callee.method);
         self.reserved = 0;
         self.bind_parameters(&callee, appendix, signature.first);
         self.translate_callee(callee);

@@ -151,6 +151,9 @@ impl Parser<'_, '_> {
             Trap::DivisionByZero => Reason::DivisionByZero,
             Trap::ClassCast => Reason::Cast,
         };
+        if self.builder.request.annotates {
+            self.note_check(predicate, reason);
+        }
         if !self.has_failed(reason) {
             return self.guard(predicate, reason);
         }
@@ -160,6 +163,14 @@ impl Parser<'_, '_> {
         let details = details(self);
         self.raise(trap, details);
         self.resume(passed);
+    }
+
+    fn note_check(&mut self, predicate: Predicate, reason: Reason) {
+        if self.holds(predicate) {
+            self.builder.unguarded.proven.push((self.ir.origin, reason));
+        } else if self.has_failed(reason) {
+            self.builder.unguarded.branches.push((self.ir.origin, reason));
+        }
     }
 
     pub fn no_details(&mut self) -> [Value; 2] {

@@ -5,13 +5,14 @@
 use rvm_abi::layout::FrameShape;
 use rvm_abi::sites::Resume;
 use rvm_classfile::Kind;
+use rvm_jit::Inlining;
 use rvm_jit::host::MethodId;
 
 use super::calls::{CallSite, Returns};
 use super::edges::{Edge, Exit};
 use super::{Parser, Surroundings};
+use crate::Pass;
 use crate::ir::{Origin, Scope, ScopeId, Value};
-use crate::{Inlining, Pass};
 
 /// A callee of each size is inlined at that frequency, while the graph has fewer than so many nodes.
 const LIMITS: [(usize, f32, usize); 5] =

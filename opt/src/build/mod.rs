@@ -27,12 +27,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rvm_abi::sites::Resume;
 use rvm_classfile::{Code, Flow, Instruction, Kind, descriptor};
+use rvm_jit::Inlining;
 use rvm_jit::host::MethodId;
 
+use crate::costs::Unguarded;
 use crate::host::Host;
 use crate::ir::{BlockId, Graph, Op, Origin, Place, Scope, ScopeId, Stamp, StateId, Value};
 use crate::simplify::Simplifier;
-use crate::{Declined, Inlining, Request};
+use crate::{Declined, Request};
 use edges::{Edge, Exit};
 use frame::Frame;
 use loops::OpenLoop;
@@ -64,6 +66,8 @@ pub struct Builder<'a> {
     pub profiles: HashMap<MethodId, Rc<Profile>>,
     pub bytecode_bytes: u32,
     pub inlinings: Vec<Inlining>,
+    /// Empty unless the request `annotates`.
+    pub unguarded: Unguarded,
     declined: Option<Declined>,
     /// Whether any instruction so far makes an object that escape analysis might remove.
     has_objects: bool,
@@ -132,6 +136,7 @@ impl<'a> Builder<'a> {
             profiles: HashMap::default(),
             bytecode_bytes: 0,
             inlinings: Vec::new(),
+            unguarded: Unguarded::default(),
             declined: None,
             has_objects: false,
             stored: HashMap::default(),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::recording::MethodId;
-use crate::execution::hooks::Compilation;
+use crate::execution::hooks::{Compilation, Tier};
 
 #[derive(Serialize)]
 pub struct Event {
@@ -20,16 +20,50 @@ pub struct Event {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Change {
-    Compiled { trigger: &'static str, micros: u64, bytecode: u32, size: usize },
+    Compiled(NewCode),
+    /// Compiled with counters.
+    Profiling(NewCode),
+    Optimised(NewCode),
+    Declined {
+        reason: String,
+    },
+    Deoptimised {
+        reason: &'static str,
+        place: Place,
+    },
+    Retired {
+        reason: String,
+    },
+}
+
+#[derive(Serialize)]
+pub struct NewCode {
+    trigger: &'static str,
+    micros: u64,
+    bytecode: u32,
+    size: usize,
+}
+
+/// An instruction.
+#[derive(Serialize)]
+pub struct Place {
+    pub method: MethodId,
+    pub bci: u16,
+    pub line: Option<u16>,
 }
 
 impl Change {
     pub fn of(compilation: &Compilation) -> Self {
-        Self::Compiled {
+        let code = NewCode {
             trigger: compilation.trigger,
             micros: compilation.time.as_micros() as u64,
             bytecode: compilation.compiled.bytecode_bytes,
             size: compilation.compiled.code.len(),
+        };
+        match compilation.tier {
+            Tier::Template => Self::Compiled(code),
+            Tier::Profiling => Self::Profiling(code),
+            Tier::Optimised => Self::Optimised(code),
         }
     }
 }

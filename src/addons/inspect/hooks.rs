@@ -12,7 +12,7 @@ use crate::base::config::config;
 use crate::base::counters;
 use crate::base::memory::Ptr;
 use crate::base::output::note;
-use crate::execution::hooks::{Compilation, Views};
+use crate::execution::hooks::{Compilation, Setback, Views};
 use crate::execution::loading::Origin;
 use crate::execution::runtime::inline_cache::{State, VirtualSite};
 use crate::gc;
@@ -59,7 +59,7 @@ impl Views for Inspector {
     }
 
     fn wants_annotations(&self) -> bool {
-        views().report.is_some() || !views().disassemble.is_empty()
+        views().report.is_some() || !views().disassemble.is_empty() || views().logs_inlining
     }
 
     fn method_compiled(&self, compilation: Compilation) {
@@ -75,7 +75,19 @@ impl Views for Inspector {
         }
     }
 
+    fn method_set_back(&self, method: MethodRef, setback: Setback<'_>) {
+        if views().report.is_some() {
+            let at = recording::uptime();
+            recording::with(|recording| recording.add_setback(method, at, setback));
+        }
+    }
+
     fn vm_exits(&self, status: i32) {
+        if self.wants_annotations() {
+            // The optimiser's thread needs this lock for each task. So it finishes the one in hand and starts no other,
+            // which the log would show and the report would lack.
+            std::mem::forget(gc::hold_classes());
+        }
         trace::finish();
         disassembly::finish();
         report::write(status);

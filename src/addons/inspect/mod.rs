@@ -3,6 +3,7 @@
 //! A view never runs Java code, allocates an object or resolves a reference, so it cannot change what the program does.
 
 mod collections;
+mod decisions;
 mod disassembly;
 mod dump;
 pub mod files;
@@ -15,6 +16,7 @@ mod report;
 mod sampler;
 mod stats;
 mod trace;
+mod versions;
 pub mod xlog;
 
 use std::sync::LazyLock;

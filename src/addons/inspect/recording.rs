@@ -11,10 +11,12 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::collections::Collections;
-use super::history::{Change, Event};
+use super::decisions::Decisions;
+use super::history::{Change, Event, Place};
 use super::is_past_boot;
+use super::versions::Versions;
 use crate::base::counters;
-use crate::execution::hooks::Compilation;
+use crate::execution::hooks::{Compilation, Setback, Tier};
 use crate::objects::metadata::{ClassRef, MethodRef, StorageRef};
 use crate::objects::thread::Frame;
 
@@ -31,7 +33,9 @@ static RECORDING: OnceLock<Mutex<Recording>> = OnceLock::new();
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Activity {
     Interpreted,
+    /// In the templates' code, with or without counters.
     Compiled,
+    Optimised,
     Native,
     Compiling,
     Collecting,
@@ -39,11 +43,14 @@ pub enum Activity {
 }
 
 impl Activity {
-    pub const NAMES: [&str; 6] = ["interpreted", "compiled", "native", "compiling", "collecting", "loading classes"];
+    pub const NAMES: [&str; 7] =
+        ["interpreted", "compiled", "optimised", "native", "compiling", "collecting", "loading classes"];
 
     fn of(frame: Frame) -> Self {
         if frame.method.runs_natively() {
             Self::Native
+        } else if frame.is_optimised() {
+            Self::Optimised
         } else if frame.is_interpreted() {
             Self::Interpreted
         } else {
@@ -107,8 +114,9 @@ pub struct Recording {
     pub step_count: u64,
     /// The instructions of each method in `steps`.
     pub bytecode: HashMap<MethodId, Value>,
-    /// The newest code of each method, with the index of its event in `history`.
-    pub code: HashMap<MethodRef, (usize, Compilation)>,
+    pub code: Versions,
+    /// For each optimised compilation.
+    pub decisions: Vec<Decisions>,
     /// The receivers and targets that made a call site megamorphic, which its cache has since dropped.
     pub overflows: HashMap<(MethodRef, u16), Receivers>,
 }
@@ -170,7 +178,8 @@ impl Recording {
             steps: Vec::new(),
             step_count: 0,
             bytecode: HashMap::new(),
-            code: HashMap::new(),
+            code: Versions::default(),
+            decisions: Vec::new(),
             overflows: HashMap::new(),
         }
     }
@@ -187,6 +196,11 @@ impl Recording {
         })
     }
 
+    pub fn place(&mut self, method: MethodRef, bci: u16) -> Place {
+        let line = method.body().and_then(|body| body.code.line_number(body.pool, bci));
+        Place { method: self.id(method), bci, line }
+    }
+
     /// What has been sampled of a method, if the recording has met it.
     pub fn find(&self, method: MethodRef) -> Option<&Method> {
         self.ids.get(&method).map(|&id| &self.methods[id as usize])
@@ -200,7 +214,7 @@ impl Recording {
     pub fn forget(&mut self, is_dead: impl Fn(StorageRef) -> bool) {
         let lives = |method: &MethodRef| !is_dead(method.class.storage);
         self.unloaded.extend(self.ids.extract_if(|method, _| !lives(method)).map(|(_, id)| id));
-        self.code.retain(|method, _| lives(method));
+        self.code.forget(&is_dead);
         self.overflows.retain(|(method, _), _| lives(method));
     }
 
@@ -282,10 +296,26 @@ impl Recording {
         self.history.len() - 1
     }
 
-    pub fn add_compilation(&mut self, at: u64, mut compilation: Compilation) {
-        compilation.compiled.annotations.shrink_to_fit();
+    /// Only for `Views::method_compiled`.
+    pub fn add_compilation(&mut self, at: u64, compilation: Compilation) {
         let event = self.add_event(compilation.method, at, Change::of(&compilation));
-        self.code.insert(compilation.method, (event, compilation));
+        if compilation.tier == Tier::Optimised {
+            // SAFETY: nothing that the compilation names is unloaded during that hook.
+            let decisions = unsafe { Decisions::of(&compilation, event, self) };
+            self.decisions.push(decisions);
+        }
+        self.code.add(event, compilation);
+    }
+
+    pub fn add_setback(&mut self, method: MethodRef, at: u64, setback: Setback<'_>) {
+        let change = match setback {
+            Setback::Declined(reason) => Change::Declined { reason: reason.to_string() },
+            Setback::Deoptimised { reason, method, bci } => {
+                Change::Deoptimised { reason: reason.description(), place: self.place(method, bci) }
+            }
+            Setback::Retired(reason) => Change::Retired { reason: reason.into() },
+        };
+        self.add_event(method, at, change);
     }
 
     pub fn add_step(&mut self, step: impl FnOnce() -> Value) {

@@ -174,6 +174,8 @@ pub struct Views {
     pub perf_map: bool,
     /// Whether the VM's `tracing` events are being printed.
     pub logged: bool,
+    /// Whether those of the topic `inline` are among them.
+    pub logs_inlining: bool,
     /// Whether the views begin with the JDK's boot, and not with the program.
     pub include_boot: bool,
 }

@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rvm_abi::calls::{EnterFn, Outcome};
 use rvm_jit::host::MethodId;
-use rvm_jit::{CodeSpace, Compiled, Compiler, Installed, Stubs};
+use rvm_jit::{CodeSpace, Compiled, Compiler, Inlining, Installed, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
@@ -297,7 +297,8 @@ fn compile(
 fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: Duration) {
     let code = history(&method).newest.load().expect("just installed");
     let tier = if code.keeps_profile { Tier::Profiling } else { Tier::Template };
-    publish(hooks::Compilation { method, tier, trigger, time, address: code.address as usize, compiled });
+    let address = code.address as usize;
+    publish(hooks::Compilation { method, tier, trigger, time, address, compiled, costs: Vec::new() });
 }
 
 /// Tells the log and the views of new code.
@@ -308,6 +309,18 @@ fn publish(compilation: hooks::Compilation) {
         target: "jit", %method, tier = tier.name(), trigger, bytecode, size, micros,
         "{} {method} for {trigger}: {bytecode} bytes to {size} in {micros} µs", tier.verb()
     );
+    for &Inlining { bci, depth, callee, objection } in &compiled.inlinings {
+        let (callee, margin) = (host::method_of(callee), 2 * (usize::from(depth) + 1));
+        let verdict = match objection {
+            Some(_) => "is called: ",
+            None if tier == Tier::Optimised => "is inlined",
+            None => "is inlined by the template JIT",
+        };
+        tracing::info!(
+            target: "inline", %method, tier = tier.name(), %callee, bci, depth, objection,
+            "{method}:{:margin$}@{bci} {callee} {verdict}{}", "", objection.unwrap_or_default()
+        );
+    }
     hooks::views().method_compiled(compilation);
 }
 

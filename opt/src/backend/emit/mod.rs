@@ -113,7 +113,7 @@ pub fn emit<M: MacroAssembler>(masm: &mut M, job: &Job<'_>) -> Option<Optimised>
         register_entry,
         return_points,
         table: sites.table,
-        inlinings: Vec::new(),
+        costs: Vec::new(),
         graphs: Vec::new(),
     })
 }

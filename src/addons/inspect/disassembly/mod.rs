@@ -20,10 +20,13 @@ use crate::base::config::config;
 use crate::base::memory::Ptr;
 use crate::base::output::Style::{Accent, Faint, Strong};
 use crate::base::output::{self, note, paint};
-use crate::execution::hooks::Compilation;
+use crate::execution::hooks::{Compilation, Tier};
 use crate::objects::metadata::MethodRef;
-use names::Names;
+use names::{Layout, Names};
 use source::Sources;
+
+/// The purposes of code that belongs to no one bytecode.
+const FOR_WHOLE_METHOD: [&str; 5] = ["entry", "unwind", "stack check failed", "deoptimise", "deoptimise after a call"];
 
 static SHOWN_ANY: AtomicBool = AtomicBool::new(false);
 
@@ -67,9 +70,12 @@ impl Disassembler {
         Self { names: Names::default(), sources: Sources::default() }
     }
 
-    /// In the order of the machine code. The compilation's method must still be loaded.
-    pub fn list(&mut self, compilation: &Compilation) -> Vec<Stretch> {
-        let Compilation { method: outermost, address, compiled, .. } = compilation;
+    /// In the order of the machine code.
+    ///
+    /// # Safety
+    /// The compilation's method must still be loaded, and so must each that its annotations name.
+    pub unsafe fn list(&mut self, compilation: &Compilation) -> Vec<Stretch> {
+        let Compilation { method: outermost, tier, address, compiled, .. } = compilation;
         let ends = compiled.annotations.iter().skip(1).map(|next| next.offset as usize).chain([compiled.code.len()]);
         let mut stretches = Vec::new();
         let mut last_line = None;
@@ -79,7 +85,7 @@ impl Disassembler {
             if aside && code.is_empty() {
                 continue;
             }
-            // SAFETY: the compiler names only methods that live as long as the one it compiled.
+            // SAFETY: the caller vouches for it.
             let method: MethodRef = unsafe { Ptr::at(method.0) };
             let Some(body) = method.body() else { continue };
             let mut source = None;
@@ -92,12 +98,17 @@ impl Disassembler {
             }
             let title = match (aside, depth) {
                 (false, _) => format!("{bci}: {}", spell(&body, bci)),
-                (true, 0) if matches!(purpose, "entry" | "unwind" | "stack check failed") => purpose.into(),
+                (true, 0) if FOR_WHOLE_METHOD.contains(&purpose) => purpose.into(),
                 (true, 0) => format!("{purpose}, for {bci}"),
                 (true, _) => format!("{purpose}, for {bci} of {method}"),
             };
+            let layout = match tier {
+                Tier::Optimised if purpose == "entry" => Layout::Arguments,
+                Tier::Optimised => Layout::Optimised,
+                Tier::Template | Tier::Profiling => Layout::Interpreter(*outermost),
+            };
             let name = |decoded: Decoded| {
-                let names = self.names.of(&decoded, *outermost, method, bci);
+                let names = self.names.of(&decoded, layout, method, bci);
                 (decoded.address, decoded.text, names)
             };
             stretches.push(Stretch {
@@ -127,6 +138,7 @@ impl Disassembler {
     }
 }
 
+/// Only for `Views::method_compiled`.
 pub fn print_if_asked(compilation: &Compilation) {
     if views().disassemble.is_empty() || !is_watching() || output::is_closed() {
         return;
@@ -141,7 +153,9 @@ fn text(compilation: &Compilation) -> String {
     let Compilation { method, tier, trigger, compiled, .. } = compilation;
     let sizes = format!("{} bytes of bytecode to {} of machine code", compiled.bytecode_bytes, compiled.code.len());
     let mut text = format!("{}, {} for {trigger}: {sizes}\n", paint(Strong, method), tier.verb());
-    for Stretch { depth, source, title, aside, instructions } in Disassembler::new().list(compilation) {
+    // SAFETY: nothing that the compilation names is unloaded during `Views::method_compiled`.
+    let stretches = unsafe { Disassembler::new().list(compilation) };
+    for Stretch { depth, source, title, aside, instructions } in stretches {
         let margin = "  ".repeat(depth);
         if let Some(source) = source {
             _ = writeln!(text, "  {margin}{}", paint(Accent, source));

@@ -23,14 +23,28 @@ const CONTEXT: [(usize, &str); 8] = [
     (offset_of!(Context, lock_end), "lock stack end"),
 ];
 
+/// What lies around the frame pointer.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// This method's frame, which template code lays out as the interpreter does.
+    Interpreter(MethodRef),
+    /// What the caller has passed to optimised code that has yet to make its frame.
+    Arguments,
+    Optimised,
+}
+
 /// The addresses of metadata that have been looked up, since that searches every class.
 #[derive(Default)]
 pub struct Names(HashMap<usize, Option<String>>);
 
 impl Names {
-    /// The instruction is for the bytecode at `bci` of `method`, which is or is inlined into `outermost`.
-    pub fn of(&mut self, decoded: &Decoded, outermost: MethodRef, method: MethodRef, bci: u16) -> String {
-        let slot = decoded.in_frame.map(|offset| slot(outermost, (method == outermost).then_some(bci), offset));
+    /// The instruction is for the bytecode at `bci` of `method`, which may be inlined.
+    pub fn of(&mut self, decoded: &Decoded, layout: Layout, method: MethodRef, bci: u16) -> String {
+        let slot = decoded.in_frame.map(|offset| match layout {
+            Layout::Interpreter(outermost) => slot(outermost, (method == outermost).then_some(bci), offset),
+            Layout::Arguments => format!("argument {}", offset / FrameShape::SLOT),
+            Layout::Optimised => optimised_slot(offset),
+        });
         let field = decoded.in_context.and_then(|offset| CONTEXT.iter().find(|&&(at, _)| at == offset as usize));
         let constant = decoded.constant.and_then(|value| self.address(value as usize, method, bci));
         Vec::from_iter([slot, field.map(|&(_, name)| name.into()), constant].into_iter().flatten()).join(", ")
@@ -70,6 +84,15 @@ fn within(class: ClassRef, address: usize) -> Option<String> {
         class.methods.pointers().find(|method| method.address() as usize == address).map(|method| method.to_string())
     } else {
         None
+    }
+}
+
+/// A spill slot holds different values at different times, so it has only a number, counted down from the position.
+fn optimised_slot(offset: i32) -> String {
+    match offset {
+        0.. => format!("callee's slot {}", offset / FrameShape::SLOT),
+        FrameShape::METHOD.. => "frame's position".into(),
+        _ => format!("spill slot {}", (FrameShape::METHOD - 1 - offset) / FrameShape::SLOT),
     }
 }
 

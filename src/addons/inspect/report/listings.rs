@@ -9,6 +9,7 @@ use super::belongs_to_jdk;
 use crate::addons::inspect::disassembly::{Disassembler, Stretch};
 use crate::addons::inspect::patterns::DISASSEMBLED;
 use crate::addons::inspect::recording::{MethodId, Recording};
+use crate::addons::inspect::versions::Version;
 use crate::objects::metadata::MethodRef;
 
 /// Listing a byte of bytecode alone takes about as long as listing this much machine code.
@@ -26,10 +27,15 @@ pub fn describe(recording: &Recording) -> Vec<Listing> {
     let mut disassembler = Disassembler::new();
     let mut listings = Vec::new();
     for (method, id) in choose(recording) {
-        listings.push(match recording.code.get(&method) {
-            Some((event, code)) => Listing { method: id, event: Some(*event), stretches: disassembler.list(code) },
-            None => Listing { method: id, event: None, stretches: disassembler.list_bytecode(method) },
-        });
+        let versions = recording.code.to_list(method);
+        if versions.is_empty() {
+            listings.push(Listing { method: id, event: None, stretches: disassembler.list_bytecode(method) });
+        }
+        for Version { event, compilation } in versions {
+            // SAFETY: the recording drops code that names an unloaded method.
+            let stretches = unsafe { disassembler.list(compilation) };
+            listings.push(Listing { method: id, event: Some(*event), stretches });
+        }
     }
     listings
 }
@@ -39,8 +45,8 @@ pub fn describe(recording: &Recording) -> Vec<Listing> {
 fn choose(recording: &Recording) -> Vec<(MethodRef, MethodId)> {
     let own = |id: MethodId| recording.methods[id as usize].own.iter().sum::<u64>();
     let total = |id: MethodId| recording.methods[id as usize].total;
-    let cost = |method: MethodRef| match recording.code.get(&method) {
-        Some((_, compilation)) => compilation.compiled.code.len(),
+    let cost = |method: MethodRef| match recording.code.to_list(method).first() {
+        Some(version) => version.compilation.compiled.code.len(),
         None => method.code().map_or(0, |code| code.bytecode.len() * BYTECODE_COST),
     };
     let mut known = Vec::from_iter(recording.loaded_methods().filter(|(method, _)| !method.runs_natively()));

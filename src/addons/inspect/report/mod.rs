@@ -4,21 +4,23 @@
 //! markup.
 
 mod listings;
+mod optimisations;
+mod profile;
 mod sites;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::collections::Collections;
+use super::decisions::Decisions;
 use super::files::{self, Kind};
 use super::history::Event;
 use super::patterns::DISASSEMBLED;
-use super::recording::{self, Activity, MethodId, Recording};
+use super::recording::{self, MethodId, Recording};
 use super::{stats, views};
 use crate::base::config::config;
 use crate::base::output::note;
@@ -43,6 +45,8 @@ const PAGE: &str = concat!(
     include_str!("page/methods.js"),
     include_str!("page/sites.js"),
     include_str!("page/listing.js"),
+    include_str!("page/decisions.js"),
+    include_str!("page/code.js"),
     include_str!("page/method.js"),
     include_str!("page/page.js"),
     "</script>\n",
@@ -68,6 +72,9 @@ struct Details<'a> {
     /// Each thread's name, and its node.
     threads: Vec<(&'a str, u32)>,
     history: &'a [Event],
+    decisions: Vec<&'a Decisions>,
+    /// The events whose code went with a method that it had inlined.
+    lost_code: &'a [usize],
     collections: &'a Collections,
     sites: sites::Sites,
     steps: &'a [Value],
@@ -87,7 +94,7 @@ pub fn write(status: i32) {
         recording::start();
     }
     recording::with(|recording| {
-        let profile = profile(recording);
+        let profile = profile::describe(recording);
         if let Some(path) = &views().profile {
             save(path, Kind::Profile, format!("{profile}\n"));
         }
@@ -124,20 +131,6 @@ fn name_methods_that_ran(recording: &mut Recording) {
     }
 }
 
-fn profile(recording: &Recording) -> Value {
-    let mut sampled = Vec::from_iter(recording.methods.iter().enumerate().filter(|(_, method)| method.total > 0));
-    sampled.sort_by_key(|(_, method)| Reverse(method.own.iter().sum::<u64>()));
-    let describe = |(id, method): (usize, &recording::Method)| json!({ "id": id, "name": method.name, "own": method.own, "total": method.total });
-    json!({
-        "activities": Activity::NAMES,
-        "boot": recording.boot.unwrap_or_default(),
-        "duration": recording.now(),
-        "slice_width": recording.slice_width,
-        "timeline": recording.timeline,
-        "methods": Value::from_iter(sampled.into_iter().map(describe)),
-    })
-}
-
 fn details(recording: &mut Recording, status: i32) -> Details<'_> {
     let sites = sites::describe(recording);
     let nodes =
@@ -155,6 +148,8 @@ fn details(recording: &mut Recording, status: i32) -> Details<'_> {
         nodes: nodes.flatten().collect(),
         threads: recording.threads.iter().map(|(name, &node)| (name.as_str(), node)).collect(),
         history: &recording.history,
+        decisions: optimisations::choose(recording),
+        lost_code: &recording.code.lost,
         collections: &recording.collections,
         sites,
         steps: &recording.steps,

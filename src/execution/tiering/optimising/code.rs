@@ -11,6 +11,7 @@ use super::assumptions::Dependencies;
 use super::{STATE, State, Task, policy};
 use crate::base::config::config;
 use crate::base::counters;
+use crate::execution::hooks::{self, Setback};
 use crate::execution::tiering::jit;
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{OptimisedCode, World};
@@ -113,6 +114,7 @@ impl State {
     pub(super) fn retire(&mut self, number: u16, cause: &str) {
         let Some(Task { method, loop_header }) = self.code.get(number).task.take() else { return };
         tracing::info!(target: "jit", %method, cause, "retired optimised code of {method} for {cause}");
+        hooks::views().method_set_back(method, Setback::Retired(cause));
         self.code.retired.push(number);
         if loop_header.is_none() {
             method.header.register_entry.store(rvm_jit::REGISTER_STUB as u32, Release);

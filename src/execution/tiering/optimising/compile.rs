@@ -12,8 +12,8 @@ use super::answers::Speculation;
 use super::{STATE, Task, policy};
 use crate::base::config::config;
 use crate::base::counters;
-use crate::execution::hooks::{self, Compilation, Tier};
-use crate::execution::tiering::host::{Answers, method_of};
+use crate::execution::hooks::{self, Compilation, Setback, Tier};
+use crate::execution::tiering::host::Answers;
 use crate::execution::tiering::{publish, stubs};
 use crate::gc;
 use crate::objects::heap::constants::CONSTANTS;
@@ -85,7 +85,7 @@ fn perform(task @ Task { method, loop_header }: Task) {
     let Some(address) = installed else {
         return withdraw(task, Some(&"the program changed meanwhile, or there is no room"));
     };
-    let (Optimised { compiled, inlinings, graphs, .. }, time) = (optimised, started.elapsed());
+    let (Optimised { compiled, costs, graphs, .. }, time) = (optimised, started.elapsed());
     for (name, graph) in graphs {
         eprintln!("== {method} after {name}\n{graph}");
     }
@@ -93,14 +93,7 @@ fn perform(task @ Task { method, loop_header }: Task) {
     counters::BYTECODE_OPTIMISED.add(compiled.bytecode_bytes.into());
     counters::OPTIMISED_CODE.add(compiled.code.len() as u64);
     let trigger = if loop_header.is_some() { "a loop" } else { "invocations" };
-    publish(Compilation { method, tier: Tier::Optimised, trigger, time, address, compiled });
-    for rvm_opt::Inlining { bci, depth, callee, objection } in inlinings {
-        let (callee, margin) = (method_of(callee), "  ".repeat(usize::from(depth) + 1));
-        tracing::info!(
-            target: "inline", %method, %callee, bci, depth, objection,
-            "{method}:{margin}@{bci} {callee} {}{}", if objection.is_some() { "is called: " } else { "is inlined" }, objection.unwrap_or_default()
-        );
-    }
+    publish(Compilation { method, tier: Tier::Optimised, trigger, time, address, compiled, costs });
 }
 
 /// Leaves a method in the template tier for a while.
@@ -110,6 +103,7 @@ fn withdraw(Task { method, loop_header }: Task, reason: Option<&dyn std::fmt::Di
     progress.entries.retain(|entry| entry.0 != loop_header);
     if let Some(reason) = reason {
         tracing::info!(target: "jit", %method, %reason, "did not optimise {method}, as {reason}");
+        hooks::views().method_set_back(method, Setback::Declined(reason));
         progress.samples = -PATIENCE << progress.compilations.min(16);
         progress.compilations += 1;
         progress.stop_counting(method);

@@ -8,6 +8,7 @@ use super::deoptimise::deoptimise;
 use crate::base::config::config;
 use crate::base::counters;
 use crate::base::memory::Ptr;
+use crate::execution::hooks::{self, Setback};
 use crate::execution::runtime::{self, outcome};
 use crate::gc;
 use crate::objects::heap::{Ref, Slot, cards};
@@ -123,6 +124,7 @@ fn note_failure(frame: OptimisedFrame, method: MethodRef, bci: u16, reason: Reas
         frame.code.table.frames_at(frame.site).last().map(|record| unsafe { Ptr::at(record.method) });
     let (outermost, cause) = (outermost.expect("a site has a frame"), reason.description());
     tracing::info!(target: "jit", method = %outermost, at = %method, bci, reason = cause, "deoptimised {outermost} for {cause}, at {method}@{bci}");
+    hooks::views().method_set_back(outermost, Setback::Deoptimised { reason, method, bci });
     let mut state = STATE.lock();
     state.progress(method).note_failure(bci, reason);
     let code = state.code.get(frame.number);

@@ -23,7 +23,7 @@ use crate::base::config::{Config, Entry, Program};
 use crate::lifecycle::launcher::error;
 use input::Input;
 use profile::Profiled;
-use report::{Column, Report};
+use report::{Column, JAVA, OPTIMISER, Report};
 
 pub struct Settings {
     /// Timed runs of each tier.
@@ -53,8 +53,8 @@ pub struct Comparison {
     shown: Command,
     /// The interpreter first: it is the reference for both results and times.
     tiers: Vec<(&'static str, Command)>,
-    /// Of the interpreter and the JIT.
-    profiled: [Profiled; 2],
+    /// Of each tier but `java`.
+    profiled: Vec<Profiled>,
     /// The page that the shown run writes.
     page: Option<PathBuf>,
 }
@@ -78,14 +78,20 @@ impl Comparison {
             command.arg("--no-cache").args(extra).args(&program);
             command
         };
-        let mut tiers = vec![("interpreter", on_rvm(&["--no-jit".into()])), ("JIT", on_rvm(&[]))];
+        let mut own_tiers = vec![("interpreter", vec!["--no-jit".into()]), ("JIT", vec!["--no-opt".into()])];
+        if config.optimiser.is_some() {
+            own_tiers.push((OPTIMISER, Vec::new()));
+        }
+        let (mut tiers, mut profiled) = (Vec::new(), Vec::new());
+        for (name, limit) in own_tiers {
+            tiers.push((name, on_rvm(&limit)));
+            profiled.push(Profiled::new(|save| on_rvm(&[limit, vec![save]].concat()))?);
+        }
         if settings.with_java {
             let mut java = Command::new(real_jdk(&config.java_home).join("bin/java"));
             java.args(&options.shared).args(&program);
-            tiers.push(("java", java));
+            tiers.push((JAVA, java));
         }
-        let profiled =
-            [Profiled::new(|save| on_rvm(&["--no-jit".into(), save]))?, Profiled::new(|save| on_rvm(&[save]))?];
         Ok(Comparison { settings, shown: on_rvm(&options.views), tiers, profiled, page: config.views.report.clone() })
     }
 

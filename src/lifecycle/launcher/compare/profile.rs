@@ -1,4 +1,4 @@
-//! A run under `--profile`, and what two such runs say about the hottest methods.
+//! A run under `--profile`, and what such runs say about the hottest methods.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -27,8 +27,8 @@ pub struct Profile(Value);
 
 pub struct Hot {
     pub name: String,
-    /// In the interpreter's run and in the JIT's.
-    pub seconds: [f64; 2],
+    /// In each of the runs.
+    pub seconds: Vec<f64>,
 }
 
 impl Profiled {
@@ -51,7 +51,12 @@ impl Profile {
     /// How the run's time was spent, slice by slice.
     pub fn warm_up(&self) -> Value {
         let Profile(all) = self;
-        json!({ "activities": all["activities"], "slice_width": all["slice_width"], "timeline": all["timeline"] })
+        json!({
+            "activities": all["activities"],
+            "slice_width": all["slice_width"],
+            "timeline": all["timeline"],
+            "timeline_optimised": all["timeline_optimised"],
+        })
     }
 
     fn own_seconds(&self) -> impl Iterator<Item = (&str, f64)> {
@@ -62,17 +67,17 @@ impl Profile {
     }
 }
 
-/// Ranked by their larger share of either run, so that what remains slow once compiled is among them.
-pub fn hottest(profiles: [&Profile; 2]) -> Vec<Hot> {
-    let mut methods = BTreeMap::<&str, [f64; 2]>::new();
-    let mut totals = [f64::MIN_POSITIVE; 2];
-    for (tier, profile) in profiles.into_iter().enumerate() {
+/// Ranked by their largest share of any run, so that what remains slow once compiled is among them.
+pub fn hottest(profiles: &[&Profile]) -> Vec<Hot> {
+    let mut methods = BTreeMap::<&str, Vec<f64>>::new();
+    let mut totals = vec![f64::MIN_POSITIVE; profiles.len()];
+    for (tier, profile) in profiles.iter().enumerate() {
         for (name, seconds) in profile.own_seconds() {
-            methods.entry(name).or_default()[tier] += seconds;
+            methods.entry(name).or_insert_with(|| vec![0.0; profiles.len()])[tier] += seconds;
             totals[tier] += seconds;
         }
     }
-    let share = |hot: &Hot| (hot.seconds[0] / totals[0]).max(hot.seconds[1] / totals[1]);
+    let share = |hot: &Hot| hot.seconds.iter().zip(&totals).map(|(own, all)| own / all).fold(0.0, f64::max);
     let mut hottest = Vec::from_iter(methods.into_iter().map(|(name, seconds)| Hot { name: name.into(), seconds }));
     hottest.sort_by(|one, other| share(other).total_cmp(&share(one)));
     hottest.truncate(HOTTEST);

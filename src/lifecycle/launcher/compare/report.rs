@@ -6,6 +6,9 @@ use super::profile::{self, Hot, Profile};
 use super::run::{Measurement, Outcome};
 use crate::base::output;
 
+pub const OPTIMISER: &str = "optimiser";
+pub const JAVA: &str = "java";
+
 /// One tier's runs. Only the first outcome is kept, with the first way in which a later one differed from it.
 pub struct Column {
     pub name: &'static str,
@@ -52,7 +55,7 @@ enum Verdict {
 }
 
 pub struct Report {
-    /// The interpreter, the JIT and perhaps `java`, each with at least one run.
+    /// The interpreter, the template JIT, and perhaps the optimiser and `java`, each with at least one run.
     columns: Vec<Column>,
     verdict: Verdict,
 }
@@ -83,8 +86,9 @@ impl Report {
     }
 
     fn hottest(&self) -> Vec<Hot> {
-        let both = self.columns[0].profile.as_ref().zip(self.columns[1].profile.as_ref());
-        both.map(|(interpreted, compiled)| profile::hottest([interpreted, compiled])).unwrap_or_default()
+        let sampled = self.columns.iter().filter(|column| column.name != JAVA);
+        let profiles: Option<Vec<&Profile>> = sampled.map(|column| column.profile.as_ref()).collect();
+        profiles.map(|profiles| profile::hottest(&profiles)).unwrap_or_default()
     }
 
     pub fn text(&self) -> String {
@@ -108,8 +112,8 @@ impl Report {
             text += "\nHottest methods, by sampled time outside their calls:\n";
         }
         for Hot { name, seconds } in hottest {
-            let [interpreted, compiled] = seconds.map(|seconds| format!("{:.0} ms", seconds * 1e3));
-            text += &format!("{:14}{interpreted:>14}{compiled:>14}  {}\n", "", output::printable(name));
+            let cells = String::from_iter(seconds.iter().map(|seconds| format!("{:>11.0} ms", seconds * 1e3)));
+            text += &format!("{:14}{cells}  {}\n", "", output::printable(name));
         }
         text + &match &self.verdict {
             Verdict::Agreed => "\nAll runs agreed on output and exit status.\n".into(),
@@ -137,11 +141,14 @@ impl Report {
                 "warm_up": column.profile.as_ref().map(Profile::warm_up),
             })
         };
-        let method = |Hot { name, seconds }| json!({ "method": name, "seconds": seconds });
+        let method = |Hot { name, seconds }| json!({ "method": name, "seconds": seconds[..2], "optimiser_seconds": seconds.get(2) });
+        // Scripts may know `java` as the third.
+        let mut columns = Vec::from_iter(&self.columns);
+        columns.sort_by_key(|column| column.name == OPTIMISER);
         json!({
             "verdict": verdict,
             "difference": difference,
-            "tiers": Vec::from_iter(self.columns.iter().map(tier)),
+            "tiers": Vec::from_iter(columns.into_iter().map(tier)),
             "hottest": Vec::from_iter(self.hottest().into_iter().map(method)),
         })
     }

@@ -194,7 +194,11 @@ impl Options {
             // Cached code would bypass a threshold that the user gave, even if it equals the default.
             cache: !self.no_cache && jit_threshold.is_none(),
             dump_classes: self.dump_classes,
-            views: Views { logged: self.logging.is_on(), ..self.views },
+            views: Views {
+                logged: self.logging.is_on(),
+                logs_inlining: self.logging.stderr.contains(&"inline"),
+                ..self.views
+            },
         };
         // The JDK's own classes are valid, so the option matters only where the boot loader has others.
         if self.verify_boot_classes && (config.patches_jdk() || !config.boot_class_path.is_empty()) {

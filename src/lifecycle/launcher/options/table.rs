@@ -423,8 +423,8 @@ const LISTINGS: &[Definition] = &[
 const COMPARISON: &[Definition] = &[
     option(
         &["--compare"],
-        "Run the program SEVERAL TIMES, side effects included: once to show its output, then interpreted and \
-         with the JIT, to check that they agree, to time them and to sample their hottest methods. Each run gets the same standard input.",
+        "Run the program SEVERAL TIMES, side effects included: once to show its output, then in each \
+         tier, to check that they agree, to time them and to sample their hottest methods. Each run gets the same standard input.",
     )
     .of(Compare)
     .sets(|options, _| _ = options.compare.get_or_insert_default()),
@@ -434,7 +434,7 @@ const COMPARISON: &[Definition] = &[
         .parses(|options, value| {
             number(value, 1..=1000).map(|runs| options.compare.get_or_insert_default().runs = runs)
         }),
-    option(&["--compare-java"], "Compare, with the JDK's own `java` as a third column.")
+    option(&["--compare-java"], "Compare, with the JDK's own `java` as one more column.")
         .of(Compare)
         .sets(|options, _| options.compare.get_or_insert_default().with_java = true),
     option(&["--compare-json"], "Compare, and also write the results to a file as JSON.")

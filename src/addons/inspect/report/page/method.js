@@ -26,35 +26,19 @@ function timePart(run, { own, total }) {
 }
 
 function historyPart({ details }, { history, isNative }) {
-  const line = event => div("fact", span("mono", moment(event.at)),
-    span("", describeEvent(event), event.during_boot && span("soft", ", during the JDK's boot")));
-  if (history.length) return history.map(line);
+  // One wrong guess sends several frames to the interpreter before the code is retired.
+  const runs = [];
+  for (const event of history) {
+    const last = runs.at(-1);
+    if (event.kind === "deoptimised" && last && describeEvent(last[0]) === describeEvent(event)) last.push(event);
+    else runs.push([event]);
+  }
+  const line = ([event, ...repeats]) => div("fact", span("mono", moment(event.at)),
+    span("", describeEvent(event), repeats.length > 0 && `, ${count(repeats.length + 1)} times until ${moment(repeats.at(-1).at)}`,
+      event.during_boot && span("soft", ", during the JDK's boot")));
+  if (history.length) return runs.map(line);
   if (isNative) return html("p", {}, "This is the VM's or a library's own code, which the JIT never compiles.");
   return html("p", {}, details.has_jit ? "It was never compiled, except where a caller inlined it." : "The JIT was off.");
-}
-
-/** The option that names a method, quoted for the shell. */
-function disassembleOption({ name }) {
-  // A hidden class's suffix differs from run to run, and a comma would end the pattern.
-  const pattern = withoutDescriptor(name).replace(/\/0x[0-9a-f]+/, "*").replaceAll(",", "?");
-  return `--disassemble='${pattern.replaceAll("'", "'\\''")}'`;
-}
-
-function codePart(method) {
-  const { listing } = method;
-  if (method.isUnloaded) {
-    return html("p", { class: "why" }, "Its class was unloaded, and its code with it. To have any machine code printed as it is made, run again with ",
-      html("code", {}, disassembleOption(method)), ".");
-  }
-  if (!listing) {
-    const missing = method.history.some(isCompilation) ? "machine code" : "bytecode";
-    return html("p", { class: "why" }, `The page has room for only some methods' code. To get this one's ${missing}, run again with `,
-      html("code", {}, disassembleOption(method)), " as well.");
-  }
-  const about = listing.event
-    ? `As ${listing.event.kind} at ${moment(listing.event.at)}. Inlined methods are indented, and rare paths come last.`
-    : "It has no machine code of its own.";
-  return [html("p", { class: "soft" }, about), drawListing(listing)];
 }
 
 function sitesPart({ sites }) {
@@ -66,7 +50,6 @@ function sitesPart({ sites }) {
 function addMethodView(run) {
   const dialog = document.getElementById("method");
   const addressed = () => run.methods[location.hash.match(/^#method-(\d+)$/)?.[1]];
-  const part = (name, title, content) => div(name, heading(title), content);
 
   function close() {
     if (addressed()) history.pushState(null, "", "#");

@@ -3,8 +3,9 @@
 function addSummary({ profile, details, activities, events, totals }) {
   const { collections, sites: { counts } } = details;
   const compilations = events.filter(isCompilation);
+  const ofKind = kind => events.filter(event => event.kind === kind).length;
   const tile = (value, label, note) => div("tile", html("b", {}, value), label, div("soft", note));
-  const share = activity => percent(totals[activities.indexOf(activity)] / sum(totals));
+  const share = (...names) => percent(sum(names.map(name => totals[activities.indexOf(name)])) / sum(totals));
   const longest = largest(collections.list.map(collection => collection.micros));
   document.title = `rvm: ${details.command ?? "report"}`;
   fill(document.querySelector("main"), {}, [
@@ -12,9 +13,10 @@ function addSummary({ profile, details, activities, events, totals }) {
     details.uncaught && html("p", { class: "uncaught" }, "The main thread ended with an uncaught ", html("b", {}, details.uncaught)),
     div("tiles",
       tile(time(profile.duration), `to exit status ${details.status}`, `after ${time(profile.boot)} of boot`),
-      tile(share("compiled"), "in compiled code", `${share("interpreted")} interpreted`),
+      tile(share("compiled", "optimised"), "in machine code", `${share("optimised")} optimised; ${share("interpreted")} interpreted`),
       tile(count(compilations.length), "compilations",
         `${size(sum(compilations.map(event => event.size)))} in ${time(sum(compilations.map(event => event.micros)))}`),
+      tile(count(ofKind("optimised")), "of them optimised", counted(ofKind("deoptimised"), "deoptimisation")),
       tile(count(collections.count), "collections", `${time(collections.nanos / 1000)}, longest ${time(longest)}`),
       tile(count(counts.megamorphic), "megamorphic call sites",
         `of ${count(sum(Object.values(counts)))}; ${count(counts.polymorphic)} polymorphic`)),

@@ -68,7 +68,7 @@ function drawMarks({ add, x }, top, height, { name, events, tall, describe, acti
 
 function drawEvents(events, plot, top, height) {
   const biggest = Math.max(1, largest(events.map(event => event.size ?? 0)));
-  plot.title(top - 6, events.length ? "Compilations, by size" : "No compilations");
+  plot.title(top - 6, events.length ? "Compilations by size, and deoptimisations" : "No compilations");
   plot.level(top + height, "");
   drawMarks(plot, top, height, {
     name: "compilations",
@@ -201,7 +201,7 @@ function addTimeline(run) {
     div("row", move("Zoom in", 0.25, -0.25), move("Zoom out", -0.5, 0.5), move("Earlier", -0.5, -0.5),
       move("Later", 0.5, 0.5), button("Whole run", () => zoom(0, end)), range),
     div("row", run.activities.map(key)), holder, thinned,
-    list("event-list", "List the compilations in view", lists.events.element),
+    list("event-list", "List the compilations and deoptimisations in view", lists.events.element),
     list("collection-list", "List the collections in view", lists.collections.element));
   drawToFit(holder, draw);
 }
