@@ -68,6 +68,8 @@ pub trait Views: Sync {
     );
     /// Whether `method_compiled` needs to know what each stretch of code is for.
     fn wants_annotations(&self) -> bool;
+    /// Whether `method_compiled` needs the optimiser's graphs of this method.
+    fn wants_graphs(&self, method: MethodRef) -> bool;
     /// This may be called on the optimiser's own thread, which is no Java thread and runs while the world is stopped.
     /// What the compilation names stays loaded during the call. Later, an inlined method may be unloaded before its caller.
     fn method_compiled(&self, compilation: Compilation);
@@ -112,6 +114,8 @@ pub struct Compilation {
     pub compiled: Compiled,
     /// What the optimiser made of each allocation and check, if a view wants annotations.
     pub costs: Vec<Cost>,
+    /// The name of each of the optimiser's steps and the graph after it, if a view wants them.
+    pub graphs: Vec<(&'static str, String)>,
 }
 
 /// Why a method does not run optimised code, or not any longer.

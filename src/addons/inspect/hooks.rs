@@ -62,6 +62,10 @@ impl Views for Inspector {
         views().report.is_some() || !views().disassemble.is_empty() || views().logs_inlining
     }
 
+    fn wants_graphs(&self, method: MethodRef) -> bool {
+        patterns::DISASSEMBLED.include(method)
+    }
+
     fn method_compiled(&self, compilation: Compilation) {
         // The log has just shown this event, and the other views may take a while.
         let at = views().report.is_some().then(recording::uptime);

@@ -67,7 +67,7 @@ fn perform(task @ Task { method, loop_header }: Task) {
         stresses_guards: options.deopt_stress.is_some(),
         skipped: options.skipped.clone(),
         annotates: hooks::views().wants_annotations(),
-        lists_graphs: std::env::var("RVM_IR").is_ok_and(|it| method.to_string().contains(&it)),
+        lists_graphs: hooks::views().wants_graphs(method),
     };
     let (started, speculation) = (Instant::now(), Speculation::new(STATE.lock().methods[&method].retargetings));
     let result =
@@ -86,14 +86,11 @@ fn perform(task @ Task { method, loop_header }: Task) {
         return withdraw(task, Some(&"the program changed meanwhile, or there is no room"));
     };
     let (Optimised { compiled, costs, graphs, .. }, time) = (optimised, started.elapsed());
-    for (name, graph) in graphs {
-        eprintln!("== {method} after {name}\n{graph}");
-    }
     counters::OPTIMISATIONS.record(time);
     counters::BYTECODE_OPTIMISED.add(compiled.bytecode_bytes.into());
     counters::OPTIMISED_CODE.add(compiled.code.len() as u64);
     let trigger = if loop_header.is_some() { "a loop" } else { "invocations" };
-    publish(Compilation { method, tier: Tier::Optimised, trigger, time, address, compiled, costs });
+    publish(Compilation { method, tier: Tier::Optimised, trigger, time, address, compiled, costs, graphs });
 }
 
 /// Leaves a method in the template tier for a while.
