@@ -298,7 +298,16 @@ fn announce(method: MethodRef, compiled: Compiled, trigger: &'static str, time: 
     let code = history(&method).newest.load().expect("just installed");
     let tier = if code.keeps_profile { Tier::Profiling } else { Tier::Template };
     let address = code.address as usize;
-    publish(hooks::Compilation { method, tier, trigger, time, address, compiled, costs: Vec::new(), graphs: Vec::new() });
+    publish(hooks::Compilation {
+        method,
+        tier,
+        trigger,
+        time,
+        address,
+        compiled,
+        costs: Vec::new(),
+        graphs: Vec::new(),
+    });
 }
 
 /// Tells the log and the views of new code.

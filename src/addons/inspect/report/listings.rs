@@ -16,25 +16,32 @@ use crate::objects::metadata::MethodRef;
 const BYTECODE_COST: usize = 2;
 
 #[derive(Serialize)]
-pub struct Listing {
+pub struct Listing<'a> {
     method: MethodId,
     /// The index in the history of the event that made the machine code. Without one, this is bytecode alone.
     event: Option<usize>,
     stretches: Vec<Stretch>,
+    /// The optimiser's graph after each pass, if `--disassemble` names the method.
+    graphs: &'a [(&'static str, String)],
 }
 
-pub fn describe(recording: &Recording) -> Vec<Listing> {
+pub fn describe(recording: &Recording) -> Vec<Listing<'_>> {
     let mut disassembler = Disassembler::new();
     let mut listings = Vec::new();
     for (method, id) in choose(recording) {
         let versions = recording.code.to_list(method);
         if versions.is_empty() {
-            listings.push(Listing { method: id, event: None, stretches: disassembler.list_bytecode(method) });
+            listings.push(Listing {
+                method: id,
+                event: None,
+                stretches: disassembler.list_bytecode(method),
+                graphs: &[],
+            });
         }
         for Version { event, compilation } in versions {
             // SAFETY: the recording drops code that names an unloaded method.
             let stretches = unsafe { disassembler.list(compilation) };
-            listings.push(Listing { method: id, event: Some(*event), stretches });
+            listings.push(Listing { method: id, event: Some(*event), stretches, graphs: &compilation.graphs });
         }
     }
     listings
