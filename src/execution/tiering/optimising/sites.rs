@@ -49,8 +49,8 @@ pub unsafe fn attend(thread: &Thread) -> Outcome {
             }
             None
         }
-        // SAFETY: valid code names only classes that are loaded.
         Action::Allocate { class, length } => {
+            // SAFETY: valid code names only classes that are loaded.
             allocate(thread, frame, unsafe { Ptr::at(class) }, length.map(|length| read(length).get()))
         }
         // The interpreter will throw.
