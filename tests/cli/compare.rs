@@ -11,10 +11,16 @@ use crate::{Desk, assert_has};
 fn the_output_is_shown_once_and_the_status_is_the_programs() {
     let output = Desk::new().rvm("--compare -Dk=v out/Probe.class k exit").run();
     assert_eq!((output.status, output.stdout.as_str()), (7, "v\n"));
-    for part in ["interpreter", "JIT", "median of 3", "speed-up", "All runs agreed"] {
+    for part in ["interpreter", "JIT", "optimiser", "median of 3", "speed-up", "All runs agreed"] {
         assert_has(&output.stderr, part);
     }
     assert!(!output.stderr.contains('\x1b'), "progress is for terminals only");
+}
+
+#[test]
+fn a_tier_that_is_switched_off_has_no_column() {
+    let table = Desk::new().rvm("--compare-runs=1 --no-opt out/Probe.class").succeed().stderr;
+    assert_has(&table, "interpreter           JIT\n");
 }
 
 #[test]
@@ -27,7 +33,7 @@ fn every_run_reads_the_same_input() {
 
     let report: Value = serde_json::from_slice(&desk.read("c.json")).unwrap();
     assert_eq!(report["verdict"], "agreed");
-    for (index, name) in ["interpreter", "JIT", "java"].into_iter().enumerate() {
+    for (index, name) in ["interpreter", "JIT", "java", "optimiser"].into_iter().enumerate() {
         let tier = &report["tiers"][index];
         assert_eq!((tier["name"].as_str(), tier["status"].as_i64()), (Some(name), Some(20)));
         assert_eq!(tier["seconds"].as_array().unwrap().len(), 2);

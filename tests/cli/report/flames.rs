@@ -7,7 +7,7 @@ use crate::{Desk, assert_has};
 
 fn two_threads() -> Desk {
     let desk = Desk::new();
-    desk.rvm("--report=r.html out/Reported.class work 150").succeed();
+    desk.rvm("--report=r.html --no-opt out/Reported.class work 150").succeed();
     desk
 }
 

@@ -11,7 +11,7 @@ use crate::{Desk, assert_has};
 fn it_has_the_logs_history_the_time_by_tier_and_the_code() {
     let desk = Desk::new();
     desk.write("Watched.java", fs::read(format!("{ROOT}/tests/cli/programs/Watched.java")).unwrap());
-    let log = report_with_log(&desk, "jit,gc", "out/Watched.class spin");
+    let log = report_with_log(&desk, "jit,gc", "--no-opt out/Watched.class spin");
     let Some(mut browser) = Browser::open(&desk) else { return };
     browser.click("#methods a", "Watched.spin(long)");
 

@@ -4,6 +4,7 @@ mod browser;
 mod flames;
 mod layout;
 mod method;
+mod optimiser;
 mod sections;
 mod tables;
 mod timeline;
@@ -94,7 +95,7 @@ fn sampled_time(desk: &Desk) -> f64 {
 #[test]
 fn the_report_holds_what_happened() {
     let desk = Desk::new();
-    let output = desk.rvm("--report=r.html --profile=p.json out/Watched.class spin").succeed();
+    let output = desk.rvm("--report=r.html --profile=p.json --no-opt out/Watched.class spin").succeed();
     assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("", ""));
 
     let (profile, details) = (data(&desk, "profile"), data(&desk, "details"));
@@ -130,7 +131,7 @@ fn it_is_written_however_the_program_ends() {
 #[test]
 fn unloaded_methods_keep_their_names() {
     let desk = Desk::new();
-    let output = desk.rvm("--report=r.html --log=class out/Watched.class unload").succeed();
+    let output = desk.rvm("--report=r.html --log=class --no-opt out/Watched.class unload").succeed();
     assert_has(&output.stderr, "unloaded Watched$Plugin");
     let details = data(&desk, "details");
     assert_eq!(entries_of(&details, &details["history"], "Watched$Plugin.run()V").len(), 3);

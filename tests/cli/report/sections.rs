@@ -15,7 +15,7 @@ fn every_section_is_drawn_and_strings_stay_text() {
     let Some(mut browser) = Browser::open(&desk) else { return };
     let sections = ["warm-up", "stepper", "timeline", "flames", "methods", "sites", "counters"];
     assert_eq!(browser.each("section", "it => it.id"), sections);
-    assert_eq!(browser.texts("#warm-up polyline").len(), 3);
+    assert_eq!(browser.texts("#warm-up polyline").len(), 5);
     assert_eq!(browser.text("h1"), "Watched </script><img src=x>");
     while browser.texts(".frame").len() < 2 {
         browser.click("#stepper button", "Step");
@@ -65,13 +65,13 @@ fn the_stepper_shows_long_names_whole_and_keeps_its_keys_after_a_click() {
 #[test]
 fn an_empty_plot_is_explained() {
     let desk = Desk::new();
-    desk.rvm("--compare-runs=1 --report=r.html out/Watched.class choose").succeed();
+    desk.rvm("--compare-runs=1 --report=r.html --no-opt out/Watched.class choose").succeed();
     let Some(mut browser) = Browser::open(&desk) else { return };
     // Whether so short a run gets a sample is luck, so its data is replaced by that of each outcome.
     let (page, mut comparison) = (page(&desk), data(&desk, "comparison"));
     let opening = r#"<script type="application/json" id="comparison">"#;
-    let sampled =
-        |timeline| json!({ "activities": ["interpreted", "compiled"], "slice_width": 1000, "timeline": timeline });
+    let activities = ["interpreted", "compiled"];
+    let sampled = |timeline| json!({ "activities": activities, "slice_width": 1000, "timeline": timeline, "timeline_optimised": [0] });
     comparison["tiers"][0]["warm_up"] = sampled(json!([[1000, 0]]));
     for (warm_up, curves, reason) in [
         (sampled(json!([])), 0, "nothing to plot: the JIT's run had no samples in Java code"),

@@ -16,9 +16,9 @@ function addSummary({ profile, details, activities, events, totals }) {
       tile(share("compiled", "optimised"), "in machine code", `${share("optimised")} optimised; ${share("interpreted")} interpreted`),
       tile(count(compilations.length), "compilations",
         `${size(sum(compilations.map(event => event.size)))} in ${time(sum(compilations.map(event => event.micros)))}`),
-      tile(count(ofKind("optimised")), "of them optimised", counted(ofKind("deoptimised"), "deoptimisation")),
       tile(count(collections.count), "collections", `${time(collections.nanos / 1000)}, longest ${time(longest)}`),
       tile(count(counts.megamorphic), "megamorphic call sites",
-        `of ${count(sum(Object.values(counts)))}; ${count(counts.polymorphic)} polymorphic`)),
+        `of ${count(sum(Object.values(counts)))}; ${count(counts.polymorphic)} polymorphic`),
+      tile(count(ofKind("deoptimised")), "deoptimisations", `after ${counted(ofKind("optimised"), "optimisation")}`)),
   ]);
 }
