@@ -61,7 +61,7 @@ fn the_heap_has_its_true_peak_and_a_scale() {
 #[test]
 fn a_compilation_is_found_at_the_logs_time_and_the_view_zooms() {
     let desk = Desk::new();
-    let log = report_with_log(&desk, "jit,gc", "out/Watched.class spin");
+    let log = report_with_log(&desk, "jit,gc", "--no-opt out/Watched.class spin");
     let Some(mut browser) = Browser::open(&desk) else { return };
     let index = log.iter().position(|event| event["method"] == "Watched.spin(J)V").unwrap();
     browser.click("summary", "compilations");
