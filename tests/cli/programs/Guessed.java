@@ -19,10 +19,10 @@ public class Guessed {
 
     static int measure(int[] values, int key) {
         Pair pair = new Pair(key, values[1]);
-        if (key < 0) kept = pair;
         int[] copy = new int[values.length];
-        copy[0] = pair.left() + pair.right();
-        return copy[0] + depth(6);
+        copy[0] = pair.left() + pair.right() + depth(6);
+        if (key < 0) kept = pair;
+        return copy[0];
     }
 
     /** No register survives a call. */

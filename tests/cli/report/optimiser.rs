@@ -35,7 +35,7 @@ fn the_history_has_each_event_of_the_log() {
     let failures = Vec::from_iter(log.iter().filter(|event| event["at"] == MEASURE));
     assert_has(&lines[0], "compiled with counters for invocations: ");
     assert_has(&lines[1], "optimised for invocations: ");
-    let place = format!("Guessed.measure(int[], int) @{}, line 22, {} times", failures[0]["bci"], failures.len());
+    let place = format!("Guessed.measure(int[], int) @{}, line 24, {} times", failures[0]["bci"], failures.len());
     assert_has(&lines[2], &format!("deoptimised for a branch that had never been taken, at {place}"));
     assert_has(&lines[3], "optimised code retired for failing too often");
 }
@@ -55,10 +55,10 @@ fn each_version_has_its_inlining_tree_allocations_and_checks() {
 
     browser.click(".versions button", "optimised");
     assert_eq!(fate(&mut browser, "allocation of Guessed$Pair", "line 21"), "removed");
-    assert_eq!(fate(&mut browser, "allocation of [I", "line 23"), "stays");
+    assert_eq!(fate(&mut browser, "allocation of [I", "line 22"), "stays");
     assert_eq!(fate(&mut browser, "check for an index out of bounds", "line 21"), "stays");
     assert_eq!(fate(&mut browser, "check for an index out of bounds", "line 25"), "removed");
-    assert_eq!(fate(&mut browser, "check for a branch that had never been taken", "line 22"), "stays");
+    assert_eq!(fate(&mut browser, "check for a branch that had never been taken", "line 24"), "stays");
 
     let calls = browser.texts(".inlining .call");
     let indents = browser.each(".inlining .call", "it => parseInt(it.style.paddingLeft)");
