@@ -35,7 +35,8 @@ pub fn optimise<M: MacroAssembler>(
     request: &Request,
     static_calls: Option<&StaticCalls>,
 ) -> Result<Optimised, Declined> {
-    let (assumptions, speculation) = (static_calls.map(Assumptions::new), Speculation::new(0, request.loop_header.is_some()));
+    let (assumptions, speculation) =
+        (static_calls.map(Assumptions::new), Speculation::new(0, request.loop_header.is_some()));
     let answers = Answers {
         assumptions: assumptions.as_ref(),
         speculation: Some(&speculation),
