@@ -58,7 +58,7 @@ fn bad_options() {
         ("--stats=1", "unrecognized option --stats=1"),
         ("--jit-threshold=0", "expected a number from 1"),
         ("--gc-stress=often", "not 'often'"),
-        ("--log=jit,heap", "expected one of jit, ic, gc, class, not 'heap'"),
+        ("--log=jit,heap", "expected one of jit, inline, ic, gc, class, not 'heap'"),
         ("-Xmx1q", "expected a size"),
         ("-Xmx99999999999t", "expected a size"),
         ("-XX:NewRatio=many", "expected a number, not 'many'"),
