@@ -187,12 +187,10 @@ impl<'p, 'a> Parser<'p, 'a> {
         let (host, method, plan) = (builder.host, ir.graph[scope].method, &*profile.plan);
         let code = host.code(method);
         builder.bytecode_bytes += code.bytecode.len() as u32;
-        // `java` has compiled a method that has been called often, and lets go of its dead references too.
-        let is_rarely_called =
-            builder.request.is_early || builder.request.loop_header.is_some() && around.caller.is_none();
         Self {
             receiver: ir.graph.null(),
-            keeps_dead_references: plan.info.keeps_dead_references && is_rarely_called,
+            // `java` has compiled a method or a loop that is this hot, and lets go of its dead references too.
+            keeps_dead_references: plan.info.keeps_dead_references && builder.request.is_early,
             ir,
             builder,
             host,
