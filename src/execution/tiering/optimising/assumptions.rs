@@ -93,7 +93,8 @@ pub fn invalidate_running(world: &World) {
 
 /// A full collection has cleared the dead constants, and is about to unload these storages.
 pub fn forget(world: &World, is_dead: &dyn Fn(StorageRef) -> bool) {
-    let Some(mut state) = policy::has_begun().then(|| STATE.lock()) else { return };
+    // Ticks list methods before any keeps a profile.
+    let mut state = STATE.lock();
     let is_lost = |all: &Dependencies| {
         all.storages.iter().copied().any(is_dead) || all.constants.iter().any(|word| word.get().is_none())
     };
@@ -105,6 +106,8 @@ pub fn forget(world: &World, is_dead: &dyn Fn(StorageRef) -> bool) {
         state.methods.retain(|method, _| !is_dead(method.class.storage));
         state.methods.iter().for_each(|(&method, progress)| progress.forget_classes(method, is_dead));
         drop(state);
-        compile::forget_methods();
+        if policy::has_begun() {
+            compile::forget_methods();
+        }
     }
 }
