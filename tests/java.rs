@@ -24,6 +24,9 @@ const MODES: &[(&str, &[&str])] = &[
     ("optimised-stressed", &["--opt-threshold=50", "--gc-stress=10000"]),
 ];
 
+/// These run only with `--ignored` or `--include-ignored`, unless the case names them.
+const SLOW_MODES: &[&str] = &["optimised"];
+
 const DIRECTIVES: &[&str] =
     &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits", "jdks"];
 /// The modes on a JDK other than the primary one, where only the cases that have a `@jdks` line run.
@@ -69,7 +72,8 @@ fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&st
     let mut trials = Vec::new();
     for &(mode, options) in MODES.iter().filter(|(mode, _)| program.suits(jdk) && is_chosen(mode) && allows(mode)) {
         let case = Arc::clone(&case);
-        trials.push(Trial::test(format!("{prefix}{}::{mode}", program.name()), move || case.check(mode, options)));
+        let trial = Trial::test(format!("{prefix}{}::{mode}", program.name()), move || case.check(mode, options));
+        trials.push(trial.with_ignored_flag(chosen.is_empty() && SLOW_MODES.contains(&mode)));
     }
     trials
 }
