@@ -7,13 +7,18 @@ use std::time::{Duration, Instant};
 
 use super::ahead;
 use crate::base::config::config;
+use crate::base::counters::CLASSES_LOADED;
 use crate::objects::thread::THREADS;
 
-/// No shorter run could gain from the optimiser.
-const FIRST_TICK: Duration = Duration::from_millis(20);
+/// With `QUIET`, no shorter run could gain from the optimiser.
+const FIRST_TICK: Duration = Duration::from_millis(10);
 const INTERVAL: Duration = Duration::from_micros(500);
 /// The clock slows down to this while it finds only optimised code, or nothing running.
 const LONGEST_INTERVAL: Duration = Duration::from_millis(32);
+/// A program that is still loading classes is starting up, and its hot methods will soon be others. So until the run has
+/// lasted `STARTING`, a new class stops the ticks for `QUIET`.
+const STARTING: Duration = Duration::from_secs(1);
+const QUIET: Duration = Duration::from_millis(12);
 /// A run that lasts this long has time to compile for itself what the start-up cache compiled provisionally.
 const LONG_RUN: Duration = Duration::from_millis(400);
 
@@ -35,8 +40,18 @@ fn run() {
     }
     let (started, mut is_long) = (Instant::now(), false);
     let (mut interval, mut busy) = (INTERVAL, Duration::ZERO);
+    let mut classes = 0;
     std::thread::sleep(FIRST_TICK);
     loop {
+        if !is_long && started.elapsed() >= LONG_RUN {
+            is_long = true;
+            ahead::retire_provisional();
+        }
+        if started.elapsed() < STARTING && classes != CLASSES_LOADED.get() {
+            classes = CLASSES_LOADED.get();
+            std::thread::sleep(QUIET);
+            continue;
+        }
         if tick() {
             busy += interval;
             BUSY_MILLIS.store(busy.as_millis().try_into().unwrap_or(u32::MAX), Relaxed);
@@ -47,10 +62,6 @@ fn run() {
         } else {
             (interval + interval / 16).min(LONGEST_INTERVAL)
         };
-        if !is_long && started.elapsed() >= LONG_RUN {
-            is_long = true;
-            ahead::retire_provisional();
-        }
     }
 }
 
