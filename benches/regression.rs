@@ -46,6 +46,8 @@ const QUICK_SET: &[&str] = &[
 /// A figure has regressed only if it is out of bounds in this many measurements.
 const ATTEMPTS: usize = 3;
 const SPEED_TOLERANCE: f64 = 0.3;
+/// What inlining gains over C2's indirect calls depends on the CPU's branch predictor.
+const OPTIMISER_TOLERANCE: f64 = 0.5;
 /// Counters repeat on one JDK build, but move a little from one update to the next.
 const COUNTER_TOLERANCE: f64 = 0.05;
 
@@ -177,7 +179,7 @@ fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
         Figure::speed_up("JIT over interpreter", interpreter / jit),
         Figure::speed_up("interpreter over java -Xint", xint / interpreter),
         Figure::speed_up("JIT over C1", c1 / jit),
-        Figure::speed_up("optimiser over java", java / optimised),
+        Figure { tolerance: OPTIMISER_TOLERANCE, ..Figure::speed_up("optimiser over java", java / optimised) },
     ]);
     figures.extend(count(benchmark, &[rvm_options, &[OPTIMISER_THRESHOLD.into()]].concat(), OPTIMISER_COUNTERS));
     figures
