@@ -14,7 +14,7 @@ mod format;
 mod verify;
 mod writer;
 
-pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, Switch};
+pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instruction, InvokeKind, LocalVariable, Switch};
 pub use explain::{mnemonic, null_pointer_message, spell};
 pub use file::version::Accepted;
 pub use file::{

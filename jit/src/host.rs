@@ -45,6 +45,16 @@ pub trait Host {
 
     /// The class `boolean[]`, into which `bastore` stores only the lowest bit.
     fn boolean_array(&self) -> ClassId;
+
+    /// Whether a debugger may read any local of any frame, and send the frame to the interpreter.
+    fn is_debuggable(&self) -> bool {
+        false
+    }
+
+    /// Whether every exception must go to the interpreter, for a debugger to see.
+    fn interprets_exceptions(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use rvm_classfile::{Flow, Instruction, Kind};
 
 use crate::objects::heap::{RootSlot, Slot};
 use crate::objects::metadata::{MethodRef, StorageRef};
-use crate::objects::thread::{Frame, OptimisedFrame, argument_offsets};
+use crate::objects::thread::{Frame, OptimisedFrame, argument_offsets, is_debuggable};
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -139,6 +139,8 @@ fn work_out(frame: Frame) -> FrameMap {
             (if op.is_call() { SafepointKind::Calling } else { SafepointKind::Before }, op.vacant, None)
         }
     };
+    // So does debuggable code.
+    let live = live.filter(|_| !is_debuggable());
     let depth = match safepoint {
         SafepointKind::Before => state.stack.len(),
         SafepointKind::Calling => {

@@ -92,7 +92,7 @@ impl<'a> Code<'a> {
     }
 
     /// The start offset and line of each row of the line-number tables.
-    pub(crate) fn lines(&self, pool: ConstantPool<'a>) -> impl Iterator<Item = (u16, u16)> + use<'a> {
+    pub fn lines(&self, pool: ConstantPool<'a>) -> impl Iterator<Item = (u16, u16)> + use<'a> {
         self.rows::<4>(pool, b"LineNumberTable").map(|row| (u16_at(row, 0), u16_at(row, 2)))
     }
 
@@ -104,8 +104,13 @@ impl<'a> Code<'a> {
         Some((pool.utf8(variable.name), pool.utf8(variable.descriptor)))
     }
 
-    pub(crate) fn local_variables(&self, pool: ConstantPool<'a>) -> impl Iterator<Item = LocalVariable> + use<'a> {
+    pub fn local_variables(&self, pool: ConstantPool<'a>) -> impl Iterator<Item = LocalVariable> + use<'a> {
         self.rows(pool, b"LocalVariableTable").map(LocalVariable::new)
+    }
+
+    /// The variables with generic types. Each has its signature in place of a descriptor.
+    pub fn generic_variables(&self, pool: ConstantPool<'a>) -> impl Iterator<Item = LocalVariable> + use<'a> {
+        self.rows(pool, b"LocalVariableTypeTable").map(LocalVariable::new)
     }
 
     fn rows<const N: usize>(
@@ -140,7 +145,7 @@ impl<'a> Iterator for Instructions<'a> {
 
 /// A row of a `LocalVariableTable` or a `LocalVariableTypeTable`.
 #[derive(Clone, Copy)]
-pub(crate) struct LocalVariable {
+pub struct LocalVariable {
     pub start: u16,
     pub length: u16,
     pub name: u16,

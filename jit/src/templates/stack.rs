@@ -67,7 +67,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         for overwritten in slot..slot + slots(kind) {
             self.release(overwritten);
         }
-        if index >= Locals::TRACKED {
+        if index >= Locals::TRACKED || self.host.is_debuggable() {
             self.write(self.slot_address(slot), self.model.value(top, kind));
         } else if !self.local_dies() {
             self.transfer(slot, top, kind);
@@ -84,7 +84,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     pub fn increment(&mut self, index: u16, amount: i16) {
         let slot = self.local(index);
-        if self.local_dies() {
+        if self.local_dies() && !self.host.is_debuggable() {
             return self.release(slot);
         }
         let old = self.operand(slot, Kind::Int);
@@ -99,7 +99,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         };
         self.model.set(Value::new(slot, Kind::Int, location));
         self.store_for_handlers(slot);
-        if index >= Locals::TRACKED {
+        if index >= Locals::TRACKED || self.host.is_debuggable() {
             self.store(slot);
             self.model.remove(slot);
         }

@@ -23,7 +23,10 @@ impl<'a> Parser<'_, 'a> {
 
     /// Whether an exception at the current instruction needs more than a return.
     pub fn intercepts(&self) -> bool {
-        self.around.intercepts || self.plan.shape.synchronized || self.handlers().next().is_some()
+        self.around.intercepts
+            || self.plan.shape.synchronized
+            || self.handlers().next().is_some()
+            || self.host.interprets_exceptions()
     }
 
     /// Makes a call whose arguments have been popped, and carries on where it returns.
@@ -65,6 +68,10 @@ impl<'a> Parser<'_, 'a> {
         let bci = self.bci;
         self.frame.stack.clear();
         self.push(exception);
+        if self.host.interprets_exceptions() {
+            let state = self.state_at(bci, Resume::Throwing);
+            return self.deoptimise(Reason::Exception, state);
+        }
         for row in self.handlers() {
             let (caught, passed) = match (row.catch_type, self.host.type_test(self.method, row.catch_type)) {
                 (0, _) => (Some(self.leave_block()), None),

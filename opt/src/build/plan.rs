@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use rvm_abi::layout::FrameShape;
-use rvm_classfile::{Access, Graph, HeldReferences, Liveness, Touch};
+use rvm_classfile::{Access, Body, Flow, Graph, HeldReferences, Instruction, Liveness, Touch};
 use rvm_jit::host::{MethodId, MethodInfo};
 use rvm_jit::profile::Layout;
 
@@ -37,6 +37,10 @@ impl Plan {
             analysis.analyse(&graph, &body);
             held = held_by_offset(&graph, &analysis);
         }
+        let mut live: Vec<_> = (0..words).map(|word| live_by_offset(&graph, word)).collect();
+        if host.is_debuggable() {
+            add_assigned(&mut live, &body);
+        }
         let mut written = FixedBitSet::with_capacity(code.max_locals.into());
         add_writes(&mut written, graph.all_accesses());
         Self {
@@ -47,7 +51,7 @@ impl Plan {
             },
             counters: Layout::of(&code),
             route: Route::from_entry(&graph, code.max_locals),
-            live: (0..words).map(|word| live_by_offset(&graph, word)).collect(),
+            live,
             info,
             graph,
             written,
@@ -90,6 +94,25 @@ fn live_by_offset(graph: &Graph, word: usize) -> Vec<u64> {
         by_offset[block.start.into()..end].fill(live | in_handlers);
     }
     by_offset
+}
+
+/// A debugger may read any local that has a value of one kind on every path.
+fn add_assigned(live: &mut [Vec<u64>], body: &Body) {
+    let flow = Flow::of(body);
+    for (index, block) in flow.graph().blocks().iter().enumerate().filter(|(_, block)| block.reachable) {
+        let after_writes = flow.graph().accesses(index).iter().filter(|access| access.writes);
+        let mut starts = after_writes.map(|access| Instruction::decode(body.code.bytecode, access.bci).1);
+        let mut start = block.start;
+        while start < block.end {
+            let end = starts.next().unwrap_or(block.end);
+            for (local, _) in flow.frame_at(body, start).locals.iter().enumerate().filter(|(_, kind)| kind.is_some()) {
+                for word in &mut live[local / 64][start.into()..end.into()] {
+                    *word |= 1 << (local % 64);
+                }
+            }
+            start = end;
+        }
+    }
 }
 
 fn held_by_offset(graph: &Graph, analysis: &HeldReferences) -> Vec<u64> {

@@ -179,6 +179,7 @@ impl Thread {
         let stack = self.stack.take();
         let mut list = THREADS.lock();
         list.attached.retain(|thread| *thread != self);
+        self.forget_requests();
         list.spare.push(self);
         drop((list, stack));
         THREAD_ENDED.notify_all();

@@ -16,6 +16,7 @@ mod native;
 mod optimised;
 mod parker;
 mod rendezvous;
+mod requests;
 mod safepoint;
 pub mod stacks;
 mod sync;
@@ -33,6 +34,7 @@ pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
 pub use native::{FAULTS, unblock};
 pub use optimised::{OptimisedCode, OptimisedFrame};
 pub use parker::Parker;
+pub use requests::{Contention, Request, is_debuggable, make_debuggable, observe_contention};
 pub use safepoint::{World, set_sampler};
 
 use crate::objects::heap::{Nullable, Ref, Root, RootPool, RootSlot};
@@ -70,6 +72,7 @@ pub struct Thread {
     pub is_attaching: AtomicBool,
     safe: AtomicBool,
     wants_poll: AtomicBool,
+    requests: requests::Requests,
     /// The optimiser's clock has found the thread running.
     has_tick: AtomicBool,
     /// An access to a mapped file has failed, and the error is still to be thrown.

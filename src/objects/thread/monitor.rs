@@ -33,7 +33,7 @@ impl Thread {
         } else if self.holds_lock(object) {
             object.address() | REENTERED
         } else {
-            contention::acquire_contended(self, object).address()
+            return self.lock_contended(object);
         };
         self.push_lock(entry);
         // It might have had to wait.
@@ -77,6 +77,12 @@ impl Thread {
         first_entries.map(|&entry| unsafe { Ref::at(entry) }).collect()
     }
 
+    /// As `held_locks`, with an object listed each time that it was locked.
+    pub fn lock_history(&self) -> impl DoubleEndedIterator<Item = Ref> {
+        // SAFETY: without its mark, an entry is an object's address.
+        self.lock_entries().iter().map(|entry| unsafe { Ref::at(entry & !REENTERED) })
+    }
+
     /// `Object.wait`.
     pub fn wait(&self, object: Ref, timeout: Option<Duration>) -> Result<(), Refusal> {
         if !self.holds_lock(object) {
@@ -86,7 +92,9 @@ impl Thread {
             return Err(Refusal::Interrupted);
         }
         let status = if timeout.is_some() { Status::WaitingTimed } else { Status::Waiting };
-        let notified = contention::wait(self, object, status, deadline(timeout));
+        let object = self.root(object);
+        let notified = contention::wait(self, object.load(), status, deadline(timeout));
+        self.pause_without_lock(&object);
         if !notified && self.take_interrupt() {
             return Err(Refusal::Interrupted);
         }
@@ -121,7 +129,7 @@ impl Thread {
     }
 
     #[inline]
-    fn push_lock(&self, entry: usize) {
+    pub(super) fn push_lock(&self, entry: usize) {
         if self.context.lock_top.get() == self.context.lock_end.get() {
             self.resize_lock_stack(self.lock_entries().len());
         }

@@ -27,7 +27,7 @@ impl Parker {
         std::mem::take(&mut self.permit.lock())
     }
 
-    fn park(&self, deadline: Option<Instant>) {
+    pub fn park(&self, deadline: Option<Instant>) {
         let mut permit = self.permit.lock();
         match deadline {
             Some(deadline) => _ = self.granted.wait_while_until(&mut permit, |permit| !*permit, deadline),
@@ -48,7 +48,7 @@ impl Thread {
     }
 
     /// Clears the interrupt flag, and says whether it was set.
-    pub(super) fn take_interrupt(&self) -> bool {
+    pub fn take_interrupt(&self) -> bool {
         let interrupted = self.is_interrupted();
         if let Some(object) = self.object()
             && interrupted
@@ -68,7 +68,10 @@ impl Thread {
     pub fn park(&self, timeout: Option<Duration>) {
         if !self.parker.take_permit() && !self.is_interrupted() {
             let status = if timeout.is_some() { Status::ParkedTimed } else { Status::Parked };
-            self.with_status(status, || self.blocking(|| self.parker.park(deadline(timeout))));
+            self.with_status(status, || {
+                self.blocking(|| self.parker.park(deadline(timeout)));
+                self.pause_if_suspended();
+            });
         }
     }
 
@@ -78,6 +81,7 @@ impl Thread {
             while !self.should_stop_waiting(deadline) {
                 self.await_signal(deadline);
             }
+            self.pause_if_suspended();
         });
         if self.take_interrupt() {
             return Err(Interrupted);

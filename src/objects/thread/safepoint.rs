@@ -137,7 +137,10 @@ impl Thread {
     /// A thread that is stopping the world arms the poll again, so its request cannot be lost here.
     pub(super) fn disarm_poll(&self) {
         if !self.memory_fault.load(Ordering::Relaxed) {
-            self.context.stack_limit.store(self.stack_limit.get(), Ordering::Relaxed);
+            self.context.stack_limit.store(self.stack_limit.get(), Ordering::SeqCst);
+        }
+        if self.has_requests() {
+            self.arm_poll();
         }
     }
 

@@ -112,6 +112,7 @@ impl Function {
         };
         gc::may_collect(thread);
         let bits = thread.blocking(|| on_os_stack(call));
+        thread.pause_if_suspended();
         if thread.exception().is_some() {
             return Err(Thrown);
         }

@@ -42,6 +42,7 @@ impl Env {
     pub fn run<R>(self, action: impl FnOnce(&Thread) -> R) -> R {
         let thread = self.thread();
         thread.resume_running();
+        thread.pause_if_suspended();
         let result = on_vm_stack(|| {
             gc::may_collect(thread);
             action(thread)

@@ -7,7 +7,7 @@
 mod arrays;
 mod call;
 mod classes;
-mod env;
+pub mod env;
 mod exceptions;
 mod exports;
 mod fields;
@@ -15,7 +15,7 @@ pub mod invocation;
 mod linking;
 mod methods;
 mod objects;
-mod references;
+pub mod references;
 mod strings;
 mod table;
 
