@@ -32,6 +32,7 @@ pub use stress::{is_stressing, may_collect, poll, start_stress};
 
 use crate::base::counters;
 use crate::objects::heap::spaces::{SPACES, Spaces};
+use crate::objects::heap::{Ref, objects_from};
 use crate::objects::thread::{Thread, World};
 use frame_maps::Pressure;
 use young::Promotion;
@@ -113,6 +114,28 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
         // Soft references that are not stale go only as the last step before an `OutOfMemoryError`.
         let is_last_step = cause == Cause::Metadata { exhausted: true };
         collect_all(spaces, is_last_step) || collect_all(spaces, true)
+    })
+}
+
+/// Runs a full collection and then, with the world still stopped, shows `visit` every object that is left. The pinned
+/// ones are not among them: each storage lists its own. `visit` must not allocate.
+pub fn with_live_objects<R>(thread: &Thread, visit: impl FnOnce(&World, &mut dyn Iterator<Item = Ref>) -> R) -> R {
+    let _no_critical_regions = critical::exclude(thread);
+    thread.stop_the_world(|world| {
+        let mut spaces = SPACES.lock();
+        for thread in &world.threads {
+            thread.drop_buffer();
+        }
+        frame_maps::set_pressure(Pressure::None);
+        timed(world, &mut spaces, Cause::Requested, Kind::Full, |spaces, started| {
+            young::collect(world, spaces, Promotion::Final);
+            full::collect(world, spaces, false);
+            policy::after_full(spaces, 0, started);
+        });
+        let old = spaces.old.clone();
+        drop(spaces);
+        // SAFETY: the collection has laid every object end to end there, and the world is stopped.
+        visit(world, &mut unsafe { objects_from(old.start, old.end) })
     })
 }
 

@@ -7,9 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use rvm_macros::native;
 
 use crate::execution::runtime::{self, Throws, throw};
-use crate::gc::{self, Cause};
-use crate::objects::heap::spaces::SPACES;
-use crate::objects::heap::{Handle, Ref, Root, objects_from};
+use crate::gc;
+use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::management::{THREAD_INFO, thread_info};
 use crate::objects::thread::{THREADS, Thread};
@@ -145,15 +144,11 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
     })
 }
 
-/// The `java.util.concurrent` locks that each thread holds. Finding them takes a walk of the heap. Only the
-/// old space can be walked, so a full collection first moves every live object there.
+/// The `java.util.concurrent` locks that each thread holds. Finding them takes a walk of the heap.
 fn held_synchronizers(thread: &Thread) -> HashMap<i64, Vec<Root<'_>>> {
-    gc::collect(thread, Cause::Requested);
-    thread.stop_the_world(|_| {
-        let old = SPACES.lock().old.clone();
+    gc::with_live_objects(thread, |_, objects| {
         let mut held = HashMap::<_, Vec<_>>::new();
-        // SAFETY: objects lie end to end in the old space, and the world is stopped.
-        for object in unsafe { objects_from(old.start, old.end) } {
+        for object in objects {
             if let Some(owner) = synchronizer_owner(object) {
                 held.entry(id(owner)).or_default().push(thread.root(object));
             }
