@@ -92,6 +92,10 @@ pub fn compile_with(files: &[PathBuf], jdk: &Jdk, c_compiler: &str) -> PathBuf {
         javac
             .args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"])
             .arg(staging.path());
+        // Only the classes that use a preview feature are marked as needing it.
+        if with("java").any(|file| fs::read_to_string(file).unwrap().contains("// @options --enable-preview")) {
+            javac.args(["--enable-preview", "--source", &jdk.release.to_string()]);
+        }
         javac.arg("-cp").arg(class_path(staging.path())).args(with("java")).succeed();
         for source in with("c") {
             let library = staging.path().join(format!("lib{}.so", source.file_stem().unwrap().display()));

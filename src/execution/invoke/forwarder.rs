@@ -4,7 +4,8 @@
 use rvm_classfile::{Instruction, InvokeKind, Kind, access, descriptor};
 
 use super::generator::{self, basic_letter};
-use crate::execution::runtime::Throws;
+use crate::execution::runtime::{Throws, native_table};
+use crate::objects::jdk::foreign::{DOWNCALL_CLASS_PREFIX, LINK_TO_NATIVE};
 use crate::objects::metadata::MethodRef;
 use crate::objects::thread::Thread;
 
@@ -23,4 +24,21 @@ pub fn get(thread: &Thread, polymorphic: MethodRef, descriptor: &[u8]) -> Throws
         class.emit(Instruction::Return(Kind::of(&[result])));
     })
     .map(|class| class.methods.pointer(0))
+}
+
+/// The native method that makes the C calls of a `linkToNative` with this descriptor.
+pub fn downcall(thread: &Thread, descriptor: &[u8]) -> Throws<MethodRef> {
+    let parameters: Vec<u8> = descriptor::parameters(descriptor).map(basic_letter).collect();
+    let result = basic_letter(descriptor::result(descriptor));
+    let name = [DOWNCALL_CLASS_PREFIX.as_bytes(), &parameters, b"_", &[result]].concat();
+    let class = generator::shared(thread, &name, |class| {
+        class.method(
+            access::STATIC | access::NATIVE,
+            LINK_TO_NATIVE,
+            &generator::erased_descriptor(&parameters, result),
+        );
+    })?;
+    let method = class.methods.pointer(0);
+    method.bind_native(native_table::find_by_class(DOWNCALL_CLASS_PREFIX).expect("a native for downcalls"));
+    Ok(method)
 }

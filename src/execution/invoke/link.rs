@@ -2,10 +2,11 @@
 
 use rvm_classfile::Constant;
 
-use super::{accessors, constants, shortcuts};
+use super::{accessors, constants, forwarder, shortcuts};
 use crate::execution::runtime::call_site::{Linkage, target_of};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{JavaValue, Ref};
+use crate::objects::jdk::foreign::LINK_TO_NATIVE;
 use crate::objects::jdk::invoke::{method_handle, method_handle_natives, reference_kind};
 use crate::objects::jdk::{self, KnownMethod};
 use crate::objects::metadata::{Class, ClassRef, MethodRef};
@@ -68,6 +69,9 @@ pub fn link_polymorphic(
         return Ok(Linkage::InvokeBasic);
     }
     let (from, descriptor) = (caller.class, caller.class.pool().descriptor_of(index));
+    if resolved.name() == LINK_TO_NATIVE {
+        return Ok(Linkage::Adapter { target: forwarder::downcall(thread, descriptor)?, appendix: None });
+    }
     if let Some(linkage) =
         handle.and_then(|handle| shortcuts::link_polymorphic(thread, caller, resolved, descriptor, handle))
     {

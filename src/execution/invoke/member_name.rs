@@ -12,6 +12,7 @@ use crate::execution::loading::{constraints, lookup, resolve};
 use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::{self, Throws, reflection, throw};
 use crate::objects::heap::{Handle, Ref};
+use crate::objects::jdk::foreign::LINK_TO_NATIVE;
 use crate::objects::jdk::invoke::member_name::{self, IS_CONSTRUCTOR, IS_FIELD, IS_METHOD, REFERENCE_KIND_SHIFT};
 use crate::objects::jdk::invoke::method_handle_natives;
 use crate::objects::jdk::invoke::reference_kind::*;
@@ -167,10 +168,13 @@ impl Request {
         let Self { named, kind, from, .. } = *self;
         let method = self.find_method(thread)?;
         if method.is_polymorphic() {
-            if link::primitive_linkage(method).is_none() {
+            let forwarder = if method.name() == LINK_TO_NATIVE {
+                forwarder::downcall(thread, &self.descriptor)?
+            } else if link::primitive_linkage(method).is_some() {
+                forwarder::get(thread, method, &self.descriptor)?
+            } else {
                 throw!(thread, NO_SUCH_METHOD, "method resolution failed");
-            }
-            let forwarder = forwarder::get(thread, method, &self.descriptor)?;
+            };
             let flags = method.access & !access::VARARGS | access::SYNTHETIC;
             let kind = natural_kind(method.class, method);
             fill(name.load(), method.class, forwarder.address(), i32::from(flags) | IS_METHOD, kind);

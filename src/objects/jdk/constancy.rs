@@ -6,8 +6,9 @@ pub const STABLE_ANNOTATION: &[u8] = b"Ljdk/internal/vm/annotation/Stable;";
 
 /// Whether nothing may change the final instance fields of this class of the boot loader, not even reflection.
 pub fn keeps_finals(class_name: &[u8]) -> bool {
-    const PREFIXES: [&[u8]; 5] = [
+    const PREFIXES: [&[u8]; 6] = [
         b"java/lang/",
+        b"jdk/internal/foreign/",
         b"sun/invoke/",
         b"java/util/concurrent/atomic/AtomicIntegerFieldUpdater$",
         b"java/util/concurrent/atomic/AtomicLongFieldUpdater$",

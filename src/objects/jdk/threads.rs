@@ -74,3 +74,5 @@ impl<T: Stored> Located<T> for HeldField<T> {
 pub fn is_virtual_thread(object: Ref) -> bool {
     VIRTUAL_THREAD.is_supertype_of(object.class())
 }
+#[path = "foreign.rs"]
+pub mod foreign;

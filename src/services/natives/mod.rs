@@ -3,6 +3,7 @@
 //! found in a C library, through `jni`.
 
 pub mod binding;
+mod foreign;
 mod intrinsics;
 mod lang;
 mod management;

@@ -15,6 +15,9 @@ use crate::objects::thread::Thread;
     "java/lang/ClassLoader.registerNatives()V",
     "java/lang/System.registerNatives()V",
     "java/lang/Thread.registerNatives()V",
+    "jdk/internal/foreign/abi/NativeEntryPoint.registerNatives()V" since 21,
+    "jdk/internal/foreign/abi/UpcallLinker.registerNatives()V" since 21,
+    "jdk/internal/foreign/abi/UpcallStubs.registerNatives()V" since 21,
     "jdk/internal/misc/ScopedMemoryAccess.registerNatives()V",
     "jdk/internal/misc/VM.initialize()V",
     "jdk/internal/perf/Perf.registerNatives()V"
@@ -38,12 +41,8 @@ fn vector_features(thread: &Thread) -> Throws<Ref> {
     runtime::new_string(thread, "")
 }
 
-/// Without continuations, the JDK gives each virtual thread an OS thread. Without a foreign linker,
-/// `Linker.nativeLinker` throws.
-#[native(
-    "jdk/internal/vm/ContinuationSupport.isSupported0()Z" since 21,
-    "jdk/internal/vm/ForeignLinkerSupport.isSupported0()Z" since 21
-)]
+/// Without continuations, the JDK gives each virtual thread an OS thread.
+#[native("jdk/internal/vm/ContinuationSupport.isSupported0()Z" since 21)]
 fn is_supported(_: &Thread) -> bool {
     false
 }
