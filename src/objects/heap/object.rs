@@ -183,9 +183,19 @@ impl Ref {
     /// The bytes that the object occupies.
     #[inline]
     pub fn size(self) -> usize {
-        let class = self.class();
+        // SAFETY: that is its class.
+        unsafe { self.size_as(self.class()) }
+    }
+
+    /// The same, without reading the header of a movable object.
+    ///
+    /// # Safety
+    /// `class` must be the object's.
+    #[inline]
+    pub unsafe fn size_as(self, class: ClassRef) -> usize {
         match class.shape {
-            Shape::Array(element) => array_size(element, self.length()),
+            // SAFETY: it is an array.
+            Shape::Array(element) => array_size(element, unsafe { self.length_unchecked() }),
             Shape::Mirror => ClassRef::from_mirror(self).mirror_size as usize,
             _ => class.instance_size as usize,
         }
