@@ -60,7 +60,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         self.masm.binary(Binary::UnsignedShiftRight, Width::W64, dst, src, Operand::Imm(REFERENCE_SHIFT.into()));
     }
 
-    /// Clobbers `SCRATCH`. A constant reference is null or never moves, so it needs no card.
+    /// Clobbers `SCRATCH`. A constant mirror needs its card too, so that concurrent marking sees it.
     pub fn store_in_heap(&mut self, ty: FieldType, address: Address, value: Operand, ordering: Ordering) {
         let stored = match (ty.kind(), value) {
             (Kind::Reference, Operand::Imm(pinned)) => Operand::Imm(pinned >> REFERENCE_SHIFT),
@@ -75,7 +75,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             Ordering::Release => self.masm.store_release(Scalar::from(ty), address, stored),
             Ordering::Volatile => self.masm.store_volatile(Scalar::from(ty), address, stored),
         }
-        if ty == FieldType::Reference && matches!(value, Operand::Reg(_)) {
+        if ty == FieldType::Reference && value != Operand::Imm(0) {
             self.masm.mark_card(address);
         }
     }
