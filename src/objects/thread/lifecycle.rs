@@ -174,10 +174,9 @@ impl Thread {
     }
 
     fn unregister(&'static self) {
-        self.drop_buffer();
-        self.buffer_size.set(0);
         let stack = self.stack.take();
         let mut list = THREADS.lock();
+        self.retire_buffer();
         list.attached.retain(|thread| *thread != self);
         self.forget_requests();
         list.spare.push(self);

@@ -27,7 +27,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 use memmap2::MmapMut;
 use rvm_abi::layout::Context;
 
-pub use buffer::LARGEST_BUFFERED;
+pub use buffer::{LARGEST_BUFFERED, allocated_by_all};
 pub use frame::{Activation, Frame, FrameLock, FramePointer, OpHeader, argument_offsets};
 pub use jni_state::JniState;
 pub use lifecycle::{THREADS, attach, spawn, wait_for_non_daemons};
@@ -51,6 +51,8 @@ pub struct Thread {
     pub roots: RefCell<RootPool>,
     /// The size of the next allocation buffer.
     buffer_size: Cell<usize>,
+    /// The bytes of its objects, and of what is left in its buffer.
+    allocated: AtomicU64,
     /// JNI critical regions entered. Inside one the thread does not stop, so nothing moves.
     pub critical_regions: Cell<u32>,
     /// The classes whose supertypes this thread is loading, to detect a cycle.
