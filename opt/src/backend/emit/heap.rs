@@ -123,7 +123,7 @@ impl<M: MacroAssembler> Emitter<'_, M> {
             Ordering::Release => self.masm.store_release(ty.into(), address, value),
             Ordering::Volatile => self.masm.store_volatile(ty.into(), address, value),
         }
-        if let (FieldType::Reference, Operand::Reg(_)) = (ty, value) {
+        if ty == FieldType::Reference && value != Imm(0) {
             self.masm.mark_card(address);
         }
     }
