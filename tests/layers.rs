@@ -24,6 +24,7 @@ const ORDER: &[&[&str]] = &[
         "execution::interpreter",
         "execution::invoke",
         "execution::loading",
+        "execution::redefinition",
         "execution::runtime",
         "execution::tiering",
     ],

@@ -53,8 +53,7 @@ pub enum Helper {
     /// result there. The slow path of field access, `ldc`, allocation, type tests, `aastore` and monitors.
     Step,
     /// As `Step`, for a site that was unresolved when compiled. The VM recompiles a method that does this
-    /// often, and may then finish the frame in the interpreter. So the frame must be the outermost one and
-    /// hold every live value, not just its references.
+    /// often, and may then finish the frame in the interpreter. So the frame must be the outermost one.
     StepUnresolved,
     /// Returns the method that the current call runs, given the arguments above the frame; fills the inline
     /// cache, and adds an appendix argument if there is one. The safepoint is `Calling`.
@@ -72,6 +71,9 @@ pub enum Helper {
     Resume,
     /// Finishes the outermost frame, which holds every live value, in the interpreter. Never returns to it.
     Abandon,
+    /// Finishes the frames of template code that has been invalidated, to which a call has returned `a`. Never returns
+    /// to it.
+    Leave,
     /// Locks the object in the frame's lock slot. Never throws.
     LockFrame,
     /// Unlocks the object in the frame's lock slot, without collecting garbage unless it throws. Returns `a`.
@@ -113,7 +115,7 @@ impl Helper {
         matches!(self, Self::Attend | Self::IsSubtype)
     }
 
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 21] = [
         Self::Invoke,
         Self::Poll,
         Self::Step,
@@ -124,6 +126,7 @@ impl Helper {
         Self::FindHandler,
         Self::Resume,
         Self::Abandon,
+        Self::Leave,
         Self::LockFrame,
         Self::UnlockFrame,
         Self::FloatRemainder,

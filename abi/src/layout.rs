@@ -112,7 +112,7 @@ impl FrameShape {
     }
 }
 
-/// Which references a compiled frame has in their slots at a safepoint. Dead locals are among them only if its method
+/// Which values a compiled frame has in their slots at a safepoint. Dead locals are among them only if its method
 /// keeps dead references.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SafepointKind {
@@ -134,6 +134,33 @@ impl Position {
 
     pub const fn compiled(bci: u16, kind: SafepointKind) -> Self {
         Self((bci as u32) << 3 | (kind as u32) << 1 | 1)
+    }
+
+    const INLINED: u32 = 1 << 19;
+    const STALE: u32 = 1 << 20;
+
+    /// For a frame that template code has inlined into the one below.
+    pub const fn inlined(self) -> Self {
+        Self(self.0 | Self::INLINED)
+    }
+
+    /// Only for a frame of template code, as is `is_stale`.
+    pub const fn is_inlined(self) -> bool {
+        self.0 & Self::INLINED != 0
+    }
+
+    /// For a frame of template code that has been invalidated.
+    pub const fn stale(self) -> Self {
+        Self(self.0 | Self::STALE)
+    }
+
+    pub const fn is_stale(self) -> bool {
+        self.0 & Self::STALE != 0
+    }
+
+    /// The position of the same frame of template code before another instruction.
+    pub const fn before(self, bci: u16) -> Self {
+        Self(Self::compiled(bci, SafepointKind::Before).0 | self.0 & (Self::INLINED | Self::STALE))
     }
 
     /// The most sites that one piece of optimised code may have.
@@ -203,6 +230,11 @@ pub struct MethodHeader {
     pub register_entry: AtomicU32,
     /// Invocations left before the method is compiled, or zero if it never will be.
     pub countdown: AtomicU32,
+}
+
+impl MethodHeader {
+    /// In a method that has been redefined, the offset of the 32-bit address of the method that runs instead.
+    pub const REPLACEMENT: usize = size_of::<Self>();
 }
 
 /// The start of a class's metadata. The vtable lies below it: method `i` is at `class - 4 * (i + 1)`.

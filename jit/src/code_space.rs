@@ -27,6 +27,8 @@ pub struct Compiled {
     pub loop_entries: Vec<(u16, u32)>,
     /// How much bytecode was compiled, with that of inlined methods.
     pub bytecode_bytes: u32,
+    /// The methods that the templates have inlined or used an intrinsic for, perhaps more than once.
+    pub inlined: Vec<MethodId>,
     /// In order of offset. Empty unless asked for.
     pub annotations: Vec<Annotation>,
     /// In the order of translation. The templates list only the calls that they inline, and only along with annotations.

@@ -404,6 +404,8 @@ pub trait MacroAssembler: Memory + Integers + Floats + Control + Vectors {
     fn buffer(&mut self) -> &mut Buffer;
     /// The code of a jump to this far from its own start. It is no longer than the code that sets up any call.
     fn jump_by(distance: i32) -> Vec<u8>;
+    /// The shortest instruction that does nothing.
+    const NO_OP: &[u8];
     /// Pads to a power of two with instructions that do nothing.
     fn align(&mut self, alignment: usize);
 

@@ -45,6 +45,9 @@ pub struct Stubs {
     /// As `interpret` and `select`, with arguments in registers.
     pub interpret_from_registers: u32,
     pub select_from_registers: u32,
+    /// The two entries of a method that has been redefined.
+    pub forward: u32,
+    pub forward_from_registers: u32,
     /// Counts the class in the lower half of `SCRATCH` in the profile's rows at the upper half. It keeps every register.
     pub(crate) count_class: u32,
 }
@@ -104,6 +107,13 @@ impl Stubs {
         let interpret_from_registers = here(masm);
         store_arguments(masm);
         masm.jump(interpret);
+        let forward = here(masm);
+        load_replacement(masm);
+        masm.jump_to_method();
+        let forward_from_registers = here(masm);
+        load_replacement(masm);
+        masm.load(B32, M::SCRATCH, Address::field(M::METHOD, offset_of!(MethodHeader, register_entry)));
+        masm.jump_to_register(M::SCRATCH);
         let count_class = here(masm);
         count_in_rows(masm);
         let select_from_registers = here(masm);
@@ -129,6 +139,8 @@ impl Stubs {
             select: select_address,
             interpret_from_registers,
             select_from_registers,
+            forward,
+            forward_from_registers,
             count_class,
         };
         (stubs, masm.finish().expect("stubs are small"))
@@ -155,6 +167,19 @@ impl Stubs {
         ];
         let (_, name) = others.into_iter().find(|&(stub, _)| stub as usize == address)?;
         Some(name.to_owned())
+    }
+
+    /// The end of all template code. Nothing reaches it while the code is valid.
+    pub(crate) fn emit_leave(&self, masm: &mut impl MacroAssembler) {
+        masm.call_stub(self.helper(Helper::Leave));
+    }
+
+    /// What to write over `len` bytes of template code, so that whatever returns to it runs on to its end.
+    pub fn invalid_code(&self, len: usize) -> Vec<u8> {
+        let mut masm = HostAssembler::default();
+        self.emit_leave(&mut masm);
+        let end = masm.finish().expect("it has no branch");
+        HostAssembler::NO_OP.iter().copied().cycle().take(len - end.len()).chain(end).collect()
     }
 
     pub fn helper(&self, helper: Helper) -> u32 {
@@ -200,6 +225,10 @@ fn here(masm: &mut impl MacroAssembler) -> u32 {
 
 fn load_helper<M: MacroAssembler>(masm: &mut M, helper: Helper) {
     masm.load(B64, M::METHOD, Address::Absolute((map::HELPERS + 8 * helper as usize) as u32));
+}
+
+fn load_replacement<M: MacroAssembler>(masm: &mut M) {
+    masm.load(B32, M::METHOD, Address::field(M::METHOD, MethodHeader::REPLACEMENT));
 }
 
 fn call_vm<M: MacroAssembler>(masm: &mut M) {

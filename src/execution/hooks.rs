@@ -168,5 +168,6 @@ impl gc::Listener for Tables {
 
     fn world_is_stopped(&self, world: &World) {
         tiering::optimising::free_retired(world);
+        tiering::free_invalid(world);
     }
 }

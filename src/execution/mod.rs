@@ -4,5 +4,6 @@ pub mod hooks;
 pub mod interpreter;
 pub mod invoke;
 pub mod loading;
+pub mod redefinition;
 pub mod runtime;
 pub mod tiering;

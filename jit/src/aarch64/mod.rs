@@ -126,6 +126,8 @@ impl MacroAssembler for Aarch64 {
 
     const TWO_ADDRESS: bool = false;
 
+    const NO_OP: &[u8] = &0xd503_201f_u32.to_le_bytes();
+
     fn jump_by(distance: i32) -> Vec<u8> {
         const BRANCH: u32 = 0x1400_0000;
         const WORDS: u32 = 0x03ff_ffff;

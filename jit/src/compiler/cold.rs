@@ -7,7 +7,6 @@ use super::Compilation;
 use super::model::State;
 use super::safepoints::Fault;
 use super::scope::Site;
-use super::values::Flush;
 use crate::masm::{Label, MacroAssembler};
 
 pub enum Cold {
@@ -103,8 +102,8 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 Cold::SlowPath { action, before, after, resume } => {
                     self.model.restore(before);
                     match action {
-                        SlowAction::Step => self.step(Helper::Step, Flush::References),
-                        SlowAction::StepUnresolved => self.step(Helper::StepUnresolved, Flush::Everything),
+                        SlowAction::Step => self.step(Helper::Step),
+                        SlowAction::StepUnresolved => self.step(Helper::StepUnresolved),
                         SlowAction::Call => self.call_without_inlining(),
                         SlowAction::Resume => self.resume_in_interpreter(),
                     }

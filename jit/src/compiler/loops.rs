@@ -12,7 +12,7 @@ use super::loop_plan::Loop;
 use super::model::{Locals, Model, State};
 use super::plan::Block;
 use super::value::{Facts, Location, Value};
-use super::values::{Flush, is_float};
+use super::values::is_float;
 use crate::masm::{CODE_ALIGNMENT, Label, MacroAssembler, Reg};
 use crate::profile::Event;
 use crate::stubs::past_limit;
@@ -140,7 +140,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let LoopHeader { start, state, .. } = self.headers[header];
         let reload = self.masm.label();
         self.model.restore(state);
-        self.flush(Flush::Everything);
+        self.flush();
         self.record_position(SafepointKind::Before);
         let kind = if self.counters.is_some() { Poll::ProfiledLoop } else { Poll::Loop };
         self.masm.constant(M::SCRATCH, kind as i64);

@@ -219,6 +219,8 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.translate_blocks();
         self.emit_cold_paths();
         self.emit_landing_pads();
+        self.annotate("room for invalidation");
+        self.stubs.emit_leave(self.masm);
     }
 
     pub fn site(&self) -> Site {

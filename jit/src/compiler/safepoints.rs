@@ -7,7 +7,7 @@ use rvm_classfile::Kind;
 use super::Compilation;
 use super::cold::Cold;
 use super::value::SlotIndex;
-use super::values::{Flush, slots};
+use super::values::slots;
 use crate::host::ClassId;
 use crate::masm::{Address, Label, MacroAssembler, Operand, Reg, Scalar, Test, Width};
 
@@ -34,7 +34,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         let mut scope = &self.scopes[self.scope.index as usize];
         let mut position = Position::compiled(self.bci, kind);
         while let Some(caller) = scope.caller {
-            let header = u64::from(position.0) << 32 | u64::from(scope.method.0);
+            let header = u64::from(position.inlined().0) << 32 | u64::from(scope.method.0);
             self.masm.store(Scalar::B64, self.slot_address(scope.end() - 1), Operand::Imm(header as i64));
             position = Position::compiled(caller.bci, callers_kind);
             scope = &self.scopes[caller.scope as usize];
@@ -73,12 +73,12 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     /// Has the VM perform the current instruction.
-    pub fn step(&mut self, helper: Helper, flush: Flush) {
+    pub fn step(&mut self, helper: Helper) {
         let (popped, pushed) = self.current_instruction().stack_effect(self.host.pool(self.scope.method));
         for operand in self.model.top - SlotIndex::from(popped)..self.model.top {
             self.store(operand);
         }
-        self.flush(flush);
+        self.flush();
         self.call_helper(helper, self.stack_depth());
         self.discard(popped.into());
         self.model.top += SlotIndex::from(pushed);
@@ -103,7 +103,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.masm.jump(slow.entry);
             self.resumptions.push(slow);
         } else {
-            return self.step(Helper::StepUnresolved, Flush::Everything);
+            return self.step(Helper::StepUnresolved);
         }
         self.reachable = false;
     }
@@ -115,7 +115,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     }
 
     pub fn resume_in_interpreter(&mut self) {
-        self.flush(Flush::Everything);
+        self.flush();
         let Some(caller) = self.scope.caller else {
             self.record_position(SafepointKind::Before);
             return self.masm.call_stub(self.stubs.helper(Helper::Abandon));
@@ -165,7 +165,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         // Searching only the newest traps keeps compilation linear.
         const RECENT: usize = 12;
         let trap = self.load_details(fault);
-        self.masm.constant(M::SCRATCH, Position::compiled(self.bci, SafepointKind::Throwing).0.into());
+        let position = Position::compiled(self.bci, SafepointKind::Throwing);
+        let position = if self.scope.caller.is_some() { position.inlined() } else { position };
+        self.masm.constant(M::SCRATCH, position.0.into());
         let key = (self.scope.index, self.region, trap);
         if let Some(shared) = self.shared_traps.iter().rev().take(RECENT).find(|shared| shared.key == key) {
             return self.masm.jump(shared.label);

@@ -14,15 +14,6 @@ use crate::bit_set::BitSet;
 use crate::host::Constant;
 use crate::masm::{Address, Binary, MacroAssembler, Operand, Reg, Scalar, Width};
 
-/// Which values a safepoint needs in their slots, besides those in registers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flush {
-    /// For the collector.
-    References,
-    /// For the interpreter.
-    Everything,
-}
-
 pub fn is_float(kind: Kind) -> bool {
     matches!(kind, Kind::Float | Kind::Double)
 }
@@ -235,11 +226,10 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
     }
 
-    /// Prepares for a call. The registers keep their contents, but no longer belong to any slot.
-    pub fn flush(&mut self, what: Flush) {
-        let is_needed =
-            |value: Value| !value.is_lazy() | (value.kind() == Kind::Reference) | (what == Flush::Everything);
-        let unstored = self.model.rows_where(|value| !value.is_stored() & is_needed(value));
+    /// Prepares for a call, after which the interpreter may take the frame. The registers keep their contents, but no
+    /// longer belong to any slot.
+    pub fn flush(&mut self) {
+        let unstored = self.model.rows_where(|value| !value.is_stored());
         for row in unstored {
             self.store_at(row);
         }

@@ -8,7 +8,6 @@ use super::joins::Join;
 use super::model::{Locals, Model};
 use super::plan::Block;
 use super::scope::Scope;
-use super::values::Flush;
 use crate::masm::MacroAssembler;
 
 impl<'a, M: MacroAssembler> Compilation<'a, M> {
@@ -156,7 +155,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
     #[inline]
     pub fn make_room(&mut self) {
         if self.model.values().len() > Model::CAPACITY {
-            self.flush(Flush::Everything);
+            self.flush();
             self.model.clear();
         }
     }

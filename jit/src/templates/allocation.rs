@@ -6,7 +6,6 @@ use rvm_classfile::{FieldType, Instruction, Kind};
 use crate::compiler::Compilation;
 use crate::compiler::cold::SlowAction;
 use crate::compiler::value::{Facts, Location};
-use crate::compiler::values::Flush;
 use crate::host::{Allocation, ClassId};
 use crate::masm::{Fence, MacroAssembler, Reg};
 use crate::sequences::allocation;
@@ -16,7 +15,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         match self.host.allocation(self.scope.method, instruction) {
             Some(Allocation::Instance { class, size }) => self.new_instance(class, size),
             Some(Allocation::Array { class, element }) => self.new_array(class, element),
-            Some(Allocation::Slow) => self.step(Helper::Step, Flush::References),
+            Some(Allocation::Slow) => self.step(Helper::Step),
             None => self.unresolved(),
         }
     }

@@ -5,7 +5,7 @@ use rvm_classfile::{BinaryOp, FieldType, Instruction, Kind};
 
 use crate::compiler::Compilation;
 use crate::compiler::value::{Facts, Location};
-use crate::compiler::values::{Flush, is_float, slots};
+use crate::compiler::values::{is_float, slots};
 use crate::masm::{Binary, FloatBinary, FloatUnary, MacroAssembler, Operand, Reg, Scalar, Unary, Width};
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -70,7 +70,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     fn float_remainder(&mut self, kind: Kind) {
         let rhs = self.pop(kind);
         let lhs = self.pop(kind);
-        self.flush(Flush::References);
+        self.flush();
         self.masm.copy(Width::from(kind), M::SCRATCH, lhs);
         self.masm.copy(Width::from(kind), M::DETAILS[0], rhs);
         let helper = if kind == Kind::Float { Helper::FloatRemainder } else { Helper::DoubleRemainder };

@@ -10,7 +10,7 @@ use rvm_classfile::{FieldType, Instruction, InvokeKind, Kind, descriptor};
 use crate::compiler::Compilation;
 use crate::compiler::cold::Cold;
 use crate::compiler::value::SlotIndex;
-use crate::compiler::values::{Flush, slots};
+use crate::compiler::values::slots;
 use crate::host::{Call, ClassId, MethodId, Table};
 use crate::masm::Condition::{Equal, NotEqual};
 use crate::masm::Operand::Imm;
@@ -67,7 +67,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         }
         let signature =
             self.signature(kind, descriptor::summary(self.host.pool(self.scope.method).descriptor_of(index)));
-        self.flush(Flush::Everything);
+        self.flush();
         self.call_helper(Helper::SelectUnresolved, self.stack_depth());
         self.masm.copy(W32, M::METHOD, M::SCRATCH);
         self.model.truncate(signature.first);
@@ -81,7 +81,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
         if let Call::Direct { appendix: Some(appendix), .. } = *call {
             self.write(self.slot_address(end), Self::constant_value(Kind::Reference, appendix));
         }
-        self.flush(Flush::References);
+        self.flush();
         self.call_at_safepoint(SafepointKind::Calling, |cx| match *call {
             Call::Direct { target, .. } | Call::Checked { target, .. } => {
                 cx.masm.constant(M::METHOD, target.0.into());

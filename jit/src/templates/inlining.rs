@@ -1,7 +1,7 @@
 //! Replacing a call by an intrinsic or by its target's bytecode.
 //!
 //! A virtual call is replaced behind a test of the receiver, and made on a slow path if that fails. Nothing is
-//! assumed about classes that load later, so compiled code is never invalidated.
+//! assumed about classes that load later, so only redefining a callee invalidates the code.
 
 use rvm_abi::layout::object::CLASS;
 use rvm_abi::layout::{ClassHeader, FrameShape};
@@ -88,6 +88,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
 
     fn expand_direct(&mut self, target: MethodId, appendix: Option<Constant>, signature: Signature) -> bool {
         let Some(expansion) = self.expansion(target, signature) else { return false };
+        self.output.inlined.push(target);
         self.emit_expansion(expansion, appendix, signature);
         true
     }
@@ -97,6 +98,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         if expansions.iter().any(Option::is_none) {
             return false;
         }
+        self.output.inlined.extend(cases.map(|(_, target)| target));
         let receiver = self.fetch(signature.first, Kind::Reference);
         let otherwise = self.slow_path();
         let exit = self.joins.len();

@@ -22,7 +22,6 @@ use rvm_abi::calls::Helper;
 use rvm_classfile::{Instruction, Kind};
 
 use crate::compiler::Compilation;
-use crate::compiler::values::Flush;
 use crate::masm::MacroAssembler;
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -70,7 +69,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             ArrayStore(ty) => self.array_store(ty),
             ArrayLength => self.array_length(),
             New(_) | NewArray(_) | NewReferenceArray(_) => self.allocate(&instruction),
-            NewMultiArray(..) => self.step(Helper::Step, Flush::References),
+            NewMultiArray(..) => self.step(Helper::Step),
             CheckCast(index) => self.check_cast(index),
             InstanceOf(index) => self.instance_of(index),
             MonitorEnter => self.monitor_enter(),

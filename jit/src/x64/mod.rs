@@ -69,6 +69,8 @@ impl MacroAssembler for X64 {
 
     const TWO_ADDRESS: bool = true;
 
+    const NO_OP: &[u8] = &[0x90];
+
     fn jump_by(distance: i32) -> Vec<u8> {
         const JUMP: u8 = 0xe9;
         const LENGTH: i32 = 5;

@@ -132,6 +132,7 @@ pub(super) unsafe fn link_and_call(thread: &Thread, base: FramePointer, caller: 
 #[inline(never)]
 pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePointer, method: MethodRef) -> Cursor {
     thread.set_frame_pointer(caller);
+    let method = method.replacement().unwrap_or(method);
     let frame_of = || caller.above(method.header.frame_size.load(Relaxed));
     if !(method.is_prepared() && thread.may_run_at(frame_of())) && make_ready(thread, caller, method).is_err() {
         return unwind(thread, base, caller);
@@ -175,7 +176,7 @@ unsafe fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -
         throw!(thread, INTERNAL, "a fault occurred in a recent unsafe memory access operation");
     }
     // A lambda form or an adapter may have no other anchor until its frame is pushed.
-    let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.mirror()));
+    let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.anchor()));
     runtime::preserving_arguments(thread, method.descriptor(), !method.is_static(), || {
         gc::poll(thread);
         if thread.take_tick() {

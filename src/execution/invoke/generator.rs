@@ -29,7 +29,7 @@ impl Generator {
     }
 
     pub fn class_constant(&mut self, class: ClassRef) -> u16 {
-        let index = self.writer.class(class.name());
+        let (class, index) = (class.original(), self.writer.class(class.name()));
         self.resolved.push((index, class.address(), class.storage));
         index
     }
@@ -87,6 +87,7 @@ impl Generator {
     /// Defines a hidden class in the nest of `host`, which lives as long as its loader does. It is initialised, unless
     /// it must wait to be adopted along with `host`.
     pub fn define_beside(self, thread: &Thread, host: ClassRef) -> Throws<ClassRef> {
+        let host = host.original();
         let hidden = Some(Hidden { nest_host: Some(host.nest_host(thread)?), strong: true, class_data: None });
         let protection_domain = host.mirror().get(&jdk::class::PROTECTION_DOMAIN);
         let bytes = self.writer.finish();

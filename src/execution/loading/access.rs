@@ -55,6 +55,7 @@ pub fn class_refusal(from: ClassRef, class: ClassRef) -> Option<String> {
 
 /// Whether `from` may use a member of `owner` with these flags, through a reference that names `named`.
 pub fn allows_member(thread: &Thread, from: ClassRef, named: ClassRef, owner: ClassRef, flags: u16) -> Throws<bool> {
+    let from = from.original();
     if flags & access::PUBLIC != 0 || from == owner || from.magic {
         return Ok(true);
     }

@@ -10,7 +10,7 @@ use super::{access, load};
 use crate::base::config::config;
 use crate::base::memory::Bytes;
 use crate::execution::runtime::{self, Thrown, Throws, throw};
-use crate::execution::{hooks, tiering};
+use crate::execution::{hooks, redefinition, tiering};
 use crate::gc;
 use crate::objects::heap::{GLOBALS, Ref};
 use crate::objects::jdk::class_path::{BUILTIN_LOADER, builtin_loader};
@@ -21,7 +21,7 @@ use crate::objects::thread::Thread;
 /// The most superclasses that a class may have.
 const MAX_DEPTH: u16 = 2000;
 /// The largest class file.
-pub(super) const MAX_SIZE: usize = 64 << 20;
+pub const MAX_SIZE: usize = 64 << 20;
 
 pub struct Definition<'a> {
     pub loader: LoaderRef,
@@ -68,7 +68,10 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     let Definition { loader, origin, hidden, .. } = definition;
     let protection_domain = thread.root(definition.protection_domain);
     let class_data = thread.root(hidden.and_then(|hidden| hidden.class_data));
-    let checked = config().verify && !loader.is_boot() && origin != Origin::Vm;
+    let given = definition.bytes;
+    let transformed = redefinition::transform_new_class(thread, &definition);
+    let definition = Definition { bytes: transformed.as_ref().map_or(given, |new| &new.bytes), ..definition };
+    let checked = config().verify && (!loader.is_boot() || transformed.is_some()) && origin != Origin::Vm;
     let adopted = adopt(thread, &definition)?;
     let is_adopted = adopted.is_some();
     let class = match adopted {
@@ -95,7 +98,10 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         mirror.set(&jdk::class::CLASS_DATA, class_data.load());
         tiering::optimising::admit_subclass(thread, class);
     }
-    class.provenance.store(hooks::cache().provenance(thread, loader, origin), Relaxed);
+    match &transformed {
+        Some(transformed) => transformed.note_in(class, given),
+        None => class.provenance.store(hooks::cache().provenance(thread, loader, origin), Relaxed),
+    }
     if let Some(hidden) = hidden {
         let host = hidden.nest_host.unwrap_or(class);
         storage.depend_on(host.storage);
@@ -129,6 +135,7 @@ pub fn define_ahead(thread: &Thread, definition: &Definition<'_>) -> Throws<Clas
     let (file, name) = read(thread, definition, false)?;
     let class = derive(thread, definition, &file, name)?;
     layout::create_mirror(class);
+    class.storage.add_unlisted(class);
     if class.hidden { Ok(class) } else { load::record(thread, definition.loader, class) }
 }
 
@@ -241,7 +248,7 @@ fn meet_duplicate(thread: &Thread, definition: &Definition<'_>, known: ClassRef)
     // never seen.
     let has_lost_race = match definition.origin {
         Origin::BootPath | Origin::Cache(_) => true,
-        Origin::Location(_) => known.is_cacheable() && is_loader_defining(thread),
+        Origin::Location(_) => (known.is_cacheable() || redefinition::has_transformers()) && is_loader_defining(thread),
         Origin::Generated | Origin::Vm => false,
     };
     if has_lost_race {
@@ -268,7 +275,7 @@ fn load_supertypes<'a>(
     }
     let load = |wanted: &[u8]| {
         if let Some(class) = loader.find(wanted) {
-            class.note_request();
+            class.request(thread);
             return Ok(class);
         }
         thread.defining.borrow_mut().push((loader, name.to_vec()));
@@ -332,5 +339,5 @@ const DEFINING_FRAMES: usize = 5;
 pub fn is_loader_defining(thread: &Thread) -> bool {
     let built_in = BUILTIN_LOADER.find();
     let mut frames = thread.frames().take(DEFINING_FRAMES);
-    frames.any(|frame| Some(frame.method.class) == built_in && frame.method.name() == builtin_loader::DEFINE_CLASS)
+    frames.any(|frame| Some(frame.method.holder()) == built_in && frame.method.name() == builtin_loader::DEFINE_CLASS)
 }

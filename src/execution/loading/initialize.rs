@@ -32,7 +32,7 @@ impl ClassRef {
     /// Whether code in `method` may use this class with no further check. A thread that is running one of a
     /// class's static methods has already passed the check for that class.
     pub fn is_ready_for(self, method: MethodRef) -> bool {
-        self.is_initialized() || method.class == self && method.is_static()
+        self.is_initialized() || method.holder() == self && method.is_static()
     }
 
     /// Initialises a linked class that the VM has generated, unless that would run a superinterface's initialiser.
@@ -62,7 +62,7 @@ impl ClassRef {
             return Ok(());
         }
         let _keep_loaded = thread.root(self.mirror());
-        self.note_request();
+        self.request(thread);
         self.link(thread)?;
         for (name, first) in jdk::release().initialization_order {
             if self.name() == name.as_bytes() && self.loader.is_boot() {
@@ -104,7 +104,7 @@ impl ClassRef {
 
     fn run_initializers(self, thread: &Thread) -> Throws<()> {
         runtime::check_native_stack(thread)?;
-        self.assign_constants();
+        self.current().assign_constants();
         if let Some(parent) = self.superclass
             && !self.is_interface()
         {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize}
 
 use rvm_abi::layout::object::{ALIGNMENT, HEADER_SIZE};
 use rvm_abi::layout::{ClassHeader, MethodHeader};
-use rvm_classfile::{ClassFile, Code, FieldType, access};
+use rvm_classfile::{ClassFile, Code, FieldType, Member, access};
 
 use super::tables::{self, Vtable};
 use crate::base::config::config;
@@ -67,6 +67,8 @@ pub fn blank_class(name: Bytes, storage: StorageRef, loader: LoaderRef, package:
         hashes_taken: AtomicU32::new(0),
         array_class: AtomicPtr::empty(),
         nest_host: AtomicPtr::empty(),
+        version_of: None,
+        revision: AtomicPtr::empty(),
         initializer: AtomicUsize::new(0),
     }
 }
@@ -86,13 +88,7 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     let vtable = Vtable::plan(thread, blueprint, &signatures)?;
 
     let mut class = blank_class(name, storage, loader, blueprint.package);
-    class.source = Source {
-        bytes,
-        offsets,
-        attributes_offset: file.attributes,
-        this_class: file.this_class,
-        major_version: file.major_version,
-    };
+    class.source = source_of(file, bytes, offsets);
     class.set_access(file.access);
     class.superclass = superclass;
     class.interfaces = arena.copy(blueprint.interfaces);
@@ -119,29 +115,10 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
         // SAFETY: the class is about to be written there, and nothing follows this pointer until it is.
         let this: ClassRef = unsafe { Ptr::at(address) };
         lay_out_fields(&mut class, this, file);
-        class.methods =
-            arena.collect(file.methods.iter().zip(&signatures).enumerate().map(|(index, (method, signature))| {
-                Method {
-                    header: MethodHeader {
-                        entry: AtomicUsize::new(rvm_jit::INTERPRET_STUB),
-                        register_entry: AtomicU32::new(rvm_jit::REGISTER_STUB as u32),
-                        ..MethodHeader::default()
-                    },
-                    prepared_code: AtomicPtr::empty(),
-                    jni_function: AtomicU32::new(0),
-
-                    class: this,
-                    key: signature.key,
-                    attributes_offset: method.attributes,
-                    vtable_index: vtable.index_of(index),
-                    name_index: method.name,
-                    descriptor_index: method.descriptor,
-                    access: method.access,
-                    packed_summary: AtomicU16::new(0),
-                    traits: AtomicU8::new(0),
-                    overriding: AtomicU8::new(0),
-                }
-            }));
+        let methods = file.methods.iter().zip(&signatures).enumerate();
+        class.methods = arena.collect(
+            methods.map(|(index, (method, signature))| new_method(this, method, signature.key, vtable.index_of(index))),
+        );
         let inherited = superclass.map_or([0; _], |parent| parent.header.display);
         let depth = (!class.is_interface()).then_some(usize::from(class.depth));
         tables::set_display(&mut class, this, inherited, depth);
@@ -153,19 +130,79 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     Ok(class)
 }
 
+/// A version of `original` from a file with the same schema, whose `methods` are in the original's order. It has no
+/// vtable and no mirror.
+pub fn build_version(original: ClassRef, storage: StorageRef, file: &ClassFile<'_>, methods: &[Member]) -> ClassRef {
+    let arena = &storage.arena;
+    let mut class = blank_class(original.name_bytes, storage, original.loader, original.package);
+    class.version_of = Some(original);
+    class.source = source_of(file, arena.copy(file.bytes).into(), arena.copy(&file.offsets));
+    class.resolved = arena.defaults(file.offsets.len());
+    class.resolved[usize::from(file.this_class)].store(original.address(), Relaxed);
+    class.set_access(original.access);
+    class.set_state(InitState::Linked);
+    class.superclass = original.superclass;
+    class.interfaces = original.interfaces;
+    class.interface_table = original.interface_table;
+    class.header.display = original.header.display;
+    class.header.interface_mask = original.header.interface_mask;
+    class.shape = original.shape;
+    class.magic = original.magic;
+    class.has_final_fields = original.has_final_fields;
+    arena.put_with_prefix(0, |address| {
+        // SAFETY: the class is about to be written there, and nothing follows this pointer until it is.
+        let this: ClassRef = unsafe { Ptr::at(address) };
+        let fields = file.fields.iter().zip(original.fields.iter());
+        class.fields = arena.collect(fields.map(|(new, old)| Field { offset: old.offset, ..new_field(this, file, new) }));
+        let methods = methods.iter().zip(original.methods.iter());
+        class.methods = arena.collect(methods.map(|(new, old)| new_method(this, new, old.key, old.vtable_index)));
+        class
+    })
+}
+
+fn source_of(file: &ClassFile<'_>, bytes: Bytes, offsets: Slice<u32>) -> Source {
+    let &ClassFile { attributes, this_class, major_version, .. } = file;
+    Source { bytes, offsets, attributes_offset: attributes, this_class, major_version }
+}
+
+fn new_method(class: ClassRef, member: &Member, key: u16, vtable_index: u32) -> Method {
+    Method {
+        header: MethodHeader {
+            entry: AtomicUsize::new(rvm_jit::INTERPRET_STUB),
+            register_entry: AtomicU32::new(rvm_jit::REGISTER_STUB as u32),
+            ..MethodHeader::default()
+        },
+        binding: AtomicU32::new(0),
+        prepared_code: AtomicPtr::empty(),
+        class,
+        key,
+        attributes_offset: member.attributes,
+        vtable_index,
+        name_index: member.name,
+        descriptor_index: member.descriptor,
+        access: member.access,
+        packed_summary: AtomicU16::new(0),
+        traits: AtomicU8::new(0),
+        overriding: AtomicU8::new(0),
+    }
+}
+
+/// It has no offset yet.
+fn new_field(class: ClassRef, file: &ClassFile<'_>, member: &Member) -> Field {
+    Field {
+        class,
+        name_index: member.name,
+        descriptor_index: member.descriptor,
+        access: member.access,
+        ty: FieldType::of(file.pool().utf8(member.descriptor)).unwrap_or(FieldType::Reference),
+        offset: 0,
+        attributes_offset: member.attributes,
+    }
+}
+
 fn lay_out_fields(class: &mut Class, this: ClassRef, file: &ClassFile<'_>) {
-    let (pool, arena) = (class.pool(), &class.storage.arena);
-    let mut fields: Vec<Field> = (file.fields.iter())
-        .map(|field| Field {
-            class: this,
-            name_index: field.name,
-            descriptor_index: field.descriptor,
-            access: field.access,
-            ty: FieldType::of(pool.utf8(field.descriptor)).unwrap_or(FieldType::Reference),
-            offset: 0,
-            attributes_offset: field.attributes,
-        })
-        .collect();
+    let arena = &class.storage.arena;
+    let mut fields: Vec<Field> = file.fields.iter().map(|field| new_field(this, file, field)).collect();
 
     let mut end = class.superclass.map_or(class.fields_end, |parent| parent.fields_end);
     let mut references = class.superclass.map_or(Vec::new(), |parent| parent.reference_offsets.to_vec());

@@ -39,9 +39,13 @@ impl ClassRef {
         if hooks::cache().is_verified(thread, self)? {
             return Ok(());
         }
+        self.verify_file(thread, &self.source.bytes)
+    }
+
+    /// Verifies a class file that has this class's name and supertypes.
+    pub fn verify_file(self, thread: &Thread, bytes: &[u8]) -> Throws<()> {
         let find = |name: &[u8]| load(thread, self.loader, name).ok();
-        rvm_classfile::verify(&self.source.bytes, &mut Loaded { class: self, find })
-            .map_err(|error| refuse(thread, error))
+        rvm_classfile::verify(bytes, &mut Loaded { class: self, find }).map_err(|error| refuse(thread, error))
     }
 
     /// Verifies a class of a stand-in loader. If it passes, returns the classes that the verifier asked for, in order.

@@ -7,8 +7,8 @@ use rvm_classfile::{FieldType, descriptor, text};
 
 use super::{Definition, Origin, boot_path, constraints, define};
 use crate::base::counters;
-use crate::execution::hooks;
 use crate::execution::runtime::{self, Throws, monitors, throw};
+use crate::execution::{hooks, redefinition};
 use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
@@ -74,7 +74,7 @@ pub fn find(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
         }
         _ => match (loader.find(name), loader.object()) {
             (Some(class), _) => {
-                class.note_request();
+                class.request(thread);
                 Ok(Some(class))
             }
             (None, Some(object)) => ask_loader(thread, loader, object, name),
@@ -107,7 +107,7 @@ fn ask_loader(thread: &Thread, loader: LoaderRef, object: Ref, name: &[u8]) -> T
 /// What one of the JDK's own loaders would return, if that is known without running its code. Most references that a
 /// program makes are to the boot loader's modules, and the start-up cache knows where most of the others lie.
 pub fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<ClassRef>> {
-    if !loader.is_built_in() || jdk::has_security_manager() {
+    if !loader.is_built_in() || jdk::has_security_manager() || redefinition::has_changed_loaders() {
         return Ok(None);
     }
     let boot = registry().boot_loader();
@@ -115,13 +115,15 @@ pub fn built_in_answer(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throw
 }
 
 impl ClassRef {
-    /// Counts a boot class from the start-up cache as loaded, now that an uncached run would have loaded it.
+    /// Treats a boot class from the start-up cache as being loaded, now that an uncached run would load it. An agent's
+    /// code may run.
     #[inline]
-    pub fn note_request(self) {
+    pub fn request(self, thread: &Thread) {
         if self.is_unrequested.load(Relaxed) && self.is_unrequested.swap(false, Relaxed) {
             counters::CLASSES_LOADED.add(1);
+            redefinition::transform_cached_class(thread, self);
             for supertype in self.supertypes() {
-                supertype.note_request();
+                supertype.request(thread);
             }
         }
     }

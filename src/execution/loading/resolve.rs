@@ -221,7 +221,7 @@ pub fn field_access(instruction: &Instruction<'_>) -> Option<(u16, bool, bool)> 
 pub fn may_write(method: MethodRef, field: FieldRef) -> bool {
     let initializer: &[u8] = if field.is_static() { b"<clinit>" } else { b"<init>" };
     !field.is(flags::FINAL)
-        || field.class == method.class && (method.class.source.major_version < 53 || method.name() == initializer)
+        || field.class == method.holder() && (method.class.source.major_version < 53 || method.name() == initializer)
 }
 
 /// The field of a field instruction in `method`, with its class initialised if it is static.

@@ -1,7 +1,7 @@
 //! The stack trace in a `Throwable`, kept as an `int[]` of methods and offsets until Java code asks for it.
 //!
 //! If any of its classes could be unloaded, the array is the first element of an `Object[]` whose other
-//! elements are their mirrors.
+//! elements are their anchors.
 
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
@@ -50,7 +50,7 @@ fn record(
     allocate: impl Fn(ClassRef, usize) -> Throws<Ref>,
 ) -> Throws<()> {
     let class = throwable.class();
-    let is_own = |method: MethodRef, name: &str| class.is_subtype_of(method.class) && method.name() == name.as_bytes();
+    let is_own = |method: MethodRef, name: &str| class.is_subtype_of(method.holder()) && method.name() == name.as_bytes();
     let frames = thread.frames().skip_while(|frame| is_own(frame.method, jdk::throwable::FILL_IN_STACK_TRACE.name));
     let mut frames = frames.skip_while(|frame| is_own(frame.method, "<init>")).peekable();
     let show_hidden = config().traces.show_hidden;
@@ -83,7 +83,7 @@ fn record(
         let trace = thread.root(trace);
         let holder = allocate(jdk::object_array(), mortal.len() + 1)
             .inspect_err(|_| throwable.set(&jdk::throwable::DEPTH, 0))?;
-        let contents = [trace.load()].into_iter().chain(mortal.iter().map(|class| class.mirror()));
+        let contents = [trace.load()].into_iter().chain(mortal.iter().map(|class| class.anchor()));
         for (index, object) in contents.enumerate() {
             holder.set_reference_at(index, object);
         }

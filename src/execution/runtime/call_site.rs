@@ -10,7 +10,7 @@ use crate::base::memory::Ptr;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::loading::lookup;
 use crate::execution::loading::resolve::{self, Resolved};
-use crate::execution::{hooks, invoke, runtime};
+use crate::execution::{hooks, invoke, redefinition, runtime};
 use crate::objects::heap::{Place, Ref};
 use crate::objects::jdk::invoke::{lambda_form, member_name, method_handle};
 use crate::objects::jdk::{self, exceptions};
@@ -108,7 +108,9 @@ fn link(
     runtime::require_room_for_metadata(thread, from.storage, 0)?;
     let dynamic = |linkage| Link::dynamic(from, kind, from.pool().descriptor_of(index), linkage);
     if kind == InvokeKind::Dynamic {
-        let link = match hooks::cache().link_site(thread, from, site) {
+        let predicted =
+            if redefinition::has_changed_linkers() { Ok(None) } else { hooks::cache().link_site(thread, from, site) };
+        let link = match predicted {
             Ok(Some(predicted)) => Ok(predicted),
             Ok(None) => invoke::link_call_site(thread, from, index).map(dynamic),
             Err(Thrown) => Err(Thrown),
@@ -147,8 +149,9 @@ fn link_instance_call(
     if !special && !resolved.binds_directly() {
         return Ok(Link::Virtual(from.storage.arena.put(VirtualSite::new(named, resolved))));
     }
+    let holder = from.original();
     let (target, interface) =
-        if special { (lookup::select_special(thread, from, named, resolved)?, from) } else { (resolved, named) };
+        if special { (lookup::select_special(thread, holder, named, resolved)?, holder) } else { (resolved, named) };
     Ok(if interface.is_interface() && !target.is_constructor() && !from.is_in_unpatched_boot_module() {
         Link::dynamic(from, kind, target.descriptor(), Linkage::Checked { target, interface, special })
     } else {

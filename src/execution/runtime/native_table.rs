@@ -67,7 +67,7 @@ pub fn find(method: MethodRef) -> Option<u32> {
             && [native.class, native.name, native.descriptor].map(str::as_bytes)
                 == [method.class.name(), method.name(), method.descriptor()]
     };
-    if !method.class.is_trusted() {
+    if !method.class.is_trusted() || method.is_changed() {
         return None;
     }
     let &(_, index) = BY_KEY.find(spread(method.key.into()), binds)?;

@@ -16,9 +16,9 @@ use super::host::Answers;
 use super::{CompiledMethod, History, history, jit};
 use crate::base::config::DEFAULT_JIT_THRESHOLD;
 use crate::base::memory::{Ptr, Slice};
-use crate::execution::hooks;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::loading::resolve;
+use crate::execution::{hooks, redefinition};
 use crate::objects::metadata::{ClassRef, MethodRef, StorageRef};
 
 /// A method called this often in one run is worth having compiled for the next.
@@ -31,7 +31,7 @@ static PROVISIONAL: Mutex<Vec<MethodRef>> = Mutex::new(Vec::new());
 static IS_RUN_LONG: AtomicBool = AtomicBool::new(false);
 
 pub struct CachedCode {
-    code: Ptr<CompiledMethod>,
+    pub(super) code: Ptr<CompiledMethod>,
     needs: Slice<Need>,
     /// How many of the first `needs` have been found to be met.
     met: AtomicU32,
@@ -56,7 +56,7 @@ impl Need {
         match self {
             Self::Initialized(class) => class.is_initialized(),
             Self::Resolved(class, number) => hooks::cache().resolve_silently(class, number),
-            Self::Linked(class, op) => hooks::cache().link_site_silently(class, op),
+            Self::Linked(class, op) => !redefinition::has_changed_linkers() && hooks::cache().link_site_silently(class, op),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use rvm_abi::calls::{Helper, HelperFn, Outcome, Poll, Status, Trap};
 use rvm_abi::layout::{Context, FrameShape, Position, SafepointKind, map};
-use rvm_classfile::{FieldType, Flow, Instruction, InvokeKind};
+use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
-use super::optimising;
+use super::{invalidation, optimising};
 use crate::base::memory::Ptr;
 use crate::execution::interpreter;
 use crate::execution::loading::resolve;
@@ -81,7 +81,7 @@ fn function(helper: Helper) -> HelperFn {
         Helper::Select => helper!(|thread, _| select(thread)),
         Helper::SelectUnresolved => helper!(|thread, [depth, ..]| take_over(thread).unwrap_or_else(|| {
             pass_arguments(thread.top_frame(), depth as u16);
-            select(thread)
+            select_unresolved(thread)
         })),
         Helper::Trap => helper!(|thread, [trap, b, c]| done(Err(match Trap::ALL[trap as u32 as usize] {
             Trap::NullPointer => runtime::throw_null_pointer(thread),
@@ -104,6 +104,7 @@ fn function(helper: Helper) -> HelperFn {
             super::count_miss(thread.top_frame().method);
             finish_frame(thread)
         }),
+        Helper::Leave => helper!(|thread, [result, ..]| invalidation::leave(thread, Slot(result))),
         Helper::LockFrame => helper!(|thread, _| {
             thread.lock(thread.frame_pointer().get::<Option<Ref>>(FrameShape::LOCK).expect("an object to lock"));
             done(Ok(()))
@@ -128,6 +129,22 @@ unsafe fn select(thread: &Thread) -> Outcome {
     // SAFETY: the caller vouches for it.
     unsafe {
         outcome(call_site::link_and_select(thread, thread.top_frame()).map(|target| Slot(target.address().into())))
+    }
+}
+
+/// If linking has seen the code invalidated, it can no longer make the call, so that is made here.
+///
+/// # Safety
+/// As for the [`Helper`] that calls it.
+unsafe fn select_unresolved(thread: &Thread) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    unsafe {
+        let selected = select(thread);
+        if selected.status != Status::Returned || !thread.top_frame().position().is_stale() {
+            return selected;
+        }
+        let result = interpreter::invoke(thread, metadata(selected.value));
+        invalidation::leave(thread, result.unwrap_or(Slot(0)))
     }
 }
 
@@ -156,8 +173,7 @@ unsafe fn finish_frame(thread: &Thread) -> Outcome {
     }
 }
 
-/// Finishes an inlined frame in the interpreter, and if its code should be left, the frames around it too. A method
-/// with loops is never inlined, so the first frame of `outermost` is the real one.
+/// Finishes an inlined frame in the interpreter, and if its code should be left, the frames around it too.
 ///
 /// # Safety
 /// As for the [`Helper`] that calls it.
@@ -165,34 +181,12 @@ unsafe fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
     // SAFETY: the caller vouches for it.
     unsafe {
         let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
-        let mut result = interpreter::resume(thread);
-        while leaving && let Ok(value) = result {
-            let caller = thread.top_frame();
-            complete_call(caller, value);
-            if caller.method == outermost {
-                return finish_frame(thread);
-            }
-            result = interpreter::resume(thread);
+        let result = interpreter::resume(thread);
+        if leaving || thread.top_frame().position().is_stale() {
+            return invalidation::leave(thread, result.unwrap_or(Slot(0)));
         }
         thread.set_frame_pointer(innermost);
         outcome(result)
-    }
-}
-
-/// Moves a compiled frame on from a call that has returned `value` to the next instruction.
-///
-/// # Safety
-/// As for the [`Helper`] that calls it.
-unsafe fn complete_call(frame: Frame, value: Slot) {
-    // SAFETY: the caller vouches for it.
-    unsafe {
-        let body = frame.method.body().expect("a compiled method");
-        let (call, next) = Instruction::decode(body.code.bytecode, frame.bci());
-        if let (_, pushed @ 1..) = call.stack_effect(body.pool) {
-            let depth = Flow::of(&body).frame_at(&body, next).stack.len() as u16;
-            frame.pointer.set_slot(frame.method.frame_shape().operand(depth - pushed), value);
-        }
-        frame.pointer.set_position(Position::compiled(next, SafepointKind::Before));
     }
 }
 
@@ -218,11 +212,26 @@ unsafe fn pass_arguments(frame: Frame, depth: u16) {
     }
 }
 
-/// Performs the current instruction on an operand stack `depth` slots deep.
+/// Performs the current instruction on an operand stack `depth` slots deep. If the code has been invalidated meanwhile,
+/// the interpreter must find the frame at the next.
 ///
 /// # Safety
 /// The newest frame must be at a safepoint before that instruction.
 unsafe fn step(thread: &Thread, depth: u16) -> Throws<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { perform_in_frame(thread, depth) }?;
+    let frame = thread.top_frame();
+    if frame.position().is_stale() {
+        let (_, next) = Instruction::decode(frame.method.code().expect("a compiled method").bytecode, frame.bci());
+        // SAFETY: the instruction's result is on the operand stack.
+        unsafe { frame.pointer.set_position(frame.position().before(next)) };
+    }
+    Ok(())
+}
+
+/// # Safety
+/// As for `step`.
+unsafe fn perform_in_frame(thread: &Thread, depth: u16) -> Throws<()> {
     let frame @ Frame { pointer, method, .. } = thread.top_frame();
     let instruction = current_instruction(&frame);
     let first = method.frame_shape().operand(depth - instruction.stack_effect(method.class.pool()).0);

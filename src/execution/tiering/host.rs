@@ -176,16 +176,16 @@ impl Host for Answers<'_> {
     }
 
     fn bytecode_len(&self, id: MethodId) -> Option<u16> {
-        method_of(id)
-            .prepared()
-            .load()
-            .filter(|prepared| prepared.is_compilable())
-            .map(|prepared| prepared.bytecode_len)
+        let method = Some(method_of(id)).filter(|method| method.replacement().is_none())?;
+        method.prepared().load().filter(|prepared| prepared.is_compilable()).map(|prepared| prepared.bytecode_len)
     }
 
     fn jdk_class(&self, id: MethodId) -> Option<&[u8]> {
-        let class = &self.method(id).class;
-        class.loader.is_boot().then_some(class.name())
+        let method = self.method(id);
+        if let Some(speculation) = self.speculation {
+            speculation.assume_code(method_of(id));
+        }
+        (method.class.loader.is_boot() && !method.is_changed()).then_some(method.class.name())
     }
 
     fn code(&self, id: MethodId) -> Code<'_> {

@@ -1,6 +1,6 @@
 //! When methods are compiled, and the way into their code.
 //!
-//! The templates compile on the thread that finds a method hot. Their code is never invalid, only out of date: a
+//! The templates compile on the thread that finds a method hot. Only a redefinition makes their code invalid. A
 //! method whose code keeps reaching sites that were unresolved is compiled again, each time after twice as many
 //! visits. [`optimising`] takes it from there.
 
@@ -8,6 +8,7 @@ pub mod ahead;
 pub mod clock;
 mod helpers;
 mod host;
+mod invalidation;
 pub mod optimising;
 pub mod warm;
 
@@ -24,6 +25,7 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Inlining, Installed, Stubs};
 
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
+pub use self::invalidation::{free_invalid, invalidate_users, redirect};
 use crate::base::config::{DEFAULT_JIT_THRESHOLD, config};
 use crate::base::counters;
 use crate::base::memory::{AtomicPtr, Ptr, Slice};
@@ -73,6 +75,8 @@ pub struct CompiledMethod {
     keeps_profile: bool,
     /// The entry for each loop header.
     loops: Slice<(u16, u32)>,
+    /// The methods whose code it includes, apart from hidden ones. They may have been unloaded.
+    inlined: Slice<MethodRef>,
     /// Frames may still be running it.
     older: Option<Ptr<CompiledMethod>>,
 }
@@ -104,6 +108,7 @@ impl History {
     }
 }
 
+/// A method that has been replaced counts too, since its entries must also be left alone.
 fn is_optimised(method: MethodRef) -> bool {
     method.header.register_entry.load(Relaxed) as usize != rvm_jit::REGISTER_STUB
 }
@@ -129,7 +134,12 @@ impl CompiledMethod {
 
     fn describe(method: MethodRef, compiled: &Compiled, installed: Installed) -> Ptr<Self> {
         let (arena, address) = (&method.class.storage.arena, installed.address as u32);
+        let mut inlined: Vec<MethodRef> =
+            compiled.inlined.iter().copied().map(host::method_of).filter(|callee| !callee.class.hidden).collect();
+        inlined.sort_unstable_by_key(|callee| callee.address());
+        inlined.dedup();
         arena.put(Self {
+            inlined: arena.copy(&inlined),
             address,
             len: installed.len as u32,
             entry: installed.entry as u32,
@@ -350,7 +360,8 @@ pub fn forget(is_dead: impl Fn(StorageRef) -> bool) {
         compiler.forget_methods();
     }
     for storage in crate::objects::metadata::registry().storages().filter(|storage| is_dead(*storage)) {
-        storage.classes().flat_map(|class| class.methods.pointers()).for_each(discard);
+        let versions = storage.unlisted_classes().filter(|class| class.is_version());
+        storage.classes().chain(versions).flat_map(|class| class.methods.pointers()).for_each(discard);
     }
     counters::CODE_SPACE.set(jit().backend.lock().space.contents().len() as u64);
 }

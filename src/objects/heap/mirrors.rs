@@ -15,6 +15,12 @@ impl Class {
         // SAFETY: a class has a mirror before Java code or another thread can see it, and it never moves.
         unsafe { Ref::at(self.header.mirror.load(Ordering::Relaxed) as usize) }
     }
+
+    /// An object that keeps the class loaded: its mirror, or for a version a mirror that no program sees.
+    pub fn anchor(&self) -> Ref {
+        let own = self.revision.load().filter(|_| self.is_version());
+        own.and_then(|revision| Place::of_cell(revision.anchor).load()).unwrap_or_else(|| self.mirror())
+    }
 }
 
 impl ClassRef {

@@ -38,8 +38,9 @@ known!(MEMBER_NAME = "java/lang/invoke/MemberName", member_name {
     const REFERENCE_KIND_SHIFT: u32 = 24;
 });
 known!(RESOLVED_METHOD = "java/lang/invoke/ResolvedMethodName", resolved_method {
-    /// The address of the method, which `CLASS` keeps loaded.
+    /// The address of the method, which `ANCHOR` keeps loaded.
     injected TARGET: i32 = 0;
+    injected ANCHOR: Option<Ref> = 1;
     field CLASS: Option<Ref> = "vmholder", since 25;
 });
 known!(METHOD_HANDLE_NATIVES = "java/lang/invoke/MethodHandleNatives", method_handle_natives {

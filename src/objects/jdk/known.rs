@@ -294,7 +294,7 @@ impl KnownMethod {
     }
 
     pub fn is(&self, method: MethodRef) -> bool {
-        self.class.find() == Some(method.class)
+        self.class.find() == Some(method.holder())
             && method.name() == self.name.as_bytes()
             && method.descriptor() == self.descriptor.as_bytes()
     }

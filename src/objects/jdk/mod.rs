@@ -9,6 +9,7 @@ pub mod class_path;
 pub mod constancy;
 pub mod digests;
 pub mod exceptions;
+pub mod instrument;
 pub mod invoke;
 pub mod jni;
 pub mod known;

@@ -17,6 +17,8 @@ known!(ELEMENT = "java/lang/StackTraceElement", element {
     const NATIVE_LINE: i32 = -2;
 });
 known!(FRAME_INFO = "java/lang/StackFrameInfo", frame_info {
+    /// Injected. It keeps the method's version of its class loaded.
+    field ANCHOR: Option<Ref> = "anchor", before 25;
     field MEMBER_NAME: Option<Ref> = "memberName", before 25;
     field NAME: Option<Ref> = "name", since 25;
     field TYPE: Option<Ref> = "type", since 25;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize,
 use rvm_abi::layout::{ClassHeader, InterfaceEntry};
 use rvm_classfile::{Attributes, ConstantPool, FieldType, access, text};
 
-use super::{Field, FieldRef, LoaderRef, Method, MethodRef, ModuleRef, PackageRef, Signature, StorageRef};
+use super::{Field, FieldRef, LoaderRef, Method, MethodRef, ModuleRef, PackageRef, Revision, Signature, StorageRef};
 use crate::base::memory::{AtomicPtr, Bytes, Keyed, Ptr, Slice};
 
 pub type ClassRef = Ptr<Class>;
@@ -65,6 +65,9 @@ pub struct Class {
     pub hashes_taken: AtomicU32,
     pub array_class: AtomicPtr<Class>,
     pub nest_host: AtomicPtr<Class>,
+    /// The original, if this is one of a redefined class's versions.
+    pub version_of: Option<ClassRef>,
+    pub revision: AtomicPtr<Revision>,
     /// The address of the thread that is running the static initialiser.
     pub initializer: AtomicUsize,
 }

@@ -16,10 +16,10 @@ pub type MethodRef = Ptr<Method>;
 #[repr(C)]
 pub struct Method {
     pub header: MethodHeader,
+    /// Which C function a native method is bound to, or the address of another's [`Method::replacement`]; or zero.
+    pub binding: AtomicU32,
     /// The start of the interpreter's record of the method, once it has been called.
     pub prepared_code: AtomicPtr<PreparedCode>,
-    /// Which C function a JNI method is bound to, or zero.
-    pub jni_function: AtomicU32,
     pub class: ClassRef,
     pub attributes_offset: u32,
     /// [`Method::NOT_VIRTUAL`] for a method that nothing can override, and for an interface's.
@@ -35,6 +35,8 @@ pub struct Method {
     /// The bits of [`overriding`].
     pub overriding: AtomicU8,
 }
+
+const _: () = assert!(std::mem::offset_of!(Method, binding) == MethodHeader::REPLACEMENT);
 
 /// The data of a `Code` attribute, without subroutines.
 pub struct PreparedCode(pub Bytes);
@@ -56,6 +58,8 @@ pub mod traits {
     /// Part of a method handle's machinery, and never anybody's caller.
     pub const LAMBDA_FORM: u8 = 8;
     pub const FORCE_INLINE: u8 = 16;
+    /// An agent changed its code as the class was loaded.
+    pub const TRANSFORMED: u8 = 32;
 
     /// The trait that one of the JDK's annotations gives a method, or zero.
     pub(super) fn of_annotation(annotation: &[u8]) -> u8 {

@@ -9,6 +9,7 @@ mod method;
 mod module;
 mod registry;
 mod storage;
+mod version;
 
 pub use class::{Class, ClassRef, InitState, ReferenceKind, Shape, Source, vtable_slot};
 pub use field::{Field, FieldRef};
@@ -17,3 +18,4 @@ pub use method::{Method, MethodRef, PreparedCode, Signature, overriding, traits}
 pub use module::{Module, ModuleRef, Package, PackageRef, package_name};
 pub use registry::{PINNED, Registry, registry};
 pub use storage::{CellAddress, Storage, StorageRef};
+pub use version::Revision;

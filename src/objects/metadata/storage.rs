@@ -26,6 +26,7 @@ pub struct Storage {
     /// The unused addresses in the newest block of constant cells.
     pub spare_cells: Mutex<Range<u32>>,
     classes: Mutex<List<ClassRef>>,
+    unlisted_classes: Mutex<List<ClassRef>>,
     dependencies: Mutex<List<StorageRef>>,
     pub(super) next: AtomicPtr<Storage>,
 }
@@ -58,6 +59,7 @@ impl Storage {
             reached: AtomicBool::new(false),
             spare_cells: Mutex::default(),
             classes: Mutex::default(),
+            unlisted_classes: Mutex::default(),
             dependencies: Mutex::default(),
             next: AtomicPtr::empty(),
         };
@@ -77,6 +79,16 @@ impl Storage {
 
     pub fn classes(&self) -> impl Iterator<Item = ClassRef> + use<> {
         self.classes.lock().iter()
+    }
+
+    /// Adds a class that may have code, though no loader has defined it: a version, or a prediction.
+    pub fn add_unlisted(&self, class: ClassRef) {
+        self.unlisted_classes.lock().push(&self.arena, class);
+    }
+
+    /// A prediction that has been adopted is among `classes` too.
+    pub fn unlisted_classes(&self) -> impl Iterator<Item = ClassRef> + use<> {
+        self.unlisted_classes.lock().iter()
     }
 
     pub fn dependencies(&self) -> impl Iterator<Item = StorageRef> + use<> {

@@ -16,7 +16,7 @@ use crate::objects::jdk::jni::class_loader;
 use crate::objects::metadata::{MethodRef, Signature};
 use crate::objects::thread::Thread;
 
-/// A method's `jni_function` is its position here, counting from one.
+/// A method's `binding` is its position here, counting from one.
 static FUNCTIONS: boxcar::Vec<Function> = boxcar::Vec::new();
 
 /// Finds a native method's C function, unless it has one.
@@ -35,7 +35,7 @@ pub(super) fn function(thread: &Thread, method: MethodRef) -> Throws<&'static Fu
 /// An index that this process did not hand out, as in metadata mapped from a file, counts as none.
 #[inline]
 fn bound(method: MethodRef) -> Option<&'static Function> {
-    let index = method.jni_function.load(Acquire).checked_sub(1)?;
+    let index = method.binding.load(Acquire).checked_sub(1)?;
     FUNCTIONS.get(index as usize).filter(|function| function.method() == method)
 }
 
@@ -47,7 +47,7 @@ fn assign(method: MethodRef, address: usize) -> &'static Function {
     }
     // SAFETY: the address is that of the method's JNI name, or one that C code registered for the method.
     let index = FUNCTIONS.push(unsafe { Function::new(method, address) });
-    method.jni_function.store(index as u32 + 1, Release);
+    method.binding.store(index as u32 + 1, Release);
     &FUNCTIONS[index]
 }
 
@@ -128,7 +128,7 @@ pub extern "C" fn register_natives(env: Env, class: Object, methods: Buffer<Regi
                 throw!(thread, NO_SUCH_METHOD, "Method '{}' is not declared as native", method.in_java());
             }
             if *address == 0 {
-                method.jni_function.store(0, Release);
+                method.binding.store(0, Release);
             } else {
                 assign(method, *address);
             }
@@ -141,7 +141,7 @@ pub extern "C" fn unregister_natives(env: Env, class: Object) -> i32 {
     env.status(|thread| {
         for method in class.class(thread)?.methods.pointers() {
             if method.is(access::NATIVE) {
-                method.jni_function.store(0, Release);
+                method.binding.store(0, Release);
             }
         }
         Ok(())

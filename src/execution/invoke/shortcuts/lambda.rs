@@ -49,8 +49,8 @@ pub(super) fn link(site: &mut Site<'_>, has_flags: bool) -> Option<Throws<Linkag
 impl Body {
     fn read(site: &mut Site<'_>) -> Option<Self> {
         let (kind, index) = site.next_handle().filter(|(kind, _)| *kind > PUT_STATIC)?;
-        let from = site.from;
-        let named = site.class(from.pool().member(index).class)?;
+        let from = site.from.original();
+        let named = site.class(site.pool.member(index).class)?;
         let method = site.method(index)?;
         let mut prototype = site.prototype(method.descriptor())?;
         match kind {

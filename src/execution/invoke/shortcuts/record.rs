@@ -17,7 +17,7 @@ use crate::objects::thread::Thread;
 const MAX_COMPONENTS: usize = 100;
 
 pub(super) fn link(site: &mut Site<'_>) -> Option<Throws<Linkage>> {
-    let Site { thread, from: record, .. } = *site;
+    let (thread, record) = (site.thread, site.from.original());
     site.next_class().filter(|class| *class == record && !record.hidden)?;
     let names = site.next_string()?;
     let mut fields = Vec::new();

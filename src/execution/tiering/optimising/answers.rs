@@ -52,6 +52,14 @@ impl Speculation {
         may
     }
 
+    /// The code may include what the method does.
+    pub fn assume_code(&self, method: MethodRef) {
+        let callees = &mut self.dependencies.borrow_mut().callees;
+        if method.replacement().is_none() && !method.class.hidden && !callees.contains(&method) {
+            callees.push(method);
+        }
+    }
+
     pub(super) fn into_dependencies(self) -> Dependencies {
         self.dependencies.into_inner()
     }
@@ -136,6 +144,7 @@ impl Host for Answers<'_> {
     }
 
     fn may_inline(&self, method: MethodId) -> bool {
+        self.speculation.expect("the optimiser is asking").assume_code(method_of(method));
         rvm_jit::host::Host::bytecode_len(self, method).is_some() && !trust::needs_own_frame(method_of(method))
     }
 
@@ -157,7 +166,7 @@ impl Host for Answers<'_> {
     }
 
     fn holder(&self, method: MethodId) -> ClassId {
-        class_id(method_of(method).class)
+        class_id(method_of(method).holder())
     }
 
     fn declared_class(&self, method: MethodId, descriptor: &[u8]) -> Option<ClassId> {

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::{STATE, compile, policy};
+use hashbrown::HashSet;
+
+use super::{STATE, Task, compile, policy};
 use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::heap::{Ref, RootSlot};
 use crate::objects::jdk::invoke::call_site;
@@ -13,6 +15,8 @@ use crate::objects::thread::{Thread, World};
 pub struct Dependencies {
     /// Nothing overrides these.
     pub final_methods: Vec<MethodRef>,
+    /// None of these is redefined. The code may have inlined them, and they may have been unloaded.
+    pub callees: Vec<MethodRef>,
     /// Each call site has that target. Both are among the constants.
     pub targets: Vec<(RootSlot, RootSlot)>,
     /// A thread may enter the code only if it is initialising these classes, or they have been.
@@ -88,6 +92,18 @@ pub fn set_call_site_target(thread: &Thread, site: Ref, target: Ref) {
         }
         site.set(&call_site::TARGET, target.load());
     });
+}
+
+/// Before these methods are replaced. Their own code is only retired, since its frames finish the old version.
+pub fn invalidate_users(world: &World, methods: &HashSet<MethodRef>) {
+    let mut state = STATE.lock();
+    for number in state.code.find(|code| code.dependencies.callees.iter().any(|callee| methods.contains(callee))) {
+        state.invalidate(world, number, "a redefinition");
+    }
+    let is_entry = |task: Task| task.loop_header.is_none() && methods.contains(&task.method);
+    for number in state.code.find(|code| code.task.is_some_and(is_entry)) {
+        state.retire(number, "a redefinition");
+    }
 }
 
 /// Has every frame of optimised code read the heap afresh.

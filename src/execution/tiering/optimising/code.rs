@@ -84,8 +84,8 @@ impl State {
         dependencies: Dependencies,
     ) -> Option<usize> {
         let mut backend = jit().backend.lock();
-        let Some(places) = dependencies
-            .still_hold()
+        let is_replaced = task.loop_header.is_none() && task.method.replacement().is_some();
+        let Some(places) = (dependencies.still_hold() && !is_replaced)
             .then(|| backend.space.install(std::slice::from_ref(&optimised.compiled)))
             .flatten()
         else {

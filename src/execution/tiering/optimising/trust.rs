@@ -32,7 +32,7 @@ pub fn of_field(field: FieldRef) -> Trust {
 
 /// Whether the VM reads the method's locals from its frame.
 pub fn needs_own_frame(method: MethodRef) -> bool {
-    let is_in = |class: &KnownClass| class.find() == Some(method.class);
+    let is_in = |class: &KnownClass| class.find() == Some(method.holder());
     method.class.loader.is_boot()
         && (method.name() == access_controller::EXECUTE_PRIVILEGED && is_in(&ACCESS_CONTROLLER)
             || method.name() == jdk::thread::RUN_WITH && (is_in(&jdk::THREAD) || is_in(&jdk::SCOPED_VALUE_CARRIER)))

@@ -100,7 +100,7 @@ fn close_session(thread: &Thread, _this: Ref, _session: Ref, _error: Ref) {
 fn await_scoped_accesses(thread: &Thread) {
     let class = SCOPED_MEMORY_ACCESS.get();
     let is_accessing = |other: &&Thread| {
-        other.frames().any(|frame| frame.method.class == class && frame.method.name().ends_with(b"Internal"))
+        other.frames().any(|frame| frame.method.holder() == class && frame.method.name().ends_with(b"Internal"))
     };
     let mut accessing: Vec<_> = thread.stop_the_world(|world| {
         // Optimised code may have checked the scope before a loop.

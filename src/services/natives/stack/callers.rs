@@ -46,7 +46,7 @@ fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
         |frame: Frame, index| unsafe { frame.pointer.get::<Option<Ref>>(frame.method.frame_shape().local(index)) };
     let controller = ACCESS_CONTROLLER.get();
     let is_privileged = |frame: &Frame| {
-        frame.method.class == controller && frame.method.name() == access_controller::EXECUTE_PRIVILEGED
+        frame.method.holder() == controller && frame.method.name() == access_controller::EXECUTE_PRIVILEGED
     };
 
     let privileged = thread.frames().find(is_privileged);
@@ -82,7 +82,7 @@ fn inherited_context(thread: &Thread) -> Option<Ref> {
 fn scoped_value_bindings(thread: &Thread) -> Option<Ref> {
     let binders = [jdk::THREAD.find(), jdk::SCOPED_VALUE_CARRIER.find()];
     let binds =
-        |frame: &Frame| binders.contains(&Some(frame.method.class)) && frame.method.name() == jdk::thread::RUN_WITH;
+        |frame: &Frame| binders.contains(&Some(frame.method.holder())) && frame.method.name() == jdk::thread::RUN_WITH;
     let frame = thread.frames().find(binds)?;
     // SAFETY: the local is a reference parameter, which the method keeps alive until it has undone the bindings.
     unsafe { frame.pointer.get(frame.method.frame_shape().local(jdk::thread::BINDINGS_LOCAL)) }

@@ -16,7 +16,7 @@ use crate::services::natives::reflect::class_name;
 /// A copy of some thread's frames, which keeps their classes loaded.
 pub struct Trace<'t> {
     pub locations: Vec<Location>,
-    _mirrors: Vec<Root<'t>>,
+    _anchors: Vec<Root<'t>>,
 }
 
 impl<'t> Trace<'t> {
@@ -25,7 +25,7 @@ impl<'t> Trace<'t> {
         let frames = target.frames().take(max_depth);
         let unloadable = frames.clone().map(|frame| frame.method.class).filter(|class| !class.storage.permanent);
         Self {
-            _mirrors: unloadable.map(|class| thread.root(class.mirror())).collect(),
+            _anchors: unloadable.map(|class| thread.root(class.anchor())).collect(),
             locations: frames.map(|frame| Location { method: frame.method, bci: frame.bci() }).collect(),
         }
     }
@@ -56,7 +56,7 @@ fn describe(thread: &Thread, object: Ref, Location { method, bci }: Location) {
     object.set(&element::LOADER_NAME, class.loader.object().and_then(|loader| loader.get(&jdk::class_loader::NAME)));
     object.set(&element::MODULE_NAME, intern(module.name.as_deref()));
     object.set(&element::MODULE_VERSION, intern(module.version.get().map(|version| &version[..])));
-    object.set(&element::CLASS_NAME, class_name(thread, class));
+    object.set(&element::CLASS_NAME, class_name(thread, class.original()));
     object.set(&element::METHOD_NAME, runtime::intern_literal(method.name()));
     object.set(&element::FILE_NAME, intern(file));
     object.set(&element::LINE, line);

@@ -147,6 +147,7 @@ fn fetch(
         } else {
             let info = runtime::non_null(thread, buffer.load().reference_at(index))?;
             info.set(&frame_info::BCI, frame.bci());
+            info.set(&frame_info::ANCHOR, frame.method.class.anchor());
             let member_name = runtime::non_null(thread, info.get(&frame_info::MEMBER_NAME))?;
             crate::execution::invoke::describe_method(thread, member_name, frame.method);
         }
@@ -173,6 +174,7 @@ fn describe(thread: &Thread, info: Ref, frame: Frame, class_only: bool) -> Throw
     let resolved = runtime::new_instance(thread, RESOLVED_METHOD.initialized(thread)?)?;
     resolved.set(&resolved_method::TARGET, method.address() as i32);
     resolved.set(&resolved_method::CLASS, method.class.mirror());
+    resolved.set(&resolved_method::ANCHOR, method.class.anchor());
     info.set(&class_frame_info::SUBJECT, resolved);
     info.set(&frame_info::BCI, frame.bci());
     Ok(())
