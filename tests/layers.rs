@@ -30,6 +30,7 @@ const ORDER: &[&[&str]] = &[
     ],
     &["services::natives"],
     &["services::jni"],
+    &["services::instrument"],
     &["addons::cache"],
     &["addons::inspect"],
     &["lifecycle::vm"],

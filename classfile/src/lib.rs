@@ -18,7 +18,7 @@ pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instructio
 pub use explain::{mnemonic, null_pointer_message, spell};
 pub use file::version::Accepted;
 pub use file::{
-    Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, attribute,
+    Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, annotations, attribute,
     descriptor, text,
 };
 pub use flow::{

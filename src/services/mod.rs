@@ -1,4 +1,5 @@
 //! What Java code calls in the VM: natives written in Rust, and above them JNI.
 
+pub mod instrument;
 pub mod jni;
 pub mod natives;

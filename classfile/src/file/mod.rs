@@ -1,6 +1,7 @@
 //! The structure of a class file (JVMS §4.1), indexed in place.
 
 pub mod access;
+pub mod annotations;
 pub mod attribute;
 pub(crate) mod bytes;
 pub mod descriptor;

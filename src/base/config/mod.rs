@@ -4,6 +4,7 @@ pub mod flags;
 pub mod home;
 pub mod logs;
 mod task;
+pub mod tools;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 pub use task::{Goal, Release, Settings, Task};
 
 use logs::{Log, Topic};
+use tools::Tools;
 
 pub const MIN_HEAP: usize = 4 << 20;
 /// What 32-bit references can address, less the collector's room to copy into.
@@ -82,6 +84,7 @@ pub struct Config {
     /// Where to save classes generated at run time.
     pub dump_classes: Option<PathBuf>,
     pub views: Views,
+    pub tools: Tools,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -99,8 +102,9 @@ pub struct Optimiser {
 pub struct Failures {
     pub exit_on_out_of_memory: bool,
     pub crash_on_out_of_memory: bool,
-    /// rvm writes none, and says so when one would be due.
     pub heap_dump_wanted: bool,
+    /// A file, or the folder for one.
+    pub heap_dump_path: PathBuf,
     /// Shell commands, separated by semicolons.
     pub on_out_of_memory: OsString,
     pub on_error: OsString,
@@ -114,6 +118,7 @@ impl Default for Failures {
             exit_on_out_of_memory: false,
             crash_on_out_of_memory: false,
             heap_dump_wanted: false,
+            heap_dump_path: PathBuf::new(),
             on_out_of_memory: OsString::new(),
             on_error: OsString::new(),
             core_dump: true,
@@ -227,6 +232,7 @@ impl Config {
             cache: false,
             dump_classes: None,
             views: Views::default(),
+            tools: Tools::default(),
         }
     }
 

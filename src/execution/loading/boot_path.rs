@@ -1,6 +1,8 @@
-//! Where the boot loader finds classes: the JDK's modules with their patches, then `-Xbootclasspath/a`.
+//! Where the boot loader finds classes: the JDK's modules with their patches, then `-Xbootclasspath/a` and what
+//! agents add.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use super::class_files::ClassFiles;
@@ -19,7 +21,7 @@ pub fn find(name: &[u8]) -> Option<Cow<'static, [u8]>> {
             Some(bytes) => Some(Cow::Owned(bytes)),
             None => image().class(&module, name).map(Cow::Borrowed),
         },
-        None => APPENDED.iter().find_map(|entry| entry.read(name)).map(Cow::Owned),
+        None => APPENDED.iter().find_map(|(_, entry)| entry.read(name)).map(Cow::Owned),
     }
 }
 
@@ -40,12 +42,15 @@ static PATCHES: LazyLock<Vec<(&[u8], Vec<ClassFiles>)>> = LazyLock::new(|| {
     patches
 });
 
-static APPENDED: LazyLock<Vec<ClassFiles>> = LazyLock::new(|| {
-    let present = config().boot_class_path.iter().filter(|path| path.exists());
-    present.cloned().map(ClassFiles::open).collect()
-});
+static APPENDED: boxcar::Vec<ClassFiles> = boxcar::Vec::new();
 
-/// As on `java`, the entries of `-Xbootclasspath/a` are those that exist when the VM starts.
+/// As on `java`, an entry counts only if it exists now.
+pub fn append(path: PathBuf) {
+    if path.exists() {
+        APPENDED.push(ClassFiles::open(path));
+    }
+}
+
 pub fn open_appended() {
-    LazyLock::force(&APPENDED);
+    config().boot_class_path.iter().cloned().for_each(append);
 }

@@ -118,6 +118,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     }
     hooks::views().class_defined(class, origin);
     hooks::cache().class_defined(class, origin);
+    if transformed.is_some() {
+        redefinition::admit_agents(thread, class)?;
+    }
 
     if origin == Origin::Vm {
         let _keep_loaded = thread.root(class.mirror());

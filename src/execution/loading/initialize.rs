@@ -104,7 +104,7 @@ impl ClassRef {
 
     fn run_initializers(self, thread: &Thread) -> Throws<()> {
         runtime::check_native_stack(thread)?;
-        self.current().assign_constants();
+        self.assign_constants();
         if let Some(parent) = self.superclass
             && !self.is_interface()
         {

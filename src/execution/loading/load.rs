@@ -129,6 +129,15 @@ impl ClassRef {
     }
 }
 
+/// Every class and array class that a program could know of. The start-up cache's others are left out.
+pub fn loaded_classes() -> impl Iterator<Item = ClassRef> {
+    registry().classes().filter(|class| {
+        let element = class.innermost();
+        let is_ahead = element.is_unrequested.load(Relaxed) && !element.is_initialized();
+        !class.is_primitive() && !is_ahead && !element.loader.is_stand_in()
+    })
+}
+
 fn call_load_class(thread: &Thread, object: Ref, name: &[u8]) -> Throws<Option<ClassRef>> {
     let (storage, object) = (loader_of(Some(object)).storage, thread.root(object));
     runtime::require_room_for_metadata(thread, storage, 0)?;

@@ -5,6 +5,7 @@
 //! on to that. Frames that have begun finish the code that they have, and a version is unloaded when the last one has.
 
 mod equivalent;
+mod prefixes;
 mod schema;
 mod transformers;
 mod versions;
@@ -14,11 +15,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
+pub use prefixes::{set_native_prefixes, wrapped_by, wrapper_of};
 pub use transformers::{
     ClassFileEvent, Transformed, Transformer, add_transformer, has_transformers, transform_cached_class,
     transform_new_class,
 };
 
+use crate::execution::runtime::Throws;
 use crate::objects::jdk;
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Thread;
@@ -97,6 +100,15 @@ impl Drop for Claim {
     fn drop(&mut self) {
         CLAIMS.lock().retain(|claim| !self.0.contains(claim));
         CLAIM_ENDED.notify_all();
+    }
+}
+
+/// Lets a changed class's module read the unnamed modules of the boot and system loaders, which the new code may call.
+pub fn admit_agents(thread: &Thread, class: ClassRef) -> Throws<()> {
+    let module = class.module();
+    match module.object().filter(|_| !module.admits_agents.swap(true, Relaxed)) {
+        Some(object) => jdk::instrument::modules::ADMIT_AGENTS.call(thread, &[object.into()]).map(drop),
+        None => Ok(()),
     }
 }
 

@@ -20,11 +20,14 @@ pub fn set_native_prefixes(owner: usize, prefixes: Vec<Vec<u8>>) {
 
 /// The Java method that has taken the name of this native one.
 pub fn wrapper_of(native: MethodRef) -> Option<MethodRef> {
+    if !native.is(access::NATIVE) {
+        return None;
+    }
     let mut name = native.name();
     for prefix in PREFIXES.lock().iter().flat_map(|(_, prefixes)| prefixes).rev() {
         name = name.strip_prefix(&prefix[..]).unwrap_or(name);
     }
-    if name.len() == native.name().len() || !native.is(access::NATIVE) {
+    if name.len() == native.name().len() {
         return None;
     }
     native.class.declared_method(&Signature::new(name, native.descriptor())).filter(|found| !found.is(access::NATIVE))

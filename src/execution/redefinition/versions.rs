@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use rvm_classfile::{Accepted, ClassFile, FormatError, Member};
 
 use super::equivalent::{Comparison, Context};
-use super::{Refusal, Transformed, note_changed_code, schema};
+use super::{Refusal, Transformed, admit_agents, note_changed_code, schema};
 use crate::base::config::config;
-use crate::base::memory::{AtomicPtr, Bytes, Ptr};
+use crate::base::memory::{Bytes, Ptr};
 use crate::execution::{loading, runtime, tiering};
 use crate::gc;
 use crate::objects::heap::{Place, Root};
@@ -31,6 +31,7 @@ pub fn draft<'t>(thread: &'t Thread, class: ClassRef, new: &Transformed) -> Resu
         if is_exhausted { Refusal::OutOfMemory } else { refusal }
     };
     class.link(thread).map_err(|_| refuse(Refusal::InvalidClass))?;
+    admit_agents(thread, class).map_err(|_| refuse(Refusal::InvalidClass))?;
     let methods = schema::check(&class, &file)?;
     if config().verify && !class.magic && *new.bytes != *class.current().source.bytes {
         class.verify_file(thread, &new.bytes).map_err(|_| refuse(Refusal::FailsVerification))?;
@@ -75,7 +76,7 @@ fn build(class: ClassRef, file: &ClassFile<'_>, methods: &[Member], base: Option
     let anchor = storage.new_cell_address(loading::create_mirror(version));
     version.header.mirror.store(class.header.mirror.load(Relaxed), Relaxed);
     let base = base.map_or(version.source.bytes, |base| storage.arena.copy(base).into());
-    version.revision.store(Some(storage.arena.put(Revision { base, newest: AtomicPtr::empty(), anchor })));
+    version.revision.store(Some(storage.arena.put(Revision::new(base, anchor))));
     storage.add_unlisted(version);
     version
 }
@@ -84,7 +85,7 @@ fn build(class: ClassRef, file: &ClassFile<'_>, methods: &[Member], base: Option
 pub fn revision_of(class: ClassRef, base: Bytes) -> Ptr<Revision> {
     class.revision.load().unwrap_or_else(|| {
         let anchor = class.storage.new_cell_address(class.mirror());
-        class.revision.publish(class.storage.arena.put(Revision { base, newest: AtomicPtr::empty(), anchor }))
+        class.revision.publish(class.storage.arena.put(Revision::new(base, anchor)))
     })
 }
 

@@ -8,6 +8,7 @@ use rvm_abi::calls::NativeFn;
 use rvm_abi::layout::map;
 
 use crate::base::memory::spread;
+use crate::execution::redefinition;
 use crate::execution::runtime::Throws;
 use crate::objects::jdk::Releases;
 use crate::objects::metadata::{MethodRef, Signature};
@@ -53,6 +54,13 @@ pub fn entry(index: u32) -> NativeFn {
 
 /// The index of the Rust function that implements or replaces a method.
 pub fn find(method: MethodRef) -> Option<u32> {
+    if !method.class.is_trusted() || method.is_changed() {
+        return None;
+    }
+    find_by_name(method).or_else(|| find_by_name(redefinition::wrapper_of(method)?))
+}
+
+fn find_by_name(method: MethodRef) -> Option<u32> {
     static BY_KEY: LazyLock<HashTable<(u16, u16)>> = LazyLock::new(|| {
         let mut table = HashTable::with_capacity(NATIVES.len());
         for (index, native) in (0..).zip(NATIVES).filter(|(_, native)| native.releases.include_current()) {
@@ -67,9 +75,6 @@ pub fn find(method: MethodRef) -> Option<u32> {
             && [native.class, native.name, native.descriptor].map(str::as_bytes)
                 == [method.class.name(), method.name(), method.descriptor()]
     };
-    if !method.class.is_trusted() || method.is_changed() {
-        return None;
-    }
     let &(_, index) = BY_KEY.find(spread(method.key.into()), binds)?;
     assert_ne!(NATIVES[usize::from(index)].has_receiver, method.is_static(), "the receiver of {method}");
     Some(FIRST_INDEX + u32::from(index))

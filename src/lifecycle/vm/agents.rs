@@ -4,7 +4,7 @@ use crate::base::config::config;
 use crate::base::output::note;
 use crate::execution::runtime::{Throws, exit, threads};
 use crate::objects::thread::Thread;
-use crate::services::natives::instrument::{self, Occasion};
+use crate::services::instrument::{self, Occasion};
 
 /// An agent that fails ends the process.
 pub fn start(thread: &Thread) {

@@ -2,7 +2,7 @@
 
 use rvm_abi::layout::map;
 
-use super::{address_space, limits};
+use super::{address_space, agents, limits};
 use crate::addons::cache::{self, Contents};
 use crate::addons::inspect;
 use crate::base::config::{Program, config};
@@ -68,6 +68,7 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     gc::set_metaspace_limit(image.is_some());
+    agents::start(thread);
     thread.restart_identity_hashes();
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The life of the VM: starting it, running a program, and exiting. There is one VM in a process.
 
 mod address_space;
+mod agents;
 mod boot;
 mod guest;
 mod launch;

@@ -18,4 +18,4 @@ pub use method::{Method, MethodRef, PreparedCode, Signature, overriding, traits}
 pub use module::{Module, ModuleRef, Package, PackageRef, package_name};
 pub use registry::{PINNED, Registry, registry};
 pub use storage::{CellAddress, Storage, StorageRef};
-pub use version::Revision;
+pub use version::{AddedConstant, Revision};

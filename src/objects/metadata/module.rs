@@ -19,6 +19,8 @@ pub struct Module {
     pub loader: LoaderRef,
     /// An open module exports every package to the VM's checks.
     pub open: AtomicBool,
+    /// Whether it has been made to read the modules that agents are in.
+    pub admits_agents: AtomicBool,
     pub version: OnceLock<Slice<u8>>,
     /// A URI, such as `jrt:/java.base`.
     pub location: OnceLock<Slice<u8>>,
@@ -62,6 +64,7 @@ impl Module {
             name: name.map(|name| arena.copy(name)),
             loader,
             open: AtomicBool::new(name.is_none()),
+            admits_agents: AtomicBool::new(name.is_none()),
             version: OnceLock::new(),
             location: OnceLock::new(),
             id: registry().fresh_id(),

@@ -7,10 +7,11 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use rvm_classfile::access;
+use parking_lot::Mutex;
+use rvm_classfile::{Constant, access};
 
 use super::{CellAddress, Class, ClassRef, FieldRef, Method, MethodRef, traits};
-use crate::base::memory::{AtomicPtr, Bytes, Ptr};
+use crate::base::memory::{AtomicPtr, Bytes, List, Ptr, Slice};
 
 /// What a version has, and an original once an agent has changed it.
 pub struct Revision {
@@ -20,6 +21,29 @@ pub struct Revision {
     pub newest: AtomicPtr<Class>,
     /// Holds the anchor of the version itself, or of the original's newest.
     pub anchor: CellAddress,
+    /// Of an original: the constants that its versions' annotations need, which are numbered after its own.
+    pub added_constants: Mutex<List<AddedConstant>>,
+}
+
+impl Revision {
+    pub fn new(base: Bytes, anchor: CellAddress) -> Self {
+        Self { base, newest: AtomicPtr::empty(), anchor, added_constants: Mutex::default() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum AddedConstant {
+    Text(Slice<u8>),
+    Number(Constant<'static>),
+}
+
+impl AddedConstant {
+    pub fn get(&self) -> Constant<'_> {
+        match self {
+            Self::Text(text) => Constant::Utf8(text),
+            Self::Number(number) => *number,
+        }
+    }
 }
 
 impl Class {

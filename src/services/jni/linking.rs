@@ -11,6 +11,7 @@ use super::env::{Buffer, Env, Text};
 use super::references::Object;
 use crate::base::library::Library;
 use crate::execution::loading::lookup;
+use crate::execution::redefinition;
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::jdk::jni::class_loader;
 use crate::objects::metadata::{MethodRef, Signature};
@@ -53,9 +54,7 @@ fn assign(method: MethodRef, address: usize) -> &'static Function {
 
 #[cold]
 fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
-    let short = format!("Java_{}_{}", mangle(method.class.name()), mangle(method.name()));
-    let long = format!("{short}__{}", descriptor::parameters(method.descriptor()).map(mangle).collect::<String>());
-    let names = [short, long];
+    let names: Vec<String> = [method].into_iter().chain(redefinition::wrapper_of(method)).flat_map(c_names).collect();
     let loader = method.class.loader;
     if loader.is_boot() {
         for name in &names {
@@ -72,6 +71,12 @@ fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
         }
     }
     throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())
+}
+
+fn c_names(method: MethodRef) -> [String; 2] {
+    let short = format!("Java_{}_{}", mangle(method.class.name()), mangle(method.name()));
+    let long = format!("{short}__{}", descriptor::parameters(method.descriptor()).map(mangle).collect::<String>());
+    [short, long]
 }
 
 /// The address of a symbol in the libraries of the method's loader, or zero.
@@ -124,9 +129,10 @@ pub extern "C" fn register_natives(env: Env, class: Object, methods: Buffer<Regi
                 let wanted = signature.in_java(Some(class));
                 throw!(thread, NO_SUCH_METHOD, "Method '{wanted}' name or signature does not match");
             };
-            if !method.is(access::NATIVE) {
+            let native = if method.is(access::NATIVE) { Some(method) } else { redefinition::wrapped_by(method) };
+            let Some(method) = native else {
                 throw!(thread, NO_SUCH_METHOD, "Method '{}' is not declared as native", method.in_java());
-            }
+            };
             if *address == 0 {
                 method.binding.store(0, Release);
             } else {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Options;
 use crate::base::config::tools::JavaAgent;
 use crate::lifecycle::launcher::{Error, Result};
-use crate::services::natives::instrument::Occasion;
+use crate::services::instrument::Occasion;
 
 impl Options {
     pub(super) fn append_to_boot_class_path(&mut self, entries: impl IntoIterator<Item = PathBuf>) {

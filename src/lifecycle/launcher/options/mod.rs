@@ -2,6 +2,7 @@
 //!
 //! [`table`] defines each option once; parsing, help, completions and the man page all read it.
 
+mod agents;
 mod definition;
 mod hotspot;
 mod memory;
@@ -22,6 +23,7 @@ use super::machine::Machine;
 use super::manual::Shell;
 use super::{FlagListings, Logging, Result, Stream};
 use crate::base::config::logs::Log;
+use crate::base::config::tools::Tools;
 use crate::base::config::{
     self, Assertions, Config, DEFAULT_JIT_THRESHOLD, Failures, Goal, MAX_HEAP, Optimiser, StackTraces, Views,
 };
@@ -89,6 +91,9 @@ pub struct Options {
     keep_open_file_limit: bool,
     reduce_signal_usage: bool,
     failures: Failures,
+    /// The text after each `-javaagent:`.
+    java_agents: Vec<OsString>,
+    tools: Tools,
     traces: StackTraces,
     assertions: Assertions,
     interpret_only: bool,
@@ -156,6 +161,7 @@ impl Options {
         {
             return Err(error!("{word} needs JDK {since}, and {} is JDK {feature_release}", jdk.home.display()));
         }
+        self.prepare_agents()?;
         // The flag wins over the property, whichever came first.
         if let Some(high) = self.largest_shared_integer {
             self.set_property("java.lang.Integer.IntegerCache.high", high.to_string().as_ref());
@@ -189,6 +195,7 @@ impl Options {
             explicit_gc: !self.ignore_explicit_gc && !self.never_collect,
             class_unloading: !self.keep_classes,
             failures: self.failures,
+            tools: self.tools,
             traces: self.traces,
             messages: (!self.hide_messages).then_some(message_stream),
             logs: self.logs,

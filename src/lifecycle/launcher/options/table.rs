@@ -84,12 +84,10 @@ const PROGRAM: &[Definition] = &[
         .parses(store!(create_home = |folder| Some(non_empty(folder)?.into()))),
     option(&["-Xbootclasspath/a:"], "Folders and jars for the boot loader to search after the JDK.")
         .taking(Joined, "PATH")
-        .sets(|options, path| {
-            options.boot_class_path.extend(split_paths(path));
-            // The JDK finds the boot loader's resources by itself.
-            let all = std::env::join_paths(&options.boot_class_path).unwrap_or_default();
-            options.set_property("jdk.boot.class.path.append", &all);
-        }),
+        .sets(|options, path| options.append_to_boot_class_path(split_paths(path))),
+    option(&["-javaagent:"], "Start an agent of java.lang.instrument before the program.")
+        .taking(Joined, "JAR[=OPTIONS]")
+        .sets(|options, agent| options.java_agents.push(agent.into())),
     option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
         .taking(Joined, "N")
         .parses(store!(largest_shared_integer = |value| Some(size(value)?))),
@@ -289,8 +287,22 @@ const FAILURES: &[Definition] = &[
     option(&["-XX:OnOutOfMemoryError="], "Run shell commands the first time that happens. %p is the process's number.")
         .taking(Joined, "COMMANDS")
         .sets(|options, more| add_commands(&mut options.failures.on_out_of_memory, more)),
-    option(&["-XX:+HeapDumpOnOutOfMemoryError"], "Say then that no dump was written: rvm cannot write one.")
+    option(&["-XX:+HeapDumpOnOutOfMemoryError"], "Write a heap dump then.")
         .switches(|options, on| options.failures.heap_dump_wanted = on),
+    option(&["-XX:HeapDumpPath="], "The file or folder for that dump.")
+        .taking(Joined, "PATH")
+        .sets(|options, path| options.failures.heap_dump_path = path.into()),
+    option(&["-XX:+DisableAttachMechanism"], "Let no tool attach to the VM.")
+        .switches(|options, on| options.tools.may_attach = !on),
+    option(&["-XX:+StartAttachListener"], "Listen for tools from the start, and not only once one has asked.")
+        .switches(|options, on| options.tools.listens_from_start = on),
+    option(&["-XX:-EnableDynamicAgentLoading"], "Let no tool load an agent. With +, give no warning when one does.")
+        .switches(|options, on| options.tools.dynamic_agents = Some(on)),
+    option(&["-XX:-UsePerfData"], "Keep the process out of what jps lists.")
+        .switches(|options, on| options.tools.perf_data = on),
+    option(&["-XX:+PerfDisableSharedMem"], "The same.").switches(|options, on| options.tools.shares_perf_data = !on),
+    option(&["-XX:+ManagementServer"], "Start the JMX agent, as any -Dcom.sun.management property does.")
+        .switches(|options, on| options.tools.management_agent = on),
     option(&["-XX:OnError="], "Run shell commands when the VM crashes.")
         .taking(Joined, "COMMANDS")
         .sets(|options, more| add_commands(&mut options.failures.on_error, more)),
@@ -508,15 +520,10 @@ const IGNORED: &[Definition] = &[
 ];
 
 const REFUSED: &[Definition] = &[
-    option(&["-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp"], "agents and debuggers")
+    option(&["-agentlib", "-agentpath", "-Xrunjdwp"], "agents and debuggers")
         .taking(OptionalAfterColon, "AGENT")
         .refused(),
-    option(
-        &["-XX:StartFlightRecording", "-Dcom.sun.management.jmxremote.port"],
-        "flight recording and remote management",
-    )
-    .taking(Joined, "")
-    .refused(),
+    option(&["-XX:StartFlightRecording"], "flight recording").taking(Joined, "").refused(),
     option(&["-Xshare:dump", "-Xinternalversion"], "HotSpot's own archives and version").refused(),
     option(&["-XX:Flags="], "flag files; use an @argfile").taking(Joined, "FILE").refused(),
     option(&["-splash"], "splash screens").taking(OptionalAfterColon, "IMAGE").refused(),

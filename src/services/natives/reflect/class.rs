@@ -119,15 +119,15 @@ fn protection_domain(_: &Thread, class: ClassRef) -> Option<Ref> {
 
 #[native("java/lang/Class.getGenericSignature0()Ljava/lang/String;")]
 fn signature(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
-    generic_signature(thread, class, class.attributes())
+    generic_signature(thread, class.current(), class.current().attributes())
 }
 
 #[native("java/lang/Class.getRawAnnotations()[B")]
 fn annotations(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
-    raw(thread, class.attributes(), ANNOTATIONS)
+    raw(thread, class.current(), class.current().attributes(), ANNOTATIONS)
 }
 
 #[native("java/lang/Class.getRawTypeAnnotations()[B")]
 fn type_annotations(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
-    raw(thread, class.attributes(), TYPE_ANNOTATIONS)
+    raw(thread, class.current(), class.current().attributes(), TYPE_ANNOTATIONS)
 }

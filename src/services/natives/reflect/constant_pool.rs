@@ -3,13 +3,14 @@
 use rvm_classfile::{Constant, MemberRef};
 use rvm_macros::native;
 
+use super::annotations::added_constant;
 use super::{new_executable, new_field};
 use crate::execution::loading::{lookup, resolve};
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
 use crate::objects::jdk::reflect::{CONSTANT_POOL, constant_pool};
-use crate::objects::metadata::{ClassRef, Signature};
+use crate::objects::metadata::{AddedConstant, ClassRef, Signature};
 use crate::objects::thread::Thread;
 
 #[native("java/lang/Class.getConstantPool()Ljdk/internal/reflect/ConstantPool;")]
@@ -39,8 +40,10 @@ macro_rules! readers {
         const _: () = {
             #[native($name)]
             fn read($thread: &Thread, _this: Ref, $owner: ClassRef, index: i32) -> Throws<$result> {
-                let $index = checked_index($thread, $owner, index)?;
-                let Some($pattern) = $owner.pool().get($index) else { return wrong_type($thread) };
+                let added = added_constant($owner, index);
+                let $index = if added.is_some() { index as u16 } else { checked_index($thread, $owner, index)? };
+                let constant = added.as_ref().map(AddedConstant::get).or_else(|| $owner.pool().get($index));
+                let Some($pattern) = constant else { return wrong_type($thread) };
                 $body
             }
         };

@@ -69,8 +69,9 @@ fn type_in(thread: &Thread, class: ClassRef, descriptor: &[u8]) -> Throws<Ref> {
 
 /// A `Method` or `Constructor`. The caller keeps the method's class loaded.
 pub fn new_executable(thread: &Thread, member: MethodRef) -> Throws<Ref> {
-    let class = member.class;
-    let attributes = member.attributes();
+    let member = member.declaration();
+    let (class, attributes) = (member.class, member.attributes());
+    let _keep_version = thread.root(class.anchor());
     let fields = Executable::for_kind(member.is_constructor());
     let parameters: Vec<_> = descriptor::parameters(member.descriptor()).collect();
     let thrown = attributes.get(b"Exceptions").map(attribute::exceptions).unwrap_or_default();
@@ -87,27 +88,29 @@ pub fn new_executable(thread: &Thread, member: MethodRef) -> Throws<Ref> {
     if !member.is_constructor() {
         object.set(&method::NAME, runtime::intern_literal(member.name()));
         object.set(&method::RETURN_TYPE, type_in(thread, class, descriptor::result(member.descriptor()))?);
-        object.set(&method::ANNOTATION_DEFAULT, raw(thread, attributes, b"AnnotationDefault")?);
+        object.set(&method::ANNOTATION_DEFAULT, raw(thread, class, attributes, b"AnnotationDefault")?);
     }
     object.set(fields.exception_types, runtime::new_array_with(thread, jdk::CLASS.get(), thrown, exception_type)?);
     object.set(fields.signature, generic_signature(thread, class, attributes)?);
-    object.set(fields.annotations, raw(thread, attributes, ANNOTATIONS)?);
-    object.set(fields.parameter_annotations, raw(thread, attributes, b"RuntimeVisibleParameterAnnotations")?);
+    object.set(fields.annotations, raw(thread, class, attributes, ANNOTATIONS)?);
+    object.set(fields.parameter_annotations, raw(thread, class, attributes, b"RuntimeVisibleParameterAnnotations")?);
     Ok(object.load())
 }
 
 /// The caller keeps the field's class loaded.
 pub fn new_field(thread: &Thread, member: FieldRef) -> Throws<Ref> {
+    let (is_trusted_final, member) = (member.is_trusted_final(), member.declaration());
     let class = member.class;
+    let _keep_version = thread.root(class.anchor());
     let object = thread.root(runtime::new_instance(thread, FIELD.initialized(thread)?)?);
     object.set(&field::CLASS, class.mirror());
     object.set(&field::SLOT, member.index() as i32);
     object.set(&field::NAME, runtime::intern_literal(member.name()));
     object.set(&field::TYPE, type_in(thread, class, member.descriptor())?);
     object.set(&field::MODIFIERS, member.access);
-    object.set(&field::TRUSTED_FINAL, member.is_trusted_final());
+    object.set(&field::TRUSTED_FINAL, is_trusted_final);
     object.set(&field::SIGNATURE, generic_signature(thread, class, member.attributes())?);
-    object.set(&field::ANNOTATIONS, raw(thread, member.attributes(), ANNOTATIONS)?);
+    object.set(&field::ANNOTATIONS, raw(thread, class, member.attributes(), ANNOTATIONS)?);
     Ok(object.load())
 }
 
@@ -143,8 +146,9 @@ fn executables(
 
 #[native("java/lang/Class.getRecordComponents0()[Ljava/lang/reflect/RecordComponent;")]
 fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
-    let Some(record) = class.attribute(b"Record") else { return Ok(None) };
-    let pool = class.pool();
+    let version = class.current();
+    let Some(record) = version.attribute(b"Record") else { return Ok(None) };
+    let (pool, _keep_version) = (version.pool(), thread.root(version.anchor()));
     let kind = RECORD_COMPONENT.initialized(thread)?;
     let describe = |component: attribute::RecordComponent<'_>| {
         let (name, ty) = (pool.utf8(component.name), pool.utf8(component.descriptor));
@@ -154,9 +158,9 @@ fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
         object.set(&record_component::NAME, runtime::intern_literal(name));
         object.set(&record_component::TYPE, type_in(thread, class, ty)?);
         object.set(&record_component::ACCESSOR, accessor.map(|method| new_executable(thread, method)).transpose()?);
-        object.set(&record_component::SIGNATURE, generic_signature(thread, class, component.attributes)?);
-        object.set(&record_component::ANNOTATIONS, raw(thread, component.attributes, ANNOTATIONS)?);
-        object.set(&record_component::TYPE_ANNOTATIONS, raw(thread, component.attributes, TYPE_ANNOTATIONS)?);
+        object.set(&record_component::SIGNATURE, generic_signature(thread, version, component.attributes)?);
+        object.set(&record_component::ANNOTATIONS, raw(thread, version, component.attributes, ANNOTATIONS)?);
+        object.set(&record_component::TYPE_ANNOTATIONS, raw(thread, version, component.attributes, TYPE_ANNOTATIONS)?);
         Ok(object.load())
     };
     runtime::new_array_with(thread, kind, attribute::record_components(pool, record), describe).map(Some)
@@ -164,7 +168,8 @@ fn record_components(thread: &Thread, class: ClassRef) -> Throws<Option<Ref>> {
 
 #[native("java/lang/reflect/Executable.getParameters0()[Ljava/lang/reflect/Parameter;")]
 fn parameters(thread: &Thread, this: Handle<'_>) -> Throws<Option<Ref>> {
-    let member = method_of(this.load());
+    let member = method_of(this.load()).declaration();
+    let _keep_version = thread.root(member.class.anchor());
     let Some(rows) = member.attributes().get(b"MethodParameters").map(attribute::method_parameters) else {
         return Ok(None);
     };
@@ -186,10 +191,12 @@ fn parameters(thread: &Thread, this: Handle<'_>) -> Throws<Option<Ref>> {
 
 #[native("java/lang/reflect/Executable.getTypeAnnotationBytes0()[B")]
 fn executable_type_annotations(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
-    raw(thread, method_of(this).attributes(), TYPE_ANNOTATIONS)
+    let method = method_of(this).declaration();
+    raw(thread, method.class, method.attributes(), TYPE_ANNOTATIONS)
 }
 
 #[native("java/lang/reflect/Field.getTypeAnnotationBytes0()[B")]
 fn field_type_annotations(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
-    raw(thread, field_of(this).attributes(), TYPE_ANNOTATIONS)
+    let field = field_of(this).declaration();
+    raw(thread, field.class, field.attributes(), TYPE_ANNOTATIONS)
 }

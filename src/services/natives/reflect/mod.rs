@@ -2,6 +2,7 @@
 //!
 //! Annotations and generic signatures go to the JDK as the class file holds them, and it parses them.
 
+mod annotations;
 mod array;
 mod calls;
 mod class;
@@ -14,6 +15,7 @@ use rvm_classfile::{Attributes, attribute};
 pub use class::class_name;
 pub use members::{new_executable, new_field};
 
+use self::annotations::raw;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -22,12 +24,6 @@ use crate::objects::thread::Thread;
 
 const ANNOTATIONS: &[u8] = b"RuntimeVisibleAnnotations";
 const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
-
-/// An attribute's data as a `byte[]`.
-fn raw<'a>(thread: &Thread, attributes: impl Into<Option<Attributes<'a>>>, name: &[u8]) -> Throws<Option<Ref>> {
-    let Some(data) = attributes.into().and_then(|attributes| attributes.get(name)) else { return Ok(None) };
-    runtime::new_array_from(thread, data).map(Some)
-}
 
 fn generic_signature<'a>(
     thread: &Thread,

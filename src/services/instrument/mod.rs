@@ -6,7 +6,6 @@ use rvm_macros::native;
 
 pub use agent::{Occasion, append_to_system_path, start as start_agent};
 
-use super::new_platform_string;
 use crate::base::config::tools::JavaAgent;
 use crate::execution::loading::{self, boot_path};
 use crate::execution::redefinition::{self, Refusal};
@@ -16,6 +15,7 @@ use crate::objects::jdk::instrument::{UNMODIFIABLE_CLASS, class_definition};
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::metadata::ClassRef;
 use crate::objects::thread::Thread;
+use crate::services::natives::new_platform_string;
 use agent::Agent;
 
 #[native("sun/instrument/InstrumentationImpl.loadAgent0(Ljava/lang/String;)V")]
