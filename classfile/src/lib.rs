@@ -18,8 +18,8 @@ pub use code::{BinaryOp, Body, Code, Condition, DecodeError, Handler, Instructio
 pub use explain::{mnemonic, null_pointer_message, spell};
 pub use file::version::Accepted;
 pub use file::{
-    Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access, annotations, attribute,
-    descriptor, text,
+    Attributes, ClassFile, Constant, ConstantPool, FieldType, FormatError, Kind, Member, MemberRef, access,
+    annotations, attribute, descriptor, text,
 };
 pub use flow::{
     Access, Block, Flow, FrameState, Graph, HeldReferences, Label, Liveness, Outline, Touch, pairs_monitors,

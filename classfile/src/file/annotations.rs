@@ -10,7 +10,9 @@ pub fn constant_offsets(name: &[u8], data: &[u8]) -> Vec<usize> {
     _ = match name {
         b"AnnotationDefault" => scanner.value(0),
         b"RuntimeVisibleParameterAnnotations" => scanner.parameters(),
-        b"RuntimeVisibleTypeAnnotations" => scanner.list(|scanner| scanner.target().and_then(|()| scanner.annotation(0))),
+        b"RuntimeVisibleTypeAnnotations" => {
+            scanner.list(|scanner| scanner.target().and_then(|()| scanner.annotation(0)))
+        }
         _ => scanner.list(|scanner| scanner.annotation(0)),
     };
     scanner.offsets

@@ -153,7 +153,8 @@ pub fn build_version(original: ClassRef, storage: StorageRef, file: &ClassFile<'
         // SAFETY: the class is about to be written there, and nothing follows this pointer until it is.
         let this: ClassRef = unsafe { Ptr::at(address) };
         let fields = file.fields.iter().zip(original.fields.iter());
-        class.fields = arena.collect(fields.map(|(new, old)| Field { offset: old.offset, ..new_field(this, file, new) }));
+        class.fields =
+            arena.collect(fields.map(|(new, old)| Field { offset: old.offset, ..new_field(this, file, new) }));
         let methods = methods.iter().zip(original.methods.iter());
         class.methods = arena.collect(methods.map(|(new, old)| new_method(this, new, old.key, old.vtable_index)));
         class

@@ -19,8 +19,8 @@ pub mod resolve;
 mod tables;
 
 pub use arrays::create_primitives;
-pub use define::{MAX_SIZE as MAX_CLASS_FILE_SIZE, is_loader_defining};
 pub use define::{Definition, Hidden, Origin, define, define_ahead};
+pub use define::{MAX_SIZE as MAX_CLASS_FILE_SIZE, is_loader_defining};
 pub use layout::{build_version, complete_mirror, create_mirror};
 pub use link::refuse as refuse_unverifiable;
 pub use load::{built_in_answer, find, load, load_descriptor, loaded_classes, loader_of, record};

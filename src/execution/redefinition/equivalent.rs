@@ -65,7 +65,8 @@ impl Comparison<'_> {
             && one.bytecode.len() == other.bytecode.len()
             && self.has_same_instructions(one, other)
             && self.has_same_handlers(one, other)
-            && one.attributes(first.pool).get(b"LineNumberTable") == other.attributes(second.pool).get(b"LineNumberTable")
+            && one.attributes(first.pool).get(b"LineNumberTable")
+                == other.attributes(second.pool).get(b"LineNumberTable")
             && first.local_variables(one) == second.local_variables(other)
     }
 
@@ -74,7 +75,9 @@ impl Comparison<'_> {
             bci == other_bci
                 && match (first, second) {
                     (Instruction::Invoke(kind, _), Instruction::Invoke(other, _)) if kind != other => false,
-                    (Instruction::NewMultiArray(_, rank), Instruction::NewMultiArray(_, other)) if rank != other => false,
+                    (Instruction::NewMultiArray(_, rank), Instruction::NewMultiArray(_, other)) if rank != other => {
+                        false
+                    }
                     _ => match first.constant().zip(second.constant()) {
                         Some((one, other)) => {
                             discriminant(&first) == discriminant(&second) && self.is_same_constant(one, other, 0)
@@ -112,7 +115,9 @@ impl Comparison<'_> {
             | (
                 InvokeDynamic { bootstrap, name, descriptor },
                 InvokeDynamic { bootstrap: other, name: n, descriptor: d },
-            ) => (name, descriptor) == (n, d) && depth < MAX_DEPTH && self.is_same_bootstrap(bootstrap, other, depth + 1),
+            ) => {
+                (name, descriptor) == (n, d) && depth < MAX_DEPTH && self.is_same_bootstrap(bootstrap, other, depth + 1)
+            }
             _ => one == other,
         }
     }

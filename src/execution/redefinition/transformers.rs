@@ -93,7 +93,9 @@ pub(super) fn transform_again(thread: &Thread, class: ClassRef, bytes: Option<&[
     let event =
         ClassFileEvent { loader: class.loader, name: Some(class.name()), redefined: Some(class), protection_domain };
     match bytes {
-        Some(bytes) => event.transform(thread, bytes).unwrap_or_else(|| Transformed { bytes: bytes.to_vec(), base: None }),
+        Some(bytes) => {
+            event.transform(thread, bytes).unwrap_or_else(|| Transformed { bytes: bytes.to_vec(), base: None })
+        }
         None => {
             let current = class.current();
             event.retransform(thread, current.revision.load().map_or(current.source.bytes, |own| own.base).to_vec())

@@ -56,7 +56,9 @@ impl Need {
         match self {
             Self::Initialized(class) => class.is_initialized(),
             Self::Resolved(class, number) => hooks::cache().resolve_silently(class, number),
-            Self::Linked(class, op) => !redefinition::has_changed_linkers() && hooks::cache().link_site_silently(class, op),
+            Self::Linked(class, op) => {
+                !redefinition::has_changed_linkers() && hooks::cache().link_site_silently(class, op)
+            }
         }
     }
 

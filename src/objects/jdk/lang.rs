@@ -119,10 +119,9 @@ pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, FieldType)] {
         b"java/lang/Thread" if thread::SCOPED_VALUE_CACHE.exists() => &[("scopedValueCache", Reference)],
         b"java/lang/StackFrameInfo" if release().number < 25 => &[("anchor", Reference)],
         b"java/lang/invoke/ResolvedMethodName" => &[("metadata", Int), ("anchor", Reference)],
-        b"java/lang/Class"
-        | b"java/lang/ClassLoader"
-        | b"java/lang/Module"
-        | b"java/lang/invoke/MemberName" => &[("metadata", Int)],
+        b"java/lang/Class" | b"java/lang/ClassLoader" | b"java/lang/Module" | b"java/lang/invoke/MemberName" => {
+            &[("metadata", Int)]
+        }
         _ => &[],
     }
 }

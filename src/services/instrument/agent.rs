@@ -141,7 +141,8 @@ impl Hook {
         let bytes = runtime::new_array_from(thread, bytes)?;
         // The JDK knows which module any other class is in.
         let package = event.name.and_then(|name| event.loader.find_package(package_name(name)));
-        let module = package.filter(|package| package.module.name.is_some()).and_then(|package| package.module.object());
+        let module =
+            package.filter(|package| package.module.name.is_some()).and_then(|package| package.module.object());
         let arguments = [
             self.instrumentation.get().and_then(|root| root.get()).into(),
             module.into(),

@@ -47,7 +47,9 @@ pub fn are_enabled(config: &Config) -> bool {
 /// Whether a site may take a shortcut. Generated names and descriptors are a little longer than the site's own, and
 /// must still fit a class file.
 fn is_open_to(from: ClassRef, name: &[u8], descriptor: &[u8]) -> bool {
-    *ENABLED && !redefinition::has_changed_linkers() && from.name().len() + name.len() + descriptor.len() < usize::from(u16::MAX) / 2
+    *ENABLED
+        && !redefinition::has_changed_linkers()
+        && from.name().len() + name.len() + descriptor.len() < usize::from(u16::MAX) / 2
 }
 
 /// An `invokedynamic`, and the static arguments that have yet to be read.

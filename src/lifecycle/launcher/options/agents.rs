@@ -26,7 +26,9 @@ impl Options {
             self.tools.java_agents.push(agent);
         }
         // Otherwise the module is resolved anyway, and naming it would only need another image from the cache.
-        if !self.tools.java_agents.is_empty() && (self.has_property("jdk.module.main") || self.has_property("jdk.module.limitmods")) {
+        if !self.tools.java_agents.is_empty()
+            && (self.has_property("jdk.module.main") || self.has_property("jdk.module.limitmods"))
+        {
             self.add_numbered("jdk.module.addmods", "java.instrument".as_ref());
         }
         self.tools.management_agent |= self.has_property("com.sun.management");
