@@ -68,6 +68,7 @@ pub enum Helper {
     FindHandler,
     /// Finishes an inlined frame, which holds every live value, in the interpreter, and returns its result.
     /// `a` is the method whose code it was inlined into. As with `StepUnresolved`, the VM may finish that frame too.
+    /// Unlike the others, it comes back with the inlined frame popped, as a method would.
     Resume,
     /// Finishes the outermost frame, which holds every live value, in the interpreter. Never returns to it.
     Abandon,

@@ -203,7 +203,7 @@ pub struct Context {
     pub allocation_end: Cell<usize>,
     /// The exception being thrown, or zero.
     pub exception: Cell<usize>,
-    /// The `java.lang.Thread`.
+    /// What `Thread.currentThread` returns.
     pub thread_object: Cell<usize>,
     /// The next free entry of the lock stack: the address of each object that the thread has locked, oldest
     /// first, 8 bytes apiece. Two zeroes lie below the first, so the top two can be read when it is empty.
@@ -213,6 +213,16 @@ pub struct Context {
     pub borrowed: [Cell<usize>; 2],
     /// Under `--deopt-stress`, each guard counts this down, and fails once it is not positive.
     pub guards_left: Cell<i32>,
+    /// The native stack pointer when compiled code last called the VM. From there up lie the return addresses of its
+    /// activations, then one into the stub that entered it, and then what this field held at that time.
+    pub return_addresses: Cell<usize>,
+    /// The `java.lang.Thread` of the OS thread, which differs from `thread_object` while it carries a virtual thread.
+    pub platform_object: Cell<usize>,
+}
+
+impl Context {
+    /// What each of those takes on the native stack.
+    pub const RETURN_ADDRESS_SIZE: usize = if cfg!(target_arch = "aarch64") { 16 } else { 8 };
 }
 
 /// The start of a method's metadata. A call passes its address in a register and jumps to `entry`.

@@ -48,6 +48,11 @@ pub struct Stubs {
     /// The two entries of a method that has been redefined.
     pub forward: u32,
     pub forward_from_registers: u32,
+    /// Each is entered as a loop is, and goes on at the return address in `METHOD`, in a frame that has been thawed. The
+    /// call there has returned the slot above the frame, or has thrown, or was to a helper that saves the registers.
+    pub resume_returned: u32,
+    pub resume_threw: u32,
+    pub resume_attended: u32,
     /// Counts the class in the lower half of `SCRATCH` in the profile's rows at the upper half. It keeps every register.
     pub(crate) count_class: u32,
 }
@@ -86,7 +91,7 @@ impl Stubs {
                     copy_if_short(masm, helper == Helper::CopyReferences);
                 }
                 load_helper(masm, helper);
-                masm.jump(call_helper);
+                if helper == Helper::Resume { popping_helper_call(masm) } else { masm.jump(call_helper) }
             }
             address
         });
@@ -114,6 +119,12 @@ impl Stubs {
         load_replacement(masm);
         masm.load(B32, M::SCRATCH, Address::field(M::METHOD, offset_of!(MethodHeader, register_entry)));
         masm.jump_to_register(M::SCRATCH);
+        let [resume_returned, resume_threw] = [Exit::Returned, Exit::Threw].map(|exit| resume_after_call(masm, exit));
+        let resume_attended = here(masm);
+        masm.save_return_address();
+        masm.copy(W32, M::SCRATCH, M::METHOD);
+        restore_registers(masm);
+        masm.jump_to_register(M::SCRATCH);
         let count_class = here(masm);
         count_in_rows(masm);
         let select_from_registers = here(masm);
@@ -124,8 +135,7 @@ impl Stubs {
         masm.align(16);
         let dispatch = here(masm);
         call_through_cache(masm, select);
-        let enter = here(masm) as usize;
-        masm.enter_from_vm();
+        let enter = enter_with_link(masm);
 
         let (interpret, native) = (INTERPRET_STUB, NATIVE_STUB);
         let stubs = Self {
@@ -141,6 +151,9 @@ impl Stubs {
             select_from_registers,
             forward,
             forward_from_registers,
+            resume_returned,
+            resume_threw,
+            resume_attended,
             count_class,
         };
         (stubs, masm.finish().expect("stubs are small"))
@@ -234,7 +247,39 @@ fn load_replacement<M: MacroAssembler>(masm: &mut M) {
 fn call_vm<M: MacroAssembler>(masm: &mut M) {
     masm.save_return_address();
     masm.store(B64, context::<M>(offset_of!(Context, frame)), M::FRAME.into());
+    if M::TWO_ADDRESS {
+        masm.store(B64, context::<M>(offset_of!(Context, return_addresses)), X64_STACK.into());
+    }
     masm.call_vm();
+}
+
+const X64_STACK: Reg = Reg(4);
+
+/// Returns the address of an `EnterFn` that keeps `Context::return_addresses`, which on AArch64 the back end does.
+fn enter_with_link<M: MacroAssembler>(masm: &mut M) -> usize {
+    let (link, saved) = (here(masm), context::<M>(offset_of!(Context, return_addresses)));
+    let (given, target) = (Reg(1), Reg(8));
+    if M::TWO_ADDRESS {
+        let threw = masm.near_label();
+        masm.load(B64, M::SCRATCH, saved);
+        masm.address_of(X64_STACK, Address::Offset(X64_STACK, -8));
+        masm.store(B64, Address::Offset(X64_STACK, 0), M::SCRATCH.into());
+        masm.call_register(target);
+        masm.load(B64, target, Address::Offset(X64_STACK, 0));
+        masm.address_of(X64_STACK, Address::Offset(X64_STACK, 8));
+        masm.store(B64, saved, target.into());
+        masm.branch_if_threw(threw);
+        masm.leave(0, Exit::Returned);
+        masm.bind(threw);
+        masm.leave(0, Exit::Threw);
+    }
+    let enter = here(masm) as usize;
+    if M::TWO_ADDRESS {
+        masm.copy(W64, target, given);
+        masm.constant(given, link.into());
+    }
+    masm.enter_from_vm();
+    enter
 }
 
 fn has_status<M: MacroAssembler>(status: Status) -> Test {
@@ -248,6 +293,30 @@ fn helper_call<M: MacroAssembler>(masm: &mut M) {
     masm.leave(0, Exit::Returned);
     masm.bind(unusual);
     unusual_return(masm);
+}
+
+/// For a helper that pops the frame from which it is called.
+fn popping_helper_call<M: MacroAssembler>(masm: &mut M) {
+    let unusual = masm.near_label();
+    call_vm(masm);
+    masm.load(B64, M::FRAME, context::<M>(offset_of!(Context, frame)));
+    masm.branch(has_status::<M>(Status::Returned).negated(), unusual);
+    masm.leave(0, Exit::Returned);
+    masm.bind(unusual);
+    unusual_return(masm);
+}
+
+/// Returns the stub's address. It sets the flag by a real call, and then jumps, so that later returns are predicted.
+fn resume_after_call<M: MacroAssembler>(masm: &mut M, exit: Exit) -> u32 {
+    let set_flag = here(masm);
+    masm.save_return_address();
+    masm.leave(0, exit);
+    let entry = here(masm);
+    masm.save_return_address();
+    masm.load(B64, M::SCRATCH, Address::Offset(M::FRAME, FrameShape::argument(0)));
+    masm.call_stub(set_flag);
+    masm.jump_to_register(M::METHOD);
+    entry
 }
 
 /// Ends a helper's stub when the status is not `Returned`.
@@ -268,25 +337,30 @@ fn unusual_return<M: MacroAssembler>(masm: &mut M) {
 
 /// Extends the frame with the registers, where the collector can update them, and a header whose position is `SCRATCH`.
 fn saving_helper_call<M: MacroAssembler>(masm: &mut M, helper: Helper) {
-    let (size, unusual) = (SAVED_REGISTERS_SIZE as i32, masm.label());
-    let saved = || {
-        Reg::all(M::GENERAL | M::FLOAT).map(|reg| (reg, Address::Offset(M::FRAME, FrameShape::argument(reg.0.into()))))
-    };
-    for (reg, slot) in saved() {
+    let unusual = masm.label();
+    for (reg, slot) in saved_registers::<M>() {
         masm.store(B64, slot, reg.into());
     }
-    masm.address_of(M::FRAME, Address::Offset(M::FRAME, size));
+    masm.address_of(M::FRAME, Address::Offset(M::FRAME, SAVED_REGISTERS_SIZE as i32));
     masm.store(B32, Address::Offset(M::FRAME, FrameShape::POSITION), M::SCRATCH.into());
     load_helper(masm, helper);
     call_vm(masm);
     masm.branch(has_status::<M>(Status::Returned).negated(), unusual);
-    masm.address_of(M::FRAME, Address::Offset(M::FRAME, -size));
-    for (reg, slot) in saved() {
-        masm.load(B64, reg, slot);
-    }
+    restore_registers(masm);
     masm.leave(0, Exit::Returned);
     masm.bind(unusual);
     unusual_return(masm);
+}
+
+fn saved_registers<M: MacroAssembler>() -> impl Iterator<Item = (Reg, Address)> {
+    Reg::all(M::GENERAL | M::FLOAT).map(|reg| (reg, Address::Offset(M::FRAME, FrameShape::argument(reg.0.into()))))
+}
+
+fn restore_registers<M: MacroAssembler>(masm: &mut M) {
+    masm.address_of(M::FRAME, Address::Offset(M::FRAME, -(SAVED_REGISTERS_SIZE as i32)));
+    for (reg, slot) in saved_registers::<M>() {
+        masm.load(B64, reg, slot);
+    }
 }
 
 /// Does the work of a helper that copies, and returns, unless there is much to copy.

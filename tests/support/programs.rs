@@ -92,9 +92,16 @@ pub fn compile_with(files: &[PathBuf], jdk: &Jdk, c_compiler: &str) -> PathBuf {
         javac
             .args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d"])
             .arg(staging.path());
-        // Only the classes that use a preview feature are marked as needing it.
-        if with("java").any(|file| fs::read_to_string(file).unwrap().contains("// @options --enable-preview")) {
-            javac.args(["--enable-preview", "--source", &jdk.release.to_string()]);
+        let sources: Vec<String> = with("java").map(|file| fs::read_to_string(file).unwrap()).collect();
+        let options =
+            sources.iter().flat_map(|source| source.lines()).filter_map(|line| line.strip_prefix("// @options "));
+        for option in options.flat_map(str::split_whitespace).collect::<std::collections::BTreeSet<_>>() {
+            // Only the classes that use a preview feature are marked as needing it.
+            if option == "--enable-preview" {
+                javac.args([option, "--source", &jdk.release.to_string()]);
+            } else if option.starts_with("--add-exports=") {
+                javac.arg(option);
+            }
         }
         javac.arg("-cp").arg(class_path(staging.path())).args(with("java")).succeed();
         for source in with("c") {

@@ -7,12 +7,14 @@ use std::mem::offset_of;
 
 use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_logical_immediate_32bit;
-use rvm_abi::layout::{MethodHeader, map};
+use rvm_abi::layout::{Context, MethodHeader, map};
 
 use super::{ADDRESS, ANCHOR, ANCHOR_VALUE, Aarch64, CARDS, Flags};
 use crate::masm::{
     Address, Condition, Control, Exit, Label, MacroAssembler, Memory, Operand, Reach, Reg, Scalar, Test, Width,
 };
+
+const RETURN_ADDRESSES: u32 = offset_of!(Context, return_addresses) as u32;
 
 impl Aarch64 {
     /// Emits a conditional branch. `short` must jump to its label if the condition has the value it is given.
@@ -177,6 +179,8 @@ impl Control for Aarch64 {
 
     fn call_vm(&mut self) {
         asm!(self
+            ; mov x3, sp
+            ; str x3, [XSP(Self::CONTEXT), RETURN_ADDRESSES]
             ; mov x3, x2
             ; mov x2, x1
             ; mov x1, x0
@@ -198,7 +202,11 @@ impl Control for Aarch64 {
             ; mov X(Self::CONTEXT), x0
             ; mov X(Self::FRAME), x1
             ; mov X(Self::METHOD), x2
+            ; ldr x16, [x0, RETURN_ADDRESSES]
+            ; str x16, [sp, -16]!
             ; blr x3
+            ; ldr x16, [sp], 16
+            ; str x16, [XSP(Self::CONTEXT), RETURN_ADDRESSES]
             ; cset w1, hs
             ; ldp X(Self::CONTEXT), X(Self::FRAME), [sp, 16]
             ; ldp X(CARDS), X(ANCHOR), [sp, 32]

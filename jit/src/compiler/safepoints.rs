@@ -45,12 +45,15 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     /// Emits a call with the frame pointer where the current scope's would be.
     pub fn as_own_frame(&mut self, call: impl FnOnce(&mut Self)) {
         let distance = self.scope.end() as i32 * FrameShape::SLOT - self.frame_size;
-        if distance == 0 {
-            return call(self);
-        }
-        self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, distance));
+        self.move_frame_pointer(distance);
         call(self);
-        self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, -distance));
+        self.move_frame_pointer(-distance);
+    }
+
+    fn move_frame_pointer(&mut self, distance: i32) {
+        if distance != 0 {
+            self.masm.address_of(M::FRAME, Address::Offset(M::FRAME, distance));
+        }
     }
 
     /// Emits a safepoint around a call that may throw. The frame must have been flushed.
@@ -120,7 +123,13 @@ impl<M: MacroAssembler> Compilation<'_, M> {
             self.record_position(SafepointKind::Before);
             return self.masm.call_stub(self.stubs.helper(Helper::Abandon));
         };
-        self.call_helper(Helper::Resume, self.scopes[0].method.0);
+        self.record_position(SafepointKind::Before);
+        self.move_frame_pointer(self.scope.end() as i32 * FrameShape::SLOT - self.frame_size);
+        self.masm.constant(M::SCRATCH, self.scopes[0].method.0.into());
+        self.masm.call_stub(self.stubs.helper(Helper::Resume));
+        self.move_frame_pointer(self.frame_size - self.scope.base as i32 * FrameShape::SLOT);
+        let landing_pad = self.landing_pad();
+        self.masm.branch_if_threw(landing_pad);
         self.model.truncate(caller.result);
         self.push_result(self.scope.result.map(|ty| ty.kind()));
     }

@@ -57,6 +57,32 @@ pub unsafe fn resume(thread: &Thread) -> Throws<Slot> {
     run(thread, frame.caller(), Cursor { frame: frame.pointer, op })
 }
 
+/// Finishes the newest frame, which has been thawed at a call. It is popped.
+pub unsafe fn resume_after_call(thread: &Thread, result: Throws<Slot>) -> Throws<Slot> {
+    let frame = thread.frame_pointer();
+    let base = frame.frame().caller();
+    run(thread, base, complete(thread, base, frame, runtime::outcome(result)))
+}
+
+/// The same for one that was thawed at an instruction that takes a lock, and that has it.
+pub unsafe fn resume_after_lock(thread: &Thread) -> Throws<Slot> {
+    let frame = thread.frame_pointer();
+    run(thread, frame.frame().caller(), Cursor { frame, op: Some(OpPointer::of(frame).next()) })
+}
+
+/// What a run of the loop would have restored, had a yield not discarded it.
+pub struct Finishing(Option<FramePointer>);
+
+pub fn suspend_finishing() -> Finishing {
+    Finishing(FINISHING.take())
+}
+
+impl Finishing {
+    pub fn restore(self) {
+        FINISHING.set(self.0);
+    }
+}
+
 /// Has a frame that has just been built stand at `bci`: at the call there if `is_calling`, and otherwise before it.
 pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
     let prepared = frame.method.prepared().load().expect("a compiled method");
@@ -71,6 +97,7 @@ pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
 /// If the last frame comes to a hot loop, it is handed back for the helper's stub to transfer. Entering the code from
 /// here would take more of the native stack each time that the loop was deoptimised.
 pub unsafe fn finish(thread: &Thread, base: FramePointer) -> Outcome {
+    thread.drop_return_address();
     let (frame, outer) = (thread.frame_pointer(), FINISHING.replace(Some(base)));
     let cursor = if thread.exception().is_some() {
         unwind(thread, base, frame)
@@ -257,7 +284,7 @@ pub(super) unsafe fn lock_frame(thread: &Thread, pointer: FramePointer, op: OpPo
         if method.is_static() { method.class.mirror() } else { pointer.get::<Option<Ref>>(op.a).expect("a receiver") };
     pointer.set(FrameShape::LOCK, Some(object));
     save_position(thread, pointer, op);
-    thread.lock(object);
+    runtime::continuations::lock(thread, object);
 }
 
 #[inline]

@@ -322,7 +322,7 @@ pub unsafe fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<
                 in_vm!(runtime::store_element(thread, fp.get(op.b), fp.get(op.c()), fp.get(op.a)))
             }
             Opcode::ArrayLength => fp.set(op.a, object!(op.b).length_unchecked() as i32),
-            Opcode::MonitorEnter => in_vm!(monitors::enter(thread, fp.get(op.a))),
+            Opcode::MonitorEnter => in_vm!(monitors::enter_for_frame(thread, fp.get(op.a))),
             Opcode::MonitorExit => {
                 in_vm!(runtime::non_null(thread, fp.get(op.a)).and_then(|object| monitors::exit(thread, object)))
             }

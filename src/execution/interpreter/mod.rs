@@ -12,5 +12,7 @@ mod quicken;
 mod translate;
 mod unstructured;
 
-pub use control::{finish, invoke, place, resume, unlock_frame};
+pub use control::{
+    finish, invoke, place, resume, resume_after_call, resume_after_lock, suspend_finishing, unlock_frame,
+};
 pub use op::{OpPointer, Rewrite};

@@ -148,8 +148,11 @@ impl ClassRef {
         let Some(exception) = thread.exception() else { return };
         let message =
             exception.get(&jdk::throwable::MESSAGE).map_or(String::new(), |message| format!(": {}", message.to_text()));
-        let name =
-            thread.object().and_then(|object| object.get(&jdk::thread::NAME)).map(Ref::to_text).unwrap_or_default();
+        let name = thread
+            .current_object()
+            .and_then(|object| object.get(&jdk::thread::NAME))
+            .map(Ref::to_text)
+            .unwrap_or_default();
         let summary = format!("Exception {}{message} [in thread \"{name}\"]", exception.class());
         let record = runtime::new_throwable_directly(exceptions::EXCEPTION_IN_INITIALIZER.get(), Some(&summary));
         record.set(&jdk::throwable::BACKTRACE, exception.get(&jdk::throwable::BACKTRACE));

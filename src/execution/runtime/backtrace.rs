@@ -52,7 +52,8 @@ fn record(
     let class = throwable.class();
     let is_own =
         |method: MethodRef, name: &str| class.is_subtype_of(method.holder()) && method.name() == name.as_bytes();
-    let frames = thread.frames().skip_while(|frame| is_own(frame.method, jdk::throwable::FILL_IN_STACK_TRACE.name));
+    let frames =
+        thread.current_frames().skip_while(|frame| is_own(frame.method, jdk::throwable::FILL_IN_STACK_TRACE.name));
     let mut frames = frames.skip_while(|frame| is_own(frame.method, "<init>")).peekable();
     let show_hidden = config().traces.show_hidden;
     let is_hidden = |method: MethodRef| !show_hidden && method.has(traits::HIDDEN);

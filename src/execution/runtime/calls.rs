@@ -39,7 +39,7 @@ pub fn call(thread: &Thread, method: MethodRef, arguments: &[JavaValue]) -> Thro
     }
     let kind = method.summary().result.map_or(Kind::Int, FieldType::kind);
     // SAFETY: the arguments are in place, and verified code returns what its descriptor says.
-    unsafe { interpreter::invoke(thread, method).map(|result| JavaValue::from_slot(kind, result)) }
+    unsafe { thread.pinning(|| interpreter::invoke(thread, method)).map(|result| JavaValue::from_slot(kind, result)) }
 }
 
 /// Initialises the method's class, and calls it.

@@ -6,6 +6,7 @@ pub mod boot;
 mod boxing;
 pub mod call_site;
 mod calls;
+pub mod continuations;
 mod exceptions;
 mod exit;
 pub mod failures;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Thrown, Throws, non_null, throw_known, throw_stack_overflow};
+use super::{Thrown, Throws, continuations, non_null, throw_known, throw_stack_overflow};
 use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::exceptions;
@@ -12,12 +12,25 @@ use crate::objects::thread::monitor::Refusal;
 /// `monitorenter`, which unlike a synchronized method is not bounded by the frames that the stack holds.
 #[inline]
 pub fn enter(thread: &Thread, object: Option<Ref>) -> Throws<()> {
-    let object = non_null(thread, object)?;
-    if !thread.has_room_to_lock() {
-        return Err(throw_stack_overflow(thread));
-    }
-    thread.lock(object);
+    thread.lock(lockable(thread, object)?);
     Ok(())
+}
+
+/// As `enter`, but a virtual thread may unmount.
+///
+/// # Safety
+/// As for [`continuations::lock`].
+#[inline]
+pub unsafe fn enter_for_frame(thread: &Thread, object: Option<Ref>) -> Throws<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { continuations::lock(thread, lockable(thread, object)?) };
+    Ok(())
+}
+
+#[inline]
+fn lockable(thread: &Thread, object: Option<Ref>) -> Throws<Ref> {
+    let object = non_null(thread, object)?;
+    if thread.has_room_to_lock() { Ok(object) } else { Err(throw_stack_overflow(thread)) }
 }
 
 #[inline]

@@ -111,7 +111,7 @@ fn next_name(thread: &Thread) -> Throws<Ref> {
 /// JDK looks for them on the stack.
 pub fn forget_scoped_values(thread: &Thread) {
     if jdk::thread::SCOPED_VALUE_BINDINGS.exists()
-        && let Some(object) = thread.object()
+        && let Some(object) = thread.current_object()
     {
         object.set(&jdk::thread::SCOPED_VALUE_BINDINGS, None);
         object.set(&jdk::thread::SCOPED_VALUE_CACHE, None);
@@ -132,7 +132,7 @@ pub fn finish(thread: &Thread) {
     // Nothing can be done about a failure here, and `java` ignores one too.
     _ = jdk::thread::EXIT.call(thread, &[object.load().into()]);
     thread.take_exception();
-    thread.release_all_locks();
+    thread.release_locks_above(0);
     _ = monitors::synchronized(thread, object.load(), || {
         object.set(&jdk::thread::STATUS, Status::Terminated as i32);
         object.set(&jdk::thread::EETOP, 0);

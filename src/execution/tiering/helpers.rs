@@ -106,7 +106,8 @@ fn function(helper: Helper) -> HelperFn {
         }),
         Helper::Leave => helper!(|thread, [result, ..]| invalidation::leave(thread, Slot(result))),
         Helper::LockFrame => helper!(|thread, _| {
-            thread.lock(thread.frame_pointer().get::<Option<Ref>>(FrameShape::LOCK).expect("an object to lock"));
+            let object = thread.frame_pointer().get::<Option<Ref>>(FrameShape::LOCK).expect("an object to lock");
+            runtime::continuations::lock(thread, object);
             done(Ok(()))
         }),
         Helper::UnlockFrame => {
@@ -164,6 +165,7 @@ unsafe fn take_over(thread: &Thread) -> Option<Outcome> {
 /// # Safety
 /// As for the [`Helper`] that calls it.
 unsafe fn finish_frame(thread: &Thread) -> Outcome {
+    thread.drop_return_address();
     // SAFETY: the caller vouches for it.
     unsafe {
         match interpreter::resume(thread) {
@@ -180,12 +182,11 @@ unsafe fn finish_frame(thread: &Thread) -> Outcome {
 unsafe fn resume(thread: &Thread, outermost: MethodRef) -> Outcome {
     // SAFETY: the caller vouches for it.
     unsafe {
-        let (innermost, leaving) = (thread.frame_pointer(), should_leave(thread, outermost));
+        let leaving = should_leave(thread, outermost);
         let result = interpreter::resume(thread);
         if leaving || thread.top_frame().position().is_stale() {
             return invalidation::leave(thread, result.unwrap_or(Slot(0)));
         }
-        thread.set_frame_pointer(innermost);
         outcome(result)
     }
 }
@@ -243,7 +244,7 @@ unsafe fn perform_in_frame(thread: &Thread, depth: u16) -> Throws<()> {
             Instruction::ArrayStore(FieldType::Reference) => {
                 runtime::store_element(thread, pointer.get(slot(0)), pointer.get(slot(1)), pointer.get(slot(2)))
             }
-            Instruction::MonitorEnter => monitors::enter(thread, pointer.get(first)),
+            Instruction::MonitorEnter => monitors::enter_for_frame(thread, pointer.get(first)),
             Instruction::MonitorExit => monitors::exit(thread, runtime::non_null(thread, pointer.get(first))?),
             _ if slow_path::pass_null(&instruction, operands) => Ok(()),
             _ => {

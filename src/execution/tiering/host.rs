@@ -23,6 +23,8 @@ use crate::objects::metadata::{self, Class, ClassRef, Method, MethodRef, Storage
 /// Answers for code that will live as long as `storage`.
 pub struct Answers<'a> {
     pub storage: StorageRef,
+    /// The optimiser takes `Thread.currentThread` for a constant, which it is in every other method.
+    pub(super) changes_current_thread: bool,
     /// For code compiled ahead of a run.
     pub(super) assumptions: Option<&'a Assumptions<'a>>,
     /// For the optimiser.
@@ -31,7 +33,8 @@ pub struct Answers<'a> {
 
 impl Answers<'_> {
     pub fn new(method: MethodRef) -> Self {
-        Self { storage: method.class.storage, assumptions: None, speculation: None }
+        let changes_current_thread = method.has(traits::CHANGES_CURRENT_THREAD);
+        Self { storage: method.class.storage, changes_current_thread, assumptions: None, speculation: None }
     }
 
     fn method(&self, id: MethodId) -> &Method {
@@ -184,6 +187,9 @@ impl Host for Answers<'_> {
         let method = self.method(id);
         if let Some(speculation) = self.speculation {
             speculation.assume_code(method_of(id));
+            if self.changes_current_thread && jdk::THREAD.find() == Some(method.class) {
+                return None;
+            }
         }
         (method.class.loader.is_boot() && !method.is_changed()).then_some(method.class.name())
     }

@@ -68,7 +68,9 @@ fn invalidate(world: &World, methods: &HashSet<MethodRef>) {
         for &(address, len) in places.iter().filter(|_| !own.is_empty()) {
             backend.space.patch(address, len, [(0, jit().stubs.invalid_code(len))].into_iter());
         }
-        INVALID.lock().push(InvalidCode { places, frames: own });
+        if !history(&method).was_frozen.load(Relaxed) {
+            INVALID.lock().push(InvalidCode { places, frames: own });
+        }
         history(&method).clear();
         method.header.countdown.store(config().jit_threshold.unwrap_or(0), Relaxed);
         set_entry_unless_optimised(method, rvm_jit::INTERPRET_STUB);

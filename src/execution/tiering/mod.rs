@@ -10,6 +10,7 @@ mod helpers;
 mod host;
 mod invalidation;
 pub mod optimising;
+mod thawed;
 pub mod warm;
 
 use std::io;
@@ -26,6 +27,7 @@ use rvm_jit::{CodeSpace, Compiled, Compiler, Inlining, Installed, Stubs};
 use self::ahead::{CachedCode, Offer};
 use self::host::Answers;
 pub use self::invalidation::{free_invalid, invalidate_users, redirect};
+pub use self::thawed::{is_stub, note_frozen, resume_after_call, resume_after_lock};
 use crate::base::config::{DEFAULT_JIT_THRESHOLD, config};
 use crate::base::counters;
 use crate::base::memory::{AtomicPtr, Ptr, Slice};
@@ -65,6 +67,8 @@ pub struct History {
     lesson: AtomicPtr<optimising::Lesson>,
     /// An early call has entered compiled code at a loop header.
     looped: AtomicBool,
+    /// A continuation may hold a return address in its template code, which is therefore freed only with the class.
+    was_frozen: AtomicBool,
 }
 
 pub struct CompiledMethod {

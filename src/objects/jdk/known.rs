@@ -52,8 +52,8 @@ macro_rules! known {
         $crate::objects::jdk::known!(@list $id);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };
-    (@members $class:ident $(#[$doc:meta])* volatile $id:ident: $ty:ty = $name:literal; $($rest:tt)*) => {
-        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::known!(@field super::$class, $name, true);
+    (@members $class:ident $(#[$doc:meta])* volatile $id:ident: $ty:ty = $name:literal $(, $bound:ident $number:literal)*; $($rest:tt)*) => {
+        $(#[$doc])* pub static $id: $crate::objects::jdk::KnownField<$ty> = $crate::objects::jdk::known!(@field super::$class, $name, true $(, $bound $number)*);
         $crate::objects::jdk::known!(@list $id);
         $crate::objects::jdk::known!(@members $class $($rest)*);
     };

@@ -111,12 +111,13 @@ known!(LAUNCHER_HELPER = "sun/launcher/LauncherHelper", launcher_helper {
 
 /// The 4-byte fields that the VM puts first in instances of a class, hidden from Java code.
 pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, FieldType)] {
-    use FieldType::{Int, Reference};
+    use FieldType::{Int, Long, Reference};
     match class {
         b"java/lang/Class" if release().number < 25 => {
             &[("metadata", Int), ("protectionDomain", Reference), ("signers", Reference)]
         }
         b"java/lang/Thread" if thread::SCOPED_VALUE_CACHE.exists() => &[("scopedValueCache", Reference)],
+        b"jdk/internal/vm/StackChunk" => &[("words", Reference), ("references", Reference), ("contender", Long)],
         b"java/lang/StackFrameInfo" if release().number < 25 => &[("anchor", Reference)],
         b"java/lang/invoke/ResolvedMethodName" => &[("metadata", Int), ("anchor", Reference)],
         b"java/lang/Class" | b"java/lang/ClassLoader" | b"java/lang/Module" | b"java/lang/invoke/MemberName" => {

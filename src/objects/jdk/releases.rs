@@ -18,6 +18,8 @@ pub struct FeatureRelease {
     pub first_thread_id: i64,
     /// Whether `System.initPhase1` starts the reference handler and the finaliser. Else their classes' initialisers do.
     pub phase_1_starts_threads: bool,
+    /// Whether a virtual thread leaves its carrier while it holds, enters or waits on a monitor.
+    pub unmounts_in_monitors: bool,
     /// Cycles of static initialisers that work only from one end: the named class needs the other to begin first. On
     /// `java` the first lambda sees to that, by starting the machinery which rvm's shortcuts do without.
     pub initialization_order: &'static [(&'static str, &'static KnownClass)],
@@ -37,6 +39,7 @@ const JDK_17: FeatureRelease = FeatureRelease {
     mirror_statics_offset: 80,
     first_thread_id: 2,
     phase_1_starts_threads: false,
+    unmounts_in_monitors: false,
     initialization_order: &[],
     lambda_suffix: "$$Lambda$",
     numbers_lambdas: true,
@@ -60,6 +63,7 @@ const JDK_25: FeatureRelease = FeatureRelease {
     jni_version: jni_sys::JNI_VERSION_24,
     mirror_statics_offset: 88,
     first_thread_id: 4,
+    unmounts_in_monitors: true,
     initialization_order: &[("jdk/internal/constant/PrimitiveClassDescImpl", &CONSTANT_DESCS)],
     source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher",
     source_properties: &[(LAUNCHER_MODE, "source")],

@@ -34,6 +34,7 @@ known!(CLASS_FRAME_INFO = "java/lang/ClassFrameInfo", class_frame_info {
 known!(THREAD_SNAPSHOT = "jdk/internal/vm/ThreadSnapshot", thread_snapshot {
     field NAME: Option<Ref> = "name";
     field STATUS: i32 = "threadStatus";
+    field CARRIER: Option<Ref> = "carrierThread";
     field TRACE: Option<Ref> = "stackTrace";
     field LOCKS: Option<Ref> = "locks";
     field BLOCKER: Option<Ref> = "blockerObject";

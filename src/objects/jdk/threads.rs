@@ -32,7 +32,7 @@ known!(THREAD = "java/lang/Thread", thread {
     const BINDINGS_LOCAL: u16 = 1;
 });
 known!(THREAD_FIELD_HOLDER = "java/lang/Thread$FieldHolder", since 21);
-known!(VIRTUAL_THREAD = "java/lang/BaseVirtualThread", since 21);
+known!(ANY_VIRTUAL_THREAD = "java/lang/BaseVirtualThread", since 21);
 known!(SCOPED_VALUE_CARRIER = "java/lang/ScopedValue$Carrier", since 21);
 known!(THREAD_GROUP = "java/lang/ThreadGroup", thread_group {
     field PARENT: Option<Ref> = "parent";
@@ -72,7 +72,5 @@ impl<T: Stored> Located<T> for HeldField<T> {
 
 /// Whether a `java.lang.Thread` is a virtual one.
 pub fn is_virtual_thread(object: Ref) -> bool {
-    VIRTUAL_THREAD.is_supertype_of(object.class())
+    ANY_VIRTUAL_THREAD.is_supertype_of(object.class())
 }
-#[path = "foreign.rs"]
-pub mod foreign;

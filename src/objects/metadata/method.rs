@@ -60,12 +60,14 @@ pub mod traits {
     pub const FORCE_INLINE: u8 = 16;
     /// An agent changed its code as the class was loaded.
     pub const TRANSFORMED: u8 = 32;
+    pub const CHANGES_CURRENT_THREAD: u8 = 64;
 
     /// The trait that one of the JDK's annotations gives a method, or zero.
     pub(super) fn of_annotation(annotation: &[u8]) -> u8 {
         match annotation {
             b"Ljdk/internal/vm/annotation/Hidden;" => HIDDEN,
             b"Ljdk/internal/vm/annotation/ForceInline;" => FORCE_INLINE,
+            b"Ljdk/internal/vm/annotation/ChangesCurrentThread;" => CHANGES_CURRENT_THREAD,
             b"Ljdk/internal/reflect/CallerSensitive;" => CALLER_SENSITIVE,
             b"Ljava/lang/invoke/LambdaForm$Compiled;" => LAMBDA_FORM,
             _ => 0,

@@ -3,13 +3,15 @@
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rvm_abi::layout::object::REFERENCE_SHIFT;
 use rvm_abi::layout::{FrameShape, Position};
-use rvm_abi::sites::{FrameRecord, SiteTable};
+use rvm_abi::sites::FrameRecord;
 use rvm_classfile::{FieldType, Kind, descriptor};
 
+use super::continuation::follow_link;
 use super::{OptimisedFrame, Thread};
 use crate::base::memory::Ptr;
-use crate::objects::heap::{JavaValue, RootSlot, Slot, Stored};
+use crate::objects::heap::{JavaValue, Ref, RootSlot, Slot, Stored};
 use crate::objects::metadata::MethodRef;
 
 /// The end of a frame. Offsets from it must come from the shape of the frame's method.
@@ -18,6 +20,11 @@ use crate::objects::metadata::MethodRef;
 pub struct FramePointer(usize);
 
 impl FramePointer {
+    #[inline]
+    pub(super) fn at(address: usize) -> Self {
+        Self(address)
+    }
+
     #[inline]
     pub fn address(self) -> usize {
         self.0
@@ -90,13 +97,31 @@ impl FramePointer {
         }
     }
 
+    /// Where the frames start that one call has pushed: a frame of compiled code with all that it has inlined, or any other.
+    ///
+    /// # Safety
+    /// A frame must end here.
+    #[inline]
+    pub unsafe fn start_of_activation(mut self) -> Self {
+        loop {
+            // SAFETY: the caller vouches for the first, and an inlined frame lies on top of another.
+            match unsafe { self.activation() } {
+                Activation::Optimised(frame) => return frame.base,
+                Activation::Plain(frame) if frame.is_interpreted() || !frame.position().is_inlined() => {
+                    return frame.caller();
+                }
+                Activation::Plain(frame) => self = frame.caller(),
+            }
+        }
+    }
+
     /// # Safety
     /// A frame must end here, and not one of optimised code.
     #[inline]
     pub unsafe fn frame(self) -> Frame {
         // SAFETY: the caller vouches for it.
         let method = unsafe { Ptr::at(self.word::<u32>(FrameShape::METHOD).read()) };
-        Frame { pointer: self, method, record: None }
+        Frame { pointer: self, method, record: None, references: 0 }
     }
 
     /// # Safety
@@ -161,13 +186,31 @@ pub struct Frame {
     pub method: MethodRef,
     /// In optimised code.
     record: Option<&'static FrameRecord>,
+    /// If it is frozen, the compressed address of the array that holds its references. Otherwise zero.
+    references: u32,
 }
 
 impl Frame {
     #[inline]
-    fn within(pointer: FramePointer, record: &'static FrameRecord) -> Self {
+    pub(super) fn within(pointer: FramePointer, record: &'static FrameRecord) -> Self {
         // SAFETY: the methods of a site at which a frame has stopped stay loaded.
-        Self { pointer, method: unsafe { Ptr::at(record.method) }, record: Some(record) }
+        Self { pointer, method: unsafe { Ptr::at(record.method) }, record: Some(record), references: 0 }
+    }
+
+    #[inline]
+    pub(super) fn frozen_with(self, references: usize) -> Self {
+        Self { references: (references >> REFERENCE_SHIFT) as u32, ..self }
+    }
+
+    /// As `peek`, for a slot that is taken to hold a reference. Nothing else can read one in a frozen frame.
+    ///
+    /// # Safety
+    /// As for `peek`.
+    pub unsafe fn peek_reference(self, offset: i32) -> Option<Slot> {
+        // SAFETY: the caller vouches for the offset, and a frozen frame is used only until the next collection.
+        let (slot, references) =
+            unsafe { (self.peek(offset)?, Ref::new((self.references as usize) << REFERENCE_SHIFT)) };
+        Some(references.map_or(slot, |references| follow_link(references, slot)))
     }
 
     #[inline]
@@ -223,41 +266,6 @@ impl Frame {
     }
 }
 
-/// A walk down a stack.
-#[derive(Clone)]
-pub struct Frames {
-    base: usize,
-    /// The end of the next activation.
-    next: FramePointer,
-    /// The activation before that, if it is optimised and has more frames, and the index of the next one's record.
-    inlined: Option<(FramePointer, &'static SiteTable, u32)>,
-}
-
-impl Iterator for Frames {
-    type Item = Frame;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Frame> {
-        let (pointer, table, index) = match self.inlined {
-            Some(inlined) => inlined,
-            None if self.next.0 <= self.base => return None,
-            // SAFETY: frames lie end to end, from the base to the newest.
-            None => match unsafe { self.next.activation() } {
-                Activation::Plain(frame) => {
-                    self.next = frame.caller();
-                    return Some(frame);
-                }
-                Activation::Optimised(outer) => {
-                    (std::mem::replace(&mut self.next, outer.base), &outer.code.table, outer.site.frame)
-                }
-            },
-        };
-        let record = &table.frames[index as usize];
-        self.inlined = record.caller.map(|caller| (pointer, table, caller));
-        Some(Frame::within(pointer, record))
-    }
-}
-
 impl Thread {
     /// The newest frame, while the thread is in the VM.
     #[inline]
@@ -270,36 +278,6 @@ impl Thread {
     #[inline]
     pub unsafe fn set_frame_pointer(&self, frame: FramePointer) {
         self.context.frame.set(frame.0);
-    }
-
-    /// The newest frame: a native's own, or that of a helper's caller.
-    #[inline]
-    pub fn top_frame(&self) -> Frame {
-        self.frames().next().expect("the thread has a frame")
-    }
-
-    /// The thread's frames, newest first. Another thread must stop the world to ask.
-    #[inline]
-    pub fn frames(&self) -> Frames {
-        Frames { base: self.stack_base.get(), next: self.frame_pointer(), inlined: None }
-    }
-
-    /// As `frames`, with one item for each frame of optimised code.
-    pub fn activations(&self) -> impl Iterator<Item = Activation> + use<> {
-        let base = self.stack_base.get();
-        // SAFETY: frames lie end to end, from the base to the newest.
-        let at = move |pointer: FramePointer| (pointer.0 > base).then(|| unsafe { pointer.activation() });
-        std::iter::successors(at(self.frame_pointer()), move |activation| match activation {
-            Activation::Plain(frame) => at(frame.caller()),
-            Activation::Optimised(frame) => at(frame.base),
-        })
-    }
-
-    pub fn optimised_frames(&self) -> impl Iterator<Item = OptimisedFrame> + use<> {
-        self.activations().filter_map(|activation| match activation {
-            Activation::Plain(_) => None,
-            Activation::Optimised(frame) => Some(frame),
-        })
     }
 }
 

@@ -72,7 +72,7 @@ impl Thread {
         thread.stack_limit.set(base + sizes.java);
         thread.context.stack_limit.store(base + sizes.java, Relaxed);
         thread.context.frame.set(base);
-        thread.context.thread_object.set(object.map_or(0, Ref::address));
+        thread.set_object(object);
         thread.resize_lock_stack(0);
         thread.daemon.store(daemon, Relaxed);
         thread.forget_previous_thread();
@@ -156,13 +156,13 @@ impl Thread {
 
     /// Ties a `java.lang.Thread` to this record, which makes it alive.
     pub fn bind_object(&self, object: Ref) {
-        self.context.thread_object.set(object.address());
+        self.set_object(Some(object));
         object.set(&jdk::thread::EETOP, std::ptr::from_ref(self) as i64);
         object.set(&jdk::thread::STATUS, Status::Runnable as i32);
     }
 
     pub fn unbind_object(&self) {
-        self.context.thread_object.set(0);
+        self.set_object(None);
     }
 
     /// Gives up the calling thread's record.

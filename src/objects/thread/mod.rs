@@ -1,10 +1,11 @@
-//! Java threads, each an OS thread: their stacks, safepoints, monitors and parking.
+//! Platform threads, each an OS thread: their stacks, safepoints, monitors and parking, and the continuations they carry.
 //!
 //! A thread is either *running*, when it may touch objects and must reach a safepoint soon, or *safe*, when
 //! it touches none and the collector need not wait for it. No VM lock is held across a safepoint.
 
 mod buffer;
 mod contention;
+pub mod continuation;
 mod frame;
 mod identity;
 mod jni_state;
@@ -20,6 +21,7 @@ mod requests;
 mod safepoint;
 pub mod stacks;
 mod sync;
+mod walk;
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
@@ -36,7 +38,9 @@ pub use optimised::{OptimisedCode, OptimisedFrame};
 pub use parker::Parker;
 pub use requests::{Contention, Request, is_debuggable, make_debuggable, observe_contention};
 pub use safepoint::{World, set_sampler};
+pub use walk::Frames;
 
+use self::continuation::Contender;
 use crate::objects::heap::{Nullable, Ref, Root, RootPool, RootSlot};
 use crate::objects::jdk;
 use crate::objects::metadata::LoaderRef;
@@ -91,6 +95,10 @@ pub struct Thread {
     native_stack_limit: Cell<usize>,
     lock_stack: RefCell<Vec<usize>>,
     random: AtomicU32,
+    /// The address of the innermost continuation's `Mount`, or zero.
+    mount: Cell<usize>,
+    /// How many calls of Java code from Rust are under way.
+    calls_from_vm: Cell<u32>,
 }
 
 // SAFETY: other threads use only the atomics and parkers, except while this one is safe and the world is
@@ -146,10 +154,25 @@ impl Thread {
         unsafe { (object.get(&jdk::thread::EETOP) as *const Self).as_ref() }
     }
 
-    /// The `java.lang.Thread`; `None` only while the thread is being attached.
+    /// The `java.lang.Thread` of the platform thread; `None` only while that is being attached.
     pub fn object(&self) -> Option<Ref> {
         // SAFETY: the word is a root.
+        unsafe { Ref::new(self.context.platform_object.get()) }
+    }
+
+    /// What `Thread.currentThread` returns: a virtual thread, or else `object`.
+    pub fn current_object(&self) -> Option<Ref> {
+        // SAFETY: the word is a root.
         unsafe { Ref::new(self.context.thread_object.get()) }
+    }
+
+    pub fn set_current_object(&self, object: Option<Ref>) {
+        self.context.thread_object.set(object.map_or(0, Ref::address));
+    }
+
+    fn set_object(&self, object: Option<Ref>) {
+        self.context.platform_object.set(object.map_or(0, Ref::address));
+        self.set_current_object(object);
     }
 
     /// The `java.lang.Thread`, once other threads may see it.
@@ -261,10 +284,10 @@ impl Thread {
 
     /// Visits the references that the thread holds outside its frames, at a safepoint.
     pub fn for_each_root(&self, mut visit: impl FnMut(RootSlot)) {
-        let words = [self.context.exception.as_ptr(), self.context.thread_object.as_ptr(), self.blocked_on.as_ptr()];
-        for word in words {
+        let context = &self.context;
+        for word in [&context.exception, &context.thread_object, &context.platform_object, &self.blocked_on] {
             // SAFETY: each of these words holds a reference or null.
-            visit(unsafe { RootSlot::at(word as usize) });
+            visit(unsafe { RootSlot::at(word.as_ptr() as usize) });
         }
         self.roots.borrow().slots().for_each(&mut visit);
         self.for_each_lock_root(visit);

@@ -40,6 +40,41 @@ impl Thread {
         invalidate_references();
     }
 
+    /// Locks the object, unless that would take more than a spin.
+    #[inline]
+    pub fn try_lock(&self, object: Ref) -> bool {
+        let is_free = contention::try_acquire(object);
+        if !is_free && self.holds_lock(object) {
+            self.push_lock(object.address() | REENTERED);
+        } else if is_free || contention::spin_to_acquire(object) {
+            self.push_lock(object.address());
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// The number of entries in the lock stack.
+    #[inline]
+    pub fn lock_depth(&self) -> usize {
+        self.lock_entries().len()
+    }
+
+    /// Pops the entries above `depth`, and returns their objects, oldest first, still locked. They must be read before the
+    /// thread next takes a lock.
+    #[inline]
+    pub fn surrender_locks(&self, depth: usize) -> impl Iterator<Item = Ref> {
+        let entries = self.lock_entries().get(depth..).unwrap_or_default();
+        self.context.lock_top.update(|top| top - size_of_val(entries));
+        // SAFETY: without its mark, an entry is an object's address.
+        entries.iter().map(|entry| unsafe { Ref::at(entry & !REENTERED) })
+    }
+
+    /// Pushes an entry for a lock that has been taken, or surrendered, on behalf of the current continuation.
+    pub fn adopt_lock(&self, object: Ref) {
+        self.push_lock(object.address() | if self.holds_lock(object) { REENTERED } else { 0 });
+    }
+
     /// Whether the lock stack may take another entry. It is allowed as many as the Java stack has bytes.
     #[inline]
     pub fn has_room_to_lock(&self) -> bool {
@@ -157,11 +192,11 @@ impl Thread {
         }
     }
 
-    /// Releases whatever an ending thread still holds.
-    pub fn release_all_locks(&self) {
-        for object in self.held_locks() {
-            contention::release(self, object);
+    /// Releases whatever an ending thread or continuation still holds.
+    pub fn release_locks_above(&self, depth: usize) {
+        while let Some(&entry) = self.lock_entries().get(depth..).and_then(<[usize]>::last) {
+            // SAFETY: without its mark, an entry is an object's address.
+            self.unlock(unsafe { Ref::at(entry & !REENTERED) }).expect("it is on the lock stack");
         }
-        self.resize_lock_stack(0);
     }
 }

@@ -9,9 +9,11 @@ mod slots;
 mod step;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
 use rvm_classfile::{Body, Flow, Instruction, descriptor, spell};
 
 use super::{is_watching, patterns, recording};
@@ -30,10 +32,26 @@ thread_local! {
     /// The thread's traced frames, oldest first.
     static ACTIVATIONS: RefCell<Vec<Activation>> = const { RefCell::new(Vec::new()) };
 }
+/// The same for each continuation that has any, by its identity hash.
+static IN_CONTINUATIONS: Mutex<BTreeMap<i32, Vec<Activation>>> = Mutex::new(BTreeMap::new());
+
+/// Gives `action` the traced frames, and the height of the newest frame.
+fn with_activations(thread: &Thread, action: impl FnOnce(&mut Vec<Activation>, usize)) {
+    let Some(mount) = thread.mount() else {
+        return ACTIVATIONS.with_borrow_mut(|activations| action(activations, thread.frame_pointer().address()));
+    };
+    let key = thread.identity_hash(mount.continuation());
+    let mut activations = IN_CONTINUATIONS.lock().remove(&key).unwrap_or_default();
+    action(&mut activations, thread.frames().through(Some(mount)).count());
+    if !activations.is_empty() {
+        IN_CONTINUATIONS.lock().insert(key, activations);
+    }
+}
 
 struct Activation {
     frame: Frame,
-
+    /// Tells it from the frames below. In a continuation, whose frames move, it is their number.
+    height: usize,
     flow: Flow,
     /// The instruction at the frame's last safepoint.
     bci: u16,
@@ -66,10 +84,10 @@ pub fn step(thread: &Thread, frame: Frame) {
     if !is_watching() || output::is_closed() && !recording::is_on() {
         return;
     }
-    ACTIVATIONS.with_borrow_mut(|activations| {
-        if activations.last().is_none_or(|top| top.frame.pointer != frame.pointer) {
+    with_activations(thread, |activations, height| {
+        if activations.last().is_none_or(|top| top.height != height) {
             let body = body_of(&frame);
-            activations.push(Activation { frame, flow: Flow::of(&body), bci: 0, waiting: Waiting::Entry });
+            activations.push(Activation { frame, height, flow: Flow::of(&body), bci: 0, waiting: Waiting::Entry });
         }
     });
     with_tracer(thread, frame, |tracer| tracer.step());
@@ -108,12 +126,13 @@ enum Outcome {
 
 /// Runs `action` if `frame` is being traced.
 fn with_tracer(thread: &Thread, frame: Frame, action: impl FnOnce(&mut Tracer<'_>) -> Outcome) {
-    ACTIVATIONS.with_borrow_mut(|activations| {
+    with_activations(thread, |activations, height| {
         let depth = activations.len().saturating_sub(1);
         let Some(top) = activations.last_mut() else { return };
-        if top.frame.pointer != frame.pointer {
+        if top.height != height {
             return;
         }
+        top.frame = frame;
         if action(&mut Tracer { thread, depth, top }) == Outcome::Popped {
             activations.pop();
         }
@@ -199,7 +218,7 @@ impl Tracer<'_> {
     }
 
     fn show(&self, event: Event, text: String, slots: Option<&Slots>) {
-        let name = self.thread.object().and_then(|object| object.get(&jdk::thread::NAME)).map(Ref::to_text);
+        let name = self.thread.current_object().and_then(|object| object.get(&jdk::thread::NAME)).map(Ref::to_text);
         let thread = name.unwrap_or_else(|| "main".into());
         let method = self.top.frame.method;
         let step = Step { thread, depth: self.depth, method, bci: self.top.bci, event, text, slots };

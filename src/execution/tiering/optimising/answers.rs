@@ -145,7 +145,9 @@ impl Host for Answers<'_> {
 
     fn may_inline(&self, method: MethodId) -> bool {
         self.speculation.expect("the optimiser is asking").assume_code(method_of(method));
-        rvm_jit::host::Host::bytecode_len(self, method).is_some() && !trust::needs_own_frame(method_of(method))
+        rvm_jit::host::Host::bytecode_len(self, method).is_some()
+            && !trust::needs_own_frame(method_of(method))
+            && (self.changes_current_thread || !method_of(method).has(traits::CHANGES_CURRENT_THREAD))
     }
 
     fn is_adapter(&self, method: MethodId) -> bool {

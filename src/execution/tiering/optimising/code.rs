@@ -143,6 +143,7 @@ pub fn free_retired(world: &World) {
     for frame in world.threads.iter().flat_map(|thread| thread.optimised_frames()) {
         unused.remove(&frame.number);
     }
+    unused.retain(|&number| !state.code.code(number).frames.may_have_frozen_frames());
     state.code.retired.retain(|number| !unused.contains(number));
     let space = &mut jit().backend.lock().space;
     for number in unused {

@@ -25,8 +25,8 @@ use crate::objects::thread::{OptimisedFrame, Thread};
 pub unsafe fn deoptimise(thread: &Thread, frame: OptimisedFrame, result: Slot) -> Outcome {
     // SAFETY: the caller vouches for the frame, and its site says what each value is.
     unsafe {
-        let objects = make_objects(thread, frame);
-        rebuild(thread, frame, &objects, result);
+        // A yield may discard this frame, so nothing is left to drop.
+        rebuild(thread, frame, &make_objects(thread, frame), result);
         interpreter::finish(thread, frame.base)
     }
 }

@@ -29,7 +29,7 @@ pub use assumptions::{admit_subclass, forget, invalidate_running, invalidate_use
 pub use code::{free_retired, method_at};
 pub use lessons::{Lesson, Notes};
 pub use policy::{attend_poll, loop_entry, profile_if_eager, sample};
-pub use sites::{attend, leave_after_call};
+pub use sites::{attend, finish_locking, leave_after_call};
 
 /// It is taken after the collector's locks, and before the template compiler's.
 static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);

@@ -56,11 +56,11 @@ pub unsafe fn attend(thread: &Thread) -> Outcome {
         // The interpreter will throw.
         Action::Lock(_) if frame.site.resume != Resume::Unlocked && !thread.has_room_to_lock() => None,
         Action::Lock(source) => {
-            thread.lock(object(source));
-            if !frame.is_valid() && frame.site.resume != Resume::Unlocked {
-                thread.unlock(object(source)).expect("it has just been locked");
-            }
-            Some(Slot(0))
+            // SAFETY: the frame has stopped for this, and nothing here needs dropping.
+            return unsafe {
+                runtime::continuations::lock(thread, object(source));
+                finish_locking(thread)
+            };
         }
         Action::Unlock(source) => thread.unlock(object(source)).ok().map(|()| Slot(0)),
         Action::Call => unreachable!("a call does not stop here"),
@@ -69,6 +69,25 @@ pub unsafe fn attend(thread: &Thread) -> Outcome {
         Some(value) if frame.is_valid() => outcome(Ok(value)),
         // SAFETY: it is the newest frame, and the helper never returns to it.
         _ => unsafe { deoptimise(thread, frame, Slot(0)) },
+    }
+}
+
+/// The rest of `attend`, once the thread has the lock that the site asks for.
+///
+/// # Safety
+/// As for `attend`.
+pub unsafe fn finish_locking(thread: &Thread) -> Outcome {
+    // SAFETY: the caller vouches for the frame, and a lock's object is a reference in its map.
+    unsafe {
+        let frame = newest_frame(thread);
+        if frame.is_valid() {
+            return outcome(Ok(Slot(0)));
+        }
+        if let (Action::Lock(source), false) = (frame.site.action, frame.site.resume == Resume::Unlocked) {
+            let object = Ref::at(frame.read(source).expect("a real value").0 as usize);
+            thread.unlock(object).expect("it has just been locked");
+        }
+        deoptimise(thread, frame, Slot(0))
     }
 }
 

@@ -6,6 +6,7 @@
 //! and until the heir runs, other threads lock and unlock at full speed.
 
 mod sleepers;
+pub mod unmounted;
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Instant;
@@ -13,9 +14,9 @@ use std::time::Instant;
 use rvm_abi::layout::object::{CONTENDED, LOCKED};
 
 use super::sync::PAUSES;
-use super::{Ref, Root, Status, Thread};
-pub use sleepers::Sleepers;
-use sleepers::{State, Ticket};
+use super::{Contender, Ref, Root, Status, Thread};
+use sleepers::{Sleeper, State};
+pub use sleepers::{Sleepers, Ticket};
 
 #[inline]
 pub fn try_acquire(object: Ref) -> bool {
@@ -24,7 +25,7 @@ pub fn try_acquire(object: Ref) -> bool {
 }
 
 /// Each attempt takes the object's cache line from the owner, so they are few and ever further apart.
-fn spin_to_acquire(object: Ref) -> bool {
+pub fn spin_to_acquire(object: Ref) -> bool {
     for &pauses in PAUSES {
         for _ in 0..pauses {
             std::hint::spin_loop();
@@ -69,12 +70,17 @@ fn finish_acquiring(thread: &Thread, object: Ref) {
     thread.set_blocked_on(None);
 }
 
+/// Has the owner, if there is one, take the queue when it releases the lock.
+fn flag_if_locked(object: Ref) -> bool {
+    let flag = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
+    object.status().fetch_update(Relaxed, Relaxed, flag).is_ok()
+}
+
 fn sleep_until_released(thread: &Thread, object: &Root<'_>) {
     let hash = thread.identity_hash(object.load());
     let mut sleepers = thread.sleepers(hash);
-    let flag = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
-    if object.load().status().fetch_update(Relaxed, Relaxed, flag).is_ok() {
-        let ticket = sleepers.add(hash, State::Blocked, thread.as_static());
+    if flag_if_locked(object.load()) {
+        let ticket = sleepers.add(hash, State::Blocked, Sleeper::Thread(thread.as_static()));
         drop(sleepers);
         thread.await_signal(None);
         sleep_until_heir(thread, hash, ticket);
@@ -100,13 +106,18 @@ pub fn release(thread: &Thread, object: Ref) {
 fn release_and_wake(thread: &Thread, object: Ref) {
     let hash = thread.identity_hash(object);
     let mut sleepers = thread.sleepers(hash);
-    let heir = match sleepers.first(hash, State::Heir, object) {
+    let mut choose_heir = |blocked: State, heir: State| match sleepers.first(hash, heir, object) {
         Some(_) => None,
-        None => sleepers.advance(hash, object, State::Blocked, State::Heir),
+        None => sleepers.advance(hash, object, blocked),
     };
+    let heirs = (choose_heir(State::Blocked, State::Heir), choose_heir(State::Unmounted, State::UnmountedHeir));
     object.status().fetch_and(!(LOCKED | CONTENDED), Release);
+    // Only the queue keeps a contender from running and being freed.
+    if let Some(Sleeper::Unmounted(heir)) = heirs.1 {
+        heir.wake();
+    }
     drop(sleepers);
-    if let Some(heir) = heir {
+    if let Some(Sleeper::Thread(heir)) = heirs.0 {
         heir.signal.unpark();
     }
 }
@@ -116,7 +127,7 @@ pub fn wait(thread: &Thread, object: Ref, status: Status, deadline: Option<Insta
     let hash = thread.identity_hash(object);
     let object = thread.root(object);
     thread.set_blocked_on(Some(object.load()));
-    let ticket = thread.sleepers(hash).add(hash, State::Waiting, thread.as_static());
+    let ticket = thread.sleepers(hash).add(hash, State::Waiting, Sleeper::Thread(thread.as_static()));
     let was_notified = thread.with_status(status, || {
         // Only now, or this status could overwrite the one that a notifier sets.
         release(thread, object.load());
@@ -151,8 +162,11 @@ fn sleep_until_notified(thread: &Thread, hash: i32, ticket: Ticket, deadline: Op
 pub fn notify(thread: &Thread, object: Ref, all: bool) {
     let hash = thread.identity_hash(object);
     let mut sleepers = thread.sleepers(hash);
-    while let Some(waiter) = sleepers.advance(hash, object, State::Waiting, State::Blocked) {
-        waiter.set_status(Status::Blocked);
+    while let Some(waiter) = sleepers.advance(hash, object, State::Waiting) {
+        match waiter {
+            Sleeper::Thread(waiter) => waiter.set_status(Status::Blocked),
+            Sleeper::Unmounted(waiter) => waiter.notify(),
+        }
         object.status().fetch_or(CONTENDED, Relaxed);
         if !all {
             break;

@@ -5,16 +5,35 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ref, Thread};
+use super::{Contender, Ref, Thread};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
     /// In `Object.wait`, and not yet notified.
     Waiting,
-    /// State the lock.
+    /// Wants the lock.
     Blocked,
     /// Has been woken to compete for the lock, but has not run yet.
     Heir,
+    /// As `Blocked` and `Heir`, for a thread without a carrier.
+    Unmounted,
+    UnmountedHeir,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sleeper {
+    /// A platform thread, or the carrier of a virtual thread that is pinned.
+    Thread(&'static Thread),
+    Unmounted(&'static Contender),
+}
+
+impl Sleeper {
+    fn monitor(self) -> Option<Ref> {
+        match self {
+            Self::Thread(thread) => thread.blocked_on(),
+            Self::Unmounted(contender) => Some(contender.monitor()),
+        }
+    }
 }
 
 /// A sleeper's place in line, which it keeps when its state changes.
@@ -22,7 +41,7 @@ pub enum State {
 pub struct Ticket(u64);
 
 pub struct Sleepers {
-    threads: BTreeMap<(i32, State, Ticket), &'static Thread>,
+    threads: BTreeMap<(i32, State, Ticket), Sleeper>,
     tickets_issued: u64,
 }
 
@@ -32,11 +51,11 @@ impl Sleepers {
         Self { threads: BTreeMap::new(), tickets_issued: 0 }
     }
 
-    /// The thread's `blocked_on` must be the object for as long as it is here.
-    pub fn add(&mut self, hash: i32, state: State, thread: &'static Thread) -> Ticket {
+    /// A thread's `blocked_on` must be the object for as long as it is here.
+    pub fn add(&mut self, hash: i32, state: State, sleeper: Sleeper) -> Ticket {
         self.tickets_issued += 1;
         let ticket = Ticket(self.tickets_issued);
-        self.threads.insert((hash, state, ticket), thread);
+        self.threads.insert((hash, state, ticket), sleeper);
         ticket
     }
 
@@ -44,21 +63,27 @@ impl Sleepers {
         self.threads.contains_key(&(hash, state, ticket))
     }
 
-    pub fn remove(&mut self, hash: i32, state: State, ticket: Ticket) -> Option<&'static Thread> {
+    pub fn remove(&mut self, hash: i32, state: State, ticket: Ticket) -> Option<Sleeper> {
         self.threads.remove(&(hash, state, ticket))
     }
 
     /// The object's longest sleeper in that state.
     pub fn first(&self, hash: i32, state: State, object: Ref) -> Option<Ticket> {
         let mut same_hash = self.threads.range((hash, state, Ticket(0))..=(hash, state, Ticket(u64::MAX)));
-        same_hash.find(|(_, thread)| thread.blocked_on() == Some(object)).map(|(&(_, _, ticket), _)| ticket)
+        same_hash.find(|(_, sleeper)| sleeper.monitor() == Some(object)).map(|(&(_, _, ticket), _)| ticket)
     }
 
-    /// Moves the object's longest sleeper in state `from` to `to`, and returns it.
-    pub fn advance(&mut self, hash: i32, object: Ref, from: State, to: State) -> Option<&'static Thread> {
+    /// Moves the object's longest sleeper in state `from` on to the next, and returns it.
+    pub fn advance(&mut self, hash: i32, object: Ref, from: State) -> Option<Sleeper> {
         let ticket = self.first(hash, from, object)?;
-        let thread = self.remove(hash, from, ticket)?;
-        self.threads.insert((hash, to, ticket), thread);
-        Some(thread)
+        let sleeper = self.remove(hash, from, ticket)?;
+        let to = match (from, sleeper) {
+            (State::Waiting, Sleeper::Thread(_)) => State::Blocked,
+            (State::Waiting, Sleeper::Unmounted(_)) => State::Unmounted,
+            (_, Sleeper::Thread(_)) => State::Heir,
+            (_, Sleeper::Unmounted(_)) => State::UnmountedHeir,
+        };
+        self.threads.insert((hash, to, ticket), sleeper);
+        Some(sleeper)
     }
 }

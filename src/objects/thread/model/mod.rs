@@ -61,6 +61,38 @@ struct Thread {
     interrupted: AtomicBool,
 }
 
+/// A virtual thread, whose scheduler is the signal.
+struct Contender {
+    monitor: Ref,
+    ticket: std::cell::Cell<Option<contention::Ticket>>,
+    signal: Signal,
+}
+
+// SAFETY: only its own thread uses the ticket.
+unsafe impl Sync for Contender {}
+
+impl Contender {
+    fn new(monitor: Ref) -> &'static Self {
+        leak(Self { monitor, ticket: None.into(), signal: Signal::default() })
+    }
+
+    fn monitor(&self) -> Ref {
+        self.monitor
+    }
+
+    fn notify(&self) {}
+
+    fn wake(&self) {
+        self.signal.unpark();
+    }
+
+    fn acquire(&'static self, carrier: &Thread) {
+        while !contention::unmounted::acquire_or_queue(carrier, self) {
+            self.signal.park();
+        }
+    }
+}
+
 impl PartialEq for Ref {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
@@ -86,6 +118,11 @@ impl Root<'_> {
 }
 
 impl Signal {
+    fn park(&self) {
+        let permit = self.permit.lock().unwrap();
+        *self.granted.wait_while(permit, |permit| !*permit).unwrap() = false;
+    }
+
     fn unpark(&self) {
         *self.permit.lock().unwrap() = true;
         self.granted.notify_one();
@@ -130,8 +167,7 @@ impl Thread {
     }
 
     fn await_signal(&self, _: Option<Instant>) {
-        let permit = self.signal.permit.lock().unwrap();
-        *self.signal.granted.wait_while(permit, |permit| !*permit).unwrap() = false;
+        self.signal.park();
     }
 
     fn synchronized<R>(&self, object: Ref, action: impl FnOnce() -> R) -> R {
@@ -198,6 +234,38 @@ fn each_heir_passes_a_broadcast_on() {
             thread.synchronized(object, || increment(&object.0.count));
         };
         for worker in [(); 4].map(|()| spawn(arrive)) {
+            worker.join().unwrap();
+        }
+        assert_eq!((object.0.count.load(SeqCst), object.status().load(SeqCst)), (8, 0));
+    });
+}
+
+#[test]
+fn threads_with_and_without_carriers_wake_each_other() {
+    explore(|| {
+        let object = Ref(leak(Object::default()));
+        // A barrier, as above.
+        let arrive = move |unmounts: bool| {
+            let (thread, waiter) = (leak(Thread::default()), Contender::new(object));
+            if unmounts {
+                Contender::new(object).acquire(thread);
+            } else if !contention::try_acquire(object) {
+                contention::acquire_contended(thread, object);
+            }
+            increment(&object.0.count);
+            if object.0.count.load(SeqCst) == 4 {
+                contention::notify(thread, object, true);
+            } else if unmounts {
+                contention::unmounted::wait(thread, waiter);
+                waiter.signal.park();
+                waiter.acquire(thread);
+            } else {
+                contention::wait(thread, object, Status::Waiting, None);
+            }
+            increment(&object.0.count);
+            contention::release(thread, object);
+        };
+        for worker in [true, false, true, false].map(|unmounts| spawn(move || arrive(unmounts))) {
             worker.join().unwrap();
         }
         assert_eq!((object.0.count.load(SeqCst), object.status().load(SeqCst)), (8, 0));

@@ -3,6 +3,7 @@
 mod array_copy;
 mod assertions;
 mod class_loader;
+mod continuation;
 mod module;
 mod numbers;
 mod object;

@@ -40,8 +40,9 @@ fn notify_all(thread: &Thread, this: Ref) -> Throws<()> {
 
 #[native("java/lang/Object.wait(J)V" before 21, "java/lang/Object.wait0(J)V" since 21)]
 fn wait(thread: &Thread, this: Ref, millis: i64) -> Throws<()> {
-    let timeout = timeout(thread, millis)?;
-    monitors::wait(thread, this, (!timeout.is_zero()).then_some(timeout))
+    timeout(thread, millis)?;
+    // SAFETY: this is that native.
+    unsafe { runtime::continuations::wait(thread, this, millis as u64) }
 }
 
 pub(super) fn timeout(thread: &Thread, millis: i64) -> Throws<Duration> {

@@ -10,10 +10,19 @@ use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
 use crate::objects::thread::{Status, THREADS, Thread};
 
-/// Each virtual thread has an OS thread of its own, and so is its own carrier.
-#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;", "java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;" since 21)]
+#[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
 fn current(thread: &Thread) -> Option<Ref> {
+    thread.current_object()
+}
+
+#[native("java/lang/Thread.currentCarrierThread()Ljava/lang/Thread;" since 21)]
+fn carrier(thread: &Thread) -> Option<Ref> {
     thread.object()
+}
+
+#[native("java/lang/Thread.setCurrentThread(Ljava/lang/Thread;)V" since 21)]
+fn set_current(thread: &Thread, _carrier: Ref, current: Ref) {
+    thread.set_current_object(Some(current));
 }
 
 #[native("java/lang/Thread.start0()V")]
@@ -119,11 +128,11 @@ fn next_id_address(_: &Thread) -> i64 {
 
 #[native("java/lang/Thread.scopedValueCache()[Ljava/lang/Object;" since 21)]
 fn scoped_value_cache(thread: &Thread) -> Option<Ref> {
-    thread.object()?.get(&jdk::thread::SCOPED_VALUE_CACHE)
+    thread.current_object()?.get(&jdk::thread::SCOPED_VALUE_CACHE)
 }
 
 #[native("java/lang/Thread.setScopedValueCache([Ljava/lang/Object;)V" since 21)]
 fn set_scoped_value_cache(thread: &Thread, cache: Option<Ref>) -> Throws<()> {
-    runtime::non_null(thread, thread.object())?.set(&jdk::thread::SCOPED_VALUE_CACHE, cache);
+    runtime::non_null(thread, thread.current_object())?.set(&jdk::thread::SCOPED_VALUE_CACHE, cache);
     Ok(())
 }

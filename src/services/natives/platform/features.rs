@@ -15,6 +15,8 @@ use crate::objects::thread::Thread;
     "java/lang/ClassLoader.registerNatives()V",
     "java/lang/System.registerNatives()V",
     "java/lang/Thread.registerNatives()V",
+    "java/lang/VirtualThread.registerNatives()V" since 21,
+    "jdk/internal/vm/Continuation.registerNatives()V" since 21,
     "jdk/internal/foreign/abi/NativeEntryPoint.registerNatives()V" since 21,
     "jdk/internal/foreign/abi/UpcallLinker.registerNatives()V" since 21,
     "jdk/internal/foreign/abi/UpcallStubs.registerNatives()V" since 21,
@@ -39,12 +41,6 @@ fn max_vector_lanes(_: &Thread, _element: ClassRef) -> i32 {
 #[native("jdk/internal/vm/vector/VectorSupport.getCPUFeatures()Ljava/lang/String;" since 25)]
 fn vector_features(thread: &Thread) -> Throws<Ref> {
     runtime::new_string(thread, "")
-}
-
-/// Without continuations, the JDK gives each virtual thread an OS thread.
-#[native("jdk/internal/vm/ContinuationSupport.isSupported0()Z" since 21)]
-fn is_supported(_: &Thread) -> bool {
-    false
 }
 
 #[native("jdk/internal/misc/PreviewFeatures.isPreviewEnabled()Z" since 21)]

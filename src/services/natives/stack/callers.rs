@@ -16,7 +16,14 @@ use crate::services::natives::reflect::new_class_array;
 
 /// The methods on the stack below the native's own, newest first.
 fn callers(thread: &Thread) -> impl Iterator<Item = MethodRef> {
-    thread.frames().skip(1).map(|frame| frame.method)
+    thread.current_frames().skip(1).map(|frame| frame.method)
+}
+
+/// # Safety
+/// The local must hold a live reference.
+unsafe fn reference_in(frame: Frame, local: u16) -> Option<Ref> {
+    // SAFETY: the caller vouches for it.
+    unsafe { Ref::new(frame.peek_reference(frame.method.frame_shape().local(local))?.0 as usize) }
 }
 
 #[native("jdk/internal/reflect/Reflection.getCallerClass()Ljava/lang/Class;")]
@@ -42,15 +49,15 @@ fn latest_user_loader(thread: &Thread) -> Option<Ref> {
 #[native("java/security/AccessController.getStackAccessControlContext()Ljava/security/AccessControlContext;" before 25)]
 fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
     // SAFETY: it is asked only for the reference parameters of `executePrivileged`, which keeps them alive.
-    let local =
-        |frame: Frame, index| unsafe { frame.pointer.get::<Option<Ref>>(frame.method.frame_shape().local(index)) };
+    let local = |frame: Frame, index| unsafe { reference_in(frame, index) };
     let controller = ACCESS_CONTROLLER.get();
     let is_privileged = |frame: &Frame| {
         frame.method.holder() == controller && frame.method.name() == access_controller::EXECUTE_PRIVILEGED
     };
 
-    let privileged = thread.frames().find(is_privileged);
-    let mirrors = thread.frames().take_while(|frame| !is_privileged(frame)).map(|frame| frame.method.class.mirror());
+    let privileged = thread.current_frames().find(is_privileged);
+    let mirrors =
+        thread.current_frames().take_while(|frame| !is_privileged(frame)).map(|frame| frame.method.class.mirror());
     let mirrors = mirrors.chain(privileged.and_then(|frame| local(frame, access_controller::CALLER_LOCAL)));
     let mut domains: Vec<Ref> = mirrors.filter_map(|mirror| mirror.get(&jdk::class::PROTECTION_DOMAIN)).collect();
     domains.dedup();
@@ -75,7 +82,7 @@ fn stack_context(thread: &Thread) -> Throws<Option<Ref>> {
 
 #[native("java/security/AccessController.getInheritedAccessControlContext()Ljava/security/AccessControlContext;" before 25)]
 fn inherited_context(thread: &Thread) -> Option<Ref> {
-    thread.object()?.get(&jdk::thread::INHERITED_CONTEXT)
+    thread.current_object()?.get(&jdk::thread::INHERITED_CONTEXT)
 }
 
 #[native("java/lang/Thread.findScopedValueBindings()Ljava/lang/Object;" since 21)]
@@ -83,9 +90,9 @@ fn scoped_value_bindings(thread: &Thread) -> Option<Ref> {
     let binders = [jdk::THREAD.find(), jdk::SCOPED_VALUE_CARRIER.find()];
     let binds =
         |frame: &Frame| binders.contains(&Some(frame.method.holder())) && frame.method.name() == jdk::thread::RUN_WITH;
-    let frame = thread.frames().find(binds)?;
+    let frame = thread.current_frames().find(binds)?;
     // SAFETY: the local is a reference parameter, which the method keeps alive until it has undone the bindings.
-    unsafe { frame.pointer.get(frame.method.frame_shape().local(jdk::thread::BINDINGS_LOCAL)) }
+    unsafe { reference_in(frame, jdk::thread::BINDINGS_LOCAL) }
 }
 
 /// A hint against escape analysis, which being native achieves.

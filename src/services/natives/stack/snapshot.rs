@@ -13,9 +13,11 @@ use crate::execution::runtime::native_table::JNI_INDEX;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
+use crate::objects::jdk::continuations::{runs_on_continuation, state, virtual_thread};
 use crate::objects::jdk::management::{OWNABLE_SYNCHRONIZER, ownable_synchronizer};
 use crate::objects::jdk::stack::{HELD_LOCK, THREAD_SNAPSHOT, element, held_lock, thread_snapshot};
-use crate::objects::thread::{Frame, Status, Thread, World};
+use crate::objects::thread::continuation::Chunk;
+use crate::objects::thread::{Frame, Frames, Status, Thread, World};
 
 /// One thread at one moment. Its objects are rooted in the observer.
 pub struct Snapshot<'t> {
@@ -31,6 +33,17 @@ pub struct Snapshot<'t> {
     pub owner: Root<'t, Option<Ref>>,
     /// Each monitor held, with the position in the trace of the method that locked it, unless C code did.
     pub monitors: Vec<(Root<'t>, Option<usize>)>,
+    /// The virtual thread that it carries.
+    pub carried: Option<Box<Snapshot<'t>>>,
+}
+
+/// What a thread is doing, apart from its frames.
+struct Activity {
+    status: i32,
+    /// The one that it is entering or waiting on.
+    monitor: Option<Ref>,
+    /// The entries of its lock stack, oldest first.
+    locks: Vec<Ref>,
 }
 
 impl<'t> Snapshot<'t> {
@@ -49,12 +62,54 @@ impl<'t> Snapshot<'t> {
         })
     }
 
+    /// Of a platform thread, or of the virtual thread that it carries.
     fn of(observer: &'t Thread, world: &World, thread: &Thread, object: Ref) -> Self {
-        let status = object.get(&jdk::thread::STATUS);
-        let frames: Vec<Frame> = thread.frames().collect();
+        let (is_virtual, mount) = (thread.object() != Some(object), thread.virtual_mount());
+        let mut locks: Vec<Ref> = thread.lock_history().collect();
+        let virtual_locks = locks.split_off(mount.map_or(locks.len(), |mount| mount.outer_locks.min(locks.len())));
+        let carrier_status = thread.object().map_or(0, |carrier| carrier.get(&jdk::thread::STATUS));
+        let activity = match (mount, is_virtual) {
+            (None, _) => Activity { status: carrier_status, monitor: thread.blocked_on(), locks },
+            (Some(_), true) => Activity { status: carrier_status, monitor: thread.blocked_on(), locks: virtual_locks },
+            (Some(_), false) => Activity { status: Status::Waiting as i32, monitor: None, locks },
+        };
+        let frames = if is_virtual { thread.current_frames() } else { thread.platform_frames() };
+        let carried = thread.current_object().filter(|_| mount.is_some() && !is_virtual);
+        Self {
+            times_blocked: thread.times_blocked.load(Relaxed),
+            times_waited: thread.times_waited.load(Relaxed),
+            carried: carried.map(|carried| Box::new(Self::of(observer, world, thread, carried))),
+            ..Self::new(observer, world, object, Some(frames), activity)
+        }
+    }
+
+    /// `None` unless the virtual thread is alive.
+    fn of_virtual(observer: &'t Thread, world: &World, object: Ref) -> Option<Self> {
+        if let Some(carrier) = Thread::carrying(object) {
+            return Some(Self::of(observer, world, carrier, object));
+        }
+        let status = match object.get(&virtual_thread::STATE) & !state::SUSPENDED {
+            state::NEW | state::TERMINATED => return None,
+            state::PARKED => Status::Parked,
+            state::TIMED_PARKED => Status::ParkedTimed,
+            state::BLOCKING | state::BLOCKED => Status::Blocked,
+            state::WAIT => Status::Waiting,
+            state::TIMED_WAIT => Status::WaitingTimed,
+            _ => Status::Runnable,
+        };
+        let chunk = Chunk::of(object.get(&virtual_thread::CONTINUATION)?);
+        let monitor = chunk.as_ref().and_then(Chunk::contender).map(|contender| contender.monitor());
+        let activity =
+            Activity { status: status as i32, monitor, locks: chunk.iter().flat_map(Chunk::locks).collect() };
+        Some(Self::new(observer, world, object, chunk.map(|chunk| chunk.frames()), activity))
+    }
+
+    fn new(observer: &'t Thread, world: &World, object: Ref, walk: Option<Frames>, activity: Activity) -> Self {
+        let Activity { status, monitor, mut locks } = activity;
+        let frames: Vec<Frame> = walk.into_iter().flatten().collect();
         let is_parked = status == Status::Parked as i32 || status == Status::ParkedTimed as i32;
         let parked_for = if is_parked { object.get(&jdk::thread::PARK_BLOCKER) } else { None };
-        let owner = match (thread.blocked_on(), parked_for) {
+        let owner = match (monitor, parked_for) {
             (Some(monitor), _) => world
                 .threads
                 .iter()
@@ -63,20 +118,21 @@ impl<'t> Snapshot<'t> {
             (None, blocker) => blocker.and_then(synchronizer_owner),
         };
         // A thread that is waiting on a monitor still lists it, but has released it.
-        let monitors = thread.held_locks().into_iter().rev().filter(|monitor| Some(*monitor) != thread.blocked_on());
+        let mut seen: hashbrown::HashSet<Ref> = monitor.into_iter().collect();
+        locks.retain(|&lock| seen.insert(lock));
+        let with_frame = |lock: Ref| (observer.root(lock), frames.iter().rposition(|frame| has_locked(*frame, lock)));
         Self {
             object: observer.root(object),
             status,
             in_native: status == Status::Runnable as i32
                 && frames.first().is_some_and(|frame| frame.method.header.native.load(Relaxed) == JNI_INDEX),
-            times_blocked: thread.times_blocked.load(Relaxed),
-            times_waited: thread.times_waited.load(Relaxed),
-            blocker: observer.root(thread.blocked_on().or(parked_for)),
+            times_blocked: 0,
+            times_waited: 0,
+            blocker: observer.root(monitor.or(parked_for)),
             owner: observer.root(owner),
-            monitors: monitors
-                .map(|monitor| (observer.root(monitor), frames.iter().rposition(|frame| has_locked(*frame, monitor))))
-                .collect(),
-            trace: Trace::capture(observer, thread, usize::MAX),
+            monitors: locks.into_iter().rev().map(with_frame).collect(),
+            trace: Trace::capture(observer, frames.iter().copied()),
+            carried: None,
         }
     }
 
@@ -92,7 +148,14 @@ impl<'t> Snapshot<'t> {
 /// For the JDK's own thread dumps. Null for a thread that is not alive.
 #[native("jdk/internal/vm/ThreadSnapshot.create(Ljava/lang/Thread;)Ljdk/internal/vm/ThreadSnapshot;" since 25)]
 fn snapshot_object(thread: &Thread, target: Handle<'_>) -> Throws<Option<Ref>> {
-    let Some(mut snapshot) = Snapshot::take(thread, |object| object == target.load()).pop() else { return Ok(None) };
+    let snapshot = if runs_on_continuation(target.load()) {
+        thread.stop_the_world(|world| Snapshot::of_virtual(thread, world, target.load()))
+    } else {
+        Snapshot::take(thread, |object| object == target.load()).pop()
+    };
+    let Some(mut snapshot) = snapshot else { return Ok(None) };
+    let carrier =
+        thread.root(runs_on_continuation(target.load()).then(|| target.get(&virtual_thread::CARRIER)).flatten());
     let frames = snapshot.trace.locations.clone();
     snapshot.trace.locations.retain(|&location| is_shown(location));
     let lock_class = HELD_LOCK.initialized(thread)?;
@@ -116,6 +179,7 @@ fn snapshot_object(thread: &Thread, target: Handle<'_>) -> Throws<Option<Ref>> {
     let object = runtime::new_instance(thread, THREAD_SNAPSHOT.initialized(thread)?)?;
     object.set(&thread_snapshot::NAME, target.get(&jdk::thread::NAME));
     object.set(&thread_snapshot::STATUS, snapshot.status);
+    object.set(&thread_snapshot::CARRIER, carrier.load());
     object.set(&thread_snapshot::TRACE, trace.load());
     object.set(&thread_snapshot::LOCKS, locks.load());
     object.set(&thread_snapshot::BLOCKER, snapshot.blocker.load());
@@ -134,7 +198,8 @@ fn has_locked(frame: Frame, monitor: Ref) -> bool {
     let method = frame.method;
     let shape = method.frame_shape();
     // SAFETY: the offsets come from the shape of the frame, and the bits are only compared.
-    let holds = |offset: i32| unsafe { frame.peek(offset) }.is_some_and(|slot| slot.0 == monitor.address() as u64);
+    let holds =
+        |offset: i32| unsafe { frame.peek_reference(offset) }.is_some_and(|slot| slot.0 == monitor.address() as u64);
     let code = if method.runs_natively() { None } else { method.code() };
     let Some(code) = code else {
         let is_owner = if method.is_static() { monitor == method.class.mirror() } else { holds(shape.local(0)) };

@@ -10,7 +10,7 @@ use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::stack::{ELEMENT, element, frame_info};
 use crate::objects::metadata::traits;
-use crate::objects::thread::Thread;
+use crate::objects::thread::{Frame, Thread};
 use crate::services::natives::reflect::class_name;
 
 /// A copy of some thread's frames, which keeps their classes loaded.
@@ -20,9 +20,7 @@ pub struct Trace<'t> {
 }
 
 impl<'t> Trace<'t> {
-    /// The newest frames of `target`. The world must be stopped, unless that is `thread` itself.
-    pub fn capture(thread: &'t Thread, target: &Thread, max_depth: usize) -> Self {
-        let frames = target.frames().take(max_depth);
+    pub fn capture(thread: &'t Thread, frames: impl Iterator<Item = Frame> + Clone) -> Self {
         let unloadable = frames.clone().map(|frame| frame.method.class).filter(|class| !class.storage.permanent);
         Self {
             _anchors: unloadable.map(|class| thread.root(class.anchor())).collect(),
@@ -94,16 +92,23 @@ fn describe_frame(thread: &Thread, object: Ref, frame: Ref) -> Throws<()> {
 /// Null for a thread that is not alive.
 #[native("java/lang/Thread.dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;")]
 fn dump_threads(thread: &Thread, objects: Handle<'_>) -> Throws<Ref> {
-    let capture = |object: Option<Ref>| Some(Trace::capture(thread, Thread::of_object(object?)?, usize::MAX));
+    let capture = |object: Option<Ref>| Some(Trace::capture(thread, Thread::of_object(object?)?.platform_frames()));
     let traces: Vec<_> = thread.stop_the_world(|_| objects.load().references().map(capture).collect());
     let class = ELEMENT.load(thread)?.array_class(thread)?;
     runtime::new_array_with(thread, class, traces, |trace| trace.map(|trace| trace.to_elements(thread)).transpose())
 }
 
-/// Another thread's frames, as a `Throwable` would show them. Null if it is not alive.
+/// Another thread's frames, as a `Throwable` would show them. Null if it is not alive, or is virtual and not mounted.
 #[native("java/lang/Thread.getStackTrace0()Ljava/lang/Object;" since 21)]
 fn trace_of(thread: &Thread, object: Handle<'_>) -> Throws<Option<Ref>> {
-    let trace = thread.stop_the_world(|_| Some(Trace::capture(thread, Thread::of_object(object.load())?, usize::MAX)));
+    let trace = thread.stop_the_world(|_| {
+        let frames = if jdk::continuations::runs_on_continuation(object.load()) {
+            Thread::carrying(object.load())?.current_frames()
+        } else {
+            Thread::of_object(object.load())?.platform_frames()
+        };
+        Some(Trace::capture(thread, frames))
+    });
     let Some(mut trace) = trace else { return Ok(None) };
     trace.locations.retain(|location| is_shown(*location));
     trace.locations.truncate(config().traces.max_depth.unwrap_or(usize::MAX));
