@@ -13,7 +13,7 @@ use crate::execution::loading;
 use crate::execution::runtime::call_site::Link;
 use crate::execution::tiering::ahead;
 use crate::objects::jdk;
-use crate::objects::metadata::{ClassRef, InitState, LoaderRef, StorageRef, package_name};
+use crate::objects::metadata::{ClassRef, InitState, LoaderRef, StorageRef, package_name, registry};
 
 /// A stand-in, and the loader that has begun to adopt its classes. From then on the two are unloaded together.
 #[derive(Clone, Copy)]
@@ -45,6 +45,17 @@ impl Pairing {
 /// The class that a built-in loader is expected to define under this name.
 pub fn expected(loader: LoaderRef, name: &[u8]) -> Option<ClassRef> {
     PAIRINGS.lock().iter().find(|pairing| pairing.suits(loader))?.unadopted(name)
+}
+
+/// The classes that were defined afresh though one of the same name was predicted, because they or their supertypes have
+/// been edited. The world must be stopped.
+pub fn mispredicted() -> impl Iterator<Item = ClassRef> {
+    let pairings = pairings();
+    let is_fresh = |class: &ClassRef| class.is_cacheable() && class.prediction().load().is_none();
+    registry().classes().filter(is_fresh).filter(move |class| {
+        let mut suitable = pairings.iter().filter(|pairing| !class.loader.is_boot() && pairing.suits(class.loader));
+        suitable.any(|pairing| pairing.unadopted(class.name()).is_some())
+    })
 }
 
 /// A class that was made from these bytes, and that `loader` may adopt. It lasts as long as the loader does.

@@ -16,7 +16,7 @@ use super::key::Stage;
 use super::order::{BUILD_COMMAND, Initializes, Order, start_builder};
 use super::profile::ClassOrigin;
 use super::store::Store;
-use super::{refresh, replay};
+use super::{catalogue, refresh, replay};
 use crate::base::config::Config;
 use crate::execution::runtime::{self, Throws, boot};
 use crate::gc::{self, Cause};
@@ -92,7 +92,7 @@ pub fn receive_order() -> Result<(Config, impl FnOnce(&Thread) + Send), String> 
                 drop(claim);
                 delegate(Order { initializes: Initializes::None, first: &[], ..order })
             }
-            None => image::write(&store, &order.key, None),
+            None => image::write(&store, &order, None),
         };
         runtime::exit(thread, written.is_err().into())
     };
@@ -135,27 +135,36 @@ impl Order<'_> {
         Some(Contents { boot_literals, threads, next_thread_id, spare_classes, ..Contents::default() })
     }
 
-    fn fill(&self, thread: &Thread, store: &Store, booted: Contents) -> io::Result<()> {
+    fn fill(mut self, thread: &Thread, store: &Store, booted: Contents) -> io::Result<()> {
         let is_real = |class: &ClassRef| !class.is_array() && !class.is_primitive();
         let boot_classes = registry().classes().filter(is_real).count() as u64;
+        let methods = registry().classes().flat_map(|class| class.methods.pointers());
+        // A program's image is weighed against the boot image, and that against none.
+        let baseline = if self.listing.is_some() { methods.filter(|method| method.is_prepared()).count() } else { 0 };
         let mut jars = ClassPathJars::open(self.jars.iter().map(PathBuf::from));
         REPLAYING.store(true, Relaxed);
         let outcome = replay::replay(thread, &self.profile, &mut jars);
         if !refresh::covers_this_boot() {
-            return image::write(store, &self.key, None);
+            return image::write(store, &self, None);
         }
         gc::collect(thread, Cause::Requested);
+        let saving = outcome.methods.saturating_sub(baseline as u64);
         let contents = Contents {
             classes: outcome.classes,
             boot_classes,
+            predicted: outcome.predicted,
             methods: outcome.methods,
+            saving,
             compiled: outcome.compiled,
             profiled: outcome.profiled,
             methods_left_out: outcome.left_out,
             jars: jars.stamps(),
             ..booted
         };
-        image::write(store, &self.key, Some(contents))
+        image::write(store, &self, Some(contents))?;
+        let Some(mut listing) = self.listing.take() else { return Ok(()) };
+        listing.saving = saving;
+        catalogue::add(store, listing)
     }
 }
 

@@ -1,11 +1,10 @@
 //! How the runs and builders that share a cache keep out of each other's way, through one file.
 //!
 //! Locks on its bytes say who builds what. They are released when their holder dies, however that happens. Its contents
-//! are a table of the small programs that have run lately.
+//! are the [ledger](super::ledger).
 
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
 
 use super::store::Store;
 use crate::base::memory::hash;
@@ -14,7 +13,6 @@ use crate::base::memory::hash;
 const TURN: i64 = 1 << 32;
 /// How many builders may wait. A build tool and its forks end within moments of each other.
 const QUEUE_LENGTH: i64 = 4;
-const REMEMBERED_RUNS: u32 = 1024;
 
 /// Is held until it is dropped.
 pub struct Lock {
@@ -49,20 +47,6 @@ impl Store {
     /// Whether a builder for this image would be let in, which spares a run the cost of ordering one in vain.
     pub(super) fn has_room_for_builder(&self, key: &str) -> bool {
         self.claim(key).is_some() && self.join_queue().is_some()
-    }
-
-    /// Notes a run of the program with this key, and returns whether there had been one lately.
-    pub(super) fn note_run(&self, key: &str) -> bool {
-        let Ok(file) = self.lock_file() else { return false };
-        let hash = hash(key.as_bytes());
-        let (entry, mut found) = (hash.to_le_bytes(), [0; 4]);
-        let offset = u64::from(hash % REMEMBERED_RUNS) * entry.len() as u64;
-        if file.read_exact_at(&mut found, offset).is_ok() && found == entry {
-            return true;
-        }
-        // If this fails, the program only stays on the boot image.
-        _ = file.write_all_at(&entry, offset);
-        false
     }
 }
 

@@ -13,6 +13,7 @@ use rvm_classfile::FieldType;
 use serde::{Deserialize, Serialize};
 
 use super::jars::Stamp;
+use super::order::Order;
 use super::store::Store;
 use super::{adoption, key};
 use crate::base::config::Config;
@@ -35,7 +36,11 @@ pub struct Contents {
     pub classes: u64,
     /// Those that the boot itself loaded.
     pub boot_classes: u64,
+    /// Those that a loader may adopt.
+    pub predicted: u64,
     pub methods: u64,
+    /// The methods that a run would have to prepare without the image.
+    pub saving: u64,
     pub compiled: u64,
     /// The methods that have a profile for the optimiser.
     pub profiled: u64,
@@ -55,6 +60,7 @@ pub struct Contents {
 #[derive(Serialize, Deserialize)]
 struct Description {
     key: String,
+    boot_key: String,
     /// `None` records that no image could be made, so that no run tries again.
     image: Option<(Contents, Layout)>,
 }
@@ -124,10 +130,11 @@ impl Layout {
 }
 
 /// Saves this VM, whose young spaces are empty and which has no other thread.
-pub fn write(store: &Store, key: &str, contents: Option<Contents>) -> io::Result<()> {
+pub fn write(store: &Store, order: &Order<'_>, contents: Option<Contents>) -> io::Result<()> {
+    let saving = contents.as_ref().map_or(0, |contents| contents.saving as u32);
     let code = ahead::export_code();
     let image = contents.map(|contents| (contents, current_layout(code.len())));
-    let description = Description { key: key.into(), image };
+    let description = Description { key: order.key.clone(), boot_key: order.boot_key.clone(), image };
     let regions = description.image.iter().flat_map(|(_, layout)| layout.regions());
     // SAFETY: these regions are in use, and nothing changes them meanwhile.
     let regions: Vec<&[u8]> =
@@ -138,7 +145,7 @@ pub fn write(store: &Store, key: &str, contents: Option<Contents>) -> io::Result
         checksum.update(part);
     }
     let preamble = [checksum.finalize(), description.len() as u32].map(u32::to_le_bytes);
-    store.write(key, &[&[preamble.as_flattened(), &description], &regions[..]].concat())
+    store.write(&order.key, saving, &[&[preamble.as_flattened(), &description], &regions[..]].concat())
 }
 
 fn current_layout(code_len: usize) -> Layout {
@@ -156,7 +163,7 @@ fn current_layout(code_len: usize) -> Layout {
     }
 }
 
-fn read_description(file: &mut File, size: u64) -> Result<(Description, u32, crc32fast::Hasher), Refusal> {
+fn read_description(file: &mut impl Read, size: u64) -> Result<(Description, u32, crc32fast::Hasher), Refusal> {
     let mut preamble = [[0; 4]; PREAMBLE / 4];
     file.read_exact(preamble.as_flattened_mut())?;
     let [expected, len] = preamble.map(u32::from_le_bytes);
@@ -168,11 +175,12 @@ fn read_description(file: &mut File, size: u64) -> Result<(Description, u32, crc
 }
 
 /// Makes the image this process's VM. After a refusal, the address space is still untouched.
-pub fn read(store: &Store, key: &str, config: &Config) -> Result<Contents, Refusal> {
-    let (mut file, size) = store.read(key)?;
+pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result<Contents, Refusal> {
+    let mut file = store.read(key)?;
+    let size = file.limit();
     let (description, expected, mut checksum) = read_description(&mut file, size)?;
     let (contents, layout) = match description.image {
-        _ if description.key != key => return Err(Refusal::Damaged),
+        _ if description.key != key || description.boot_key != boot_key => return Err(Refusal::Damaged),
         None => return Err(if checksum.finalize() == expected { Refusal::Impossible } else { Refusal::Damaged }),
         Some((_, layout)) if layout.lengths.iter().any(|len| *len > LARGEST) => return Err(Refusal::Damaged),
         Some(image) => image,

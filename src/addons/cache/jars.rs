@@ -1,11 +1,9 @@
-//! In the builder: reading the jars and folders that classes came from.
+//! In the builder: reading the jars of the class path, to tell which class each would yield.
 //!
 //! A jar is known by its inode and change time, which no program can set, so an image holds no path.
 
-use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io::{BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -61,8 +59,8 @@ impl Default for Home {
     }
 }
 
-pub struct Jar {
-    pub stamp: Stamp,
+struct Jar {
+    stamp: Stamp,
     archive: ZipArchive<BufReader<File>>,
     /// The entries for each class: its own, and those for other releases.
     classes: HashMap<Vec<u8>, Vec<Entry>>,
@@ -76,7 +74,7 @@ struct Entry {
 }
 
 impl Jar {
-    pub fn open(path: &Path) -> Option<Self> {
+    fn open(path: &Path) -> Option<Self> {
         // Opening a pipe would block.
         let file = path.is_file().then(|| File::open(path))?.ok()?;
         let stamp = Stamp::of(&file.metadata().ok()?);
@@ -104,12 +102,6 @@ impl Jar {
         let Ok(file) = self.archive.by_index(entry.index) else { return false };
         let mut contents = Vec::with_capacity(bytes.len());
         file.take(bytes.len() as u64 + 1).read_to_end(&mut contents).is_ok() && contents == bytes
-    }
-
-    /// Whether some release's class of that name is `bytes`.
-    fn holds(&mut self, class: &[u8], bytes: &[u8]) -> bool {
-        let entries = self.classes.get(class).cloned().unwrap_or_default();
-        entries.into_iter().any(|entry| self.entry_is(entry, bytes))
     }
 
     /// Whether the JDK would read `bytes` for the class, with no signers, whatever its properties say.
@@ -145,27 +137,5 @@ impl ClassPathJars {
         let jar = self.0.iter_mut().position(|jar| jar.always_yields(class, bytes));
         let holders = self.0.iter().filter(|jar| jar.classes.contains_key(class)).count();
         Home::ClassPath { jar: jar.map(|position| position as u16), is_contested: holders > usize::from(jar.is_some()) }
-    }
-}
-
-/// A jar or a folder that a loader gave as the source of some classes.
-pub enum Source {
-    Folder(PathBuf),
-    Jar(Box<Jar>),
-}
-
-impl Source {
-    pub fn open(path: PathBuf) -> Option<Self> {
-        if path.is_dir() { Some(Self::Folder(path)) } else { Jar::open(&path).map(|jar| Self::Jar(jar.into())) }
-    }
-
-    pub fn holds(&mut self, class: &[u8], bytes: &[u8]) -> bool {
-        match self {
-            Self::Jar(jar) => jar.holds(class, bytes),
-            Self::Folder(folder) => {
-                let path = folder.join(OsStr::from_bytes(&[class, b".class"].concat()));
-                path.is_file() && fs::read(path).is_ok_and(|contents| contents == bytes)
-            }
-        }
     }
 }

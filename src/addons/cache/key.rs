@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::jars::Stamp;
 use crate::base::config::{Config, Entry, Program};
+use crate::base::memory::hash;
 use crate::base::memory::pages::page_size;
 use crate::execution::invoke::shortcuts;
 use crate::objects::jdk::boot_state::{CLASS_PATH, GRAPH_PROPERTIES, MAIN_MODULE, MODULE_PROPERTIES, PACKAGE_PREFIXES};
@@ -38,6 +39,10 @@ pub struct Keys {
     pub boot: String,
     /// Covers the class path, the module path and the entry point too.
     pub program: String,
+    /// A hash of the entry point alone.
+    pub entry: u32,
+    /// Whether the entry point may lie in the JDK.
+    pub may_be_tool: bool,
 }
 
 impl Keys {
@@ -62,13 +67,15 @@ impl Keys {
         let folder = may_be_relative.then(std::env::current_dir).transpose();
         let folder = folder.map_err(|_| "the working directory is gone")?.map(PathBuf::into_os_string);
         let entry = match &program.entry {
-            Entry::Class(name) | Entry::Module(name) => Some(name),
+            Entry::Class(name) | Entry::Module(name) => name.as_bytes(),
             // A jar is the class path.
-            Entry::Jar(_) | Entry::Source => None,
+            Entry::Jar(_) => b"-jar",
+            Entry::Source => b"--source",
         };
+        let may_be_tool = matches!(program.entry, Entry::Module(_) | Entry::Source);
         let class_path: Vec<OsString> = class_path.iter().map(|entry| without_serial_number(entry)).collect();
         let program = digest(&(&boot, class_path, module_properties(config), folder, entry));
-        Ok(Self { stage: Stage::of(config), boot, program })
+        Ok(Self { stage: Stage::of(config), boot, program, entry: hash(entry), may_be_tool })
     }
 }
 

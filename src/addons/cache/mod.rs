@@ -7,24 +7,31 @@
 //!
 //! A later run reads the image back, and gives the JDK today's environment (`refresh`). All but the boot loader's
 //! classes are only predictions. Each comes into use when a loader defines the same bytes (`adoption`, `built_in`), and
-//! each of its references when it resolves to the expected class (`links`).
+//! each of its references when it resolves to the expected class (`links`). So a program with no image can use that of
+//! another with the same libraries (`catalogue`), and after an edit there is seldom reason to build one (`policy`).
 
 mod adoption;
 mod builder;
 mod built_in;
+mod catalogue;
 mod class_path;
 mod coordination;
+mod eviction;
 mod hooks;
 mod image;
 mod jars;
 mod key;
+mod ledger;
 mod links;
 mod order;
+mod policy;
 mod prediction;
 mod profile;
 mod provenance;
 mod refresh;
 mod replay;
+mod search_path;
+mod sources;
 pub mod store;
 
 use std::io;
@@ -42,10 +49,13 @@ use crate::base::counters;
 use crate::objects::jdk::boot_state::{CLASS_LOADERS, class_loaders};
 use crate::objects::metadata::Loader;
 use crate::objects::thread::{Thread, World};
+use catalogue::Loan;
 use image::Refusal;
 use jars::Stamp;
 use key::Keys;
 use order::Order;
+use policy::Lack;
+use profile::Inheritance;
 use store::Store;
 
 /// A run that prepares fewer methods than this beyond the boot image gains only a millisecond or two from its own.
@@ -61,6 +71,8 @@ struct Session {
     restored: Option<Contents>,
     /// Why the program's own image was not used.
     refusal: Option<Refusal>,
+    /// If the image is from another class path or entry point.
+    loan: Option<Loan>,
     /// If there was no boot image, the order for one.
     boot_order: OnceLock<Vec<u8>>,
 }
@@ -83,48 +95,41 @@ impl Session {
         let keys = Keys::new(config, program)?;
         let store = Store::open().map_err(|error| error.to_string())?;
 
-        let own = image::read(&store, &keys.program, config);
-        let (restored, refusal) = match own {
+        let read = |key: &str| image::read(&store, key, &keys.boot, config);
+        let (mut restored, refusal) = match read(&keys.program) {
             Ok(contents) => (Some(contents), None),
-            Err(refusal) => (image::read(&store, &keys.boot, config).ok(), Some(refusal)),
+            Err(refusal) => (None, Some(refusal)),
         };
-        Ok(Self { store, keys, restored, refusal, boot_order: OnceLock::new() })
+        let mut loan = None;
+        if let Some(Refusal::Missing) = refusal
+            && let Some(best) = catalogue::best_loan(&store, &keys, config)
+            && let Ok(contents) = read(&best.key)
+        {
+            (restored, loan) = (Some(contents), Some(best));
+        }
+        let restored = restored.or_else(|| read(&keys.boot).ok());
+        Ok(Self { store, keys, restored, refusal, loan, boot_order: OnceLock::new() })
     }
 
-    fn order_image(&self, world: &World) -> io::Result<()> {
+    /// Has the program's image built if it is due, and the boot image if there was none.
+    fn order_images(&self, world: &World, lack: &Lack) -> io::Result<()> {
         self.store.create()?;
-        // A small program's image pays for itself only over many runs, and many such programs run just once.
-        if self.is_small_and_new() && !self.store.note_run(&self.keys.program) {
-            return Ok(());
+        let boot_order = self.boot_order.get().map_or(&[][..], Vec::as_slice);
+        if self.store.has_room_for_builder(&self.keys.program) && policy::is_due(self, lack)? {
+            let profile = profile::capture(world, self.keys.stage, self.inheritance());
+            order::start_builder(&Order::for_program(self, config(), profile, boot_order))?;
+        } else if let Ok(order) = postcard::from_bytes(boot_order)
+            && self.store.has_room_for_builder(&self.keys.boot)
+        {
+            order::start_builder(&order)?;
         }
-        if !self.store.has_room_for_builder(&self.keys.program) {
-            return Ok(());
-        }
-        let spare = self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone());
-        let first = self.boot_order.get().map_or(&[][..], Vec::as_slice);
-        let order = Order::for_program(self, config(), profile::capture(world, self.keys.stage, spare), first);
-        order::start_builder(&order).map(drop)
+        Ok(())
     }
 
-    fn is_small_and_new(&self) -> bool {
-        let has_only_boot_image = self.restored.is_some() && matches!(self.refusal, Some(Refusal::Missing));
-        has_only_boot_image && counters::METHODS_PREPARED.get() < FEW_METHODS
-    }
-
-    /// A run has gone somewhere new if it prepared many methods that its image lacks, optimised many more than it has
-    /// profiles for, or read many classes from jars
-    /// that have changed.
-    fn has_something_to_teach(&self) -> bool {
-        match (&self.refusal, &self.restored) {
-            (Some(refusal), _) => refusal.is_curable(),
-            (None, Some(image)) => {
-                let lasting = counters::METHODS_PREPARED.get().saturating_sub(counters::METHODS_UNLOADED.get());
-                let has_new_jar = || open_jars().iter().any(|(_, stamp)| !image.jars.contains(stamp));
-                lasting > image.methods_left_out + image.methods / 20 + 50
-                    || counters::OPTIMISATIONS.count.get() > image.profiled * 2 + 10
-                    || counters::CLASSES_IN_UNKNOWN_JARS.get() > image.classes / 20 && has_new_jar()
-            }
-            (None, None) => false,
+    fn inheritance(&self) -> Inheritance {
+        Inheritance {
+            spare: self.restored.as_ref().map_or(0..0, |image| image.spare_classes.clone()),
+            is_foreign: self.loan.as_ref().is_some_and(|loan| !loan.has_same_entry || !loan.has_all_sources),
         }
     }
 }
@@ -137,7 +142,8 @@ fn open_jars() -> Vec<(PathBuf, Stamp)> {
 
 /// Notes what the JDK has done to launch the program, which is much the same for any, if there is no boot image yet.
 pub fn program_starts(thread: &Thread) {
-    if let Some(session) = session().filter(|session| session.restored.is_none() && session.has_something_to_teach()) {
+    let Some(session) = session() else { return };
+    if session.restored.is_none() && session.refusal.as_ref().is_some_and(Refusal::is_curable) {
         thread.stop_the_world(|world| {
             let profile = profile::capture_boot(world, session.keys.stage);
             session.boot_order.get_or_init(|| Order::for_boot(session, config(), profile).to_bytes());
@@ -147,9 +153,11 @@ pub fn program_starts(thread: &Thread) {
 
 /// Starts building an image for the next run, if that would help it.
 fn learn(world: &World) {
-    if let Some(session) = session().filter(|session| session.has_something_to_teach()) {
+    if let Some(session) = session()
+        && let Some(lack) = policy::lack(session, world)
+    {
         // Without a builder the next run is only slower.
-        _ = session.order_image(world);
+        _ = session.order_images(world, &lack);
     }
 }
 
@@ -158,11 +166,16 @@ pub fn summary() -> String {
     match SESSION.get() {
         None => "not used".into(),
         Some(Err(reason)) => format!("not used, as {reason}"),
-        Some(Ok(Session { restored: Some(image), refusal: None, .. })) => {
+        Some(Ok(Session { restored: Some(image), refusal, loan, .. })) if refusal.is_none() || loan.is_some() => {
             let (Contents { classes, methods, compiled, .. }, adopted) = (image, counters::CLASSES_ADOPTED.get());
+            let (whose, remark) = match loan {
+                None => ("the program's", ""),
+                Some(Loan { has_same_entry: true, .. }) => ("the program's", "; it was built for another class path"),
+                Some(_) => ("another program's", ""),
+            };
             format!(
-                "reused the program's image: {classes} classes, {methods} methods, {compiled} compiled; \
-                 loaders adopted {adopted} of the classes"
+                "reused {whose} image: {classes} classes, {methods} methods, {compiled} compiled; \
+                 loaders adopted {adopted} of the classes{remark}"
             )
         }
         Some(Ok(Session { restored, refusal, .. })) => {

@@ -10,6 +10,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 
 use super::Session;
+use super::catalogue::Listing;
 use super::key::{self, Stage};
 use super::profile::Profile;
 use crate::base::config::Config;
@@ -21,6 +22,9 @@ pub const BUILD_COMMAND: &str = "--build-cache";
 pub struct Order<'a> {
     pub folder: OsString,
     pub key: String,
+    pub boot_key: String,
+    /// How other programs may find the image. A boot image has none.
+    pub listing: Option<Listing>,
     pub stage: Stage,
     /// Which of the JDK's classes to initialise, among those that can be.
     pub initializes: Initializes,
@@ -55,6 +59,8 @@ impl<'a> Order<'a> {
         Self {
             folder: store.folder.clone().into(),
             key: keys.boot.clone(),
+            boot_key: keys.boot.clone(),
+            listing: None,
             stage: keys.stage,
             initializes: Initializes::All,
             first: &[],
@@ -75,6 +81,7 @@ impl<'a> Order<'a> {
         let named = key::class_path(config).into_iter().filter_map(|entry| std::path::absolute(entry).ok());
         Self {
             key: session.keys.program.clone(),
+            listing: Some(Listing::of_this_run(&session.keys)),
             initializes: Initializes::ThoseUsed,
             first,
             jars: opened.chain(named).map(OsString::from).collect(),

@@ -1,5 +1,6 @@
 //! What a run loaded, resolved and called, in terms that mean the same to another VM.
 
+use std::ffi::OsString;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -7,11 +8,12 @@ use hashbrown::{HashMap, HashSet};
 use rvm_classfile::Constant;
 use serde::{Deserialize, Serialize};
 
-use super::adoption;
 use super::jars::Home;
 use super::key::Stage;
 use super::prediction::generated_class;
 use super::provenance::{self, UNCACHEABLE};
+use super::{adoption, search_path};
+use crate::base::config::config;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::invoke::accessors;
 use crate::execution::loading::resolve::{self, Loadable};
@@ -21,7 +23,7 @@ use crate::execution::tiering::ahead::{self, Heat};
 use crate::execution::tiering::optimising::Notes;
 use crate::objects::heap::Ref;
 use crate::objects::heap::interned::INTERNED;
-use crate::objects::metadata::{Class, ClassRef, InitState, LoaderRef, MethodRef, registry};
+use crate::objects::metadata::{Class, ClassRef, InitState, LoaderRef, MethodRef, StorageRef, registry};
 use crate::objects::thread::World;
 
 /// Only this many loaders are remembered: the built-in ones, and then those with the most classes.
@@ -38,6 +40,8 @@ pub struct Profile<'a> {
     pub classes: Vec<ClassUse<'a>>,
     /// The URL that each provenance stands for. No image holds these.
     pub locations: Vec<(u16, String)>,
+    /// Where else to look for classes, if a location names no file.
+    pub mentioned: Vec<OsString>,
     /// How many ran in classes from files that no image can hold.
     pub unlisted_methods: usize,
 }
@@ -116,14 +120,26 @@ struct NameSpace {
     classes: Vec<ClassRef>,
 }
 
-/// For the boot image.
-pub fn capture_boot(world: &World, stage: Stage) -> Profile<'_> {
-    Census::new(world, stage, 0..0, Vec::new()).into_profile()
+/// What a profile takes over from the image that the run started with.
+#[derive(Clone, Default)]
+pub struct Inheritance {
+    /// The part of the boot loader's classes that the image had in case they were wanted.
+    pub spare: Range<usize>,
+    /// Whether to leave out the classes that the run did not ask for, since they were there for another program.
+    pub is_foreign: bool,
 }
 
-/// `spare` is the part of the boot loader's classes that the image had in case they were wanted.
-pub fn capture(world: &World, stage: Stage, spare: Range<usize>) -> Profile<'_> {
-    Profile { locations: provenance::locations(), ..Census::new(world, stage, spare, name_spaces()).into_profile() }
+/// For the boot image.
+pub fn capture_boot(world: &World, stage: Stage) -> Profile<'_> {
+    Census::new(world, stage, Inheritance::default(), Vec::new()).into_profile()
+}
+
+pub fn capture(world: &World, stage: Stage, inheritance: Inheritance) -> Profile<'_> {
+    let (spaces, locations) = (name_spaces(inheritance.is_foreign), provenance::locations());
+    let has_placeless = locations.iter().any(|(_, location)| provenance::outermost_file(location).is_none());
+    let mentioned = if has_placeless { search_path::mentioned(config()) } else { Vec::new() };
+    let mentioned = mentioned.into_iter().map(OsString::from).collect();
+    Profile { locations, mentioned, ..Census::new(world, stage, inheritance, spaces).into_profile() }
 }
 
 fn borrow_while_stopped(_: &World, class: ClassRef) -> &Class {
@@ -135,7 +151,7 @@ fn has_provenance(class: &ClassRef) -> bool {
     class.is_cacheable()
 }
 
-fn name_spaces() -> Vec<NameSpace> {
+fn name_spaces(is_image_foreign: bool) -> Vec<NameSpace> {
     let mut defined: HashMap<LoaderRef, Vec<ClassRef>> = HashMap::new();
     for class in registry().classes().filter(|class| has_provenance(class) && !class.loader.is_boot()) {
         defined.entry(class.loader).or_default().push(class);
@@ -149,7 +165,8 @@ fn name_spaces() -> Vec<NameSpace> {
         let adopter = pairing.adopter.or_else(|| defined.keys().copied().find(is_counterpart));
         let mut classes = adopter.and_then(|adopter| defined.remove(&adopter)).unwrap_or_default();
         let is_still_expected = |class: &ClassRef| {
-            class.loader == stand_in
+            !is_image_foreign
+                && class.loader == stand_in
                 && adopter.is_none_or(|adopter| adopter.find(class.name()).is_none())
                 && class.prediction().load().is_some_and(|prediction| prediction.idle_builds < MOST_IDLE_BUILDS)
         };
@@ -162,6 +179,9 @@ fn name_spaces() -> Vec<NameSpace> {
         (!loaders[0].is_built_in(), std::cmp::Reverse(classes.len()), loaders[0].address())
     });
     spaces.truncate(MOST_LOADERS);
+    // A loader takes the first stand-in that has its first class, so those with a jar in common must keep their order.
+    let ages: HashMap<StorageRef, usize> = registry().storages().zip(0..).collect();
+    spaces.sort_by_key(|space| (space.loaders[0].is_stand_in(), std::cmp::Reverse(ages[&space.loaders[0].storage])));
     spaces
 }
 
@@ -175,13 +195,16 @@ struct Census<'w> {
 }
 
 impl<'w> Census<'w> {
-    fn new(world: &'w World, stage: Stage, spare: Range<usize>, spaces: Vec<NameSpace>) -> Self {
+    fn new(world: &'w World, stage: Stage, inheritance: Inheritance, spaces: Vec<NameSpace>) -> Self {
+        let Inheritance { spare, is_foreign } = inheritance;
         let boot_classes = || registry().boot_loader().storage.classes();
         let spare = boot_classes().take(spare.end).skip(spare.start).collect();
         let mut census = Self { spaces, spare, classes: Vec::new(), predicted: HashMap::new() };
         for class in boot_classes().filter(|class| has_provenance(class) || accessors::is_code(class.name())) {
             let is_in_reach = stage == Stage::WithModules || class.module() == registry().java_base();
-            if is_in_reach && (!census.spare.contains(&class) || census.used_methods(class).next().is_some()) {
+            let is_unused = is_foreign && class.is_unrequested.load(Relaxed)
+                || census.spare.contains(&class) && census.used_methods(class).next().is_none();
+            if is_in_reach && !is_unused {
                 census.add(class, ClassOrigin::Boot(borrow_while_stopped(world, class).name()));
             }
         }
@@ -266,6 +289,7 @@ impl<'w> Census<'w> {
                 .collect(),
             classes,
             locations: Vec::new(),
+            mentioned: Vec::new(),
             unlisted_methods: unlisted.flat_map(|class| self.used_methods(class)).count(),
         }
     }

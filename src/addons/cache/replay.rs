@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::{HashMap, HashSet};
 use rvm_classfile::{Constant, Instruction, InvokeKind, access};
 
-use super::jars::{ClassPathJars, Home, Source};
+use super::adoption;
+use super::jars::{ClassPathJars, Home};
 use super::prediction::{Draft, generated_class};
 use super::profile::{CallUse, ClassOrigin, ClassUse, FileSource, FileUse, MethodUse, Profile};
-use super::{adoption, provenance};
+use super::sources::Sources;
 use crate::base::config::DEFAULT_JIT_THRESHOLD;
 use crate::base::memory::Ptr;
 use crate::execution::invoke::{Specifier, accessors, shortcuts};
@@ -26,6 +27,8 @@ use crate::objects::thread::Thread;
 /// What the image will hold.
 pub struct Outcome {
     pub classes: u64,
+    /// Those of them that a loader may adopt.
+    pub predicted: u64,
     pub methods: u64,
     pub compiled: u64,
     pub profiled: u64,
@@ -40,8 +43,7 @@ struct Replay<'a> {
     /// By position in the profile.
     classes: Vec<Option<ClassRef>>,
     drafts: HashMap<ClassRef, Draft>,
-    /// By provenance.
-    sources: HashMap<u16, Option<Source>>,
+    sources: Sources<'a>,
     static_calls: StaticCalls,
 }
 
@@ -52,7 +54,7 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
     let loaded = replay.loaded();
     replay.link_classes(&loaded);
     let mut methods = replay.prepare(&loaded);
-    let from_files = methods.len();
+    let (from_files, predicted) = (methods.len(), replay.drafts.len() as u64);
     let generated = replay.generate_classes();
     methods.extend(replay.prepare(&generated));
     for &(method, used) in &methods {
@@ -92,6 +94,7 @@ pub fn replay(thread: &Thread, profile: &Profile<'_>, jars: &mut ClassPathJars) 
     let wanted = of_files.map(|used| used.methods.len()).sum::<usize>() + profile.unlisted_methods;
     Outcome {
         classes: classes.iter().filter(|class| !class.is_array() && !class.is_primitive()).count() as u64,
+        predicted,
         methods: all_methods().filter(|method| method.is_prepared()).count() as u64,
         compiled: compiled_count,
         profiled: methods.iter().filter(|(_, used)| used.notes.is_some()).count() as u64,
@@ -112,7 +115,7 @@ impl<'a> Replay<'a> {
             stand_ins,
             classes: vec![None; profile.classes.len()],
             drafts: HashMap::new(),
-            sources: HashMap::new(),
+            sources: Sources::new(profile),
             static_calls: StaticCalls::new(),
         }
     }
@@ -156,7 +159,7 @@ impl<'a> Replay<'a> {
         };
         if let FileSource::Claimed(provenance) = file.source
             && !matches!(home, Home::ClassPath { jar: Some(_), .. })
-            && !self.source(provenance)?.holds(file.name, file.bytes)
+            && !self.sources.hold(provenance, file.name, file.bytes)
         {
             return None;
         }
@@ -170,14 +173,6 @@ impl<'a> Replay<'a> {
         (draft.home, draft.idle_builds) = (home, file.idle_builds);
         self.drafts.insert(class, draft);
         Some(class)
-    }
-
-    fn source(&mut self, provenance: u16) -> Option<&mut Source> {
-        let open = || {
-            let (_, location) = self.profile.locations.iter().find(|(id, _)| *id == provenance)?;
-            Source::open(provenance::path_of(location)?)
-        };
-        self.sources.entry(provenance).or_insert_with(open).as_mut()
     }
 
     /// The run has verified these classes, so they may be translated even where the builder lacks a class to do so.

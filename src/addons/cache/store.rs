@@ -3,18 +3,23 @@
 use std::env;
 use std::fmt::Write as _;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
-use std::io::{self, IoSlice, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::io::{self, IoSlice, Read, Take, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-/// Past this many bytes, the images used least recently are removed.
+use super::eviction::Tally;
+
+/// Past this many bytes, the images that are worth least are removed.
 const CAPACITY: u64 = 512 << 20;
 /// An image's modification time says when it was last used, to this precision.
 const USE_PRECISION: Duration = Duration::from_secs(600);
 const IMAGE: &str = "rvm-image";
 const PARTIAL: &str = "rvm-partial";
 const LOCK_FILE: &str = "builders.rvm-lock";
+const CATALOGUE: &str = "images.rvm-catalogue";
+const PARTIAL_CATALOGUE: &str = "images.rvm-partial-catalogue";
 
 pub struct Store {
     pub folder: PathBuf,
@@ -43,6 +48,44 @@ fn private_file() -> OpenOptions {
     options
 }
 
+fn open_private(path: &Path) -> io::Result<(File, Metadata)> {
+    let file = private_file().read(true).open(path)?;
+    let metadata = file.metadata()?;
+    require_private(path, &metadata)?;
+    Ok((file, metadata))
+}
+
+fn tally_of(path: &Path) -> Tally {
+    open_private(path).and_then(|(file, metadata)| Tally::read(&file, metadata.len())).unwrap_or_default()
+}
+
+fn idle_time(image: &Metadata) -> Duration {
+    image.modified().ok().and_then(|used| used.elapsed().ok()).unwrap_or_default()
+}
+
+fn is_key(name: &[u8]) -> bool {
+    name.len() == 32 && name.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Replaces a file in one step, by way of `partial`. Readers check it, so it need not be synced.
+fn replace(path: &Path, partial: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    let write = || {
+        let mut file = private_file().write(true).create(true).truncate(true).open(partial)?;
+        let mut slices: Vec<_> = parts.iter().map(|part| IoSlice::new(part)).collect();
+        let mut rest = &mut slices[..];
+        while !rest.is_empty() {
+            let written = file.write_vectored(rest)?;
+            IoSlice::advance_slices(&mut rest, written);
+        }
+        fs::rename(partial, path)
+    };
+    write().inspect_err(|_| _ = fs::remove_file(partial))
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
 impl Store {
     /// The folder need not exist yet.
     pub(super) fn open() -> io::Result<Self> {
@@ -66,51 +109,55 @@ impl Store {
         self.folder.join(key).with_extension(extension)
     }
 
-    /// Opens an image and notes that it has been used. Also returns its size.
-    pub(super) fn read(&self, key: &str) -> io::Result<(File, u64)> {
+    pub(super) fn has_image(&self, key: &str) -> bool {
+        is_key(key.as_bytes()) && self.path(key, IMAGE).exists()
+    }
+
+    /// Opens an image and notes that it has been used.
+    pub(super) fn read(&self, key: &str) -> io::Result<Take<File>> {
         let path = self.path(key, IMAGE);
-        let file = private_file().read(true).open(&path)?;
-        let metadata = file.metadata()?;
-        require_private(&path, &metadata)?;
-        if metadata.modified()?.elapsed().is_ok_and(|age| age > USE_PRECISION) {
-            // A read-only cache is still of use.
-            _ = file.set_modified(SystemTime::now());
+        let (file, metadata) = open_private(&path)?;
+        let tally = Tally::read(&file, metadata.len())?;
+        let len = metadata.len().saturating_sub(Tally::SIZE);
+        if tally.uses == 0 || idle_time(&metadata) > USE_PRECISION {
+            // The path may lead to a new image by now. A read-only cache is still of use.
+            let same = OpenOptions::new().write(true).open(format!("/proc/self/fd/{}", file.as_raw_fd()));
+            _ = same.and_then(|same| same.write_all_at(&Tally { uses: tally.uses + 1, ..tally }.to_bytes(), len));
         }
-        Ok((file, metadata.len()))
+        Ok(file.take(len))
     }
 
     pub(super) fn was_written_since(&self, key: &str, time: SystemTime) -> bool {
         fs::metadata(self.path(key, IMAGE)).and_then(|file| file.modified()).is_ok_and(|modified| modified > time)
     }
 
-    /// Replaces an image, whose claim the caller holds, in one step. Readers check it, so it need not be synced.
-    pub(super) fn write(&self, key: &str, parts: &[&[u8]]) -> io::Result<()> {
-        let partial = self.path(key, PARTIAL);
-        let write = || {
-            let mut file = private_file().write(true).create(true).truncate(true).open(&partial)?;
-            let mut slices: Vec<_> = parts.iter().map(|part| IoSlice::new(part)).collect();
-            let mut rest = &mut slices[..];
-            while !rest.is_empty() {
-                let written = file.write_vectored(rest)?;
-                IoSlice::advance_slices(&mut rest, written);
-            }
-            fs::rename(&partial, self.path(key, IMAGE))
-        };
-        write().inspect_err(|_| _ = fs::remove_file(&partial))?;
-        self.trim(CAPACITY)
+    /// Replaces an image, whose claim the caller holds, and makes room for it. It spares a run `saving` methods.
+    pub(super) fn write(&self, key: &str, saving: u32, parts: &[&[u8]]) -> io::Result<()> {
+        let path = self.path(key, IMAGE);
+        let tally = Tally { saving, ..tally_of(&path) }.to_bytes();
+        replace(&path, &self.path(key, PARTIAL), &[parts, &[&tally]].concat())?;
+        self.trim(CAPACITY, &path)
     }
 
-    /// rvm's own files, the most recently used first.
+    pub(super) fn read_catalogue(&self) -> io::Result<Vec<u8>> {
+        let (mut file, _) = open_private(&self.folder.join(CATALOGUE))?;
+        let mut contents = Vec::new();
+        file.read_to_end(&mut contents).map(|_| contents)
+    }
+
+    pub(super) fn write_catalogue(&self, contents: &[u8]) -> io::Result<()> {
+        replace(&self.folder.join(CATALOGUE), &self.folder.join(PARTIAL_CATALOGUE), &[contents])
+    }
+
+    /// The images, finished or not, the most recently used first.
     fn files(&self) -> io::Result<Vec<(PathBuf, Metadata)>> {
         let entries = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries?,
         };
         let is_ours = |path: &Path| {
-            let is_key = path
-                .file_stem()
-                .is_some_and(|stem| stem.len() == 32 && stem.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit));
-            is_key && path.extension().is_some_and(|extension| extension == IMAGE || extension == PARTIAL)
+            path.file_stem().is_some_and(|stem| is_key(stem.as_encoded_bytes()))
+                && path.extension().is_some_and(|extension| extension == IMAGE || extension == PARTIAL)
         };
         let mut files: Vec<_> = entries
             .flatten()
@@ -121,13 +168,24 @@ impl Store {
         Ok(files)
     }
 
-    fn trim(&self, capacity: u64) -> io::Result<()> {
-        let mut total = 0;
-        for (path, metadata) in self.files()? {
-            total += metadata.len();
-            if total > capacity || capacity == 0 {
-                fs::remove_file(path)
-                    .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+    /// Removes the images that are worth least, until the rest fit. `newest` has yet to show its worth, and stays.
+    fn trim(&self, capacity: u64, newest: &Path) -> io::Result<()> {
+        let files = self.files()?;
+        let mut total: u64 = files.iter().map(|(_, metadata)| metadata.len()).sum();
+        if total <= capacity {
+            return Ok(());
+        }
+        let mut candidates = Vec::new();
+        for (path, file) in files.into_iter().filter(|(path, _)| path != newest) {
+            let is_finished = path.extension().is_some_and(|extension| extension == IMAGE);
+            let worth = if is_finished { tally_of(&path).worth(file.len(), idle_time(&file)) } else { 0.0 };
+            candidates.push((worth, path, file.len()));
+        }
+        candidates.sort_by(|one, other| one.0.total_cmp(&other.0));
+        for (_, path, size) in candidates {
+            if total > capacity {
+                remove(&path)?;
+                total -= size;
             }
         }
         Ok(())
@@ -151,7 +209,7 @@ pub fn describe() -> io::Result<String> {
         megabytes(CAPACITY)
     );
     for (path, metadata) in files {
-        let minutes = metadata.modified()?.elapsed().unwrap_or_default().as_secs() / 60;
+        let minutes = idle_time(&metadata).as_secs() / 60;
         let contents = super::image::describe(&path);
         _ = writeln!(
             text,
@@ -166,31 +224,50 @@ pub fn describe() -> io::Result<String> {
 /// `--clear-cache`.
 pub fn clear() -> io::Result<String> {
     let store = Store { folder: location()? };
-    let count = store.files()?.len();
-    store.trim(0)?;
-    _ = fs::remove_file(store.folder.join(LOCK_FILE));
-    Ok(format!("Removed {count} images from {}\n", store.folder.display()))
+    let images = store.files()?;
+    for (path, _) in &images {
+        remove(path)?;
+    }
+    for name in [LOCK_FILE, CATALOGUE, PARTIAL_CATALOGUE] {
+        _ = fs::remove_file(store.folder.join(name));
+    }
+    Ok(format!("Removed {} images from {}\n", images.len(), store.folder.display()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn trimming_removes_the_least_recently_used_of_our_own_files() {
+    const SIZE: usize = 1 << 20;
+
+    /// Writes images with these savings, uses and hours of idleness, and returns which stay when there is room for two.
+    fn survivors(images: [(u32, u32, u64); 3]) -> [bool; 3] {
         let folder = tempfile::tempdir().unwrap();
         let store = Store { folder: folder.path().into() };
         let keys = ["a", "b", "c"].map(|digit| digit.repeat(32));
-        for (key, hours) in keys.iter().zip([3, 2, 1]) {
-            store.write(key, &[&[0; 100]]).unwrap();
-            let used = SystemTime::now() - Duration::from_secs(hours * 3600);
-            File::open(store.path(key, IMAGE)).unwrap().set_modified(used).unwrap();
+        fs::write(folder.path().join("notes.rvm-image"), vec![0; SIZE]).unwrap();
+        for (key, (saving, uses, hours)) in keys.iter().zip(images) {
+            let idle_for = |hours: u64| {
+                let used = SystemTime::now() - Duration::from_secs(hours * 3600);
+                File::open(store.path(key, IMAGE)).unwrap().set_modified(used).unwrap();
+            };
+            store.write(key, saving, &[&vec![0; SIZE]]).unwrap();
+            for _ in 0..uses {
+                idle_for(1);
+                assert_eq!(store.read(key).unwrap().limit(), SIZE as u64);
+            }
+            idle_for(hours);
         }
-        fs::write(folder.path().join("notes.rvm-image"), [0; 1000]).unwrap();
-        store.read(&keys[0]).unwrap();
-
-        store.trim(200).unwrap();
-        assert_eq!(keys.map(|key| store.path(&key, IMAGE).exists()), [true, false, true]);
+        store.trim(SIZE as u64 * 5 / 2, &store.path(&keys[2], IMAGE)).unwrap();
         assert!(folder.path().join("notes.rvm-image").exists());
+        keys.map(|key| store.has_image(&key))
+    }
+
+    #[test]
+    fn trimming_keeps_the_newest_image_and_what_saves_most() {
+        let newest = (1, 0, 0);
+        assert_eq!(survivors([(400, 1, 5), (40, 1, 0), newest]), [true, false, true]);
+        assert_eq!(survivors([(400, 3, 5), (400, 0, 0), newest]), [true, false, true]);
+        assert_eq!(survivors([(400, 3, 500), (400, 0, 0), newest]), [false, true, true]);
     }
 }
