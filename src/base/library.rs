@@ -11,6 +11,9 @@ use crate::base::config::{config, home};
 /// What `dlopen` returned, or zero once closed. A [`Library`] is a position here, counting from one.
 static LIBRARIES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 
+/// The agents that have started. They may have native methods of any class.
+pub static AGENTS: Mutex<Vec<Library>> = Mutex::new(Vec::new());
+
 /// A library that the VM opened, or a handle that C code got from the dynamic linker itself.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]

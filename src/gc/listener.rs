@@ -16,6 +16,8 @@ pub trait Listener: Sync {
     /// A full collection has cleared the weak roots, and is about to unload whatever `is_dead` picks.
     fn marked(&self, _world: &World, _is_dead: &dyn Fn(StorageRef) -> bool) {}
 
+    fn collecting(&self) {}
+
     /// At the end of each collection.
     fn world_is_stopped(&self, _world: &World) {}
 

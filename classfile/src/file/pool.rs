@@ -87,6 +87,19 @@ impl<'a> ConstantPool<'a> {
         self.bytes
     }
 
+    /// The entries, as they lie in the file.
+    pub fn entry_bytes(&self) -> &'a [u8] {
+        let last = (1..self.len() as u16).rfind(|&index| self.tag(index).is_some()).expect("a class names itself");
+        let size = match self.tag(last).expect("just found") {
+            tag::UTF8 => 2 + usize::from(self.first(last)),
+            tag::LONG | tag::DOUBLE => 8,
+            tag::METHOD_HANDLE => 3,
+            tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => 2,
+            _ => 4,
+        };
+        &self.bytes[self.offset(1)..self.offset(last) + 1 + size]
+    }
+
     /// The constant at `index`, unless it or a name it refers to is unusable. Never panics.
     pub fn get(&self, index: u16) -> Option<Constant<'a>> {
         let tag = self.tag(index)?;

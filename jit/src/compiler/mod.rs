@@ -220,6 +220,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         self.emit_cold_paths();
         self.emit_landing_pads();
         self.annotate("room for invalidation");
+        self.masm.bind(self.handlers.leave);
         self.stubs.emit_leave(self.masm);
     }
 

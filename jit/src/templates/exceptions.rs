@@ -26,6 +26,8 @@ const INLINE_TESTS: usize = 6;
 pub struct Handlers {
     /// Leaves the method with the exception.
     pub unwind: Label,
+    /// Hands the frame to the interpreter, with any exception.
+    pub leave: Label,
     /// By region: the landing pad, and an instruction in the region.
     landing_pads: BTreeMap<u16, (Label, u16)>,
     /// By bytecode offset: the code that takes the exception and runs the handler.
@@ -34,7 +36,7 @@ pub struct Handlers {
 
 impl Handlers {
     pub fn new(masm: &mut impl MacroAssembler) -> Self {
-        Self { unwind: masm.label(), landing_pads: BTreeMap::new(), entries: BTreeMap::new() }
+        Self { unwind: masm.label(), leave: masm.label(), landing_pads: BTreeMap::new(), entries: BTreeMap::new() }
     }
 }
 
@@ -46,7 +48,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
     pub fn throw(&mut self) {
         let exception = self.pop_non_null();
         self.masm.store(B64, Self::pending_exception(), exception.into());
-        if self.region != 0 || self.scopes[0].shape.synchronized {
+        if self.region != 0 || self.scopes[0].shape.synchronized || self.host.interprets_exceptions() {
             self.record_position(SafepointKind::Throwing);
         }
         let landing_pad = self.landing_pad();
@@ -56,6 +58,9 @@ impl<M: MacroAssembler> Compilation<'_, M> {
 
     /// Where an exception at the current instruction goes. The frame's position must have been recorded.
     pub fn landing_pad(&mut self) -> Label {
+        if self.host.interprets_exceptions() {
+            return self.handlers.leave;
+        }
         if self.region == 0 {
             return self.handlers.unwind;
         }

@@ -148,6 +148,7 @@ impl<'a, M: MacroAssembler> Compilation<'a, M> {
         let is_forced = || *is_forced.get_or_init(|| self.host.forces_inlining(target));
         if info.synchronized
             || self.counters.is_some()
+            || self.host.is_debuggable()
             || self.model.top - signature.first > MAX_PARAMETER_SLOTS
             || !self.has_room_for(target, size, is_forced)
         {

@@ -240,6 +240,7 @@ impl Config {
     pub fn observes(&self) -> bool {
         self.views != Views::default()
             || self.dump_classes.is_some()
+            || !self.tools.native_agents.is_empty()
             || self.jit_threshold != Some(DEFAULT_JIT_THRESHOLD)
             || !self.inline_caches
             || self.logs_topic(Topic::ClassLoad)

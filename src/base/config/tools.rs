@@ -14,6 +14,7 @@ const MAX_MANIFEST_SIZE: u64 = 16 << 20;
 #[derive(Clone, Debug)]
 pub struct Tools {
     pub java_agents: Vec<JavaAgent>,
+    pub native_agents: Vec<NativeAgent>,
     /// Whether the JMX agent starts with the VM.
     pub management_agent: bool,
     pub may_attach: bool,
@@ -26,10 +27,30 @@ pub struct Tools {
     pub shares_perf_data: bool,
 }
 
+/// A library that uses JVMTI.
+#[derive(Clone, Debug)]
+pub struct NativeAgent {
+    pub library: std::ffi::OsString,
+    /// Otherwise it is a name, such as `jdwp`.
+    pub is_path: bool,
+    pub options: Option<std::ffi::OsString>,
+}
+
+impl NativeAgent {
+    /// From `LIBRARY[=OPTIONS]`.
+    pub fn parse(text: &std::ffi::OsStr, is_path: bool) -> Self {
+        use std::os::unix::ffi::OsStrExt;
+        let mut parts =
+            text.as_bytes().splitn(2, |&byte| byte == b'=').map(|part| std::ffi::OsStr::from_bytes(part).into());
+        Self { library: parts.next().unwrap_or_default(), is_path, options: parts.next() }
+    }
+}
+
 impl Default for Tools {
     fn default() -> Self {
         Self {
             java_agents: Vec::new(),
+            native_agents: Vec::new(),
             management_agent: false,
             may_attach: true,
             listens_from_start: false,

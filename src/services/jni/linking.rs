@@ -9,7 +9,7 @@ use rvm_classfile::{access, descriptor, text};
 use super::call::Function;
 use super::env::{Buffer, Env, Text};
 use super::references::Object;
-use crate::base::library::Library;
+use crate::base::library::{self, Library};
 use crate::execution::loading::lookup;
 use crate::execution::redefinition;
 use crate::execution::runtime::{self, Throws, throw};
@@ -68,6 +68,13 @@ fn search(thread: &Thread, method: MethodRef) -> Throws<&'static Function> {
         let address = ask_loader(thread, method, name)?;
         if address != 0 {
             return Ok(assign(method, address as usize));
+        }
+    }
+    for agent in library::AGENTS.lock().iter() {
+        let mut addresses =
+            names.iter().filter_map(|name| CString::new(name.as_str()).ok()).map(|name| agent.find(&name));
+        if let Some(address) = addresses.find(|&address| address != 0) {
+            return Ok(assign(method, address));
         }
     }
     throw!(thread, UNSATISFIED_LINK, "'{}'", method.in_java())

@@ -17,7 +17,7 @@ mod methods;
 mod objects;
 pub mod references;
 mod strings;
-mod table;
+pub mod table;
 
 pub use call::call;
 pub use linking::bind;

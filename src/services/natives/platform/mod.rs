@@ -4,7 +4,7 @@ mod buffers;
 pub mod clocks;
 mod features;
 mod flags;
-mod properties;
+pub mod properties;
 
 pub use buffers::new_direct_buffer;
 pub use properties::new_platform_string;

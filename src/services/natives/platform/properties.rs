@@ -1,8 +1,9 @@
 //! The system properties and arguments that come from the VM and its command line.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
+use parking_lot::Mutex;
 use rvm_macros::native;
 
 use crate::base::config::{config, home};
@@ -34,7 +35,7 @@ pub fn new_platform_string(thread: &Thread, text: &OsStr) -> Throws<Ref> {
 }
 
 /// `LD_LIBRARY_PATH`, then the folders that Debian's `java` searches, which include every other Linux's.
-fn library_path() -> std::ffi::OsString {
+fn library_path() -> OsString {
     let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
     let mut path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     if !path.is_empty() {
@@ -46,37 +47,35 @@ fn library_path() -> std::ffi::OsString {
     path
 }
 
+/// What agents have set, which overrides the command line.
+pub static FROM_AGENTS: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
+
+/// Those that need no Java code to tell. A later one wins.
+pub fn before_boot() -> Vec<(OsString, OsString)> {
+    let config = config();
+    let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
+    let computed = [
+        ("java.vm.specification.version", config.feature_release.to_string().into()),
+        ("java.home", config.java_home.clone().into()),
+        // A home has no link to a library that the JDK has gained since.
+        ("sun.boot.library.path", home::real_jdk(&config.java_home).join("lib").into()),
+        ("java.library.path", library_path()),
+        ("java.vm.info", mode.into()),
+    ];
+    let own = FIXED.map(|(name, value)| (name, value.into())).into_iter().chain(computed);
+    let own = own.map(|(name, value)| (name.into(), value));
+    own.chain(config.properties.iter().cloned()).chain(FROM_AGENTS.lock().clone()).collect()
+}
+
 /// Names and values in turn; a later one wins.
 #[native("jdk/internal/util/SystemProps$Raw.vmProperties()[Ljava/lang/String;")]
 fn vm_properties(thread: &Thread) -> Throws<Ref> {
-    let config = config();
-    // A home has no link to a library that the JDK has gained since.
-    let boot_libraries = home::real_jdk(&config.java_home).join("lib");
-    let libraries = library_path();
-    let mode = if config.jit_threshold.is_some() { "mixed mode" } else { "interpreted mode" };
     // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
     let build =
         runtime::non_null(thread, VERSION_PROPS.initialized(thread)?.mirror().get(&version_props::BUILD))?.to_text();
-    let specification = config.feature_release.to_string();
-    let computed = [
-        ("java.vm.specification.version", specification.as_ref()),
-        ("java.vm.version", build.as_ref()),
-        ("java.home", config.java_home.as_os_str()),
-        ("sun.boot.library.path", boot_libraries.as_os_str()),
-        ("java.library.path", &libraries),
-        ("java.vm.info", mode.as_ref()),
-    ];
-    let mut texts: Vec<&OsStr> = Vec::new();
-    for (name, value) in FIXED {
-        texts.extend([OsStr::new(name), OsStr::new(value)]);
-    }
-    for (name, value) in computed {
-        texts.extend([OsStr::new(name), value]);
-    }
-    for (name, value) in &config.properties {
-        texts.extend([name.as_os_str(), value]);
-    }
-    runtime::new_array_with(thread, jdk::STRING.get(), texts, |text| new_platform_string(thread, text))
+    let pairs = [("java.vm.version".into(), build.into())].into_iter().chain(before_boot());
+    let texts: Vec<OsString> = pairs.flat_map(|(name, value)| [name, value]).collect();
+    runtime::new_array_with(thread, jdk::STRING.get(), &texts, |text| new_platform_string(thread, text))
 }
 
 #[native("sun/management/VMManagementImpl.getVmArguments0()[Ljava/lang/String;")]
