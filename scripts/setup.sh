@@ -51,14 +51,15 @@ need_asm() {
     install_package "the ASM library" libasm-java objectweb-asm java-asm "Name its jar with ASM_JAR."
 }
 
-# The tests of a home run these programs, with the offline Maven repository that Debian's packages fill.
+# The tests of a home run these programs, with the offline Maven repository that Debian's packages fill. VisualVM
+# reads the heap dumps.
 need_build_tools() {
     [ -f /etc/debian_version ] || return 0
     local package missing=()
-    for package in maven libmaven-{compiler,resources}-plugin-java libsurefire-java junit4 ant python3-jpype; do
+    for package in maven libmaven-{compiler,resources}-plugin-java libsurefire-java junit4 ant python3-jpype visualvm; do
         [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
     done
-    [ ${#missing[@]} = 0 ] || install_package "Maven, Ant and JPype" "${missing[*]}" "" "" ""
+    [ ${#missing[@]} = 0 ] || install_package "Maven, Ant, JPype and VisualVM" "${missing[*]}" "" "" ""
 }
 
 command -v cargo > /dev/null || fail "rvm is built with Rust 1.94 or later; see https://rustup.rs"

@@ -9,6 +9,7 @@ use syn::visit::{self, Visit};
 
 /// From the lowest up. A module may use those in earlier rows, and only the execution core shares a row.
 const ORDER: &[&[&str]] = &[
+    &["base::calendar"],
     &["base::config"],
     &["base::counters"],
     &["base::output"],
@@ -31,6 +32,7 @@ const ORDER: &[&[&str]] = &[
     &["services::natives"],
     &["services::jni"],
     &["services::instrument"],
+    &["services::diagnostics"],
     &["addons::cache"],
     &["addons::inspect"],
     &["lifecycle::vm"],

@@ -1,5 +1,6 @@
 //! What every layer uses, and what knows nothing of Java.
 
+pub mod calendar;
 pub mod config;
 pub mod counters;
 pub mod library;

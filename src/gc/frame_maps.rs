@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use rvm_abi::layout::{FrameShape, SafepointKind};
 use rvm_classfile::{Flow, Instruction, Kind};
 
-use crate::objects::heap::{RootSlot, Slot};
+use crate::objects::heap::{Ref, RootSlot, Slot};
 use crate::objects::metadata::{MethodRef, StorageRef};
-use crate::objects::thread::{Frame, OptimisedFrame, argument_offsets, is_debuggable};
+use crate::objects::thread::{Activation, Frame, OptimisedFrame, argument_offsets, is_debuggable};
 
 /// A compiled frame lets go of its dead references once this many collections have found one at the same position.
 /// By then `java` would have compiled the method too, and a loop may be waiting for the object to go.
@@ -62,6 +62,18 @@ pub fn clear_dead_locals(frame: Frame) {
         // SAFETY: the slot is a reference local of this frame.
         unsafe { frame.pointer.set_slot(offset, Slot(0)) };
     }
+}
+
+/// The objects that a frame holds, in dead locals too. The world must be stopped.
+pub fn references_in(activation: Activation) -> Vec<Ref> {
+    let frame = match activation {
+        Activation::Plain(frame) => frame,
+        Activation::Optimised(frame) => return frame.roots().into_iter().flatten().filter_map(RootSlot::get).collect(),
+    };
+    let mut maps = MAPS.lock();
+    let map = maps.by_position.entry(key(frame)).or_insert_with(|| work_out(frame));
+    // SAFETY: the slot is in the frame's map.
+    map.references.iter().chain(&map.kept).filter_map(|&offset| unsafe { frame.pointer.root(offset) }.get()).collect()
 }
 
 pub(super) fn set_pressure(pressure: Pressure) {

@@ -72,7 +72,7 @@ fn bad_options() {
         ("-Xms2g -Xmx1g", "larger than the maximum"),
         ("-Xss1k", "stack size"),
         ("-XX:MaxRAMPercentage=NaN", "from 0 to 100"),
-        ("-javaagent:a.jar", "does not support -javaagent:a.jar"),
+        ("-javaagent:a.jar", "cannot read the manifest of the agent a.jar"),
         ("-agentlib:jdwp=transport=dt_socket", "does not support -agentlib:jdwp"),
         ("-jar --source 17", "only one of"),
         ("--compare --no-jit", "--compare needs the JIT"),

@@ -135,13 +135,13 @@ fn a_full_heap_can_crash_the_vm() {
 }
 
 #[test]
-fn a_missing_heap_dump_is_mentioned_when_it_is_due() {
+fn only_the_first_full_heap_is_dumped() {
     let desk = Desk::new();
     let line = "-Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dump -cp out Flagged";
     assert_eq!(desk.rvm(line).succeed().stderr, "");
     let output = desk.rvm(&format!("{line} fill fill")).succeed();
-    assert_eq!((output.stdout.as_str(), output.stderr.lines().count()), ("caught\ncaught\n", 1));
-    assert_has(&output.stderr, "no heap dump was written");
+    assert_eq!(output.stdout.matches("Dumping heap to dump ...\nHeap dump file created").count(), 1);
+    assert!(output.stdout.ends_with("caught\ncaught\n") && desk.read("dump").starts_with(b"JAVA PROFILE"));
 }
 
 #[test]

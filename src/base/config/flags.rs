@@ -34,6 +34,33 @@ pub enum Origin {
     CommandLine,
 }
 
+impl Flag {
+    /// As a command line would set it.
+    pub fn as_option(&self) -> String {
+        let Self { ty, name, value, .. } = self;
+        match (*ty, value.as_str()) {
+            ("bool", "true") => format!("-XX:+{name}"),
+            ("bool", _) => format!("-XX:-{name}"),
+            _ => format!("-XX:{name}={value}"),
+        }
+    }
+
+    /// As `-XX:+PrintFlagsFinal` lists it.
+    pub fn as_row(&self) -> String {
+        let Self { ty, name, value, origin } = self;
+        let value = match value.parse::<f64>() {
+            Ok(number) if *ty == "double" => format!("{number:.6}"),
+            _ => value.clone(),
+        };
+        let origin = match origin {
+            Origin::Default => "default",
+            Origin::Ergonomic => "ergonomic",
+            Origin::CommandLine => "command line",
+        };
+        format!("{ty:>9} {name:<40} = {value:<30} {:>20} {{{origin}}}\n", "{product}")
+    }
+}
+
 impl Config {
     /// Sorted by name.
     pub fn flags(&self) -> Vec<Flag> {

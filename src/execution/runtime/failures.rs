@@ -3,14 +3,22 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::config::config;
 use crate::base::output::note;
-use crate::objects::thread::Thread;
+use crate::objects::thread::{Thread, World};
 
 const OUT_OF_MEMORY_STATUS: i32 = 3;
+
+static HEAP_DUMPER: OnceLock<fn(&World) -> String> = OnceLock::new();
+
+/// `dump` returns what to tell the user.
+pub fn dump_heap_with(dump: fn(&World) -> String) {
+    HEAP_DUMPER.get_or_init(|| dump);
+}
 
 /// One of the VM's own limits has been reached. As on `java`, only the first time counts.
 pub fn out_of_memory(thread: &Thread, message: &str) {
@@ -18,9 +26,9 @@ pub fn out_of_memory(thread: &Thread, message: &str) {
     let failures = &config().failures;
     if failures.watches_memory() && !REPORTED.load(Relaxed) {
         // A command such as `kill -9 %p` expects the program to do nothing more meanwhile.
-        thread.stop_the_world(|_| {
+        thread.stop_the_world(|world| {
             if !REPORTED.swap(true, Relaxed) {
-                report_out_of_memory(message);
+                report_out_of_memory(world, message);
             }
         });
     }
@@ -29,11 +37,12 @@ pub fn out_of_memory(thread: &Thread, message: &str) {
     }
 }
 
-fn report_out_of_memory(message: &str) {
+fn report_out_of_memory(world: &World, message: &str) {
     let failures = &config().failures;
     let error = format!("java.lang.OutOfMemoryError: {message}");
-    if failures.heap_dump_wanted {
-        note!("no heap dump was written for this OutOfMemoryError: rvm cannot write one");
+    if let Some(dump) = HEAP_DUMPER.get().filter(|_| failures.heap_dump_wanted) {
+        say(&format!("{error}\n"));
+        say(&dump(world));
     }
     if !failures.on_out_of_memory.is_empty() {
         say(&format!("#\n# {error}\n"));

@@ -27,35 +27,14 @@ impl FlagListings {
         }
         if self.changed {
             for flag in config.flags().iter().filter(|flag| flag.origin != Origin::Default) {
-                _ = write!(text, "{} ", as_option(flag));
+                _ = write!(text, "{} ", flag.as_option());
             }
             text.push('\n');
         }
         if self.all {
             text.push_str("[Global flags]\n");
-            text.extend(config.flags().iter().map(as_row));
+            text.extend(config.flags().iter().map(Flag::as_row));
         }
         text
     }
-}
-
-fn as_option(Flag { ty, name, value, .. }: &Flag) -> String {
-    match (*ty, value.as_str()) {
-        ("bool", "true") => format!("-XX:+{name}"),
-        ("bool", _) => format!("-XX:-{name}"),
-        _ => format!("-XX:{name}={value}"),
-    }
-}
-
-fn as_row(Flag { ty, name, value, origin }: &Flag) -> String {
-    let value = match value.parse::<f64>() {
-        Ok(number) if *ty == "double" => format!("{number:.6}"),
-        _ => value.clone(),
-    };
-    let origin = match origin {
-        Origin::Default => "default",
-        Origin::Ergonomic => "ergonomic",
-        Origin::CommandLine => "command line",
-    };
-    format!("{ty:>9} {name:<40} = {value:<30} {:>20} {{{origin}}}\n", "{product}")
 }

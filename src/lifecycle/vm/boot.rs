@@ -15,6 +15,7 @@ use crate::gc;
 use crate::objects::jdk;
 use crate::objects::metadata::{PINNED, Registry};
 use crate::objects::thread::Thread;
+use crate::services::diagnostics;
 use crate::services::jni;
 use crate::services::natives::signals;
 
@@ -26,6 +27,7 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     // First, so that a host that has taken the addresses is left as it was.
     let room = address_space::reserve()?;
     signals::install();
+    diagnostics::install();
     if config().raise_open_file_limit {
         limits::raise_open_files();
     }
@@ -68,6 +70,7 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
     }
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     gc::set_metaspace_limit(image.is_some());
+    diagnostics::start(thread)?;
     agents::start(thread);
     thread.restart_identity_hashes();
     Ok(())

@@ -31,7 +31,8 @@ pub fn start(
 
 /// The `main` of the process that builds an image for the start-up cache.
 pub fn build_image() -> ! {
-    let (config, main) = cache::receive_order().unwrap_or_else(|message| fail(&message));
+    let (mut config, main) = cache::receive_order().unwrap_or_else(|message| fail(&message));
+    (config.tools.may_attach, config.tools.perf_data) = (false, false);
     start(config, None, move |thread, _| main(thread))
 }
 

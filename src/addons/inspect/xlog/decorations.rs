@@ -3,8 +3,8 @@
 use std::ffi::{CStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::base::calendar::{Zone, since_epoch};
 use crate::base::config::logs::{Decorator, Topic};
 use crate::base::counters::STARTED;
 
@@ -14,8 +14,8 @@ pub fn prefix(decorators: &[Decorator], topic: Topic) -> String {
     let uptime = STARTED.elapsed();
     for decorator in decorators {
         let text = match decorator {
-            Decorator::Time => timestamp(now, libc::localtime_r),
-            Decorator::UtcTime => timestamp(now, libc::gmtime_r),
+            Decorator::Time => Zone::Local.timestamp(),
+            Decorator::UtcTime => Zone::Utc.timestamp(),
             Decorator::Uptime => format!("{:.3}s", uptime.as_secs_f64()),
             Decorator::TimeMillis => format!("{}ms", now.as_millis()),
             Decorator::UptimeMillis => format!("{}ms", uptime.as_millis()),
@@ -39,38 +39,13 @@ pub fn prefix(decorators: &[Decorator], topic: Topic) -> String {
 /// Replaces the first `%p` and the first `%t`.
 pub fn file_name(pattern: &Path) -> PathBuf {
     let mut name = pattern.as_os_str().as_bytes().to_vec();
-    let started = format_time(since_epoch(), libc::localtime_r, c"%Y-%m-%d_%H-%M-%S");
+    let started = Zone::Local.format(since_epoch(), c"%Y-%m-%d_%H-%M-%S");
     for (placeholder, text) in [("%p", std::process::id().to_string()), ("%t", started)] {
         if let Some(start) = memchr::memmem::find(&name, placeholder.as_bytes()) {
             name.splice(start..start + placeholder.len(), text.into_bytes());
         }
     }
     OsString::from_vec(name).into()
-}
-
-/// `localtime_r` or `gmtime_r`.
-type Calendar = unsafe extern "C" fn(*const libc::time_t, *mut libc::tm) -> *mut libc::tm;
-
-fn since_epoch() -> Duration {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
-fn timestamp(time: Duration, calendar: Calendar) -> String {
-    let date = format_time(time, calendar, c"%Y-%m-%dT%H:%M:%S");
-    let zone = format_time(time, calendar, c"%z");
-    format!("{date}.{:03}{zone}", time.subsec_millis())
-}
-
-fn format_time(time: Duration, calendar: Calendar, format: &CStr) -> String {
-    let seconds = time.as_secs() as libc::time_t;
-    let mut text = [0u8; 64];
-    // SAFETY: all zeroes is a valid `tm`, the pointers are to live locals, and `strftime` is told the buffer's size.
-    let length = unsafe {
-        let mut fields: libc::tm = std::mem::zeroed();
-        calendar(&raw const seconds, &raw mut fields);
-        libc::strftime(text.as_mut_ptr().cast(), text.len(), format.as_ptr(), &raw const fields)
-    };
-    String::from_utf8_lossy(&text[..length]).into()
 }
 
 /// The clock of `System.nanoTime`.

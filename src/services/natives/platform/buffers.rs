@@ -6,7 +6,7 @@ use rvm_macros::native;
 
 use crate::base::config::config;
 use crate::execution::loading::image::image;
-use crate::execution::runtime::{Throws, throw};
+use crate::execution::runtime::Throws;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::library::direct_byte_buffer;
 use crate::objects::jdk::stack::SCOPED_MEMORY_ACCESS;
@@ -63,16 +63,6 @@ fn new_text_counter(
     let address = bytes.leak().as_mut_ptr() as usize;
     // SAFETY: the bytes are never freed, and there are at least `length` of them.
     unsafe { new_direct_buffer(thread, address, length) }
-}
-
-#[native("jdk/internal/perf/Perf.attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" before 21)]
-fn attach_as(thread: &Thread, this: Ref, _user: Option<Ref>, process: i32, _mode: i32) -> Throws<Ref> {
-    attach(thread, this, process)
-}
-
-#[native("jdk/internal/perf/Perf.attach0(I)Ljava/nio/ByteBuffer;" since 21)]
-fn attach(thread: &Thread, _this: Ref, _process: i32) -> Throws<Ref> {
-    throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Perf.attach")
 }
 
 #[native(

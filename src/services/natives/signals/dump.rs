@@ -4,19 +4,29 @@ use std::fmt::{self, Write};
 
 use rvm_classfile::{access, attribute, text};
 
+use crate::base::calendar::{self, Zone};
 use crate::execution::runtime::backtrace::Location;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
 use crate::objects::thread::{Status, Thread};
-use crate::services::natives::stack::{Snapshot, deadlocks};
+use crate::services::natives::stack::{Snapshot, deadlocks, held_synchronizers};
 
-pub fn all_threads(observer: &Thread) -> String {
+/// Listing the `java.util.concurrent` locks that each thread holds takes a full collection.
+pub fn all_threads(observer: &Thread, lists_synchronizers: bool) -> String {
+    let synchronizers = lists_synchronizers.then(|| held_synchronizers(observer));
     let threads = Snapshot::take(observer, |_| true);
-    let mut text = format!("Full thread dump rvm ({}):\n\n", env!("CARGO_PKG_VERSION"));
+    let time = Zone::Local.format(calendar::since_epoch(), c"%Y-%m-%d %H:%M:%S");
+    let mut text = format!("{time}\nFull thread dump rvm ({}):\n\n", env!("CARGO_PKG_VERSION"));
     for thread in &threads {
         _ = writeln!(text, "{thread}");
+        if let Some(all) = &synchronizers {
+            let held = all.get(&thread.object.get(&jdk::thread::ID));
+            let lines = held.map(|locks| locks.iter().map(|lock| format!("\t- {}\n", describe(lock.load()))).collect());
+            _ = writeln!(text, "   Locked ownable synchronizers:\n{}", lines.unwrap_or(String::from("\t- None\n")));
+        }
     }
-    for cycle in deadlocks(&threads, false) {
+    let cycles = deadlocks(&threads, false);
+    for cycle in &cycles {
         text += "Found one Java-level deadlock:\n=============================\n";
         for (index, holder) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
             let thread = &threads[*index];
@@ -24,6 +34,9 @@ pub fn all_threads(observer: &Thread) -> String {
             let lock = thread.blocker.load().map(describe).unwrap_or_default();
             _ = writeln!(text, "\"{}\":\n  waiting to lock {lock},\n  which is held by \"{holder}\"\n", thread.name());
         }
+    }
+    if !cycles.is_empty() {
+        _ = writeln!(text, "Found {} deadlock{}.\n", cycles.len(), if cycles.len() == 1 { "" } else { "s" });
     }
     text
 }

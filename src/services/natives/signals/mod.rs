@@ -4,22 +4,24 @@
 //! else to do, and becomes a Java thread only when a signal arrives.
 
 mod crash;
-mod dump;
+pub mod dump;
 mod mapped_files;
 
 use std::cell::UnsafeCell;
 use std::ffi::c_int;
 use std::io::Write;
 use std::mem::MaybeUninit;
-use std::sync::Once;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Once, OnceLock};
+use std::time::Duration;
 
 use libc::{SIG_IGN, sighandler_t};
 use rvm_macros::native;
 
 pub use crash::die;
 
+use crate::base::calendar;
 use crate::base::config::config;
 use crate::execution::runtime::threads;
 use crate::objects::heap::Ref;
@@ -41,6 +43,21 @@ const NAMES: [&str; 31] = [
 
 static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; NAMES.len() + 1];
 static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(MaybeUninit::uninit()));
+
+static DISPATCHER: OnceLock<&'static dyn Dispatcher> = OnceLock::new();
+
+/// What else the dispatching thread does.
+pub trait Dispatcher: Sync {
+    /// Returns how long to wait before `run_has_lasted`, if that is wanted.
+    fn begin(&self) -> Option<Duration>;
+    fn run_has_lasted(&self);
+    /// Whether this `SIGQUIT` was meant for something other than a thread dump.
+    fn takes_quit(&self, thread: &Thread) -> bool;
+}
+
+pub fn dispatch_for(dispatcher: &'static dyn Dispatcher) {
+    DISPATCHER.get_or_init(|| dispatcher);
+}
 
 /// The one way to wake a thread that a signal handler may use.
 struct Semaphore(UnsafeCell<MaybeUninit<libc::sem_t>>);
@@ -98,8 +115,26 @@ fn next_signal() -> c_int {
     }
 }
 
+/// Returns after `time`, or as soon as a signal is pending.
+fn await_signal(time: Duration) {
+    let deadline = calendar::since_epoch() + time;
+    let deadline = libc::timespec { tv_sec: deadline.as_secs() as _, tv_nsec: deadline.subsec_nanos().into() };
+    // SAFETY: `install` has set up the semaphore.
+    unsafe {
+        if libc::sem_timedwait(ARRIVALS.raw(), &raw const deadline) == 0 {
+            libc::sem_post(ARRIVALS.raw());
+        }
+    }
+}
+
 /// Handles signals for as long as the process lives.
 pub fn dispatch() -> ! {
+    if let Some(dispatcher) = DISPATCHER.get()
+        && let Some(time) = dispatcher.begin()
+    {
+        await_signal(time);
+        dispatcher.run_has_lasted();
+    }
     loop {
         let signal = next_signal();
         let thread = match Thread::current() {
@@ -120,7 +155,11 @@ pub fn dispatch() -> ! {
 
 fn deliver(thread: &Thread, signal: c_int) {
     if signal == libc::SIGQUIT {
-        let text = dump::all_threads(thread);
+        if DISPATCHER.get().is_some_and(|dispatcher| dispatcher.takes_quit(thread)) {
+            return;
+        }
+        thread.take_exception();
+        let text = dump::all_threads(thread, false);
         _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
     } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
         && let Some(exception) = thread.take_exception()

@@ -2,8 +2,10 @@
 
 mod callers;
 mod snapshot;
+mod synchronizers;
 mod trace;
 mod walker;
 
 pub use snapshot::{Snapshot, deadlocks, synchronizer_owner};
+pub use synchronizers::held_synchronizers;
 pub use trace::Trace;

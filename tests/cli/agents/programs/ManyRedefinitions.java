@@ -1,7 +1,5 @@
-// @options -Djdk.attach.allowAttachSelf=true -XX:MaxMetaspaceSize=24m
-// @arguments 1500
-// @long-arguments 10000
-// @modes default optimised
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.lang.instrument.*;
 import java.util.*;
 
@@ -25,9 +23,10 @@ public class ManyRedefinitions {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> System.out.println(e));
         List<Thread> threads = List.of(new Thread(ManyRedefinitions::work), new Thread(ManyRedefinitions::work));
         threads.forEach(Thread::start);
-        byte[] file = Agents.file("Versioned");
+        String file = new String(ClassLoader.getSystemResourceAsStream("Versioned.class").readAllBytes(), ISO_8859_1);
         for (int version = 1; version <= Integer.parseInt(args[0]); version++) {
-            Agents.get().redefineClasses(new ClassDefinition(Versioned.class, Agents.replace(file, "00000", "%05d".formatted(version))));
+            byte[] next = file.replace("00000", "%05d".formatted(version)).getBytes(ISO_8859_1);
+            Agent.instrumentation.redefineClasses(new ClassDefinition(Versioned.class, next));
             installed = version;
             if (Versioned.number(1) != version) throw new AssertionError(version);
         }

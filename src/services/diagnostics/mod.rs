@@ -1,0 +1,62 @@
+//! What the JDK's diagnostic tools need of a VM: a way to find it, a way in, commands, and heap dumps.
+//!
+//! None of it runs until a tool asks, except that a run which lasts publishes [`perf_data`].
+
+mod arguments;
+mod attach;
+mod bean;
+mod commands;
+mod flight_events;
+mod histogram;
+mod hprof;
+mod litter;
+mod management_agent;
+mod objects;
+mod perf_data;
+
+use std::time::Duration;
+
+use crate::base::config::config;
+use crate::execution::runtime::{Throws, failures};
+use crate::objects::thread::Thread;
+use crate::services::natives::signals::{self, Dispatcher};
+
+/// A shorter run is over before a tool could start and look for it.
+const SHORT_RUN: Duration = Duration::from_millis(25);
+/// Where tools look, whatever `java.io.tmpdir` is.
+const FOLDER: &str = "/tmp";
+
+struct Tools;
+
+impl Dispatcher for Tools {
+    fn begin(&self) -> Option<Duration> {
+        attach::remove_stale_socket();
+        perf_data::is_shared().then_some(SHORT_RUN)
+    }
+
+    fn run_has_lasted(&self) {
+        perf_data::publish();
+    }
+
+    fn takes_quit(&self, thread: &Thread) -> bool {
+        attach::is_requested() && attach::listen(thread).is_ok()
+    }
+}
+
+/// Before the VM boots.
+pub fn install() {
+    signals::dispatch_for(&Tools);
+    failures::dump_heap_with(hprof::dump_for_failure);
+}
+
+/// Once it has. Under `-Xrs` no signal could ask for the listener.
+pub fn start(thread: &Thread) -> Throws<()> {
+    let tools = &config().tools;
+    if tools.may_attach && (tools.listens_from_start || config().reduce_signal_usage) {
+        attach::listen(thread)?;
+    }
+    if tools.management_agent {
+        management_agent::start(thread)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+public class Greeter {
+    static class First {}
+
+    static class Second extends First {}
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("main");
+        new Second();
+        new java.util.concurrent.Phaser();
+        new java.sql.Time(0);
+        System.out.println(ClassLoader.getPlatformClassLoader().getResource("boot.txt") != null);
+    }
+}
