@@ -1,4 +1,5 @@
-//! All that the execution core knows of the add-ons: one interface for the start-up cache, and one for the views.
+//! All that the execution core knows of the add-ons: one interface each for the start-up cache, the views and the
+//! diagnostic tools.
 
 use std::fmt::Display;
 use std::sync::OnceLock;
@@ -23,6 +24,7 @@ use crate::objects::thread::{Frame, Thread, World};
 
 static CACHE: OnceLock<&'static dyn Cache> = OnceLock::new();
 static VIEWS: OnceLock<&'static dyn Views> = OnceLock::new();
+static DIAGNOSTICS: OnceLock<&'static dyn Diagnostics> = OnceLock::new();
 
 /// Each answer saves work whose outcome would have been the same. A prediction is a class that the cache made ahead.
 pub trait Cache: Sync {
@@ -86,6 +88,14 @@ pub trait Views: Sync {
     fn vm_exits(&self, status: i32);
 }
 
+pub trait Diagnostics: Sync {
+    /// For the first `OutOfMemoryError`. Returns what to tell the user.
+    fn dump_heap(&self, world: &World) -> String;
+    /// The program has loaded the attach API, most likely to load an agent into itself. A tool that finds no listener
+    /// sleeps for 100 ms before it looks again.
+    fn expect_attach(&self, thread: &Thread);
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tier {
     Template,
@@ -134,6 +144,14 @@ pub fn install(cache: &'static dyn Cache, views: &'static dyn Views) {
     CACHE.get_or_init(|| cache);
     VIEWS.get_or_init(|| views);
     gc::listen(&Tables);
+}
+
+pub fn install_diagnostics(diagnostics: &'static dyn Diagnostics) {
+    DIAGNOSTICS.get_or_init(|| diagnostics);
+}
+
+pub fn diagnostics() -> &'static dyn Diagnostics {
+    *DIAGNOSTICS.get().expect("installed at boot")
 }
 
 #[inline]

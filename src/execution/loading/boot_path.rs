@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use super::class_files::ClassFiles;
+use super::flight_event;
 use super::image::image;
 use crate::base::config::config;
+use crate::objects::jdk::diagnostics::FLIGHT_EVENT;
 use crate::objects::metadata::{package_name, registry};
 
 pub fn find(name: &[u8]) -> Option<Cow<'static, [u8]>> {
@@ -19,6 +21,9 @@ pub fn find(name: &[u8]) -> Option<Cow<'static, [u8]>> {
     match module {
         Some(module) => match find_patched(&module, name) {
             Some(bytes) => Some(Cow::Owned(bytes)),
+            None if name == FLIGHT_EVENT.name.as_bytes() => {
+                flight_event::amend(image().class(&module, name)?).map(Cow::Owned)
+            }
             None => image().class(&module, name).map(Cow::Borrowed),
         },
         None => APPENDED.iter().find_map(|(_, entry)| entry.read(name)).map(Cow::Owned),

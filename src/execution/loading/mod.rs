@@ -8,6 +8,7 @@ pub mod boot_path;
 pub mod class_files;
 pub mod constraints;
 mod define;
+mod flight_event;
 pub mod image;
 mod initialize;
 pub mod jar;

@@ -48,7 +48,7 @@ pub enum Refusal {
 }
 
 pub fn is_modifiable(class: ClassRef) -> bool {
-    !class.is_array() && !class.is_primitive() && !class.hidden
+    !class.is_array() && !class.is_primitive() && !class.hidden && !class.is_written_by_vm
 }
 
 /// Gives each class a new class file, after the transformers have seen it. Either all change at once, or none does.

@@ -3,22 +3,15 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::Command;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::config::config;
 use crate::base::output::note;
+use crate::execution::hooks;
 use crate::objects::thread::{Thread, World};
 
 const OUT_OF_MEMORY_STATUS: i32 = 3;
-
-static HEAP_DUMPER: OnceLock<fn(&World) -> String> = OnceLock::new();
-
-/// `dump` returns what to tell the user.
-pub fn dump_heap_with(dump: fn(&World) -> String) {
-    HEAP_DUMPER.get_or_init(|| dump);
-}
 
 /// One of the VM's own limits has been reached. As on `java`, only the first time counts.
 pub fn out_of_memory(thread: &Thread, message: &str) {
@@ -40,9 +33,9 @@ pub fn out_of_memory(thread: &Thread, message: &str) {
 fn report_out_of_memory(world: &World, message: &str) {
     let failures = &config().failures;
     let error = format!("java.lang.OutOfMemoryError: {message}");
-    if let Some(dump) = HEAP_DUMPER.get().filter(|_| failures.heap_dump_wanted) {
+    if failures.heap_dump_wanted {
         say(&format!("{error}\n"));
-        say(&dump(world));
+        say(&hooks::diagnostics().dump_heap(world));
     }
     if !failures.on_out_of_memory.is_empty() {
         say(&format!("#\n# {error}\n"));

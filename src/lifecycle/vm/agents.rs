@@ -2,11 +2,11 @@
 
 use crate::base::config::config;
 use crate::base::output::note;
-use crate::execution::runtime::{Throws, exit, threads};
+use crate::execution::runtime::{Throws, failures, threads};
 use crate::objects::thread::Thread;
 use crate::services::instrument::{self, Occasion};
 
-/// An agent that fails ends the process.
+/// As on `java`, an agent that fails aborts the process.
 pub fn start(thread: &Thread) {
     for agent in &config().tools.java_agents {
         let started: Throws<()> = instrument::append_to_system_path(thread, &agent.jar)
@@ -14,7 +14,7 @@ pub fn start(thread: &Thread) {
         if started.is_err() {
             threads::finish(thread);
             note!("the agent {} failed to start", agent.jar.display());
-            exit(thread, 1);
+            failures::abort();
         }
     }
 }

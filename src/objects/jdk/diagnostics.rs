@@ -2,6 +2,9 @@
 
 use super::known;
 
+/// The application loader has it.
+pub const ATTACH_API: &[u8] = b"com/sun/tools/attach/VirtualMachine";
+
 known!(IO_EXCEPTION = "java/io/IOException");
 known!(SYSTEM = "java/lang/System", system {
     method PROPERTY = "getProperty" "(Ljava/lang/String;)Ljava/lang/String;";

@@ -17,8 +17,9 @@ mod perf_data;
 use std::time::Duration;
 
 use crate::base::config::config;
-use crate::execution::runtime::{Throws, failures};
-use crate::objects::thread::Thread;
+use crate::execution::hooks;
+use crate::execution::runtime::Throws;
+use crate::objects::thread::{Thread, World};
 use crate::services::natives::signals::{self, Dispatcher};
 
 /// A shorter run is over before a tool could start and look for it.
@@ -43,10 +44,23 @@ impl Dispatcher for Tools {
     }
 }
 
+impl hooks::Diagnostics for Tools {
+    fn dump_heap(&self, world: &World) -> String {
+        hprof::dump_for_failure(world)
+    }
+
+    fn expect_attach(&self, thread: &Thread) {
+        // A tool can still ask in the usual way.
+        if config().tools.may_attach && attach::listen(thread).is_err() {
+            thread.take_exception();
+        }
+    }
+}
+
 /// Before the VM boots.
 pub fn install() {
     signals::dispatch_for(&Tools);
-    failures::dump_heap_with(hprof::dump_for_failure);
+    hooks::install_diagnostics(&Tools);
 }
 
 /// Once it has. Under `-Xrs` no signal could ask for the listener.

@@ -75,7 +75,8 @@ fn user_name() -> Option<String> {
 }
 
 fn is_running(process: u32) -> bool {
-    Pid::from_raw(process as i32).is_some_and(|process| test_kill_process(process) != Err(rustix::io::Errno::SRCH))
+    let process = i32::try_from(process).ok().and_then(Pid::from_raw);
+    process.is_some_and(|process| test_kill_process(process) != Err(rustix::io::Errno::SRCH))
 }
 
 /// Those of processes that were killed.

@@ -68,7 +68,7 @@ fn a_faulty_agent_stops_the_run() {
     desk.jar("plain.jar", "", &[]);
     assert_refused(&mut desk.rvm("-javaagent:none.jar Greeter"), "cannot read the manifest of the agent none.jar");
     assert_refused(&mut desk.rvm("-javaagent:plain.jar Greeter"), "plain.jar has no Premain-Class");
-    let output = desk.rvm("-javaagent:agent.jar=fail -cp classes Greeter").run();
+    let output = desk.rvm("-XX:-CreateCoredumpOnCrash -javaagent:agent.jar=fail -cp classes Greeter").run();
     assert_eq!((output.status, output.stdout.as_str()), (1, ""));
     assert_has(&output.stderr, "IllegalStateException: the agent has failed");
 }

@@ -34,6 +34,8 @@ mod part {
 }
 
 const ID_SIZE: usize = 8;
+/// A large array is not copied whole.
+const BYTES_AT_ONCE: usize = 64 << 10;
 /// The trace with no frames, which every object names as where it was allocated. Each thread's follows.
 const NO_TRACE: u32 = 1;
 /// The static field through which a storage's first class holds the storage's constants.
@@ -222,6 +224,9 @@ impl Dump<'_> {
             Shape::Array(ty) => {
                 let length = self.begin_array(part::PRIMITIVE_ARRAY, id_of(object), ty, object.length());
                 self.out.u8(type_tag(ty));
+                if ty == FieldType::Byte {
+                    return object.elements::<u8>().chunks(BYTES_AT_ONCE).for_each(|bytes| self.out.bytes(bytes));
+                }
                 for element in (0..length).filter_map(|index| object.element(index)) {
                     self.write_value(ty, element.read(false));
                 }
