@@ -143,6 +143,11 @@ pub fn shared(thread: &Thread, name: &[u8], write: impl FnOnce(&mut Generator)) 
     class.initialize(thread).map(|()| class)
 }
 
+/// Whether [`shared`] made the class. Its constants are resolved from the start, so its file does not stand alone.
+pub fn is_shared_code(class: ClassRef) -> bool {
+    class.loader.is_boot() && class.is(access::SYNTHETIC) && class.methods.iter().any(|it| it.has(traits::LAMBDA_FORM))
+}
+
 /// The kind and local of each parameter of a descriptor, starting at local `first`.
 pub fn locals(descriptor: &[u8], first: u16) -> impl Iterator<Item = (Kind, u16)> {
     let kinds = descriptor::parameters(descriptor).filter_map(Kind::of);

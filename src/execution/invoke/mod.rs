@@ -12,6 +12,7 @@ mod member_name;
 pub mod shortcuts;
 
 pub use constants::resolve_constant;
+pub use generator::is_shared_code;
 pub use link::Specifier;
 pub use link::{link_call_site, link_polymorphic};
 pub use member_name::describe_method;

@@ -21,6 +21,7 @@ pub use transformers::{
     transform_new_class,
 };
 
+use crate::execution::invoke;
 use crate::execution::runtime::Throws;
 use crate::objects::jdk;
 use crate::objects::metadata::ClassRef;
@@ -48,7 +49,7 @@ pub enum Refusal {
 }
 
 pub fn is_modifiable(class: ClassRef) -> bool {
-    !class.is_array() && !class.is_primitive() && !class.hidden && !class.is_written_by_vm
+    !class.is_array() && !class.is_primitive() && !class.hidden && !invoke::is_shared_code(class)
 }
 
 /// Gives each class a new class file, after the transformers have seen it. Either all change at once, or none does.
