@@ -21,6 +21,7 @@ const ORDER: &[&[&str]] = &[
     &["objects::thread"],
     &["gc"],
     &[
+        "execution::debugging",
         "execution::hooks",
         "execution::interpreter",
         "execution::invoke",
@@ -32,6 +33,7 @@ const ORDER: &[&[&str]] = &[
     &["services::natives"],
     &["services::jni"],
     &["services::instrument"],
+    &["services::jvmti"],
     &["services::diagnostics"],
     &["addons::cache"],
     &["addons::inspect"],

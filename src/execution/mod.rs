@@ -1,5 +1,6 @@
 //! The execution core. Its modules import each other, by nature: loading runs Java code, and Java code loads classes.
 
+pub mod debugging;
 pub mod hooks;
 pub mod interpreter;
 pub mod invoke;

@@ -3,4 +3,5 @@
 pub mod diagnostics;
 pub mod instrument;
 pub mod jni;
+pub mod jvmti;
 pub mod natives;

@@ -73,7 +73,7 @@ fn bad_options() {
         ("-Xss1k", "stack size"),
         ("-XX:MaxRAMPercentage=NaN", "from 0 to 100"),
         ("-javaagent:a.jar", "cannot read the manifest of the agent a.jar"),
-        ("-agentlib:jdwp=transport=dt_socket", "does not support -agentlib:jdwp"),
+        ("-XX:StartFlightRecording", "does not support -XX:StartFlightRecording"),
         ("-jar --source 17", "only one of"),
         ("--compare --no-jit", "--compare needs the JIT"),
         ("--compare-json=missing/x.json", "cannot write missing/x.json"),

@@ -6,6 +6,7 @@ mod support;
 mod bad_input;
 mod cache;
 mod compare;
+mod debugging;
 mod flags;
 mod home;
 mod launching;

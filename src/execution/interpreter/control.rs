@@ -17,13 +17,14 @@ use rvm_abi::layout::{FrameShape, Position};
 
 use super::execute::run;
 use super::op::{OpPointer, Opcode};
-use super::unstructured;
+use super::{probe, unstructured};
+use crate::execution::debugging::{self, requests};
 use crate::execution::runtime::{self, Thrown, Throws, call_site, monitors, native_table, throw};
 use crate::execution::{hooks, tiering};
 use crate::gc::{self, frame_maps};
 use crate::objects::heap::{Ref, Slot, invalidate_references};
 use crate::objects::metadata::MethodRef;
-use crate::objects::thread::{Frame, FramePointer, Thread};
+use crate::objects::thread::{Frame, FramePointer, Request, Thread, is_debuggable};
 
 thread_local! {
     /// The base of the newest run that [`finish`] has started.
@@ -53,7 +54,7 @@ pub unsafe fn resume(thread: &Thread) -> Throws<Slot> {
     let prepared = method.prepared().load().expect("a compiled method");
     // The collector reads an interpreted frame's dead locals too, and compiled code has left rubbish there.
     frame_maps::clear_dead_locals(frame);
-    let op = prepared.literal(method).ops_from(bci).find(|op| op.opcode() != Opcode::LockFrame);
+    let op = prepared.literal(method).ops_from(bci).find(|op| !op.is_prologue());
     run(thread, frame.caller(), Cursor { frame: frame.pointer, op })
 }
 
@@ -86,7 +87,7 @@ impl Finishing {
 /// Has a frame that has just been built stand at `bci`: at the call there if `is_calling`, and otherwise before it.
 pub unsafe fn place(frame: Frame, bci: u16, is_calling: bool) {
     let prepared = frame.method.prepared().load().expect("a compiled method");
-    let ops = || prepared.literal(frame.method).ops_from(bci).filter(|op| op.opcode() != Opcode::LockFrame);
+    let ops = || prepared.literal(frame.method).ops_from(bci).filter(|op| !op.is_prologue());
     let call = ops().take_while(|op| is_calling && op.bci == bci).find(|op| op.is_call());
     frame.pointer.set_position(call.or_else(|| ops().next()).expect("reachable code").position());
 }
@@ -161,8 +162,13 @@ pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePoin
     thread.set_frame_pointer(caller);
     let method = method.replacement().unwrap_or(method);
     let frame_of = || caller.above(method.header.frame_size.load(Relaxed));
-    if !(method.is_prepared() && thread.may_run_at(frame_of())) && make_ready(thread, caller, method).is_err() {
-        return unwind(thread, base, caller);
+    if !(method.is_prepared() && thread.may_run_at(frame_of())) {
+        if make_ready(thread, caller, method).is_err() {
+            return unwind(thread, base, caller);
+        }
+        if method.runs_natively() && thread.is_asked_to(Request::Observe) {
+            return complete(thread, base, caller, probe::call_native(thread, caller, method));
+        }
     }
     let outcome = match method.header.native.load(Relaxed) {
         0 => {
@@ -187,13 +193,18 @@ pub(super) unsafe fn call(thread: &Thread, base: FramePointer, caller: FramePoin
             }
         }
         native => {
-            frame_of().claim(method);
-            frame_of().set_position(Position::NATIVE);
-            thread.set_frame_pointer(frame_of());
+            push_native(thread, frame_of(), method);
             native_table::entry(native)(thread.context(), caller.address())
         }
     };
     complete(thread, base, caller, outcome)
+}
+
+#[inline(always)]
+pub(super) unsafe fn push_native(thread: &Thread, frame: FramePointer, method: MethodRef) {
+    frame.claim(method);
+    frame.set_position(Position::NATIVE);
+    thread.set_frame_pointer(frame);
 }
 
 /// Prepares the method, stops for a safepoint, and checks that its frame fits.
@@ -206,6 +217,10 @@ unsafe fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -
     let _keep_loaded = (!method.class.storage.permanent).then(|| thread.root(method.class.anchor()));
     runtime::preserving_arguments(thread, method.descriptor(), !method.is_static(), || {
         gc::poll(thread);
+        // A debugger is better served at the callee's first probe, where it can change the frame.
+        if !is_debuggable() || method.runs_natively() {
+            requests::attend(thread)?;
+        }
         if thread.take_tick() {
             tiering::optimising::sample(thread, Some(method));
         }
@@ -217,7 +232,7 @@ unsafe fn make_ready(thread: &Thread, caller: FramePointer, method: MethodRef) -
 
 /// Hands the outcome of a call to the frame that made it.
 #[inline]
-unsafe fn complete(thread: &Thread, base: FramePointer, caller: FramePointer, outcome: Outcome) -> Cursor {
+pub(super) unsafe fn complete(thread: &Thread, base: FramePointer, caller: FramePointer, outcome: Outcome) -> Cursor {
     if outcome.status != Status::Returned {
         return unwind(thread, base, caller);
     }
@@ -236,6 +251,14 @@ pub(super) unsafe fn attend_loop(
 ) -> Cursor {
     save_position(thread, pointer, header);
     gc::poll(thread);
+    if is_debuggable() {
+        // The probe that follows attends to requests.
+        if thread.has_requests() || header.c() == 1 && debugging::has_frame_pop(thread) {
+            return Cursor { frame: pointer, op: Some(header.next()) };
+        }
+    } else if requests::attend(thread).is_err() {
+        return unwind(thread, base, pointer);
+    }
     let frame = pointer.frame();
     // The counts see to an interpreted loop.
     thread.take_tick();
@@ -261,6 +284,11 @@ pub(super) unsafe fn unwind(thread: &Thread, base: FramePointer, mut pointer: Fr
     while pointer != base {
         thread.set_frame_pointer(pointer);
         let frame = pointer.frame();
+        if is_debuggable()
+            && let Some(cursor) = probe::exception_arrives(thread, base, frame)
+        {
+            return cursor;
+        }
         let handler = runtime::find_handler(thread, frame);
         if let Some(tracer) = hooks::tracer() {
             tracer.trace_exception(thread, frame, handler);
@@ -269,7 +297,14 @@ pub(super) unsafe fn unwind(thread: &Thread, base: FramePointer, mut pointer: Fr
             let prepared = frame.method.prepared().load().expect("a running method");
             pointer.set(frame.method.frame_shape().operand(0), thread.take_exception());
             let op = prepared.translation_of(OpPointer::of(pointer)).handlers[index];
-            return Cursor { frame: pointer, op: Some(op.expect("the handler of reachable code")) };
+            let op = op.expect("the handler of reachable code");
+            if is_debuggable() {
+                probe::exception_caught(thread, frame, op);
+            }
+            return Cursor { frame: pointer, op: Some(op) };
+        }
+        if is_debuggable() {
+            probe::report_exit(thread, frame.method, None);
         }
         unstructured::unwind(thread, frame);
         pointer = frame.caller();

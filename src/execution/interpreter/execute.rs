@@ -13,7 +13,7 @@ use rvm_classfile::FieldType;
 
 use super::control::{self, Cursor};
 use super::op::{Op, OpPointer, Opcode, Switch};
-use super::{quicken, unstructured};
+use super::{probe, quicken, unstructured};
 use crate::base::memory::Ptr;
 use crate::execution::hooks;
 use crate::execution::runtime::call_site::DynamicSite;
@@ -330,6 +330,12 @@ pub unsafe fn run(thread: &Thread, base: FramePointer, start: Cursor) -> Throws<
             Opcode::CountedEnter => in_vm!(unstructured::enter(thread, fp.frame(), fp.get(op.a))),
             Opcode::CountedExit => in_vm!(unstructured::exit(thread, fp.frame(), fp.get(op.a))),
             Opcode::CheckMonitors => in_vm!(unstructured::check_return(thread, fp.frame())),
+            Opcode::Probe | Opcode::EntryProbe => {
+                if op.c() != 0 || !thread.may_run_at(fp) {
+                    go!(probe::attend(thread, base, fp, op));
+                    continue;
+                }
+            }
 
             Opcode::Unresolved => {
                 if in_vm!(quicken::resolve(thread, fp.frame(), op)) == quicken::Progress::Rewritten {

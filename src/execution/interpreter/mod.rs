@@ -8,6 +8,7 @@ mod control;
 mod execute;
 mod op;
 mod prepared;
+pub mod probe;
 mod quicken;
 mod translate;
 mod unstructured;

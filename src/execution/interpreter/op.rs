@@ -67,6 +67,8 @@ pub enum Opcode {
     MonitorEnter, MonitorExit,
     /// For a method whose monitors do not provably pair up: the same, keeping count, and the check before a return.
     CountedEnter, CountedExit, CheckMonitors,
+    /// Gives a debugger its turn: before each bytecode, with flags in `c`, and once as a method starts.
+    Probe, EntryProbe,
 
     /// An instruction whose constant-pool entry is yet to be resolved. It becomes one of those below.
     Unresolved,
@@ -130,6 +132,11 @@ impl Op {
     #[inline(always)]
     pub(super) fn set_c(&self, c: i32) {
         self.c.store(c, Relaxed);
+    }
+
+    /// Whether it runs only as the method starts, and not when control comes back to the first bytecode.
+    pub(super) fn is_prologue(&self) -> bool {
+        matches!(self.opcode(), Opcode::LockFrame | Opcode::EntryProbe)
     }
 
     /// # Safety

@@ -12,7 +12,7 @@ use crate::base::memory::{AtomicPtr, Bytes, Slice};
 use crate::execution::runtime::{self, Throws, native_table, throw};
 use crate::execution::{hooks, loading, tiering};
 use crate::objects::metadata::{Method, MethodRef, PreparedCode};
-use crate::objects::thread::Thread;
+use crate::objects::thread::{Thread, is_debuggable};
 
 /// The last class-file version that may use `jsr`.
 const LAST_WITH_SUBROUTINES: u16 = 50;
@@ -81,6 +81,9 @@ impl Prepared {
     }
 
     pub(super) fn literal(&self, method: MethodRef) -> &Translation {
+        if is_debuggable() {
+            return &self.usual;
+        }
         if self.literal.load().is_none() {
             self.literal.publish(method.class.storage.arena.put(translate(method, self.code(), Style::Literal)));
         }
@@ -151,19 +154,24 @@ impl MethodRef {
                     .map_err(|error| loading::refuse_unverifiable(thread, error))?
                     .map_or(code, |data| arena.copy(&data).into());
             }
-            let style =
-                if hooks::tracer().is_some_and(|tracer| tracer.is_traced(self)) { Style::Traced } else { Style::Fused };
+            let style = match hooks::tracer() {
+                _ if is_debuggable() => Style::Probed,
+                Some(tracer) if tracer.is_traced(self) => Style::Traced,
+                _ => Style::Fused,
+            };
             let usual = translate(self, Code::parse(&code), style);
             self.header.frame_size.store(self.shape_with(Code::parse(&code)).size() as u32, Relaxed);
             let calls = if usual.is_compilable { config().jit_threshold.unwrap_or(0) } else { 0 };
             self.header.countdown.store(calls, Relaxed);
-            self.prepared().publish(arena.put(Prepared {
+            let prepared = arena.put(Prepared {
                 usual,
                 literal: AtomicPtr::empty(),
                 tiers: tiering::History::default(),
                 bytecode_len: Code::parse(&code).bytecode.len() as u16,
                 code: PreparedCode(code),
-            }));
+            });
+            prepared.tiers.is_held.store(is_debuggable() && prepared.arm_probes(self), Relaxed);
+            self.prepared().publish(prepared);
         }
         Ok(())
     }

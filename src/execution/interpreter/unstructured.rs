@@ -65,12 +65,20 @@ pub fn check_return(thread: &Thread, frame: Frame) -> Throws<()> {
 /// `IllegalMonitorStateException` takes the place of the exception.
 pub fn unwind(thread: &Thread, frame: Frame) {
     let is_balanced = newest(thread, frame).is_none();
+    release(thread, frame);
+    if !is_balanced {
+        runtime::throw_known(thread, &exceptions::ILLEGAL_MONITOR_STATE, None);
+    }
+}
+
+/// Releases the locks that the thread lists for a frame, and that of its synchronized method.
+pub fn release(thread: &Thread, frame: Frame) {
     let mut holds_own_lock = frame.method.is(access::SYNCHRONIZED);
     while let Some(lock) = newest(thread, frame) {
         let object = lock.object.and_then(RootSlot::get);
         remove(thread, frame, object);
         match object {
-            // A failure here is replaced below.
+            // `unwind` replaces a failure here.
             Some(object) => _ = monitors::exit(thread, object),
             None => holds_own_lock = false,
         }
@@ -79,8 +87,5 @@ pub fn unwind(thread: &Thread, frame: Frame) {
         // A failure takes the place of the exception.
         // SAFETY: it is a synchronized method's frame.
         _ = unsafe { control::unlock_frame(thread, frame.pointer) };
-    }
-    if !is_balanced {
-        runtime::throw_known(thread, &exceptions::ILLEGAL_MONITOR_STATE, None);
     }
 }

@@ -9,6 +9,7 @@ use super::layout::{self, Blueprint};
 use super::{access, load};
 use crate::base::config::config;
 use crate::base::memory::Bytes;
+use crate::execution::debugging::{self, Event};
 use crate::execution::runtime::{self, Thrown, Throws, throw};
 use crate::execution::{hooks, redefinition, tiering};
 use crate::gc;
@@ -118,6 +119,8 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     }
     hooks::views().class_defined(class, origin);
     hooks::cache().class_defined(class, origin);
+    let is_linked = class.state() > InitState::Loaded;
+    debugging::post(thread, Event::ClassLoad(class));
     if transformed.is_some() {
         redefinition::admit_agents(thread, class)?;
     }
@@ -129,6 +132,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
         }
         class.constrain_overrides(thread)?;
         class.set_state(InitState::Linked);
+    }
+    if is_linked || origin == Origin::Vm {
+        debugging::post(thread, Event::ClassPrepare(class));
     }
     Ok(class)
 }

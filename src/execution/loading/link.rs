@@ -6,6 +6,7 @@ use rvm_classfile::{Hierarchy, Unloadable, VerifyError, access};
 
 use super::{constraints, load, lookup};
 use crate::base::config::config;
+use crate::execution::debugging::{self, Event};
 use crate::execution::hooks;
 use crate::execution::runtime::{self, Thrown, Throws};
 use crate::gc;
@@ -31,7 +32,9 @@ impl ClassRef {
             self.constrain_overrides(thread)?;
         }
         // Another thread may have got further meanwhile.
-        _ = self.state.compare_exchange(InitState::Loaded as u8, InitState::Linked as u8, Release, Relaxed);
+        if self.state.compare_exchange(InitState::Loaded as u8, InitState::Linked as u8, Release, Relaxed).is_ok() {
+            debugging::post(thread, Event::ClassPrepare(self));
+        }
         Ok(())
     }
 

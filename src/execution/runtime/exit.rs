@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use crate::execution::debugging::{Event, post};
 use crate::execution::hooks;
 use crate::objects::thread::Thread;
 
@@ -26,6 +27,7 @@ impl HostHooks {
 
 /// Ends the process, with every other thread stopped or in native code.
 pub fn exit(thread: &Thread, status: i32) -> ! {
+    post(thread, Event::VmDeath);
     thread.stop_the_world(|world| {
         hooks::views().vm_exits(status);
         hooks::cache().vm_exits(world);

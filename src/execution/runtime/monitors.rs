@@ -1,8 +1,9 @@
 //! Monitor operations as Java code sees them, with their exceptions.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Thrown, Throws, continuations, non_null, throw_known, throw_stack_overflow};
+use crate::execution::debugging::{Event, post};
 use crate::gc;
 use crate::objects::heap::Ref;
 use crate::objects::jdk::exceptions;
@@ -49,7 +50,17 @@ pub fn synchronized<R>(thread: &Thread, object: Ref, action: impl FnOnce() -> Th
 pub fn wait(thread: &Thread, object: Ref, timeout: Option<Duration>) -> Throws<()> {
     let object = thread.root(object);
     gc::may_collect(thread);
-    thread.wait(object.load(), timeout).map_err(|refusal| refuse(thread, refusal))
+    if thread.holds_lock(object.load()) {
+        let millis = timeout.map_or(0, |timeout| timeout.as_millis() as i64);
+        post(thread, Event::MonitorWait { object: object.load(), millis });
+    }
+    let started = timeout.map(|timeout| (Instant::now(), timeout));
+    let result = thread.wait(object.load(), timeout);
+    if result != Err(Refusal::NotOwner) {
+        let has_timed_out = started.is_some_and(|(started, timeout)| started.elapsed() >= timeout);
+        post(thread, Event::MonitorWaited { object: object.load(), has_timed_out });
+    }
+    result.map_err(|refusal| refuse(thread, refusal))
 }
 
 pub fn notify(thread: &Thread, object: Ref, all: bool) -> Throws<()> {

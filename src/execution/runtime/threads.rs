@@ -6,6 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::{Thrown, Throws, monitors, new_instance, new_string, non_null, throw_out_of_memory};
 use crate::base::config::config;
+use crate::execution::debugging::{Event, post};
 use crate::execution::hooks;
 use crate::gc;
 use crate::objects::heap::{GLOBALS, Ref, RootSlot};
@@ -47,7 +48,9 @@ fn refuse_thread(parent: &Thread) -> Thrown {
 }
 
 fn run(thread: &'static Thread) {
-    if let Some(object) = thread.object() {
+    post(thread, Event::ThreadStart);
+    let is_stillborn = |object: &Ref| jdk::thread::STILLBORN.exists() && object.get(&jdk::thread::STILLBORN);
+    if let Some(object) = thread.object().filter(|object| !is_stillborn(object)) {
         if let Some(name) = object.get(&jdk::thread::NAME) {
             thread.set_os_name(&name.to_text());
         }
@@ -87,6 +90,7 @@ pub fn create_object(thread: &Thread, group: Ref, name: &str) -> Throws<()> {
     object.set(&jdk::thread::DAEMON, thread.daemon.load(Relaxed));
     object.set(&jdk::thread::STATUS, Status::Runnable as i32);
     thread.is_attaching.store(false, SeqCst);
+    post(thread, Event::ThreadStart);
     Ok(())
 }
 
@@ -120,6 +124,7 @@ pub fn forget_scoped_values(thread: &Thread) {
 
 /// Ends the thread as Java sees it: reports an uncaught exception, and wakes those who joined it.
 pub fn finish(thread: &Thread) {
+    thread.take_stop();
     let uncaught = thread.take_exception();
     let Some(object) = thread.object().map(|object| thread.root(object)) else { return };
     if let Some(exception) = uncaught
@@ -132,6 +137,7 @@ pub fn finish(thread: &Thread) {
     // Nothing can be done about a failure here, and `java` ignores one too.
     _ = jdk::thread::EXIT.call(thread, &[object.load().into()]);
     thread.take_exception();
+    post(thread, Event::ThreadEnd);
     thread.release_locks_above(0);
     _ = monitors::synchronized(thread, object.load(), || {
         object.set(&jdk::thread::STATUS, Status::Terminated as i32);

@@ -4,7 +4,7 @@ use rvm_abi::calls::{Helper, HelperFn, Outcome, Poll, Status, Trap};
 use rvm_abi::layout::{Context, FrameShape, Position, SafepointKind, map};
 use rvm_classfile::{FieldType, Instruction, InvokeKind};
 
-use super::{invalidation, optimising};
+use super::{invalidation, leaving, optimising};
 use crate::base::memory::Ptr;
 use crate::execution::interpreter;
 use crate::execution::loading::resolve;
@@ -52,6 +52,12 @@ fn function(helper: Helper) -> HelperFn {
         Helper::Invoke => helper!(|thread, [method, ..]| outcome(interpreter::invoke(thread, metadata(method)))),
         Helper::Poll => helper!(|thread, [kind, ..]| {
             gc::poll(thread);
+            if let Some(outcome) = leaving::attend_requests(thread) {
+                return outcome;
+            }
+            if thread.top_frame().position().is_stale() {
+                return done(Ok(()));
+            }
             let entry = optimising::attend_poll(thread, Poll::ALL[kind as u32 as usize]);
             entry.map_or(done(Ok(())), |entry| Outcome { value: entry as u64, status: Status::Transfer })
         }),

@@ -226,6 +226,14 @@ impl Host for Answers<'_> {
         class_of(class).has_finalizer()
     }
 
+    fn is_debuggable(&self) -> bool {
+        crate::objects::thread::is_debuggable()
+    }
+
+    fn interprets_exceptions(&self) -> bool {
+        super::leaving::interprets_exceptions()
+    }
+
     fn boolean_array(&self) -> ClassId {
         class_id(registry().primitive(Some(FieldType::Boolean)).array_class.load().expect("made at boot"))
     }

@@ -19,7 +19,7 @@ use crate::base::memory::Ptr;
 use crate::execution::interpreter;
 use crate::gc::frame_maps;
 use crate::objects::heap::Slot;
-use crate::objects::metadata::{MethodRef, registry};
+use crate::objects::metadata::MethodRef;
 use crate::objects::thread::{Activation, Frame, FramePointer, Thread, World};
 
 static INVALID: Mutex<Vec<InvalidCode>> = Mutex::new(Vec::new());
@@ -46,15 +46,14 @@ pub fn invalidate_users(world: &World, methods: &[MethodRef]) {
     let methods: HashSet<MethodRef> = methods.iter().copied().collect();
     optimising::invalidate_users(world, &methods);
     let is_user = |code: Ptr<CompiledMethod>| code.inlined.iter().any(|callee| methods.contains(callee));
-    let classes = registry().storages().flat_map(|storage| storage.classes().chain(storage.unlisted_classes()));
-    let users: HashSet<MethodRef> = (classes.flat_map(|class| class.methods.pointers()))
+    let users: HashSet<MethodRef> = (super::leaving::all_methods())
         .filter(|method| method.prepared().get().is_some_and(|prepared| prepared.tiers.all_code().any(is_user)))
         .collect();
     invalidate(world, &users);
 }
 
 /// Drops the methods' template code. Each frame that is running it goes to the interpreter when control returns to it.
-fn invalidate(world: &World, methods: &HashSet<MethodRef>) {
+pub(super) fn invalidate(world: &World, methods: &HashSet<MethodRef>) {
     let frames = mark_stale(world, methods);
     let mut backend = jit().backend.lock();
     if let Some(compiler) = &mut backend.compiler {

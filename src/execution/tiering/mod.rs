@@ -9,6 +9,7 @@ pub mod clock;
 mod helpers;
 mod host;
 mod invalidation;
+pub mod leaving;
 pub mod optimising;
 mod thawed;
 pub mod warm;
@@ -67,6 +68,8 @@ pub struct History {
     lesson: AtomicPtr<optimising::Lesson>,
     /// An early call has entered compiled code at a loop header.
     looped: AtomicBool,
+    /// A debugger needs the method to stay in the interpreter.
+    pub is_held: AtomicBool,
     /// A continuation may hold a return address in its template code, which is therefore freed only with the class.
     was_frozen: AtomicBool,
 }
@@ -120,7 +123,7 @@ fn is_optimised(method: MethodRef) -> bool {
 /// The compiler's lock must be held.
 fn set_entry_unless_optimised(method: MethodRef, entry: usize) {
     if !is_optimised(method) {
-        method.header.entry.store(entry, Release);
+        method.header.entry.store(if leaving::is_held(method) { rvm_jit::INTERPRET_STUB } else { entry }, Release);
     }
 }
 
@@ -206,6 +209,9 @@ pub unsafe fn enter(thread: &Thread, frame: FramePointer, method: MethodRef, cod
 /// Counts a call that the interpreter has not, and compiles the method if that makes it hot.
 #[cold]
 pub fn attend_call(method: MethodRef) {
+    if leaving::is_held(method) {
+        return method.header.countdown.store(0, Relaxed);
+    }
     if let left @ 2.. = method.header.countdown.load(Relaxed) {
         return warm::count(method, left);
     }
@@ -223,6 +229,9 @@ pub fn attend_call(method: MethodRef) {
 
 /// Where an interpreted frame at this loop header can carry on in compiled code.
 pub fn loop_entry(thread: &Thread, method: MethodRef, bci: u16) -> Option<usize> {
+    if leaving::is_held(method) {
+        return None;
+    }
     let history = history(&method);
     // A method that needed more calls than this to get hot has only short loops.
     const FEW_CALLS: u32 = 4;

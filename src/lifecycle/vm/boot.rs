@@ -16,8 +16,8 @@ use crate::objects::jdk;
 use crate::objects::metadata::{PINNED, Registry};
 use crate::objects::thread::Thread;
 use crate::services::diagnostics;
-use crate::services::jni;
 use crate::services::natives::signals;
+use crate::services::{jni, jvmti};
 
 /// A program that needs more metadata than this is worth huge pages.
 const SMALL_METADATA: usize = 4 << 20;
@@ -52,12 +52,14 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
     }
     gc::initialize();
     tiering::clock::start();
+    jni::invocation::JVMTI.get_or_init(|| jvmti::get_env);
     jni::invocation::set_state(jni::invocation::State::Running);
     Ok(restored)
 }
 
 /// Boots the JDK on the main thread. An error with no exception pending has been reported already.
 pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
+    jvmti::load_agents(thread).unwrap_or_else(|message| super::fail(&message));
     match image {
         Some(image) => {
             gc::start_stress(thread);
@@ -68,9 +70,11 @@ pub fn boot(thread: &Thread, image: Option<&Contents>) -> Throws<()> {
             boot_modules(thread)?
         }
     }
+    jvmti::begin_start_phase(thread);
     jdk::system::INIT_PHASE_3.call(thread, &[])?;
     gc::set_metaspace_limit(image.is_some());
     diagnostics::start(thread)?;
+    jvmti::begin_live_phase(thread)?;
     agents::start(thread);
     thread.restart_identity_hashes();
     Ok(())

@@ -8,6 +8,7 @@ pub mod ciphers;
 pub mod class_path;
 pub mod constancy;
 pub mod continuations;
+pub mod debugging;
 pub mod diagnostics;
 pub mod digests;
 pub mod exceptions;

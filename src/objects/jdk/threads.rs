@@ -23,7 +23,6 @@ known!(THREAD = "java/lang/Thread", thread {
     held STATUS: i32 = "threadStatus", true;
     method NEW = "<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
     method RUN = "run" "()V";
-    method INTERRUPT = "interrupt" "()V";
     method EXIT = "exit" "()V";
     method DISPATCH_UNCAUGHT = "dispatchUncaughtException" "(Ljava/lang/Throwable;)V";
     const NORMAL_PRIORITY: i32 = 5;

@@ -21,6 +21,7 @@ use rustix::process::{getegid, geteuid};
 use super::commands::{self, Failure, Reply};
 use super::{FOLDER, litter};
 use crate::base::config::config;
+use crate::base::config::tools::NativeAgent;
 use crate::base::output::note;
 use crate::execution::runtime::{Throws, threads};
 use crate::objects::thread::Thread;
@@ -142,7 +143,13 @@ fn perform(thread: &Thread, command: &str, arguments: &[OsString; 3]) -> Reply {
     match command {
         "jcmd" => commands::run_lines(thread, &first),
         "load" if first == "instrument" => commands::load_agent(thread, &arguments[2]),
-        "load" => Err(commands::refuse_library(&first)),
+        "load" => {
+            let options = Some(arguments[2].clone()).filter(|options| !options.is_empty());
+            commands::load_library(
+                thread,
+                &NativeAgent { library: arguments[0].clone(), is_path: second == "true", options },
+            )
+        }
         "properties" => commands::system_properties(thread),
         "agentProperties" => commands::agent_properties(thread),
         "threaddump" => run("Thread.print", &[if first.contains('l') { "-l" } else { "" }]),

@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::{histogram, hprof, management_agent};
 use crate::base::config::config;
 use crate::base::config::flags::Origin;
-use crate::base::config::tools::JavaAgent;
+use crate::base::config::tools::{JavaAgent, NativeAgent};
 use crate::base::output::note;
 use crate::base::{calendar, counters};
 use crate::execution::runtime::{self, Thrown};
@@ -247,13 +247,25 @@ pub fn agent_properties(thread: &Thread) -> Reply {
 fn agent_load(thread: &Thread, arguments: &Arguments) -> Reply {
     let jar = arguments.required("library")?;
     if !jar.ends_with(".jar") {
-        return Err(refuse_library(jar));
+        let options = arguments.value("options").map(Into::into);
+        return load_library(thread, &NativeAgent { library: jar.into(), is_path: true, options });
     }
     load_agent(thread, arguments.value("options").map_or(jar.into(), |options| format!("{jar}={options}")).as_ref())
 }
 
-pub fn refuse_library(name: &str) -> Failure {
-    Failure::Refused(format!("{name} was not loaded: rvm loads only Java agents while it runs"))
+fn require_dynamic_agents() -> Result<(), Failure> {
+    if config().tools.dynamic_agents == Some(false) {
+        let advice = "Use -XX:+EnableDynamicAgentLoading to launch target VM.";
+        return Err(Failure::Refused(format!("Dynamic agent loading is not enabled. {advice}")));
+    }
+    Ok(())
+}
+
+pub fn load_library(thread: &Thread, agent: &NativeAgent) -> Reply {
+    require_dynamic_agents()?;
+    let code = crate::services::jvmti::attach_agent(thread, agent)
+        .map_err(|cause| Failure::Refused(format!("{} was not loaded.\n{cause}", agent.library.display())))?;
+    Ok(format!("return code: {code}\n").into_bytes())
 }
 
 /// Takes `jar` or `jar=options`. The reply has the number by which the tool knows what went wrong.
@@ -261,10 +273,7 @@ pub fn load_agent(thread: &Thread, text: &OsStr) -> Reply {
     const BAD_JAR: i32 = 100;
     const NOT_ON_CLASS_PATH: i32 = 101;
     const FAILED_TO_START: i32 = 102;
-    if config().tools.dynamic_agents == Some(false) {
-        let advice = "Use -XX:+EnableDynamicAgentLoading to launch target VM.";
-        return Err(Failure::Refused(format!("Dynamic agent loading is not enabled. {advice}")));
-    }
+    require_dynamic_agents()?;
     let agent =
         JavaAgent::parse(text).and_then(|agent| agent.class(Occasion::Attach.attribute()).map(drop).map(|()| agent));
     let code = match agent {

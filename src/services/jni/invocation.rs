@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 
 use jni_sys::{JNI_EDETACHED, JNI_ENOMEM, JNI_ERR, JNI_EVERSION, JNI_OK};
 use parking_lot::Mutex;
@@ -12,8 +12,8 @@ use super::env::{Env, Text};
 use super::references::Object;
 use super::table::{Table, functions};
 use crate::base::config::config;
-use crate::execution::hooks;
 use crate::execution::runtime::threads;
+use crate::execution::{debugging, hooks};
 use crate::objects::jdk;
 use crate::objects::thread::{self, Thread};
 
@@ -29,6 +29,9 @@ static VM: &Table<8> = &functions!(jni_sys::JNIInvokeInterface__1_4;
 );
 
 static STATE: AtomicU8 = AtomicU8::new(State::Absent as u8);
+
+/// Makes an environment of JVMTI, if the version is one of its own.
+pub static JVMTI: OnceLock<fn(i32) -> Option<usize>> = OnceLock::new();
 
 /// A process has one VM at most, ever.
 #[derive(Clone, Copy, PartialEq)]
@@ -120,6 +123,7 @@ extern "C" fn destroy(vm: Vm) -> i32 {
         if threads::create_object(thread, threads::main_thread_group(), "DestroyJavaVM").is_ok() {
             _ = jdk::shutdown::SHUTDOWN.call(thread, &[]);
         }
+        debugging::post(thread, debugging::Event::VmDeath);
         thread.stop_the_world(|_| {
             hooks::views().vm_exits(0);
             set_state(State::Ended);
@@ -135,11 +139,12 @@ extern "C" fn destroy(vm: Vm) -> i32 {
     }
 }
 
-/// JVMTI's versions are among those refused.
 extern "C" fn get_env(_: Vm, target: &mut usize, version: i32) -> i32 {
     let (env, status) = match Thread::current().filter(|_| state() == State::Running) {
         None => (0, JNI_EDETACHED),
-        Some(_) if !is_supported(version) => (0, JNI_EVERSION),
+        Some(_) if !is_supported(version) => {
+            JVMTI.get().and_then(|create| create(version)).map_or((0, JNI_EVERSION), |env| (env, JNI_OK))
+        }
         Some(thread) => (Env::of(thread).address(), JNI_OK),
     };
     *target = env;

@@ -24,6 +24,8 @@ pub enum Style {
     Literal,
     /// As `Literal`, with each bytecode shown before it runs.
     Traced,
+    /// As `Literal`, with a probe before each bytecode.
+    Probed,
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +79,9 @@ pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation
     if method.is(access::SYNCHRONIZED) {
         translator.emit(Opcode::LockFrame, [translator.shape.local(0), 0, 0]);
     }
+    if style == Style::Probed {
+        translator.emit(Opcode::EntryProbe, [0; 3]);
+    }
     let mut reachable = true;
     for (bci, instruction) in code.instructions() {
         let label = outline.label(bci);
@@ -91,8 +96,10 @@ pub fn translate(method: MethodRef, code: Code<'_>, style: Style) -> Translation
             let iterations = if is_compilable { config().jit_threshold.map_or(0, tiering::loop_threshold) } else { 0 };
             translator.emit(Opcode::Loop, [0, 0, iterations]);
         }
-        if style == Style::Traced {
-            translator.emit(Opcode::Trace, [0; 3]);
+        match style {
+            Style::Traced => translator.emit(Opcode::Trace, [0; 3]),
+            Style::Probed => translator.emit(Opcode::Probe, [0; 3]),
+            Style::Fused | Style::Literal => {}
         }
         translator.instruction(&instruction);
         reachable = instruction.falls_through();
@@ -118,7 +125,7 @@ impl Translator<'_> {
         let ops = arena
             .collect(self.drafts.iter().map(|draft| Op::new(draft.opcode, draft.vacant, draft.bci, draft.operands)));
         // A jump to the start of a synchronized method must not lock it again.
-        let skipped = usize::from(self.shape.synchronized);
+        let skipped = ops.iter().take_while(|op| op.is_prologue()).count();
         let op_at = |bci: u16| ops.pointer(skipped + ops[skipped..].partition_point(|op| op.bci < bci));
         for op in self.branches.iter().map(|&index| &ops[index]) {
             let target = match Instruction::decode(self.body.code.bytecode, op.bci).0 {

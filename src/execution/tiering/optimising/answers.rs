@@ -16,6 +16,7 @@ use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::inline_cache::VirtualSite;
 use crate::execution::runtime::reflection;
 use crate::execution::tiering::host::{Answers, class_id, class_of, method_of, simple_size, table_of, test_for};
+use crate::execution::tiering::leaving;
 use crate::gc;
 use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::heap::spaces::is_pinned;
@@ -147,6 +148,7 @@ impl Host for Answers<'_> {
         self.speculation.expect("the optimiser is asking").assume_code(method_of(method));
         rvm_jit::host::Host::bytecode_len(self, method).is_some()
             && !trust::needs_own_frame(method_of(method))
+            && !leaving::is_held(method_of(method))
             && (self.changes_current_thread || !method_of(method).has(traits::CHANGES_CURRENT_THREAD))
     }
 

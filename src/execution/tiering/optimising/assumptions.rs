@@ -113,6 +113,21 @@ pub fn invalidate_running(world: &World) {
     }
 }
 
+/// `is_wanted` is given the number of each piece of code, and the methods that it may have inlined. This does not count
+/// towards the compilations that a method is allowed.
+pub fn invalidate_for_debugger(world: &World, is_wanted: impl Fn(u16, &[MethodRef]) -> bool) {
+    let mut state = STATE.lock();
+    for number in state.code.find(|_| true) {
+        let code = state.code.get(number);
+        if is_wanted(number, &[&code.dependencies.callees[..], code.outermost().as_slice()].concat()) {
+            if let Some(task) = code.task {
+                state.progress(task.method).compilations -= 1;
+            }
+            state.invalidate(world, number, "a debugger");
+        }
+    }
+}
+
 /// A full collection has cleared the dead constants, and is about to unload these storages.
 pub fn forget(world: &World, is_dead: &dyn Fn(StorageRef) -> bool) {
     // Ticks list methods before any keeps a profile.

@@ -26,6 +26,15 @@ pub struct Code {
     frames: &'static OptimisedCode,
 }
 
+impl Code {
+    /// The method that it was compiled for, which may have been unloaded. `None` if it is retired, and can never stop.
+    pub fn outermost(&self) -> Option<MethodRef> {
+        let record = || self.frames.table.frames.iter().find(|record| record.caller.is_none());
+        // SAFETY: that was a method's address, and the caller only compares it.
+        self.task.map(|task| task.method).or_else(|| Some(unsafe { crate::base::memory::Ptr::at(record()?.method) }))
+    }
+}
+
 /// By number.
 #[derive(Default)]
 pub struct Registry {

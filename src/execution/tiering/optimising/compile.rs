@@ -14,7 +14,7 @@ use crate::base::config::config;
 use crate::base::counters;
 use crate::execution::hooks::{self, Compilation, Setback, Tier};
 use crate::execution::tiering::host::Answers;
-use crate::execution::tiering::{publish, stubs};
+use crate::execution::tiering::{leaving, publish, stubs};
 use crate::gc;
 use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::thread::Thread;
@@ -55,6 +55,9 @@ pub fn forget_methods() {
 
 /// No class may be unloaded meanwhile.
 fn perform(task @ Task { method, loop_header }: Task) {
+    if leaving::is_held(method) {
+        return withdraw(task, Some(&"a debugger holds it in the interpreter"));
+    }
     let number = CONSTANTS.lock().has_room().then(|| STATE.lock().code.reserve()).flatten();
     let Some(number) = number else { return withdraw(task, Some(&"there is no room")) };
     let options = config().optimiser.as_ref().expect("the optimiser is on");

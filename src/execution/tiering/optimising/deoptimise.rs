@@ -12,11 +12,10 @@ use smallvec::SmallVec;
 
 use super::trust;
 use crate::base::memory::Ptr;
-use crate::execution::interpreter;
-use crate::execution::runtime;
+use crate::execution::{debugging, interpreter, runtime};
 use crate::objects::heap::{JavaValue, Ref, Slot, array_size};
 use crate::objects::metadata::{ClassRef, MethodRef};
-use crate::objects::thread::{OptimisedFrame, Thread};
+use crate::objects::thread::{OptimisedFrame, Thread, is_debuggable};
 
 /// `result` is that of the call under way, if there is one and it has not thrown.
 ///
@@ -26,7 +25,10 @@ pub unsafe fn deoptimise(thread: &Thread, frame: OptimisedFrame, result: Slot) -
     // SAFETY: the caller vouches for the frame, and its site says what each value is.
     unsafe {
         // A yield may discard this frame, so nothing is left to drop.
-        rebuild(thread, frame, &make_objects(thread, frame), result);
+        rebuild(thread, frame, &lock_objects(thread, frame), result);
+        if is_debuggable() {
+            debugging::frames_rebuilt(thread, frame.base);
+        }
         interpreter::finish(thread, frame.base)
     }
 }
@@ -38,8 +40,24 @@ fn value_of(frame: OptimisedFrame, objects: &[Slot], source: Source) -> Slot {
     }
 }
 
-/// Allocates, fills in and locks the objects that escape analysis removed.
-unsafe fn make_objects(thread: &Thread, frame: OptimisedFrame) -> Vec<Slot> {
+/// The site's objects, with the locks that escape analysis spared.
+unsafe fn lock_objects(thread: &Thread, frame: OptimisedFrame) -> Vec<Slot> {
+    let made = if is_debuggable() { debugging::take_objects(thread) } else { None };
+    // SAFETY: the caller vouches for the frame, and each result is an object.
+    unsafe {
+        let objects = made.unwrap_or_else(|| make_objects(thread, frame));
+        for (record, object) in frame.code.table.objects_at(frame.site).iter().zip(&objects) {
+            (0..record.locks).for_each(|_| thread.lock(Ref::at(object.0 as usize)));
+        }
+        objects
+    }
+}
+
+/// Allocates and fills in the objects that escape analysis removed.
+///
+/// # Safety
+/// The frame must be stopped at its site, and its code must not be returned to.
+pub unsafe fn make_objects(thread: &Thread, frame: OptimisedFrame) -> Vec<Slot> {
     let table = &frame.code.table;
     let (records, mut new) = (table.objects_at(frame.site), Vec::new());
     // SAFETY: the site names classes that are loaded, and gives each field a value of its type.
@@ -72,9 +90,6 @@ unsafe fn make_objects(thread: &Thread, frame: OptimisedFrame) -> Vec<Slot> {
             }
         }
         std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
-        for (record, object) in records.iter().zip(&objects) {
-            (0..record.locks).for_each(|_| thread.lock(Ref::at(object.0 as usize)));
-        }
         objects
     }
 }

@@ -25,8 +25,11 @@ use parking_lot::Mutex;
 
 use crate::objects::metadata::MethodRef;
 pub use answers::Speculation;
-pub use assumptions::{admit_subclass, forget, invalidate_running, invalidate_users, set_call_site_target};
+pub use assumptions::{
+    admit_subclass, forget, invalidate_for_debugger, invalidate_running, invalidate_users, set_call_site_target,
+};
 pub use code::{free_retired, method_at};
+pub use deoptimise::make_objects;
 pub use lessons::{Lesson, Notes};
 pub use policy::{attend_poll, loop_entry, profile_if_eager, sample};
 pub use sites::{attend, finish_locking, leave_after_call};

@@ -8,8 +8,10 @@ use super::deoptimise::deoptimise;
 use crate::base::config::config;
 use crate::base::counters;
 use crate::base::memory::Ptr;
+use crate::execution::debugging::requests;
 use crate::execution::hooks::{self, Setback};
 use crate::execution::runtime::{self, outcome};
+use crate::execution::tiering::leaving;
 use crate::gc;
 use crate::objects::heap::{Ref, Slot, cards};
 use crate::objects::metadata::{ClassRef, MethodRef};
@@ -40,7 +42,7 @@ pub unsafe fn attend(thread: &Thread) -> Outcome {
         Action::Poll => {
             gc::poll(thread);
             thread.take_tick();
-            Some(Slot(0))
+            requests::attend(thread).ok().map(|()| Slot(0))
         }
         Action::Deoptimise { reason, method, bci } => {
             if !is_stress(thread) {
@@ -137,6 +139,9 @@ fn note_failure_here(thread: &Thread, frame: OptimisedFrame, reason: Reason) {
 }
 
 fn note_failure(frame: OptimisedFrame, method: MethodRef, bci: u16, reason: Reason) {
+    if reason == Reason::Exception && leaving::interprets_exceptions() {
+        return;
+    }
     counters::DEOPTIMISATIONS.add(1);
     // SAFETY: the methods of the frame's site are loaded.
     let outermost: Option<MethodRef> =

@@ -11,6 +11,7 @@ use super::values::{add_commands, non_empty, number, one_of, patterns, size};
 use super::{Definition, Group, Mode, Request};
 use crate::base::config::Goal;
 use crate::base::config::Stream::{Stderr, Stdout};
+use crate::base::config::tools::NativeAgent;
 use crate::lifecycle::launcher::class_path::expand_wildcards;
 use crate::lifecycle::launcher::logging::TOPICS;
 use crate::lifecycle::launcher::manual::Shell;
@@ -88,6 +89,21 @@ const PROGRAM: &[Definition] = &[
     option(&["-javaagent:"], "Start an agent of java.lang.instrument before the program.")
         .taking(Joined, "JAR[=OPTIONS]")
         .sets(|options, agent| options.java_agents.push(agent.into())),
+    option(&["-agentlib:"], "Start an agent of JVMTI, such as the debugger's, jdwp.")
+        .taking(Joined, "NAME[=OPTIONS]")
+        .sets(|options, agent| options.tools.native_agents.push(NativeAgent::parse(agent, false))),
+    option(&["-agentpath:"], "The same, by its file.")
+        .taking(Joined, "FILE[=OPTIONS]")
+        .sets(|options, agent| options.tools.native_agents.push(NativeAgent::parse(agent, true))),
+    option(&["-Xrunjdwp"], "The same as -agentlib:jdwp.").taking(OptionalAfterColon, "OPTIONS").sets(
+        |options, text| {
+            options.tools.native_agents.push(NativeAgent {
+                library: "jdwp".into(),
+                is_path: false,
+                options: Some(text.into()),
+            })
+        },
+    ),
     option(&["-XX:AutoBoxCacheMax="], "The largest Integer that boxing shares.")
         .taking(Joined, "N")
         .parses(store!(largest_shared_integer = |value| Some(size(value)?))),
@@ -520,9 +536,6 @@ const IGNORED: &[Definition] = &[
 ];
 
 const REFUSED: &[Definition] = &[
-    option(&["-agentlib", "-agentpath", "-Xrunjdwp"], "agents and debuggers")
-        .taking(OptionalAfterColon, "AGENT")
-        .refused(),
     option(&["-XX:StartFlightRecording"], "flight recording").taking(Joined, "").refused(),
     option(&["-Xshare:dump", "-Xinternalversion"], "HotSpot's own archives and version").refused(),
     option(&["-XX:Flags="], "flag files; use an @argfile").taking(Joined, "FILE").refused(),

@@ -5,10 +5,11 @@ use std::time::Duration;
 use rvm_macros::native;
 
 use super::object::timeout;
+use crate::execution::debugging::requests;
 use crate::execution::runtime::{self, Throws, threads, throw};
 use crate::objects::heap::Ref;
 use crate::objects::jdk::{self, exceptions};
-use crate::objects::thread::{Status, THREADS, Thread};
+use crate::objects::thread::{THREADS, Thread};
 
 #[native("java/lang/Thread.currentThread()Ljava/lang/Thread;")]
 fn current(thread: &Thread) -> Option<Ref> {
@@ -103,23 +104,22 @@ fn stop(thread: &Thread, this: Ref, exception: Ref) -> Throws<()> {
     if thread.object() == Some(this) {
         return Err(runtime::throw_object(thread, exception));
     }
-    if this.get(&jdk::thread::STATUS) != Status::Terminated as i32 {
-        throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.stop on another thread");
+    if !requests::stop(this, exception) {
+        this.set(&jdk::thread::STILLBORN, true);
     }
     Ok(())
 }
 
 #[native("java/lang/Thread.suspend0()V" before 21)]
-fn suspend(thread: &Thread, this: Ref) -> Throws<()> {
-    if Thread::of_object(this).is_some() {
-        throw!(thread, UNSUPPORTED_OPERATION, "rvm does not support Thread.suspend");
-    }
-    Ok(())
+fn suspend(thread: &Thread, this: Ref) {
+    requests::suspend(thread, &[this]);
+    thread.pause_if_suspended();
 }
 
-/// No thread is ever suspended.
 #[native("java/lang/Thread.resume0()V" before 21)]
-fn resume(_: &Thread, _this: Ref) {}
+fn resume(_: &Thread, this: Ref) {
+    requests::resume(this);
+}
 
 #[native("java/lang/Thread.getNextThreadIdOffset()J" since 21)]
 fn next_id_address(_: &Thread) -> i64 {
