@@ -54,11 +54,3 @@ pub fn next(thread: &Thread) -> Event {
         }
     })
 }
-
-/// Visits each slot of the frame that the collector might.
-pub fn for_each_reference(frame: crate::objects::thread::Frame, mut visit: impl FnMut(crate::objects::heap::RootSlot)) {
-    super::frame_maps::with_maps(|maps| {
-        maps.visit_roots(frame, &mut visit);
-        maps.take_weak_roots().into_iter().for_each(visit);
-    });
-}

@@ -76,6 +76,16 @@ pub fn references_in(activation: Activation) -> Vec<Ref> {
     map.references.iter().chain(&map.kept).filter_map(|&offset| unsafe { frame.pointer.root(offset) }.get()).collect()
 }
 
+/// Visits each slot of the frame that the collector might.
+pub fn for_each_reference(frame: Frame, mut visit: impl FnMut(RootSlot)) {
+    let mut maps = MAPS.lock();
+    let map = maps.by_position.entry(key(frame)).or_insert_with(|| work_out(frame));
+    for &offset in map.references.iter().chain(&map.kept) {
+        // SAFETY: the slot is in the frame's map.
+        visit(unsafe { frame.pointer.root(offset) });
+    }
+}
+
 pub(super) fn set_pressure(pressure: Pressure) {
     MAPS.lock().pressure = pressure;
 }

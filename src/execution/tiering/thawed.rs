@@ -39,7 +39,7 @@ pub unsafe fn resume_after_call(thread: &Thread, return_address: u32, result: Th
     let stub = if result.is_ok() { stubs.resume_returned } else { stubs.resume_threw };
     // SAFETY: the caller vouches for it, and the headroom has room for the slot.
     unsafe {
-        if invalid_frame(thread, return_address).is_some() {
+        if frame_to_interpret(thread, return_address).is_some() {
             return finish(thread, invalidation::leave(thread, value));
         }
         thread.frame_pointer().set_slot(FrameShape::argument(0), value);
@@ -61,29 +61,33 @@ pub unsafe fn resume_after_lock(thread: &Thread, return_address: u32) -> Throws<
             }
             return finish(thread, outcome);
         }
+        let Some(frame) = frame_to_interpret(thread, return_address) else {
+            return finish(thread, enter(thread, jit().stubs.resume_returned as usize, return_address));
+        };
         // The interpreter must not take the lock again. That of a synchronized method is not an instruction.
-        if let Some(frame) = invalid_frame(thread, return_address)
-            && let (Instruction::MonitorEnter, next) =
-                Instruction::decode(frame.method.code().expect("a compiled method").bytecode, frame.bci())
+        if let (Instruction::MonitorEnter, next) =
+            Instruction::decode(frame.method.code().expect("a compiled method").bytecode, frame.bci())
         {
             frame.pointer.set_position(frame.position().before(next));
         }
-        resume_after_call(thread, return_address, Ok(Slot(0)))
+        finish(thread, invalidation::leave(thread, Slot(0)))
     }
 }
 
-/// The newest frame, if it is one of template code that has been invalidated.
+/// The newest frame, if it is one of template code that is invalid, or that has been superseded and may loop for long.
+/// Thousands of virtual threads may be in the same old loop, and the clock finds too few of them to move them on.
 ///
 /// # Safety
 /// It must be one of compiled code.
 #[inline]
-unsafe fn invalid_frame(thread: &Thread, return_address: u32) -> Option<Frame> {
+unsafe fn frame_to_interpret(thread: &Thread, return_address: u32) -> Option<Frame> {
     // SAFETY: the caller vouches for it.
     let Activation::Plain(frame) = (unsafe { thread.frame_pointer().activation() }) else { return None };
     let outermost = thread.frames().find(|frame| !frame.position().is_inlined())?;
-    let mut versions = history(&outermost.method).versions();
-    let is_valid = versions.any(|code| (code.address + 1..=code.address + code.len).contains(&return_address));
-    (!is_valid || frame.position().is_stale()).then_some(frame)
+    let history = history(&outermost.method);
+    let code = history.versions().find(|code| (code.address + 1..=code.address + code.len).contains(&return_address));
+    let is_fit = code.is_some_and(|code| code.loops.is_empty() || history.current.load() == Some(code));
+    (!is_fit || frame.position().is_stale()).then_some(frame)
 }
 
 /// # Safety

@@ -94,6 +94,12 @@ pub fn on_os_stack<R>(action: impl FnOnce() -> R) -> R {
     if STACKS.with(|stacks| stacks.on_vm_stack.get()) { on_other_stack(action) } else { action() }
 }
 
+/// Whether [`on_os_stack`] would have to switch.
+#[inline]
+pub fn is_on_vm_stack() -> bool {
+    STACKS.with(|stacks| stacks.on_vm_stack.get())
+}
+
 /// Whether a C function that [`on_os_stack`] calls would have room to run.
 #[inline]
 pub fn has_room_for_c() -> bool {

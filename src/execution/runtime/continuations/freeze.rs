@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use crate::execution::runtime::{self, Throws, throw_stack_overflow};
 use crate::execution::tiering;
-use crate::gc::events as frame_maps;
-use crate::objects::heap::Ref;
+use crate::gc::frame_maps;
+use crate::objects::heap::{Ref, RootSlot};
 use crate::objects::jdk;
 use crate::objects::jdk::continuations::STACK_CHUNK;
 use crate::objects::metadata::registry;
@@ -66,9 +66,10 @@ impl Survey {
                 let (start, first) = (end.start_of_activation(), self.kept.len());
                 let is_compiled = match end.activation() {
                     Activation::Optimised(frame) => {
-                        let slots = frame.roots().into_iter().flatten().filter(|slot| slot.get().is_some());
-                        self.kept.extend(slots.map(Kept::Slot));
-                        self.kept.push(Kept::Site(frame));
+                        let [live, dead] = frame.roots();
+                        live.for_each(|slot| self.add_slot(slot));
+                        dead.for_each(|slot| self.add_slot(slot));
+                        self.kept.push(Kept::Site(end));
                         true
                     }
                     Activation::Plain(frame) => {
@@ -87,13 +88,20 @@ impl Survey {
         }
     }
 
+    #[inline(always)]
+    fn add_slot(&mut self, slot: RootSlot) {
+        if slot.get().is_some() {
+            self.kept.push(Kept::Slot(slot));
+        }
+    }
+
     /// Adds `frame` and those below it as far as `start`, and returns the last.
     ///
     /// # Safety
     /// None of them may be optimised.
     unsafe fn add_frames(&mut self, start: FramePointer, mut frame: Frame) -> Frame {
         loop {
-            frame_maps::for_each_reference(frame, |slot| self.kept.extend(slot.get().map(|_| Kept::Slot(slot))));
+            frame_maps::for_each_reference(frame, |slot| self.add_slot(slot));
             if !frame.method.class.storage.permanent {
                 self.kept.push(Kept::Class(frame.method.class));
             }
@@ -106,12 +114,16 @@ impl Survey {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn object_for(kept: Kept) -> Option<Ref> {
     match kept {
         Kept::Slot(slot) => slot.get(),
         Kept::Class(class) => Some(class.anchor()),
-        Kept::Site(frame) => Some(frame.anchor().unwrap_or_else(|| new_anchor(frame))),
+        // SAFETY: the survey has found a frame there.
+        Kept::Site(end) => match unsafe { end.activation() } {
+            Activation::Optimised(frame) => Some(frame.anchor().unwrap_or_else(|| new_anchor(frame))),
+            Activation::Plain(_) => unreachable!("only optimised code has sites"),
+        },
     }
 }
 

@@ -11,12 +11,14 @@ use std::ops::Range;
 
 use rvm_abi::layout::FrameShape;
 use rvm_abi::layout::object::ARRAY_ELEMENTS;
+use rvm_classfile::FieldType;
 
 use super::Contender;
-use crate::objects::heap::{Ref, RootSlot, Slot};
+use crate::objects::heap::{Place, Ref, RootSlot, Slot, Stored, cards};
+use crate::objects::jdk::KnownField;
 use crate::objects::jdk::continuations::{continuation, stack_chunk};
 use crate::objects::metadata::ClassRef;
-use crate::objects::thread::{FramePointer, Frames, OptimisedFrame};
+use crate::objects::thread::{FramePointer, Frames};
 
 const SLOT: usize = FrameShape::SLOT as usize;
 
@@ -25,6 +27,8 @@ pub struct Chunk {
     object: Ref,
     words: Ref,
     references: Ref,
+    /// The length of `words`.
+    capacity: usize,
     frame_bytes: usize,
     activations: usize,
 }
@@ -83,8 +87,8 @@ pub enum Kept {
     /// One of its slots.
     Slot(RootSlot),
     Class(ClassRef),
-    /// The code of an optimised frame, and what rebuilding the frame would need.
-    Site(OptimisedFrame),
+    /// The code of the optimised frame that ends here, and what rebuilding the frame would need.
+    Site(FramePointer),
 }
 
 /// An amount of what a chunk holds.
@@ -107,25 +111,40 @@ pub struct Frozen {
     pub references: Ref,
 }
 
+/// Every switch uses these fields several times, so the object's class goes unchecked.
+///
+/// # Safety
+/// The object must be a `StackChunk`.
+#[inline(always)]
+unsafe fn field<T: Stored>(object: Ref, field: &KnownField<T>) -> Place {
+    // SAFETY: the caller vouches for it.
+    unsafe { object.place(field.offset(), T::TYPE) }
+}
+
 impl Chunk {
     /// `None` unless the continuation has yielded, and is not done.
-    #[inline]
+    #[inline(always)]
     pub fn of(continuation: Ref) -> Option<Self> {
-        let object = continuation.get(&continuation::TAIL)?;
-        Some(Self {
-            object,
-            words: object.get(&stack_chunk::WORDS)?,
-            references: object.get(&stack_chunk::REFERENCES)?,
-            frame_bytes: object.get(&stack_chunk::FRAME_BYTES) as usize,
-            activations: object.get(&stack_chunk::ACTIVATIONS) as usize,
-        })
+        let object = continuation::TAIL.place_in(continuation).load::<Option<Ref>>()?;
+        // SAFETY: the field holds a `StackChunk`, whose words are an array.
+        unsafe {
+            let words = field(object, &stack_chunk::WORDS).load::<Option<Ref>>()?;
+            Some(Self {
+                object,
+                words,
+                references: field(object, &stack_chunk::REFERENCES).load::<Option<Ref>>()?,
+                capacity: words.length_unchecked(),
+                frame_bytes: field(object, &stack_chunk::FRAME_BYTES).load::<i32>() as usize,
+                activations: field(object, &stack_chunk::ACTIVATIONS).load::<i32>() as usize,
+            })
+        }
     }
 
     /// Makes `object`, a new `StackChunk`, the continuation's, with these arrays and whatever its last one held.
     pub fn replace(continuation: Ref, object: Ref, words: Ref, references: Ref) -> Self {
         object.set(&stack_chunk::WORDS, words);
         object.set(&stack_chunk::REFERENCES, references);
-        let mut chunk = Self { object, words, references, frame_bytes: 0, activations: 0 };
+        let mut chunk = Self { object, words, references, capacity: words.length(), frame_bytes: 0, activations: 0 };
         if let Some(old) = Self::of(continuation) {
             let used = old.used();
             assert!(chunk.has_room_for(used));
@@ -153,12 +172,12 @@ impl Chunk {
 
     #[inline]
     pub fn capacity_in_words(&self) -> usize {
-        self.words.length()
+        self.capacity
     }
 
     #[inline]
     pub fn has_room_for(&self, total: Extent) -> bool {
-        total.words() <= self.words.length() && total.references <= self.references.length()
+        total.words() <= self.capacity && (total.references == 0 || self.reference(total.references - 1).is_some())
     }
 
     #[inline]
@@ -168,13 +187,28 @@ impl Chunk {
 
     #[inline]
     fn record(&self, index: usize) -> *mut Record {
-        ((self.start() + self.words.length() * SLOT) as *mut Record).wrapping_sub(index + 1)
+        ((self.start() + self.capacity * SLOT) as *mut Record).wrapping_sub(index + 1)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn reference(&self, index: usize) -> Option<Place> {
+        // SAFETY: it is an array of references.
+        unsafe { self.references.element_as(FieldType::Reference, index) }
+    }
+
+    /// Leaves the write barrier to the caller, since one serves a whole yield, and null needs none.
+    #[inline(always)]
+    fn set_reference(&self, index: usize, object: Option<Ref>) {
+        self.reference(index).expect("room for the reference").redirect(object);
+    }
+
+    #[inline(always)]
     fn save(&self) {
-        self.object.set(&stack_chunk::FRAME_BYTES, self.frame_bytes as i32);
-        self.object.set(&stack_chunk::ACTIVATIONS, self.activations as i32);
+        // SAFETY: it is a `StackChunk`.
+        unsafe {
+            field(self.object, &stack_chunk::FRAME_BYTES).store(self.frame_bytes as i32);
+            field(self.object, &stack_chunk::ACTIVATIONS).store(self.activations as i32);
+        }
     }
 
     /// Freezes the pieces, which are listed newest first, and the locks that they hold. `object_for` says what stands
@@ -190,7 +224,8 @@ impl Chunk {
         object_for: impl Fn(Kept) -> Option<Ref>,
         locks: impl Iterator<Item = Ref>,
     ) {
-        let mut index = self.used().references;
+        let first = self.used().references;
+        let mut index = first;
         for piece in pieces.iter().rev() {
             let (start, copy) = (piece.start.address(), (self.start() + self.frame_bytes) as *mut Slot);
             let slots = (piece.end.address() - start) / SLOT;
@@ -209,7 +244,7 @@ impl Chunk {
                         copy.add(number).write(Slot(Link::new(index, first_link).0));
                         first_link = number as u32 + 1;
                     }
-                    self.references.set_reference_at(index, object);
+                    self.set_reference(index, Some(object));
                     index += 1;
                 }
                 let record = Record { return_address: piece.return_address, references_end: index as u32, first_link };
@@ -218,24 +253,26 @@ impl Chunk {
             self.frame_bytes += slots * SLOT;
             self.activations += 1;
         }
-        for (index, lock) in (index..).zip(locks) {
-            self.references.set_reference_at(index, lock);
+        for lock in locks {
+            self.set_reference(index, Some(lock));
+            index += 1;
         }
+        let address = |index: usize| self.references.address() + ARRAY_ELEMENTS + index * FieldType::Reference.size();
+        cards::mark_range(address(first)..address(index));
         self.save();
     }
 
     /// The entries of the lock stack, oldest first, of a continuation that is not running.
     #[inline]
-    pub fn locks(&self) -> impl Iterator<Item = Ref> + use<> {
-        let references = self.references;
-        (self.used().references..references.length()).map_while(move |index| references.reference_at(index))
+    pub fn locks(&self) -> impl Iterator<Item = Ref> {
+        (self.used().references..).map_while(|index| self.reference(index)?.load())
     }
 
     #[inline]
     pub fn take_locks(&self, mut receive: impl FnMut(Ref)) {
         for (index, lock) in (self.used().references..).zip(self.locks()) {
             receive(lock);
-            self.references.set_reference_at(index, None);
+            self.set_reference(index, None);
         }
     }
 
@@ -259,11 +296,11 @@ impl Chunk {
             while number != 0 {
                 let slot = copy.add(number as usize - 1);
                 let link = Link(slot.read().0);
-                slot.write(Slot::of(self.references.reference_at(link.index())));
+                slot.write(self.reference(link.index()).expect("a link that `push` has made").read(false).slot());
                 number = link.next();
             }
             for index in self.used().references..record.references_end as usize {
-                self.references.set_reference_at(index, None);
+                self.set_reference(index, None);
             }
             self.save();
             Some((base.above(size as u32), record.return_address))
@@ -283,7 +320,7 @@ impl Chunk {
     #[inline]
     pub fn contender(&self) -> Option<&'static Contender> {
         // SAFETY: only `set_contender` writes the field, and a contender is freed after it has been taken out.
-        unsafe { (self.object.get(&stack_chunk::CONTENDER) as *const Contender).as_ref() }
+        unsafe { (field(self.object, &stack_chunk::CONTENDER).load::<i64>() as *const Contender).as_ref() }
     }
 
     pub fn set_contender(&self, contender: Option<&'static Contender>) {

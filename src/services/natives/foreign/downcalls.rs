@@ -2,10 +2,11 @@
 
 use rvm_abi::calls::Outcome;
 use rvm_abi::layout::{Context, FrameShape};
-use rvm_classfile::Kind;
+use rvm_classfile::{FieldType, Kind};
 use rvm_macros::native;
 use smallvec::{SmallVec, smallvec};
 
+use super::direct::Direct;
 use super::registers::{self, Registers};
 use super::{Location, parameter_kinds, result_registers};
 use crate::execution::runtime::native_table::{NATIVES, Native};
@@ -15,7 +16,7 @@ use crate::objects::heap::{Ref, Slot};
 use crate::objects::jdk::Releases;
 use crate::objects::jdk::foreign::{DOWNCALL_CLASS_PREFIX, entry_point};
 use crate::objects::thread::Thread;
-use crate::objects::thread::stacks::{has_room_for_c, on_os_stack};
+use crate::objects::thread::stacks::{has_room_for_c, is_on_vm_stack, on_os_stack};
 
 /// Where the `NativeEntryPoint`, which is the last argument, lies in the native's frame.
 const ENTRY_POINT: i32 = FrameShape::METHOD - FrameShape::SLOT;
@@ -33,6 +34,7 @@ static LINK_TO_NATIVE: Native = Native {
 /// How to call functions of one signature.
 #[derive(Default)]
 struct Plan {
+    direct: Option<Direct>,
     in_registers: Vec<(Argument, u8)>,
     /// Each with its offset and size.
     on_stack: Vec<(Argument, usize, usize)>,
@@ -103,6 +105,11 @@ fn make_plan(
             None => {}
         }
     }
+    let has_base = plan.in_registers.iter().any(|(argument, _)| argument.kind == Kind::Reference);
+    if plan.on_stack.is_empty() && plan.results.len() <= 1 && !has_base {
+        let arguments = plan.in_registers.iter().map(|&(argument, register)| (argument.offset, usize::from(register)));
+        plan.direct = Direct::new(arguments, plan.results.first().map(|&(register, _)| register));
+    }
     Box::into_raw(Box::new(plan)) as i64
 }
 
@@ -120,37 +127,37 @@ unsafe extern "C" fn link_to_native(context: &Context, arguments: usize) -> Outc
     unsafe {
         let thread = Thread::of(context);
         let entry_point = thread.frame_pointer().get::<Option<Ref>>(ENTRY_POINT).expect("an entry point");
-        let plan = &*(entry_point.get(&entry_point::STUB) as *const Plan);
-        outcome(if plan.stack_words == 0 {
-            plan.call(thread, arguments, &[])
-        } else {
-            plan.call_with_stack(thread, arguments)
-        })
+        let plan = &*(entry_point.place(entry_point::STUB.offset(), FieldType::Long).load::<i64>() as *const Plan);
+        let Some(direct) = plan.direct.as_ref().filter(|_| !is_on_vm_stack()) else {
+            return outcome(plan.call(thread, arguments));
+        };
+        if !plan.is_critical {
+            gc::may_collect(thread);
+            thread.become_safe();
+        }
+        let result = direct.call(arguments);
+        if !plan.is_critical {
+            thread.resume_running();
+        }
+        outcome(Ok(Slot(result)))
     }
 }
 
 impl Plan {
     /// # Safety
-    /// As for `call`.
+    /// The arguments must fit the plan and the function. The program has vouched for that by using a restricted method.
     #[inline(never)]
-    unsafe fn call_with_stack(&self, thread: &Thread, arguments: usize) -> Throws<Slot> {
+    unsafe fn call(&self, thread: &Thread, arguments: usize) -> Throws<Slot> {
+        if !has_room_for_c() {
+            return Err(runtime::throw_stack_overflow(thread));
+        }
         let mut stack: SmallVec<[u64; 16]> = smallvec![0; self.stack_words];
-        // SAFETY: the caller vouches for the arguments, and the words cover every place.
-        unsafe {
-            for &(argument, offset, size) in &self.on_stack {
+        for &(argument, offset, size) in &self.on_stack {
+            // SAFETY: the caller vouches for the arguments, and the words cover every place.
+            unsafe {
                 let bytes = argument.read(arguments).to_le_bytes();
                 stack.as_mut_ptr().cast::<u8>().add(offset).copy_from_nonoverlapping(bytes.as_ptr(), size);
             }
-            self.call(thread, arguments, &stack)
-        }
-    }
-
-    /// # Safety
-    /// The arguments must fit the plan and the function. The program has vouched for that by using a restricted method.
-    #[inline(always)]
-    unsafe fn call(&self, thread: &Thread, arguments: usize, stack: &[u64]) -> Throws<Slot> {
-        if !has_room_for_c() {
-            return Err(runtime::throw_stack_overflow(thread));
         }
         let mut registers = Registers([0; _]);
         for &(argument, register) in &self.in_registers {

@@ -3,6 +3,7 @@
 //! The JDK applies the C calling convention itself, and says which register or place on the stack each value takes. The
 //! VM only moves the values, as a plan made once for each signature says, so it generates no code for either direction.
 
+mod direct;
 mod downcalls;
 mod registers;
 mod thunks;

@@ -8,6 +8,11 @@ pub struct Registers(pub [u64; 21]);
 
 impl Registers {
     pub const FIRST_VECTOR: usize = 10;
+    /// Those for integer arguments, in order.
+    pub const WORDS: &[usize] =
+        if cfg!(target_arch = "x86_64") { &[7, 6, 2, 1, 8, 9] } else { &[0, 1, 2, 3, 4, 5, 6, 7] };
+    /// The one that tells a variadic function how many vector registers may hold arguments.
+    pub const VECTOR_COUNT: Option<usize> = if cfg!(target_arch = "x86_64") { Some(0) } else { None };
     pub const FUNCTION: usize = 18;
     /// For a result that takes several registers.
     pub const RETURN_BUFFER: usize = 19;

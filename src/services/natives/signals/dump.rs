@@ -69,7 +69,21 @@ impl fmt::Display for Snapshot<'_> {
         let daemon = if self.object.get(&jdk::thread::DAEMON) { " daemon" } else { "" };
         let id = self.object.get(&jdk::thread::ID);
         let priority = self.object.get(&jdk::thread::PRIORITY);
-        writeln!(f, "\"{}\" #{id}{daemon} prio={priority}\n   java.lang.Thread.State: {}", self.name(), self.state())?;
+        writeln!(f, "\"{}\" #{id}{daemon} prio={priority}", self.name())?;
+        let Some(carried) = &self.carried else {
+            writeln!(f, "   java.lang.Thread.State: {}", self.state())?;
+            return self.write_frames(f);
+        };
+        let id = carried.object.get(&jdk::thread::ID);
+        writeln!(f, "   Carrying virtual thread #{id}")?;
+        self.write_frames(f)?;
+        writeln!(f, "   Mounted virtual thread #{id}")?;
+        carried.write_frames(f)
+    }
+}
+
+impl Snapshot<'_> {
+    fn write_frames(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (depth, location) in self.trace.locations.iter().enumerate() {
             writeln!(f, "\tat {location}")?;
             if depth == 0
