@@ -1,244 +1,75 @@
 //! The full collection, of a heap whose young spaces are empty: mark, unload classes, and slide what is live down.
 //!
 //! The bitmap has a bit for every word of a live object, so an object's new address is a count of the bits before
-//! it. No header is disturbed, and one pass both updates and moves.
+//! it. No header is disturbed, and one pass both updates and moves. Threads take the pieces of that pass in order, and
+//! a piece moves once those that lay where it is going have moved.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::ops::Range;
 
 use rvm_abi::layout::object::ALIGNMENT;
 
-use super::references::{self, Discovered, Tracer, referent_of};
-use super::{frame_maps, roots};
-use crate::base::counters;
-use crate::base::memory::pages;
+use super::mark::Marking;
+use super::parallel::frontier::Frontier;
+use super::references::referent_of;
+use super::{parallel, roots};
+use crate::objects::heap::bitmap::Bitmap;
 use crate::objects::heap::constants::CONSTANTS;
 use crate::objects::heap::interned::INTERNED;
-use crate::objects::heap::spaces::{OLD, Spaces, is_pinned};
+use crate::objects::heap::spaces::{OLD, Spaces};
 use crate::objects::heap::{Place, Ref, cards};
-use crate::objects::metadata::{ClassRef, Loader, Shape, Storage, StorageRef, registry};
+use crate::objects::metadata::{Shape, registry};
 use crate::objects::thread::World;
 
-const BITS: usize = u64::BITS as usize;
+const BYTES_PER_WORKER: usize = 16 << 20;
+/// Small enough to be still in the cache when it is moved.
+const PIECE: usize = 512 << 10;
 
 pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
-    let live = LiveWords(vec![0; (spaces.old.len() / ALIGNMENT).div_ceil(BITS) + 1]);
-    let mut marker =
-        Marker { live, unscanned: Vec::new(), storages: Vec::new(), discovered: Discovered::default(), clear_soft };
-    for storage in registry().storages() {
-        storage.reached.store(false, Relaxed);
-    }
-    for storage in registry().storages().filter(|storage| storage.permanent || storage.held.load(Relaxed)) {
-        marker.reach(storage);
-    }
-    for frame in world.threads.iter().flat_map(|thread| thread.frames()) {
-        marker.reach(frame.method.class.storage);
-    }
-    for object in world.threads.iter().flat_map(|thread| thread.optimised_frames()).flat_map(|frame| frame.constants())
-    {
-        marker.mark(object);
-    }
-    roots::update(world, |object| {
-        marker.mark(object);
-        object
-    });
-    marker.drain();
-    references::process(&mut marker);
-    roots::sweep_weak(|object| marker.survivor(object));
-    CONSTANTS.lock().sweep(|object| marker.survivor(object));
-    unload(world);
+    let workers = parallel::workers_for(spaces.old.len(), BYTES_PER_WORKER);
+    // SAFETY: the world is stopped, and nothing here allocates.
+    let live = unsafe { spaces.old.start_compaction() };
+    let mut marking = Marking::new(world, live, clear_soft);
+    marking.mark_roots(world);
+    marking.trace_all(world, workers, &|| false);
+    marking.conclude(world);
 
-    let plan = Plan::new(marker.live);
+    let plan = Plan::new(live, spaces.old.range());
     roots::update(world, |object| plan.destination(object));
     roots::sweep_weak(|object| Some(plan.destination(object)));
     CONSTANTS.lock().sweep(|object| Some(plan.destination(object)));
-    INTERNED.lock().sweep_old(|string| plan.live.contains(string).then(|| plan.destination(string)));
+    INTERNED.lock().sweep_old(|string| live.contains(string.address()).then(|| plan.destination(string)));
     for object in registry().storages().flat_map(|storage| storage.pinned_objects()) {
         plan.update_fields(object);
     }
-    plan.compact(spaces);
-}
-
-struct LiveWords(Vec<u64>);
-
-fn word_index(address: usize) -> usize {
-    (address - OLD) / ALIGNMENT
-}
-
-impl LiveWords {
-    #[inline]
-    fn contains(&self, object: Ref) -> bool {
-        let index = word_index(object.address());
-        self.0[index / BITS] >> (index % BITS) & 1 != 0
-    }
-
-    #[inline]
-    fn insert(&mut self, start: usize, size: usize) {
-        let (mut index, end) = (word_index(start), word_index(start + size));
-        while index < end {
-            let count = (end - index).min(BITS - index % BITS);
-            self.0[index / BITS] |= u64::MAX >> (BITS - count) << (index % BITS);
-            index += count;
-        }
-    }
-
-    /// The first live word at or after `address`.
-    #[inline]
-    fn next(&self, address: usize) -> Option<usize> {
-        let index = word_index(address);
-        let found = match self.0[index / BITS] >> (index % BITS) {
-            0 => {
-                let block = (index / BITS + 1..self.0.len()).find(|&block| self.0[block] != 0)?;
-                block * BITS + self.0[block].trailing_zeros() as usize
-            }
-            rest => index + rest.trailing_zeros() as usize,
-        };
-        Some(OLD + found * ALIGNMENT)
-    }
-}
-
-struct Marker {
-    live: LiveWords,
-    unscanned: Vec<Ref>,
-    /// Those reached but not yet scanned.
-    storages: Vec<StorageRef>,
-    discovered: Discovered,
-    clear_soft: bool,
-}
-
-/// The only pinned objects that others refer to are mirrors.
-fn storage_of_pinned(mirror: Ref) -> StorageRef {
-    ClassRef::from_mirror(mirror).storage
-}
-
-impl Marker {
-    #[inline]
-    fn reach(&mut self, storage: StorageRef) {
-        if !storage.reached.load(Relaxed) {
-            storage.reached.store(true, Relaxed);
-            self.storages.push(storage);
-        }
-    }
-
-    /// Marks only the first word, so that the object is not touched until it is scanned.
-    #[inline]
-    fn mark(&mut self, object: Ref) {
-        if is_pinned(object.address()) {
-            self.reach(storage_of_pinned(object));
-        } else if !self.live.contains(object) {
-            self.live.insert(object.address(), ALIGNMENT);
-            self.unscanned.push(object);
-        }
-    }
-
-    #[inline]
-    fn follow(&mut self, place: Place) {
-        if let Some(object) = place.load() {
-            self.mark(object);
-        }
-    }
-
-    fn drain(&mut self) {
-        loop {
-            while let Some(object) = self.unscanned.pop() {
-                self.scan(object);
-            }
-            let Some(storage) = self.storages.pop() else { return };
-            for other in storage.dependencies() {
-                self.reach(other);
-            }
-            for object in storage.pinned_objects() {
-                object.for_each_reference(|place| self.follow(place));
-            }
-        }
-    }
-
-    #[inline]
-    fn scan(&mut self, object: Ref) {
-        let class = object.class();
-        self.live.insert(object.address(), object.size());
-        self.reach(class.storage);
-        object.for_each_reference(|place| self.follow(place));
-        match class.shape {
-            Shape::Reference(kind) if !self.discovered.add(object, kind, self.clear_soft) => {
-                self.follow(referent_of(object))
-            }
-            Shape::Loader => {
-                if let Some(loader) = Loader::of(object) {
-                    self.reach(loader.storage);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-impl Tracer for Marker {
-    fn survivor(&self, object: Ref) -> Option<Ref> {
-        let alive = if is_pinned(object.address()) {
-            storage_of_pinned(object).reached.load(Relaxed)
-        } else {
-            self.live.contains(object)
-        };
-        alive.then_some(object)
-    }
-
-    fn revive(&mut self, object: Ref) -> Ref {
-        self.mark(object);
-        self.drain();
-        object
-    }
-
-    fn discovered(&mut self) -> &mut Discovered {
-        &mut self.discovered
-    }
-}
-
-/// Frees the storages that the mark did not reach, once everything that names them has let go.
-fn unload(world: &World) {
-    let is_dead = |storage: StorageRef| !storage.reached.load(Relaxed);
-    for listener in super::listener::all() {
-        listener.marked(world, &is_dead);
-    }
-    let dead: Vec<_> = registry().storages().filter(|storage| is_dead(*storage)).collect();
-    if dead.is_empty() {
-        return;
-    }
-    for listener in super::listener::all() {
-        listener.unloading(&is_dead);
-    }
-    frame_maps::with_maps(|maps| maps.forget(is_dead));
-    for storage in dead {
-        for class in storage.classes().filter(|class| !class.is_array()) {
-            tracing::info!(target: "class", %class, "unloaded {class}");
-            counters::CLASSES_UNLOADED.add(1);
-        }
-        for chunk in storage.pinned.chunks() {
-            // SAFETY: the storage is dead.
-            unsafe { cards::forget(chunk.start / cards::SIZE * cards::SIZE..chunk.end) };
-        }
-    }
-    // SAFETY: the world is stopped, nothing live reaches these storages, and the weak tables have just forgotten them.
-    unsafe { Storage::free_all(is_dead) };
+    plan.compact(workers);
+    // SAFETY: every live object has been moved, and every reference updated.
+    unsafe { spaces.old.finish_compaction(plan.new_address(plan.end) - OLD) };
 }
 
 struct Plan {
-    live: LiveWords,
-    /// The number of live words before each block of the bitmap.
+    live: Bitmap,
+    end: usize,
+    /// The number of live words before each card.
     before: Vec<u32>,
     /// Nothing below this address moves.
     settled: usize,
 }
 
 impl Plan {
-    fn new(live: LiveWords) -> Self {
-        let mut before = Vec::with_capacity(live.0.len());
+    fn new(live: Bitmap, space: Range<usize>) -> Self {
+        let mut before = Vec::with_capacity(space.len() / cards::SIZE + 1);
         let mut total = 0;
-        for block in &live.0 {
+        for card in (space.start..=space.end).step_by(cards::SIZE) {
             before.push(total);
-            total += block.count_ones();
+            total += live.card(card).count_ones();
         }
-        let settled = OLD + live.0.iter().take_while(|&&block| block == u64::MAX).count() * BITS * ALIGNMENT;
-        Self { live, before, settled }
+        Self { live, end: space.end, before, settled: live.find(false, space) }
+    }
+
+    #[inline]
+    fn new_address(&self, address: usize) -> usize {
+        let words = self.before[(address - OLD) / cards::SIZE] + self.live.count_on_card_before(address);
+        OLD + words as usize * ALIGNMENT
     }
 
     #[inline]
@@ -246,11 +77,8 @@ impl Plan {
         if object.address() < self.settled {
             return object;
         }
-        let index = word_index(object.address());
-        let words =
-            self.before[index / BITS] + (self.live.0[index / BITS] & !(u64::MAX << (index % BITS))).count_ones();
         // SAFETY: the object will be there before anything follows the reference.
-        unsafe { Ref::at(OLD + words as usize * ALIGNMENT) }
+        unsafe { Ref::at(self.new_address(object.address())) }
     }
 
     #[inline]
@@ -266,24 +94,56 @@ impl Plan {
         }
     }
 
-    fn compact(&self, spaces: &mut Spaces) {
-        let used = std::mem::replace(&mut spaces.old, OLD..OLD);
-        // SAFETY: each live object is recorded again as it moves.
-        unsafe { cards::forget(used.clone()) };
-        let mut next = OLD;
-        while let Some(address) = self.live.next(next) {
-            // SAFETY: the first live word after an object starts another, which nothing has overwritten yet.
-            let object = unsafe { Ref::at(address) };
+    /// The start of this card, or the end of a live object that straddles that.
+    fn boundary_at(&self, card: usize) -> usize {
+        match self.live.contains(card).then(|| cards::first_object(card)).flatten() {
+            Some(object) if object.address() < card => object.address() + object.size(),
+            _ => card,
+        }
+    }
+
+    fn compact(&self, workers: usize) {
+        let mut bounds: Vec<usize> = (OLD..self.end).step_by(PIECE).map(|card| self.boundary_at(card)).collect();
+        bounds.push(self.end);
+        bounds.dedup();
+        let pieces = Frontier::new(bounds.len() - 1);
+        parallel::run(workers, |_| {
+            while let Some(index) = pieces.claim() {
+                let piece = bounds[index]..bounds[index + 1];
+                self.update_piece(piece.clone());
+                let new_end = self.new_address(piece.end);
+                pieces.wait_for(bounds[..index].partition_point(|&start| start < new_end));
+                // SAFETY: every earlier piece that starts below where this one will end has moved.
+                unsafe { self.move_piece(piece) };
+                pieces.finish(index);
+            }
+        });
+    }
+
+    fn update_piece(&self, piece: Range<usize>) {
+        let mut destination = self.new_address(piece.start);
+        // SAFETY: the piece starts between objects, and nothing overwrites it until it has moved.
+        for object in unsafe { self.live.objects(piece) } {
             let size = object.size();
             self.update_fields(object);
-            let destination = spaces.take_old(size);
-            if destination != address {
-                // SAFETY: everything below the object has been moved or is dead.
-                unsafe { std::ptr::copy(address as *const u8, destination as *mut u8, size) };
+            if destination != object.address() {
+                // SAFETY: the object will be there, and no other thread records one on the cards that start inside it.
+                unsafe { cards::record_object(destination..destination + size) };
             }
-            next = address + size;
+            destination += size;
         }
-        // SAFETY: nothing is left beyond the new end.
-        unsafe { pages::release(spaces.old.end..used.end) };
+    }
+
+    /// # Safety
+    /// Nothing outside the piece may still be needed where it is going.
+    unsafe fn move_piece(&self, piece: Range<usize>) {
+        let mut rest = piece.start.max(self.settled)..piece.end;
+        let mut destination = self.new_address(rest.start);
+        while let Some(run) = self.live.run(true, rest.clone()) {
+            // SAFETY: the caller vouches for other pieces, and the earlier runs of this one have moved.
+            unsafe { std::ptr::copy(run.start as *const u8, destination as *mut u8, run.len()) };
+            destination += run.len();
+            rest.start = run.end;
+        }
     }
 }

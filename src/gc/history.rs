@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use super::Kind;
 use crate::base::counters;
 use crate::objects::heap::spaces::Spaces;
 use crate::objects::metadata::registry;
@@ -12,11 +13,14 @@ use crate::objects::metadata::registry;
 pub type Sizes = [Size; 5];
 
 /// Taken after `SPACES`, if both are.
-pub static HISTORY: Mutex<History> = Mutex::new(History { last_young: None, last_full: None, peaks: [Size::ZERO; 5] });
+pub static HISTORY: Mutex<History> =
+    Mutex::new(History { last_young: None, last_full: None, last_of_old: None, peaks: [Size::ZERO; 5] });
 
 pub struct History {
     pub last_young: Option<Collection>,
     pub last_full: Option<Collection>,
+    /// The last full collection, or the young one that ended a marking.
+    pub last_of_old: Option<Collection>,
     /// The most that each pool has held when a collection began.
     pub peaks: Sizes,
 }
@@ -59,10 +63,13 @@ pub fn sizes(spaces: &Spaces) -> Sizes {
     ]
 }
 
-pub fn record(full: bool, started: Instant, before: Sizes, after: &Spaces) {
+pub fn record(kind: Kind, collected_old: bool, started: Instant, before: Sizes, after: &Spaces) {
     let history = &mut *HISTORY.lock();
-    let last = if full { &mut history.last_full } else { &mut history.last_young };
+    let last = if matches!(kind, Kind::Full) { &mut history.last_full } else { &mut history.last_young };
     *last = Some(Collection { started, ended: Instant::now(), before, after: sizes(after) });
+    if collected_old {
+        history.last_of_old = *last;
+    }
     for (peak, size) in history.peaks.iter_mut().zip(before) {
         *peak = peak.max(size);
     }

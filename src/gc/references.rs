@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
+use super::grey::Noted;
+use super::{cycle, idle};
 use crate::base::config::config;
 use crate::base::counters;
 use crate::objects::heap::{GLOBALS, Place, Ref, RootSlot};
@@ -31,12 +33,21 @@ pub fn has_pending() -> bool {
     PENDING.lock().get().is_some()
 }
 
+/// The reference handler also runs the collections that no allocation asks for.
 pub fn wait_for_pending(thread: &Thread) {
-    thread.blocking(|| ARRIVED.wait_while(&mut PENDING.lock(), |head| head.get().is_none()));
+    while !has_pending() {
+        idle::collect_if_due(thread);
+        thread.blocking(|| {
+            let mut head = PENDING.lock();
+            if head.get().is_none() {
+                ARRIVED.wait_for(&mut head, idle::next_check());
+            }
+        });
+    }
 }
 
 pub(super) fn announce() {
-    if has_pending() {
+    if has_pending() || cycle::is_marking() {
         ARRIVED.notify_all();
     }
 }
@@ -68,9 +79,9 @@ pub(super) trait Tracer {
     fn discovered(&mut self) -> &mut Discovered;
 }
 
-/// The live references whose referents the trace has not followed, by kind.
+/// The live references whose referents the trace has not followed, by kind. A cycle may find one twice.
 #[derive(Default)]
-pub(super) struct Discovered([Vec<Ref>; 4]);
+pub(super) struct Discovered([Vec<Noted>; 4]);
 
 impl Discovered {
     /// Takes charge of a reference, or returns false if its referent should be traced like any field.
@@ -82,9 +93,28 @@ impl Discovered {
             ReferenceKind::Weak | ReferenceKind::Phantom => true,
         };
         if is_weak {
-            self.0[kind as usize].push(reference);
+            self.push(reference, kind);
         }
         is_weak
+    }
+
+    pub fn push(&mut self, reference: Ref, kind: ReferenceKind) {
+        self.0[kind as usize].push(Noted::new(reference));
+    }
+
+    pub fn pop(&mut self) -> Option<(Ref, ReferenceKind)> {
+        use ReferenceKind::{Final, Phantom, Soft, Weak};
+        [Soft, Weak, Final, Phantom].into_iter().find_map(|kind| Some((self.0[kind as usize].pop()?.get(), kind)))
+    }
+
+    pub fn append(&mut self, other: Self) {
+        for (references, mut more) in self.0.iter_mut().zip(other.0) {
+            references.append(&mut more);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Vec::is_empty)
     }
 }
 
@@ -96,8 +126,10 @@ pub(super) fn process(tracer: &mut impl Tracer) {
     while !tracer.discovered().0[Final as usize].is_empty() {
         for (reference, referent) in take_dead(tracer, Final) {
             referent_of(reference).store(Some(tracer.revive(referent)));
-            reference.set(&NEXT, reference);
-            enqueue(reference);
+            if reference.get(&NEXT).is_none() {
+                reference.set(&NEXT, reference);
+                enqueue(reference);
+            }
         }
     }
     clear_dead(tracer, &[Soft, Weak, Phantom]);
@@ -106,8 +138,10 @@ pub(super) fn process(tracer: &mut impl Tracer) {
 fn clear_dead(tracer: &mut impl Tracer, kinds: &[ReferenceKind]) {
     for &kind in kinds {
         for (reference, _) in take_dead(tracer, kind) {
-            referent_of(reference).redirect(None);
-            enqueue(reference);
+            if referent_of(reference).load::<Option<Ref>>().is_some() {
+                referent_of(reference).redirect(None);
+                enqueue(reference);
+            }
         }
     }
 }
@@ -124,7 +158,7 @@ fn take_dead(tracer: &mut impl Tracer, kind: ReferenceKind) -> Vec<(Ref, Ref)> {
         }
         None
     };
-    references.into_iter().filter_map(judge).collect()
+    references.into_iter().map(Noted::get).filter_map(judge).collect()
 }
 
 fn enqueue(reference: Ref) {

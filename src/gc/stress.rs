@@ -1,7 +1,8 @@
-//! The points at which a thread may collect garbage, and `--gc-stress`, which makes it.
+//! The points at which a thread may collect garbage, and `--gc-stress`, which makes it. Under `--mark-stress` a
+//! cycle starts as soon as the last has ended, and every collection uses several threads.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::Cause;
 use crate::base::config::config;
@@ -12,14 +13,25 @@ use crate::objects::thread::Thread;
 const FULL_EVERY: u64 = 8;
 
 static PERIOD: AtomicU64 = AtomicU64::new(0);
+static ALWAYS_MARKING: AtomicBool = AtomicBool::new(false);
 static POINTS_PASSED: AtomicU64 = AtomicU64::new(0);
 
-/// Starts `--gc-stress`, if it was asked for. Every class must have its mirror.
+/// Starts the stress that was asked for. Every class must have its mirror.
 pub fn start_stress(thread: &Thread) {
-    if let Some(period) = config().gc_stress {
-        PERIOD.store(period, Relaxed);
+    PERIOD.store(config().gc_stress.unwrap_or(0), Relaxed);
+    ALWAYS_MARKING.store(config().mark_stress, Relaxed);
+    if is_checking() {
         super::collect(thread, Cause::Stress { full: false });
     }
+}
+
+pub(super) fn is_always_marking() -> bool {
+    ALWAYS_MARKING.load(Relaxed)
+}
+
+/// Whether the heap is checked after each collection.
+pub(super) fn is_checking() -> bool {
+    is_stressing() || is_always_marking()
 }
 
 #[inline]

@@ -20,6 +20,7 @@ use crate::base::config::Config;
 use crate::base::memory::{hash, pages};
 use crate::execution::tiering::ahead;
 use crate::objects::heap::interned::INTERNED;
+use crate::objects::heap::old::OldSpace;
 use crate::objects::heap::spaces::{OLD, SPACES};
 use crate::objects::heap::{Place, Ref, cards};
 use crate::objects::jdk::boot_state::REREAD_PROPERTIES;
@@ -200,7 +201,7 @@ pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result
         return Err(Refusal::Damaged);
     }
 
-    SPACES.lock().old = OLD..OLD + layout.lengths[2];
+    SPACES.lock().old = OldSpace::dense(layout.lengths[2]);
     // SAFETY: the checksum has shown these to be the builder's own addresses.
     unsafe {
         let strings = layout.interned.iter().map(|&(hash, offset)| (hash, Ref::at(OLD + offset as usize)));

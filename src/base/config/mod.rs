@@ -78,6 +78,8 @@ pub struct Config {
     pub cpu_extensions: bool,
     /// Once `main` has started, collect and check the heap after this many allocations.
     pub gc_stress: Option<u64>,
+    /// Keep the old space always being marked, and check the heap after each collection.
+    pub mark_stress: bool,
     pub stats: bool,
     /// Whether the start-up cache may be read and written.
     pub cache: bool,
@@ -228,6 +230,7 @@ impl Config {
             inline_caches: true,
             cpu_extensions: true,
             gc_stress: None,
+            mark_stress: false,
             stats: false,
             cache: false,
             dump_classes: None,

@@ -85,6 +85,24 @@ pub unsafe fn release(range: Range<usize>) {
     }
 }
 
+/// As [`release`], for memory that no file backs. It keeps the preference for huge pages.
+///
+/// # Safety
+/// The range must be reserved memory that nothing is using.
+pub unsafe fn discard(range: Range<usize>) {
+    let start = range.start.next_multiple_of(GRANULE).min(range.end);
+    let end = (range.end / GRANULE * GRANULE).max(start);
+    // SAFETY: the caller gives up the range, and these three parts lie within it.
+    unsafe {
+        zero(range.start..start);
+        zero(end..range.end);
+        // The system refuses if the program has locked its memory.
+        if start < end && libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) != 0 {
+            zero(start..end);
+        }
+    }
+}
+
 /// # Safety
 /// The range must be reserved memory that nothing is using.
 pub unsafe fn zero(range: Range<usize>) {

@@ -268,7 +268,8 @@ pub fn create_mirror(class: ClassRef) -> Ref {
     // SAFETY: the layout has worked out the mirror's size.
     let mirror = unsafe { class.storage.new_pinned(jdk::CLASS.get(), class.mirror_size as usize, None) };
     mirror.set(&jdk::class::METADATA, class.address() as i32);
-
+    // The marker may come upon the mirror as soon as anything refers to it.
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
     mirror.set(&jdk::class::COMPONENT_TYPE, class.element().map(|element| element.mirror()));
     if jdk::class::MODIFIERS.exists() {
         let modifiers = class.modifiers();

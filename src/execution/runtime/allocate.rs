@@ -135,7 +135,7 @@ pub fn new_tenured(class: ClassRef, length: Option<usize>) -> Ref {
     let element = class.element().and_then(|element| element.field_type()).unwrap_or(FieldType::Byte);
     let size = length.map_or(class.instance_size as usize, |length| array_size(element, length));
     let address = SPACES.lock().take_old(size);
-    // SAFETY: the old space is zeroed beyond its end.
+    // SAFETY: the old space hands out zeroed memory.
     unsafe { Ref::initialize(address, class, length) }
 }
 
@@ -149,7 +149,8 @@ fn allocate_slowly(thread: &Thread, class: ClassRef, size: usize) -> Throws<usiz
         let mut spaces = SPACES.lock();
         let epoch = gc::epoch();
         let large = is_large(&spaces, size);
-        if large && spaces.old.len() + size <= spaces.old_capacity || thread.holds_critical_array() {
+        if large && spaces.can_tenure(size) || thread.holds_critical_array() {
+            thread.count_allocation(size);
             return Ok(spaces.take_old(size));
         }
         // Under stress there are no buffers, so that every allocation is counted.
@@ -163,6 +164,7 @@ fn allocate_slowly(thread: &Thread, class: ClassRef, size: usize) -> Throws<usiz
                 // SAFETY: the rest of it is zeroed, and unused.
                 unsafe { thread.set_buffer(taken.start + size..taken.end) };
             }
+            thread.count_allocation(size);
             return Ok(taken.start);
         }
         drop(spaces);

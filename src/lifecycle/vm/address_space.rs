@@ -6,7 +6,7 @@ use std::ops::Range;
 use rvm_abi::layout::map;
 
 use crate::base::memory::pages::{self, GRANULE};
-use crate::objects::heap::cards;
+use crate::objects::heap::{bitmap, cards};
 use crate::objects::metadata::PINNED;
 
 /// The step by which the metadata region is searched for room.
@@ -21,7 +21,7 @@ const LEAST_ROOM: usize = 64 << 20;
 /// gigabyte. The metadata region is most of that, so it makes do with the room on one side.
 pub fn reserve() -> Result<Option<[Range<usize>; 2]>, String> {
     reserve_whole(cards::TABLE)?;
-    reserve_whole(map::HEAP.start..cards::FIRST_OBJECTS.end)?;
+    reserve_whole(map::HEAP.start..bitmap::TABLES.end)?;
     let low = map::HELPERS..map::CONSTANTS.end;
     match pages::reserve(low.clone()) {
         Ok(()) => return Ok(None),

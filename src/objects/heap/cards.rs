@@ -1,4 +1,4 @@
-//! The card table, which remembers where old and pinned objects may refer to young ones, and beside it the
+//! The card table, which remembers where old and pinned objects may refer to young or unmarked ones, and beside it the
 //! first object on each card, so that one card can be scanned alone.
 
 use std::ops::Range;
@@ -70,8 +70,11 @@ pub fn drain(range: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
 }
 
 /// Notes an old or pinned object as the first on each card that begins inside it.
+///
+/// # Safety
+/// The object must be there before any of those cards is scanned, and no other thread may be using their entries.
 #[inline]
-pub(super) fn record_object(extent: Range<usize>) {
+pub unsafe fn record_object(extent: Range<usize>) {
     for start in (extent.start.next_multiple_of(SIZE)..extent.end).step_by(SIZE) {
         set_first_object(start, extent.start);
     }

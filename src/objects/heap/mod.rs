@@ -4,6 +4,7 @@
 //! object across any of those, hold a [`Root`] or a [`Handle`]. Functions take plain `Ref`s, and root them
 //! if they must. A debug build checks this rule; see `stamp`.
 
+pub mod bitmap;
 pub mod cards;
 pub mod constants;
 pub mod copy;
@@ -11,8 +12,10 @@ mod elements;
 pub mod interned;
 mod mirrors;
 mod object;
+pub mod old;
 mod pinned;
 mod place;
+pub mod promotion;
 mod roots;
 pub mod spaces;
 mod stamp;

@@ -20,9 +20,11 @@ impl Storage {
             // The first object of a chunk follows the chunk's header.
             cards::set_first_object(address, address);
         }
-        cards::record_object(address..address + size);
-        // SAFETY: the arena's memory is zeroed, and the collector scans every pinned arena.
-        unsafe { Ref::initialize(address, class, length) }
+        // SAFETY: the arena's memory is zeroed and ours alone, and the collector scans every pinned arena.
+        unsafe {
+            cards::record_object(address..address + size);
+            Ref::initialize(address, class, length)
+        }
     }
 
     /// A place, at a fixed 32-bit address, that keeps `value` alive as long as this storage is.

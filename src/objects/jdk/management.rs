@@ -8,6 +8,7 @@ known!(VM_MANAGEMENT = "sun/management/VMManagementImpl", supports {
     field OTHERS_CPU_TIME: bool = "otherThreadCpuTimeSupport";
     field MONITOR_USAGE: bool = "objectMonitorUsageSupport";
     field SYNCHRONIZER_USAGE: bool = "synchronizerUsageSupport";
+    field ALLOCATED_BYTES: bool = "threadAllocatedMemorySupport";
 });
 known!(THREAD_INFO = "java/lang/management/ThreadInfo", thread_info {
     method NEW = "<init>" "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V";
@@ -25,6 +26,10 @@ known!(MANAGER_BEAN = "java/lang/management/MemoryManagerMXBean");
 known!(POOL = "sun/management/MemoryPoolImpl", pool {
     field NAME: Option<Ref> = "name";
     method NEW = "<init>" "(Ljava/lang/String;ZJJ)V";
+});
+known!(SENSOR = "sun/management/Sensor", sensor {
+    method TRIGGER = "trigger" "(ILjava/lang/management/MemoryUsage;)V";
+    method CLEAR = "clear" "()V";
 });
 known!(MANAGER = "sun/management/MemoryManagerImpl", manager {
     field NAME: Option<Ref> = "name";

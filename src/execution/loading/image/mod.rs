@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 use crate::base::memory::pages;
-use crate::objects::heap::cards::FIRST_OBJECTS;
+use crate::objects::heap::bitmap;
 
 const MAGIC: u32 = 0xcafe_dada;
 const HEADER_WORDS: usize = 7;
@@ -46,7 +46,7 @@ enum Attribute {
 /// Maps the image at a fixed address, so that metadata may point into it.
 pub fn open(path: &Path) -> io::Result<()> {
     let file = File::open(path)?;
-    let bytes = pages::map_file(file.as_fd(), FIRST_OBJECTS.end, file.metadata()?.len() as usize)?;
+    let bytes = pages::map_file(file.as_fd(), bitmap::TABLES.end, file.metadata()?.len() as usize)?;
     let image = Image::index(bytes).ok_or_else(|| io::Error::other("it is not a module image, or is cut short"))?;
     if image.class(b"java.base", b"java/lang/Object").is_none() {
         return Err(io::Error::other("it is damaged, or is compressed in a way that jlink 17 does not offer"));

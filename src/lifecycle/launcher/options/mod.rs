@@ -104,6 +104,7 @@ pub struct Options {
     no_cpu_extensions: bool,
     no_cache: bool,
     gc_stress: Option<u64>,
+    mark_stress: bool,
     stats: bool,
     dump_classes: Option<PathBuf>,
 
@@ -209,6 +210,7 @@ impl Options {
             cpu_extensions: !self.no_cpu_extensions,
             inline_caches: !self.no_inline_caches,
             gc_stress: self.gc_stress,
+            mark_stress: self.mark_stress,
             stats: self.stats,
             // Cached code would bypass a threshold that the user gave, even if it equals the default.
             cache: !self.no_cache && jit_threshold.is_none(),

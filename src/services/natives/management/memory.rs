@@ -20,9 +20,9 @@ use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
 /// The heap's spaces come first, named as monitoring tools expect of a generational collector.
-const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
-const HEAP_POOLS: usize = 3;
-const OLD: usize = 2;
+pub(super) const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
+pub(super) const HEAP_POOLS: usize = 3;
+pub(super) const OLD: usize = 2;
 const METASPACE: usize = 3;
 /// Each manager, and the pools that it looks after. The collectors come first, in the order of `gc::Kind`.
 pub(super) const MANAGERS: [(&str, Range<usize>); 4] =
@@ -31,7 +31,7 @@ const COLLECTORS: [&Timings; 2] = [&counters::YOUNG_PAUSES, &counters::FULL_PAUS
 /// For a size that is not defined, and a threshold that is not supported.
 const NONE: i64 = -1;
 
-fn pool_index(bean: Ref) -> usize {
+pub(super) fn pool_index(bean: Ref) -> usize {
     let name = bean.get(&pool::NAME).map(Ref::to_text);
     POOLS.iter().position(|known| name.as_deref() == Some(known)).expect("the VM names every pool")
 }
@@ -46,7 +46,7 @@ fn last_collection(collector: usize) -> Option<Collection> {
     if collector == 0 { history.last_young } else { history.last_full }
 }
 
-fn current_sizes() -> Sizes {
+pub(super) fn current_sizes() -> Sizes {
     history::sizes(&SPACES.lock())
 }
 
@@ -55,7 +55,7 @@ fn new_usage(thread: &Thread, initial: i64, Size { used, committed }: Size, max:
     memory_usage::NEW.construct(thread, &[initial, used as i64, committed as i64, max].map(Into::into))
 }
 
-fn new_pool_usage(thread: &Thread, pool: usize, size: Size) -> Throws<Ref> {
+pub(super) fn new_pool_usage(thread: &Thread, pool: usize, size: Size) -> Throws<Ref> {
     let max = match pool {
         OLD => Some(config().max_heap),
         METASPACE => config().max_metaspace.filter(|&size| i64::try_from(size).is_ok()),
@@ -81,7 +81,10 @@ fn total_usage(thread: &Thread, _this: Ref, heap: bool) -> Throws<Ref> {
 fn new_pools(thread: &Thread) -> Throws<Ref> {
     runtime::new_array_with(thread, POOL_BEAN.load(thread)?, POOLS.iter().enumerate(), |(index, name)| {
         let name = runtime::new_string(thread, name)?;
-        pool::NEW.construct(thread, &[name.into(), (index < HEAP_POOLS).into(), NONE.into(), NONE.into()])
+        // As on `java`, a young space has no usage threshold, since it is always filling up.
+        let [usage, collection] =
+            [index >= OLD, index < HEAP_POOLS].map(|is_supported| if is_supported { 0 } else { NONE });
+        pool::NEW.construct(thread, &[name.into(), (index < HEAP_POOLS).into(), usage.into(), collection.into()])
     })
 }
 
@@ -141,8 +144,11 @@ fn collection_usage(thread: &Thread, this: Ref) -> Throws<Option<Ref>> {
     if pool >= HEAP_POOLS {
         return Ok(None);
     }
-    let collectors = (0..COLLECTORS.len()).filter(|collector| MANAGERS[*collector].1.contains(&pool));
-    let latest = collectors.filter_map(last_collection).max_by_key(|collection| collection.ended);
+    let latest = if pool == OLD {
+        HISTORY.lock().last_of_old
+    } else {
+        (0..COLLECTORS.len()).filter_map(last_collection).max_by_key(|collection| collection.ended)
+    };
     let size = latest.map_or(Size::ZERO, |collection| collection.after[pool]);
     new_pool_usage(thread, pool, size).map(Some)
 }

@@ -7,3 +7,4 @@ mod memory;
 mod notifications;
 mod runtime;
 mod threads;
+mod thresholds;

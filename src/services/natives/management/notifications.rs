@@ -57,6 +57,8 @@ fn notify(thread: &Thread, event: &Event) -> Throws<()> {
     };
     let cause = match event.cause {
         Cause::Allocation { .. } | Cause::Stress { .. } => "Allocation Failure",
+        Cause::Marking => "No GC",
+        Cause::Idle => "Periodic Collection",
         Cause::Requested => "System.gc()",
         Cause::Metadata { exhausted: false } => "Metadata GC Threshold",
         Cause::Metadata { exhausted: true } => "Metadata GC Clear Soft References",

@@ -14,18 +14,19 @@ use crate::objects::thread::Thread;
 
 #[native("sun/management/VMManagementImpl.initOptionalSupportFields()V")]
 fn declare_features(_: &Thread) {
-    use supports::{COMPILATION_TIME, MONITOR_USAGE, OTHERS_CPU_TIME, OWN_CPU_TIME, SYNCHRONIZER_USAGE};
-    for feature in [&COMPILATION_TIME, &OWN_CPU_TIME, &OTHERS_CPU_TIME, &MONITOR_USAGE, &SYNCHRONIZER_USAGE] {
+    use supports::{
+        ALLOCATED_BYTES, COMPILATION_TIME, MONITOR_USAGE, OTHERS_CPU_TIME, OWN_CPU_TIME, SYNCHRONIZER_USAGE,
+    };
+    for feature in
+        [&ALLOCATED_BYTES, &COMPILATION_TIME, &OWN_CPU_TIME, &OTHERS_CPU_TIME, &MONITOR_USAGE, &SYNCHRONIZER_USAGE]
+    {
         VM_MANAGEMENT.get().mirror().set(feature, true);
     }
 }
 
-/// The beans declare these features unsupported, and refuse to enable them.
-#[native(
-    "sun/management/VMManagementImpl.isThreadContentionMonitoringEnabled()Z",
-    "sun/management/VMManagementImpl.isThreadAllocatedMemoryEnabled()Z"
-)]
-fn is_unsupported_feature_enabled(_: &Thread, _this: Ref) -> bool {
+/// The bean declares this unsupported, and refuses to enable it.
+#[native("sun/management/VMManagementImpl.isThreadContentionMonitoringEnabled()Z")]
+fn is_contention_monitoring_enabled(_: &Thread, _this: Ref) -> bool {
     false
 }
 

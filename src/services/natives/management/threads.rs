@@ -1,4 +1,4 @@
-//! `ThreadMXBean`: counts, processor time, stacks, locks and deadlocks.
+//! `ThreadMXBean`: counts, processor time, allocation, stacks, locks and deadlocks.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,7 +11,7 @@ use crate::gc;
 use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::management::{THREAD_INFO, thread_info};
-use crate::objects::thread::{THREADS, Thread};
+use crate::objects::thread::{THREADS, Thread, allocated_by_all};
 use crate::services::natives::clocks;
 use crate::services::natives::stack::{Snapshot, deadlocks, synchronizer_owner};
 
@@ -20,6 +20,8 @@ const UNKNOWN: i64 = -1;
 
 /// The kernel always keeps the times, so this only decides whether the bean reports them.
 static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
+/// The same for the bytes that threads allocate.
+static ALLOCATED_BYTES_ENABLED: AtomicBool = AtomicBool::new(true);
 
 fn id(object: Ref) -> i64 {
     object.get(&jdk::thread::ID)
@@ -67,16 +69,26 @@ fn enable_cpu_time(_: &Thread, enabled: bool) {
     CPU_TIME_ENABLED.store(enabled, Relaxed);
 }
 
-/// In nanoseconds. Thread zero is the current one.
-fn processor_time(current: &Thread, wanted: i64, user_only: bool) -> i64 {
-    // While a thread is listed, its OS thread has not ended.
+/// Thread zero is the current one. While a thread is listed, its OS thread has not ended.
+fn measure(current: &Thread, wanted: i64, gauge: impl Fn(&Thread) -> i64) -> i64 {
+    if wanted == 0 {
+        return gauge(current);
+    }
     let threads = THREADS.lock();
-    let found = threads.attached.iter().copied().find(|thread| thread.object().map(id) == Some(wanted));
-    let thread = match found {
-        Some(thread) => thread,
-        None if wanted == 0 => current,
-        None => return UNKNOWN,
-    };
+    threads
+        .attached
+        .iter()
+        .find(|thread| thread.object().map(id) == Some(wanted))
+        .map_or(UNKNOWN, |thread| gauge(thread))
+}
+
+fn measure_each(current: &Thread, ids: Ref, results: Ref, gauge: impl Fn(&Thread) -> i64) {
+    let found: Vec<i64> = ids.elements::<i64>().iter().map(|&id| measure(current, id, &gauge)).collect();
+    results.write_elements(0, &found);
+}
+
+/// In nanoseconds.
+fn processor_time(thread: &Thread, user_only: bool) -> i64 {
     let os_thread = thread.os_thread.load(Relaxed) as libc::pthread_t;
     let mut clock = 0;
     // SAFETY: the thread is alive, and the call writes only `clock`.
@@ -87,29 +99,49 @@ fn processor_time(current: &Thread, wanted: i64, user_only: bool) -> i64 {
     clocks::nanos(if user_only { clock & !3 | 1 } else { clock })
 }
 
-fn processor_times(thread: &Thread, ids: Ref, times: Ref, user_only: bool) {
-    let found: Vec<i64> = ids.elements::<i64>().iter().map(|&id| processor_time(thread, id, user_only)).collect();
-    times.write_elements(0, &found);
+#[native("sun/management/VMManagementImpl.isThreadAllocatedMemoryEnabled()Z")]
+fn are_allocated_bytes_enabled(_: &Thread, _this: Ref) -> bool {
+    ALLOCATED_BYTES_ENABLED.load(Relaxed)
+}
+
+#[native("sun/management/ThreadImpl.setThreadAllocatedMemoryEnabled0(Z)V")]
+fn enable_allocated_bytes(_: &Thread, enabled: bool) {
+    ALLOCATED_BYTES_ENABLED.store(enabled, Relaxed);
+}
+
+#[native("sun/management/ThreadImpl.getThreadAllocatedMemory0(J)J")]
+fn allocated_bytes(thread: &Thread, id: i64) -> i64 {
+    measure(thread, id, |thread| thread.allocated_bytes() as i64)
+}
+
+#[native("sun/management/ThreadImpl.getThreadAllocatedMemory1([J[J)V")]
+fn allocated_bytes_of_each(thread: &Thread, ids: Ref, sizes: Ref) {
+    measure_each(thread, ids, sizes, |thread| thread.allocated_bytes() as i64);
+}
+
+#[native("sun/management/ThreadImpl.getTotalThreadAllocatedMemory()J")]
+fn allocated_bytes_of_all(_: &Thread) -> i64 {
+    allocated_by_all() as i64
 }
 
 #[native("sun/management/ThreadImpl.getThreadTotalCpuTime0(J)J")]
 fn total_time(thread: &Thread, id: i64) -> i64 {
-    processor_time(thread, id, false)
+    measure(thread, id, |thread| processor_time(thread, false))
 }
 
 #[native("sun/management/ThreadImpl.getThreadUserCpuTime0(J)J")]
 fn user_time(thread: &Thread, id: i64) -> i64 {
-    processor_time(thread, id, true)
+    measure(thread, id, |thread| processor_time(thread, true))
 }
 
 #[native("sun/management/ThreadImpl.getThreadTotalCpuTime1([J[J)V")]
 fn total_times(thread: &Thread, ids: Ref, times: Ref) {
-    processor_times(thread, ids, times, false);
+    measure_each(thread, ids, times, |thread| processor_time(thread, false));
 }
 
 #[native("sun/management/ThreadImpl.getThreadUserCpuTime1([J[J)V")]
 fn user_times(thread: &Thread, ids: Ref, times: Ref) {
-    processor_times(thread, ids, times, true);
+    measure_each(thread, ids, times, |thread| processor_time(thread, true));
 }
 
 #[native("sun/management/ThreadImpl.getThreadInfo1([JI[Ljava/lang/management/ThreadInfo;)V")]
