@@ -86,6 +86,30 @@ fn a_class_that_a_program_makes_is_not_kept_whatever_source_it_claims() {
 }
 
 #[test]
+fn classes_from_a_fat_jar_or_with_no_source_are_kept_if_they_lie_in_a_file() {
+    let desk = Desk::new();
+    desk.compile_plugin("one", 1);
+    desk.compile_plugin("two", 2);
+    let fatten = |plugin: &str| {
+        desk.pack("fat/lib/plugin.jar", "", plugin, "");
+        desk.pack("fat.jar", "", "fat", "");
+    };
+    for source in ["jar:file:FAT!/lib/plugin.jar!/", "jar:nested:FAT/!lib/plugin.jar!/", "none"] {
+        let line = format!("-cp out Nested fat.jar {source}");
+        fatten("one");
+        desk.cached("--clear-cache").succeed();
+        desk.warm(&line);
+        assert_has(&desk.cached_as_java(&line, &[]), "adopted 5 ");
+        fatten("two");
+        assert_has(&desk.cached_as_java(&line, &[]), "adopted 4 ");
+        desk.await_builders();
+    }
+    desk.cached("--clear-cache").succeed();
+    assert_has(&desk.warm("-cp out Nested fat.jar none hush-now").stdout, "hush-now");
+    assert!(desk.some_image_has("plug/Base") && !desk.some_image_has("hush-now"));
+}
+
+#[test]
 fn lambdas_are_linked_ahead_and_initialised_in_the_run() {
     let (desk, line) = (Desk::new(), "-cp out Lambdas");
     desk.warm(line);
@@ -189,11 +213,7 @@ fn classes_that_no_image_can_hold_do_not_have_it_rebuilt_for_ever() {
     desk.tool("javac", "-d plugin src/In.java");
     let line = "-Dunload=true -cp out Plugins plugin";
     desk.warm(line);
-    let written = || {
-        desk.await_builders();
-        Vec::from_iter(desk.images().iter().map(|image| image.metadata().unwrap().modified().unwrap()))
-    };
-    let before = written();
+    let before = desk.image_identities();
     desk.warm(line);
-    assert_eq!(written(), before);
+    assert_eq!(desk.image_identities(), before);
 }

@@ -45,6 +45,21 @@ fn a_small_program_gets_an_image_only_if_it_runs_again() {
 }
 
 #[test]
+fn small_programs_share_an_allowance_and_past_it_must_run_often() {
+    let desk = Desk::new();
+    let line = |number: usize| format!("-cp out:{number} com.acme.Echo");
+    for number in 0..12 {
+        for _ in 0..2 {
+            desk.cached(&line(number)).succeed();
+            desk.await_builders();
+        }
+    }
+    let bytes: u64 = desk.images().iter().map(|image| image.metadata().unwrap().len()).sum();
+    assert!(desk.images().len() < 8 && bytes < 50 << 20, "{:?} take {bytes} bytes", desk.images());
+    desk.warm(&line(11));
+}
+
+#[test]
 fn builders_wait_for_the_one_at_work_in_a_short_queue() {
     let desk = Desk::new();
     desk.warm(PROBE);
@@ -59,6 +74,7 @@ fn builders_wait_for_the_one_at_work_in_a_short_queue() {
     assert_eq!(unsafe { libc::fcntl(at_work.as_raw_fd(), libc::F_OFD_SETLKW, &raw const turn) }, 0);
 
     for number in 0..7 {
+        desk.renew_allowance();
         desk.cached(&format!("-cp out:{number} com.acme.Echo")).succeed();
     }
     while desk.builders().len() > 4 {

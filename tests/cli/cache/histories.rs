@@ -261,6 +261,7 @@ impl<'a> History<'a> {
             let line = format!("{program} {actions}");
             // A small program gets an image only when it runs again.
             if !known_programs.contains(&program) {
+                desk.renew_allowance();
                 desk.cached(&program).current_dir(&self.folders[1]).run();
                 desk.await_builders();
                 known_programs.push(program);

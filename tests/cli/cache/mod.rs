@@ -2,12 +2,15 @@
 
 mod classes;
 mod economy;
+mod edits;
 mod exactness;
 mod faults;
 mod histories;
+mod sharing;
 
 use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::io::{Cursor, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -17,6 +20,13 @@ use crate::{Desk, assert_has};
 
 const REUSED: &str = "reused the program's image";
 const PROBE: &str = "-cp out Surroundings";
+
+/// A class whose `all` adds up `count` methods that each return `value`.
+fn class_with_methods(name: &str, count: usize, value: u32) -> String {
+    let methods: String = (0..count).map(|n| format!("static int m{n}() {{ return {value}; }}")).collect();
+    let calls: String = (0..count).map(|n| format!("sum += m{n}();")).collect();
+    format!("class {name} {{ {methods} static int all() {{ int sum = 0; {calls} return sum; }} }}")
+}
 
 impl Desk {
     fn cache(&self) -> PathBuf {
@@ -50,6 +60,22 @@ impl Desk {
 
     fn images(&self) -> Vec<PathBuf> {
         self.files("rvm-image")
+    }
+
+    /// Tells the images apart from any that replace them, once the builders have finished.
+    fn image_identities(&self) -> Vec<(PathBuf, u64)> {
+        self.await_builders();
+        let mut images =
+            Vec::from_iter(self.images().into_iter().map(|path| (path.clone(), path.metadata().unwrap().ino())));
+        images.sort();
+        images
+    }
+
+    /// Makes the cache forget how many small programs have had images built.
+    fn renew_allowance(&self) {
+        for ledger in self.files("rvm-lock") {
+            fs::write(ledger, "").unwrap();
+        }
     }
 
     /// The processes that were ordered to fill this desk's cache.
@@ -102,6 +128,44 @@ impl Desk {
         desk.write("Asker.java", format!("public class Asker {{ public static void main(String[] a) {{ {main} }} }}"));
         desk.tool("javac", "-cp one -d app Asker.java");
         desk
+    }
+
+    /// Has `lib.jar`, with 600 methods in 60 classes, and in `app` three programs. `One` and `Two` call all of those
+    /// methods and then a class of 600 more, and `Few` calls one.
+    fn with_library() -> Desk {
+        let desk = Desk::new();
+        let parts = Vec::from_iter((0..60).map(|part| class_with_methods(&format!("Part{part}"), 9, 1)));
+        let calls: String = (0..60).map(|part| format!("Part{part}.all() + ")).collect();
+        let library = format!("package lib; public class Lib {{ public static int all() {{ return {calls} 0; }} }}");
+        desk.write("src/Lib.java", library + &parts.concat());
+        let main = |name: &str, value: &str| {
+            format!("class {name} {{ public static void main(String[] a) {{ System.out.print({value}); }} }}")
+        };
+        let whole = "lib.Lib.all() + Work.all()";
+        desk.write("src/Mains.java", main("One", whole) + &main("Two", whole) + &main("Few", "lib.Lib.class"));
+        desk.write("src/Work.java", class_with_methods("Work", 600, 1));
+        desk.tool("javac", "-J-XX:TieredStopAtLevel=1 -d app src/Lib.java src/Mains.java src/Work.java");
+        desk.pack("lib.jar", "", "app", "lib/");
+        fs::create_dir(desk.folder.join("library")).unwrap();
+        fs::rename(desk.folder.join("app/lib"), desk.folder.join("library/lib")).unwrap();
+        desk
+    }
+
+    /// Makes a jar of the files in `folder` whose names start with `prefix`.
+    fn pack(&self, jar: &str, manifest: &str, folder: &str, prefix: &str) {
+        let (mut archive, folder) = (zip::ZipWriter::new(Cursor::new(Vec::new())), self.folder.join(folder));
+        let mut add = |name: &str, contents: &[u8]| {
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            archive.write_all(contents).unwrap();
+        };
+        add("META-INF/MANIFEST.MF", format!("Manifest-Version: 1.0\n{manifest}").as_bytes());
+        for file in support::files_under(&folder) {
+            let name = file.strip_prefix(&folder).unwrap().to_str().unwrap();
+            if name.starts_with(prefix) {
+                add(name, &fs::read(&file).unwrap());
+            }
+        }
+        self.write(jar, archive.finish().unwrap().get_ref());
     }
 
     /// Gives a file another's contents, keeping its inode, size and modification time.

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{self, Output, Run};
+use super::PROBE;
+use crate::support::{self, Jdk, Output, Run};
 use crate::{Desk, assert_has};
 
 const TAKEN: &str = "has taken addresses that rvm needs";
@@ -25,6 +26,19 @@ impl Desk {
         let mut host = self.command(support::isolated(self.folder.join("host")), line);
         host.env("LD_LIBRARY_PATH", java_home.join("lib/server")).env("JAVA_HOME", "none");
         host.env("JDK_JAVA_OPTIONS", "-Xbad").run()
+    }
+}
+
+#[test]
+fn a_home_for_each_other_jdk_runs_its_tools_and_a_c_program() {
+    let desk = Desk::with_host();
+    for jdk in Jdk::others() {
+        desk.rvm("--create-home home --java-home").arg(&jdk.home).succeed();
+        desk.in_home("javac", "-d out Guest.java").succeed();
+        assert_eq!(desk.in_home("java", PROBE).succeed().stdout, desk.identity());
+        let (actual, expected) = (desk.host(&desk.home(), "plain"), desk.host(&jdk.home, "plain"));
+        assert_has(&actual.stdout, "create: 0\n");
+        assert_eq!((actual.status, actual.stdout), (expected.status, expected.stdout), "JDK {}", jdk.release);
     }
 }
 
