@@ -29,8 +29,8 @@ impl Views for Inspector {
         let source = match origin {
             Origin::BootPath => "the boot path",
             Origin::Cache(_) => "the cache",
-            Origin::Location(location) => location,
-            Origin::Generated | Origin::Vm => {
+            Origin::Location(location) if !location.is_empty() => location,
+            Origin::Location(_) | Origin::Generated | Origin::Vm => {
                 dump::save(class);
                 "generated code"
             }

@@ -110,10 +110,7 @@ fn define(
     source: Option<Ref>,
 ) -> Throws<ClassRef> {
     let name = name.map(Ref::to_internal_name);
-    let source = match source {
-        Some(source) if is_searching(thread) => Some(source.to_text()),
-        _ => None,
-    };
+    let source = is_searching(thread).then(|| source.map(Ref::to_text).unwrap_or_default());
     let definition =
         Definition::new(loader_of(loader), bytes, source.as_deref().map_or(Origin::Generated, Origin::Location));
     loading::define(thread, Definition { name: name.as_deref(), protection_domain: domain, ..definition })
