@@ -21,6 +21,8 @@ const STARTING: Duration = Duration::from_secs(1);
 const QUIET: Duration = Duration::from_millis(12);
 /// A run that lasts this long has time to compile for itself what the start-up cache compiled provisionally.
 const LONG_RUN: Duration = Duration::from_millis(400);
+/// The same where the optimiser takes the hottest methods, so that less is gained by compiling the rest again.
+const LONG_OPTIMISED_RUN: Duration = Duration::from_millis(1500);
 
 /// About how many milliseconds the program has been found running.
 static BUSY_MILLIS: AtomicU32 = AtomicU32::new(0);
@@ -43,7 +45,7 @@ fn run() {
     let mut classes = 0;
     std::thread::sleep(FIRST_TICK);
     loop {
-        if !is_long && started.elapsed() >= LONG_RUN {
+        if !is_long && started.elapsed() >= LONG_OPTIMISED_RUN {
             is_long = true;
             ahead::retire_provisional();
         }
