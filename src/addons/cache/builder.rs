@@ -139,8 +139,7 @@ impl Order<'_> {
         let is_real = |class: &ClassRef| !class.is_array() && !class.is_primitive();
         let boot_classes = registry().classes().filter(is_real).count() as u64;
         let methods = registry().classes().flat_map(|class| class.methods.pointers());
-        // A program's image is weighed against the boot image, and that against none.
-        let baseline = if self.listing.is_some() { methods.filter(|method| method.is_prepared()).count() } else { 0 };
+        let boot_methods = methods.filter(|method| method.is_prepared()).count() as u64;
         let mut jars = ClassPathJars::open(self.jars.iter().map(PathBuf::from));
         REPLAYING.store(true, Relaxed);
         let outcome = replay::replay(thread, &self.profile, &mut jars);
@@ -148,7 +147,9 @@ impl Order<'_> {
             return image::write(store, &self, None);
         }
         gc::collect(thread, Cause::Requested);
-        let saving = outcome.methods.saturating_sub(baseline as u64);
+        // A program's image is weighed against the boot image, and that against none.
+        let replayed = outcome.methods.saturating_sub(boot_methods);
+        let saving = self.listing.as_ref().map_or(outcome.methods, |listing| listing.saving.min(replayed));
         let contents = Contents {
             classes: outcome.classes,
             boot_classes,

@@ -28,7 +28,7 @@ pub struct Listing {
     key: String,
     boot: String,
     entry: u32,
-    /// The methods that the image has beyond the boot.
+    /// The methods that the image has beyond the boot image.
     pub saving: u64,
     /// Each source of the application loader's classes, and how many of its methods ran.
     sources: Vec<(Mark, u32)>,
@@ -80,13 +80,13 @@ pub fn methods_by_source() -> Vec<(Option<PathBuf>, u32)> {
 
 impl Listing {
     /// For the image that this run is ordering. The world must be stopped.
-    pub fn of_this_run(keys: &Keys) -> Self {
+    pub fn of_this_run(keys: &Keys, saving: u64) -> Self {
         let mark = |path: Option<PathBuf>| match path {
             Some(path) => Mark::of(&path),
             None => keys.may_be_tool.then_some(Mark::Tool(keys.entry)),
         };
         let sources = methods_by_source().into_iter().filter_map(|(path, count)| Some((mark(path)?, count))).collect();
-        Self { key: keys.program.clone(), boot: keys.boot.clone(), entry: keys.entry, saving: 0, sources }
+        Self { key: keys.program.clone(), boot: keys.boot.clone(), entry: keys.entry, saving, sources }
     }
 
     /// The loan to a run with this entry point and these sources, and about how many methods it would save that run.

@@ -75,6 +75,8 @@ struct Session {
     loan: Option<Loan>,
     /// If there was no boot image, the order for one.
     boot_order: OnceLock<Vec<u8>>,
+    /// If there was no boot image, how many methods had been prepared when `main` was called.
+    launch_methods: OnceLock<u64>,
 }
 
 fn session() -> Option<&'static Session> {
@@ -108,7 +110,7 @@ impl Session {
             (restored, loan) = (Some(contents), Some(best));
         }
         let restored = restored.or_else(|| read(&keys.boot).ok());
-        Ok(Self { store, keys, restored, refusal, loan, boot_order: OnceLock::new() })
+        Ok(Self { store, keys, restored, refusal, loan, boot_order: OnceLock::new(), launch_methods: OnceLock::new() })
     }
 
     /// Has the program's image built if it is due, and the boot image if there was none.
@@ -124,6 +126,13 @@ impl Session {
             order::start_builder(&order)?;
         }
         Ok(())
+    }
+
+    /// About how many of the run's methods the boot image lacks.
+    fn methods_beyond_boot(&self) -> u64 {
+        let is_from_program = self.refusal.is_none() || self.loan.is_some();
+        let inherited = self.restored.as_ref().filter(|_| is_from_program).map_or(0, |image| image.saving);
+        inherited + counters::METHODS_PREPARED.get() - self.launch_methods.get().unwrap_or(&0)
     }
 
     fn inheritance(&self) -> Inheritance {
@@ -144,6 +153,7 @@ fn open_jars() -> Vec<(PathBuf, Stamp)> {
 pub fn program_starts(thread: &Thread) {
     let Some(session) = session() else { return };
     if session.restored.is_none() && session.refusal.as_ref().is_some_and(Refusal::is_curable) {
+        session.launch_methods.get_or_init(|| counters::METHODS_PREPARED.get());
         thread.stop_the_world(|world| {
             let profile = profile::capture_boot(world, session.keys.stage);
             session.boot_order.get_or_init(|| Order::for_boot(session, config(), profile).to_bytes());

@@ -81,7 +81,7 @@ impl<'a> Order<'a> {
         let named = key::class_path(config).into_iter().filter_map(|entry| std::path::absolute(entry).ok());
         Self {
             key: session.keys.program.clone(),
-            listing: Some(Listing::of_this_run(&session.keys)),
+            listing: Some(Listing::of_this_run(&session.keys, session.methods_beyond_boot())),
             initializes: Initializes::ThoseUsed,
             first,
             jars: opened.chain(named).map(OsString::from).collect(),
