@@ -116,8 +116,11 @@ impl Session {
     /// Has the program's image built if it is due, and the boot image if there was none.
     fn order_images(&self, world: &World, lack: &Lack) -> io::Result<()> {
         self.store.create()?;
+        if !self.store.has_room_for_builder(&self.keys.program) {
+            return Ok(());
+        }
         let boot_order = self.boot_order.get().map_or(&[][..], Vec::as_slice);
-        if self.store.has_room_for_builder(&self.keys.program) && policy::is_due(self, lack)? {
+        if policy::is_due(self, lack)? {
             let profile = profile::capture(world, self.keys.stage, self.inheritance());
             order::start_builder(&Order::for_program(self, config(), profile, boot_order))?;
         } else if let Ok(order) = postcard::from_bytes(boot_order)
