@@ -22,6 +22,9 @@ const MODES: &[(&str, &[&str])] = &[
     ("stressed", &["--jit-threshold=1", "--gc-stress=10000"]),
     ("optimised", &["--opt-threshold=50", "--deopt-stress=100"]),
     ("optimised-stressed", &["--opt-threshold=50", "--gc-stress=10000"]),
+    ("marking", &["--mark-stress"]),
+    ("marking-stressed", &["--mark-stress", "--jit-threshold=1", "--gc-stress=10000"]),
+    ("optimised-marking", &["--mark-stress", "--opt-threshold=50"]),
 ];
 
 /// These run only with `--ignored` or `--include-ignored`, unless the case names them.
@@ -65,7 +68,7 @@ fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&st
     let is_usual = |mode: &str| match mode {
         // rvm's own options may switch the cache off.
         "cached" => program.words("rvm-options").is_empty(),
-        "optimised-stressed" => std::env::var_os("RVM_TEST_LONG").is_some(),
+        "optimised-stressed" | "marking" | "marking-stressed" | "optimised-marking" => std::env::var_os("RVM_TEST_LONG").is_some(),
         _ => true,
     };
     let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };

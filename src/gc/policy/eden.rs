@@ -114,7 +114,7 @@ pub fn after_young(world: &World, spaces: &Spaces, survival: Survival, needed: u
     policy.allocated += survival.allocated;
     policy.last_copied = survival.copied;
     // If much survives once and most of that again, as while a program builds up its data, it is copied twice for nothing.
-    if survival.aged > spaces.eden_capacity / 16 && survival.survived_twice > survival.aged / 3 * 2 {
+    if survival.aged > policy.size.min(spaces.eden_capacity) / 16 && survival.survived_twice > survival.aged / 3 * 2 {
         policy.immediate_promotions = PROMOTIONS_WITHOUT_AGING;
     }
     if !policy.has_huge_pages

@@ -70,8 +70,9 @@ impl Spaces {
         (self.eden_capacity + self.survivors.len() + self.old_capacity).min(self.max_heap).max(self.used())
     }
 
+    /// How much of the eden's present contents may go to the survivor space.
     pub fn survivor_capacity(&self) -> usize {
-        self.eden_capacity / 4
+        (if self.bulky_bytes == 0 { self.ordinary_capacity } else { self.eden_capacity }) / 4
     }
 
     /// The memory that the heap's limit leaves for the young spaces, and for the old one to grow.

@@ -421,6 +421,9 @@ const VIEWS: &[Definition] = &[
         .taking(Value, "N")
         .of(Rvm)
         .parses(store!(gc_stress = |value| Some(number(value, 1..=u64::from(u32::MAX))?))),
+    option(&["--mark-stress"], "Keep the old space always being marked, and check the heap after each collection.")
+        .of(Rvm)
+        .sets(|options, _| options.mark_stress = true),
 ];
 
 const LISTINGS: &[Definition] = &[
