@@ -88,7 +88,10 @@ impl Vectors for X64 {
             (ShiftLeft(distance), I64) => shift!(vpsllq, distance),
             (ShiftRight(distance), I32) => shift!(vpsrad, distance),
             (UnsignedShiftRight(distance), I32) => shift!(vpsrld, distance),
-            (UnsignedShiftRight(distance), I64) => shift!(vpsrlq, distance),
+            // dynasm encodes the form with an immediate as a 16-byte instruction.
+            (UnsignedShiftRight(distance), I64) => {
+                asm!(self; mov ecx, distance.into(); vmovd xmm15, ecx; vpsrlq Ry(dst), Ry(lhs), xmm15)
+            }
             _ => unreachable!("{op:?} does not suit {lanes:?}"),
         }
     }
