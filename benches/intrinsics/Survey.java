@@ -7,7 +7,7 @@ import java.util.List;
  * public methods that reach them. Each line has a family, its nanoseconds for one operation, and a checksum.
  */
 public class Survey {
-    static final long WARM_UP = 120_000_000, SAMPLE = 4_000_000;
+    static final long WARM_UP = 300_000_000, SAMPLE = 4_000_000;
     static final int SAMPLES = 5, CHECKED_OPERATIONS = 16;
 
     static List<String> filters;
