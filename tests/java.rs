@@ -68,7 +68,9 @@ fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&st
     let is_usual = |mode: &str| match mode {
         // rvm's own options may switch the cache off.
         "cached" => program.words("rvm-options").is_empty(),
-        "optimised-stressed" | "marking" | "marking-stressed" | "optimised-marking" => std::env::var_os("RVM_TEST_LONG").is_some(),
+        "optimised-stressed" | "marking" | "marking-stressed" | "optimised-marking" => {
+            std::env::var_os("RVM_TEST_LONG").is_some()
+        }
         _ => true,
     };
     let is_chosen = |mode: &str| if chosen.is_empty() { is_usual(mode) } else { chosen.contains(&mode) };

@@ -268,9 +268,11 @@ pub struct ClassHeader {
     pub element: u32,
     /// The address of the `java.lang.Class`, which never moves and holds the static fields.
     pub mirror: AtomicU32,
+    /// What `Class.getSuperclass` returns.
+    pub superclass_mirror: AtomicU32,
     /// One if `Object`'s constructor must register instances for finalisation, otherwise zero.
     pub has_finalizer: u32,
-    /// The access flags of the class file, and [`Self::PRIMITIVE`].
+    /// The access flags of the class file, [`Self::PRIMITIVE`] and [`Self::HIDDEN`].
     pub flags: u32,
     /// What `Class.getModifiers` returns, and [`Self::HAS_MODIFIERS`], once that has been asked.
     pub modifiers: AtomicU32,
@@ -279,6 +281,7 @@ pub struct ClassHeader {
 impl ClassHeader {
     pub const DISPLAY_DEPTH: usize = 8;
     pub const PRIMITIVE: u32 = 1 << 16;
+    pub const HIDDEN: u32 = 1 << 17;
     pub const HAS_MODIFIERS: u32 = 1 << 16;
 
     pub const fn vtable_offset(index: u32) -> i32 {

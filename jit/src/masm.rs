@@ -445,6 +445,7 @@ pub trait Memory {
 
     /// Marks the card of a reference that has just been stored.
     fn mark_card(&mut self, address: Address);
+    fn branch_if_card_is_unmarked(&mut self, address: Address, target: Label);
 
     fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address);
     fn store_release(&mut self, scalar: Scalar, address: Address, value: Operand);

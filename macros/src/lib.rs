@@ -4,13 +4,16 @@ use proc_macro::TokenStream;
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Error, FnArg, Ident, ItemFn, LitInt, LitStr, ReturnType, Token, parse_macro_input};
+use syn::{Error, FnArg, Ident, ItemFn, LitInt, LitStr, ReturnType, Token, Type, parse_macro_input};
 
 /// Binds a function to each method named, as in `"java/lang/Object.hashCode()I"`.
 ///
 /// The function takes `&Thread`, then the receiver if there is one, then the method's parameters. Their types
 /// and its result are checked against the descriptor at compile time. A method that has bytecode is replaced.
 /// A name may be followed by the JDKs that it applies to: `since 21`, `before 25` or both.
+///
+/// A function that leaves out `&Thread` is a *leaf*, which optimised code calls without a frame. It may write only the
+/// elements of primitive arrays. If it fails, it is called again with a frame, so it must fail before it writes.
 #[proc_macro_attribute]
 pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let methods = parse_macro_input!(attribute with Punctuated::<Target, Token![,]>::parse_terminated);
@@ -45,23 +48,30 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
     let (class, name) = path.split_once('.').ok_or_else(malformed)?;
     let (mut tags, result) = tags(descriptor).ok_or_else(malformed)?;
 
-    let inputs = function.sig.inputs.iter().skip(1);
-    let types: Vec<_> =
-        inputs.filter_map(|input| if let FnArg::Typed(input) = input { Some(&input.ty) } else { None }).collect();
+    let inputs = function.sig.inputs.iter();
+    let mut types: Vec<_> =
+        inputs.filter_map(|input| if let FnArg::Typed(input) = input { Some(&*input.ty) } else { None }).collect();
+    let takes_thread = matches!(types.first(), Some(Type::Reference(_)));
+    if takes_thread {
+        types.remove(0);
+    }
     let has_receiver = types.len() == tags.len() + 1;
     if has_receiver {
         tags.insert(0, b'L');
     } else if types.len() != tags.len() {
         return Err(Error::new(method.span(), "the function's parameters do not match the descriptor's"));
     }
-    let slots = tags
+    let slots: Vec<u16> = tags
         .iter()
-        .scan(0u16, |next, tag| Some(std::mem::replace(next, *next + if b"JD".contains(tag) { 2 } else { 1 })));
+        .scan(0, |next, tag| Some(std::mem::replace(next, *next + if b"JD".contains(tag) { 2 } else { 1 })))
+        .collect();
     let output = match &function.sig.output {
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => quote!(#ty),
     };
     let ident = &function.sig.ident;
+    let thread = takes_thread.then(|| quote!(thread,));
+    let leaf = if takes_thread { quote!(None) } else { leaf_entry(ident, &slots) };
     Ok(quote! {
         const _: () = {
             use crate::services::natives::binding::{Argument, Returned};
@@ -71,9 +81,10 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
 
             unsafe extern "C" fn entry(context: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
                 // SAFETY: both tiers pass their thread's context.
+                #[allow(unused_variables, reason = "a leaf may have no arguments")]
                 let thread = unsafe { crate::objects::thread::Thread::of(context) };
                 // SAFETY: the frame holds arguments of the descriptor's types, which match the function's.
-                let call = || #ident(thread, #(unsafe { Argument::read(thread, _arguments, #slots) }?),*).into_slot();
+                let call = || #ident(#thread #(unsafe { Argument::read_or_throw(thread, _arguments, #slots) }?),*).into_slot();
                 crate::execution::runtime::outcome(call())
             }
 
@@ -85,8 +96,22 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
                 releases: crate::objects::jdk::Releases::ALL #bounds,
                 has_receiver: #has_receiver,
                 entry,
+                leaf: #leaf,
             };
         };
+    })
+}
+
+fn leaf_entry(function: &Ident, slots: &[u16]) -> proc_macro2::TokenStream {
+    quote!({
+        use crate::services::natives::binding::{LeafResult, leaf_outcome};
+
+        unsafe extern "C" fn leaf(_: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
+            // SAFETY: the caller has stored arguments of the descriptor's types, which match the function's.
+            let call = || #function(#(unsafe { Argument::read(_arguments, #slots) }?),*).success();
+            leaf_outcome(call())
+        }
+        Some(leaf)
     })
 }
 

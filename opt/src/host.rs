@@ -34,6 +34,10 @@ pub trait Host: rvm_jit::host::Host {
     /// Whether it only passes on a reflective call, and so is nobody's caller.
     fn is_relay(&self, method: MethodId) -> bool;
 
+    /// The address of a [`NativeFn`](rvm_abi::calls::NativeFn) that does the method's work without a frame, and writes
+    /// only primitive arrays. Instead of throwing it fails, with nothing changed.
+    fn leaf(&self, method: MethodId) -> Option<usize>;
+
     /// The size of the method's own optimised code, if it has any.
     fn optimised_size(&self, method: MethodId) -> Option<u32>;
     fn holder(&self, method: MethodId) -> ClassId;
@@ -58,6 +62,8 @@ pub trait Host: rvm_jit::host::Host {
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool;
     /// The offset and type of each field, unless an instance must exist whether or not it is used.
     fn instance_fields(&self, class: ClassId) -> Option<Vec<(u32, FieldType)>>;
+
+    fn is_cloneable(&self, class: ClassId) -> bool;
 
     /// The call behind an inline cache.
     fn virtual_call(&self, cache: u32) -> VirtualCall;

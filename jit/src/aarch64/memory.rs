@@ -8,7 +8,7 @@ use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate
 use rvm_abi::layout::map;
 
 use super::{ADDRESS, ANCHOR, Aarch64, Atomics, CARDS, VALUE, ZERO};
-use crate::masm::{Address, Atomic, Fence, Memory, Operand, Reg, Scalar, Width};
+use crate::masm::{Address, Atomic, Condition, Control, Fence, Label, Memory, Operand, Reg, Scalar, Test, Width};
 
 /// An address as a load or a store can encode it.
 #[derive(Clone, Copy)]
@@ -177,6 +177,15 @@ impl Memory for Aarch64 {
             asm!(self; lsr X(ADDRESS), X(field), map::CARD_SHIFT);
         }
         asm!(self; strb W(ANCHOR), [XSP(CARDS), X(ADDRESS)]);
+    }
+
+    fn branch_if_card_is_unmarked(&mut self, address: Address, target: Label) {
+        let field = self.base_register(address);
+        asm!(self
+            ; lsr X(ADDRESS), X(field), map::CARD_SHIFT
+            ; ldrb W(ADDRESS), [XSP(CARDS), X(ADDRESS)]
+        );
+        self.branch(Test::Compare(Condition::NotEqual, Width::W32, ADDRESS, Operand::Imm(1)), target);
     }
 
     fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address) {

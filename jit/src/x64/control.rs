@@ -23,7 +23,7 @@ impl X64 {
         }
     }
 
-    fn jump_if(&mut self, condition: Condition, target: Label) {
+    pub(super) fn jump_if(&mut self, condition: Condition, target: Label) {
         let start = self.offset();
         let opcode = if self.within_a_byte(target) {
             asm!(self; jo BYTE =>target);

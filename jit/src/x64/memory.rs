@@ -4,7 +4,7 @@ use dynasmrt::DynasmApi;
 use rvm_abi::layout::map;
 
 use super::{RAX, RCX, X64};
-use crate::masm::{Address, Atomic, Fence, Memory, Operand, PREFETCH_DISTANCE, Reg, Scalar, Width};
+use crate::masm::{Address, Atomic, Condition, Fence, Label, Memory, Operand, PREFETCH_DISTANCE, Reg, Scalar, Width};
 
 impl X64 {
     /// A 64-bit copy, unless there is nothing to do.
@@ -99,6 +99,15 @@ impl Memory for X64 {
             ; shr rcx, map::CARD_SHIFT as i8
             ; mov BYTE [rcx + map::CARDS as i32], 1
         );
+    }
+
+    fn branch_if_card_is_unmarked(&mut self, address: Address, target: Label) {
+        self.address_of(RCX, address);
+        asm!(self
+            ; shr rcx, map::CARD_SHIFT as i8
+            ; cmp BYTE [rcx + map::CARDS as i32], 1
+        );
+        self.jump_if(Condition::NotEqual, target);
     }
 
     fn load_volatile(&mut self, scalar: Scalar, dst: Reg, address: Address) {

@@ -84,6 +84,13 @@ impl Parser<'_, '_> {
             self.checkpoint();
         }
         self.frame.discard(site.operands);
+        let target = match target {
+            Target::Direct(method) if self.host.leaf(method).is_some() && !self.has_failed(Reason::Exception) => {
+                let takes_objects = arguments.iter().any(|&value| self.ir.graph.kind(value) == Kind::Reference);
+                Target::Native { method, takes_objects }
+            }
+            other => other,
+        };
         let result = self.emit_call(target, site.result_kind(), &arguments);
         if let Some(ty) = FieldType::of(site.result) {
             // Only bytecode is sure to narrow its result.

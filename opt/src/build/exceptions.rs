@@ -33,6 +33,7 @@ impl<'a> Parser<'_, 'a> {
     pub fn emit_call(&mut self, target: Target, result: Option<Kind>, arguments: &[Value]) -> Value {
         let on_throw = match self.intercepts() {
             false => OnThrow::Unwind,
+            true if matches!(target, Target::Native { .. }) => OnThrow::Deoptimise,
             true if self.catches() || self.has_failed(Reason::Exception) => OnThrow::Continue,
             true => OnThrow::Deoptimise,
         };

@@ -13,8 +13,15 @@ use crate::host::{Boxing, Trust};
 use crate::ir::{Access, Op, Place, Predicate, Shape, Stamp, Target, Test, Value};
 
 /// Escape analysis follows no object with more fields or elements.
-const MOST_FIELDS: usize = 32;
+pub const MOST_FIELDS: usize = 32;
 const MOST_ELEMENTS: i64 = 16;
+
+fn array_shape(class: ClassId, element: FieldType, length: i64) -> Shape {
+    let offset = |index: i64| ARRAY_ELEMENTS + index as usize * element.size();
+    let fields = Some((0..length).map(|index| (offset(index) as u32, element)).collect());
+    let size = offset(length).next_multiple_of(ALIGNMENT) as u32;
+    Shape { class, size, fields, element: Some(element), boxing: None }
+}
 
 impl Parser<'_, '_> {
     pub fn access_field(&mut self, instruction: &Instruction<'_>, index: u16) {
@@ -148,7 +155,10 @@ impl Parser<'_, '_> {
     pub fn allocate(&mut self, instruction: &Instruction<'_>) {
         let object = match (self.host.allocation(self.method, instruction), *instruction) {
             (_, Instruction::NewMultiArray(index, rank)) if self.host.type_test(self.method, index).is_some() => {
-                return self.perform(rank.into(), Some(Kind::Reference));
+                let Some(matrix) = (if rank == 2 { self.new_matrix(index) } else { None }) else {
+                    return self.perform(rank.into(), Some(Kind::Reference));
+                };
+                matrix
             }
             (Some(Allocation::Instance { class, size }), _) => self.new_instance(class, size, None, &[]),
             (Some(Allocation::Array { .. }), _) if self.has_failed(Reason::Unusual) => {
@@ -164,6 +174,21 @@ impl Parser<'_, '_> {
         self.push(object);
     }
 
+    /// `multianewarray` with two lengths, if the first is a small constant.
+    fn new_matrix(&mut self, index: u16) -> Option<Value> {
+        let (rows, columns) = (self.ir.known(self.frame.peek(2))?, self.frame.peek(1));
+        if !(1..=MOST_ELEMENTS).contains(&rows) || self.has_failed(Reason::Unusual) {
+            return None;
+        }
+        let class = self.host.type_test(self.method, index)?.class();
+        let (_, row_class) = self.host.class(class).element?;
+        let (element, _) = self.host.class(row_class).element?;
+        let values: Vec<Value> = (0..rows).map(|_| self.new_array(row_class, element, columns)).collect();
+        let matrix = self.new_object(array_shape(class, FieldType::Reference, rows), &values);
+        self.frame.discard(2);
+        Some(matrix)
+    }
+
     pub fn new_instance(&mut self, class: ClassId, size: u32, boxing: Option<Boxing>, values: &[Value]) -> Value {
         let fields = self.host.instance_fields(class).filter(|fields| fields.len() <= MOST_FIELDS);
         self.new_object(Shape { class, size, fields, element: None, boxing }, values)
@@ -171,10 +196,7 @@ impl Parser<'_, '_> {
 
     pub fn new_array(&mut self, class: ClassId, element: FieldType, length: Value) -> Value {
         if let Some(length @ 0..=MOST_ELEMENTS) = self.ir.known(length) {
-            let offset = |index: i64| ARRAY_ELEMENTS + index as usize * element.size();
-            let fields = Some((0..length).map(|index| (offset(index) as u32, element)).collect());
-            let size = offset(length).next_multiple_of(ALIGNMENT) as u32;
-            return self.new_object(Shape { class, size, fields, element: Some(element), boxing: None }, &[]);
+            return self.new_object(array_shape(class, element, length), &[]);
         }
         self.emit_allocation(Op::NewArray(class, element), class, &[length])
     }

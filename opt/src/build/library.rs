@@ -5,10 +5,11 @@ use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
 use rvm_jit::host::{ClassId, MethodId, TypeTest};
 use rvm_jit::intrinsics::Ordering;
-use rvm_jit::masm::{Binary, Condition, Scalar};
+use rvm_jit::masm::{Binary, Condition, FloatBinary, Scalar};
 
 use super::Parser;
 use super::calls::{CallSite, Returns};
+use super::heap::MOST_FIELDS;
 use crate::host::{ClassInfo, Trust};
 use crate::ir::{Access, Op, Place, Predicate, Stamp, Target, Value};
 
@@ -25,7 +26,16 @@ impl Parser<'_, '_> {
             (b"java/lang/System", b"arraycopy", &[source, from, target, to, count]) => {
                 self.array_copy(source, from, target, to, count)
             }
-            (b"java/lang/Object", b"clone", &[array]) => self.clone_array(array),
+            (b"java/lang/Object", b"clone", &[object]) => {
+                self.clone_array(object).or_else(|| self.clone_instance(object))
+            }
+            (b"java/lang/Math", b"pow", &[base, exponent])
+                if self.ir.graph.bits(exponent) == Some(2f64.to_bits() as i64) =>
+            {
+                Some(Some(self.ir.add(Op::FloatBinary(FloatBinary::Multiply), Kind::Double, &[base, base])))
+            }
+            (b"java/lang/Math", b"multiplyExact", &[lhs, rhs]) => self.exact_product(lhs, rhs),
+            (b"java/lang/reflect/Array", b"getLength", &[array]) => Some(Some(self.length_of_any(array))),
             (b"java/lang/Class", b"isInstance", &[mirror, object]) => {
                 return self.is_instance_of(mirror, object, site, returns);
             }
@@ -118,6 +128,34 @@ impl Parser<'_, '_> {
         let copy = self.new_array(class, ty, length);
         self.copy_elements(ty, [array, zero, copy, zero, length]);
         Some(Some(copy))
+    }
+
+    /// Guesses that the object is of the class that it is declared to have.
+    fn clone_instance(&mut self, object: Value) -> Expansion {
+        let class = self.ir.stamp(object).class.filter(|&class| self.host.is_cloneable(class))?;
+        let (size, fields) = (self.host.class(class).size?, self.host.instance_fields(class)?);
+        if fields.len() > MOST_FIELDS {
+            return None;
+        }
+        let is_exact = self.ir.is_instance(object, TypeTest::Exact(class), false);
+        self.guard(is_exact, Reason::Unusual);
+        let mut values = Vec::new();
+        for (offset, ty) in fields {
+            let offset = self.ir.graph.constant(Kind::Long, offset.into());
+            values.push(self.raw_load(Access::plain(Place::Raw, ty), object, offset));
+        }
+        Some(Some(self.new_instance(class, size, None, &values)))
+    }
+
+    /// Only for two `long`s. The bytecode of the other forms is as good.
+    fn exact_product(&mut self, lhs: Value, rhs: Value) -> Expansion {
+        if self.ir.graph.kind(rhs) != Kind::Long {
+            return None;
+        }
+        let [low, high] = [Binary::Multiply, Binary::MultiplyHigh].map(|op| self.ir.binary(op, lhs, rhs));
+        let sign = self.ir.with_constant(Binary::ShiftRight, low, 63);
+        self.require(high, Condition::Equal, sign);
+        Some(Some(low))
     }
 
     pub fn constant_class(&self, mirror: Value) -> Option<(ClassId, ClassInfo)> {

@@ -42,12 +42,13 @@ impl Parser<'_, '_> {
                 let element = self.header_word(mirror, offset_of!(ClassHeader, element));
                 self.ir.compare_with(element, Condition::NotEqual, 0)
             }
-            (b"isInterface" | b"isPrimitive", [], None) => {
-                let flag = self.class_flags(
-                    mirror,
-                    if name == b"isInterface" { access::INTERFACE.into() } else { ClassHeader::PRIMITIVE },
-                );
-                self.ir.compare_with(flag, Condition::NotEqual, 0)
+            (b"isInterface", [], None) => self.has_flag(mirror, access::INTERFACE.into()),
+            (b"isPrimitive", [], None) => self.has_flag(mirror, ClassHeader::PRIMITIVE),
+            (b"isHidden", [], _) => self.has_flag(mirror, ClassHeader::HIDDEN),
+            (b"getSuperclass", [], _) => {
+                let class = self.mirrored_class(mirror);
+                let offset = offset_of!(ClassHeader, superclass_mirror) as i32;
+                return Some(self.ir.add(Op::Metadata(offset), Kind::Reference, &[class]));
             }
             _ => return None,
         };
@@ -72,6 +73,21 @@ impl Parser<'_, '_> {
     fn header_word(&mut self, mirror: Value, offset: usize) -> Value {
         let class = self.mirrored_class(mirror);
         self.ir.add(Op::Metadata(offset as i32), Kind::Int, &[class])
+    }
+
+    fn has_flag(&mut self, mirror: Value, flag: u32) -> Predicate {
+        let flag = self.class_flags(mirror, flag);
+        self.ir.compare_with(flag, Condition::NotEqual, 0)
+    }
+
+    /// `Array.getLength`.
+    pub fn length_of_any(&mut self, array: Value) -> Value {
+        self.require_object(array);
+        let class = self.ir.class_of(array);
+        let element = self.ir.add(Op::Metadata(offset_of!(ClassHeader, element) as i32), Kind::Int, &[class]);
+        let is_array = self.ir.compare_with(element, Condition::NotEqual, 0);
+        self.guard(is_array, Reason::Unusual);
+        self.ir.length(array)
     }
 
     pub fn class_flags(&mut self, mirror: Value, mask: u32) -> Value {

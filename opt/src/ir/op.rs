@@ -260,6 +260,11 @@ impl Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     Direct(MethodId),
+    /// A method whose native is a [leaf](crate::host::Host::leaf). It is called in the usual way only if that fails.
+    Native {
+        method: MethodId,
+        takes_objects: bool,
+    },
     /// The first argument selects it.
     Table(Table),
     /// An index into the graph's linkers. From here on the arguments go above the frame, not in registers.

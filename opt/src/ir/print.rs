@@ -94,7 +94,9 @@ impl Printer<'_> {
             }
             Op::New(shape) => format!("New[{}]", self.class(self.graph[shape].class)),
             Op::NewArray(class, _) => format!("NewArray[{}]", self.class(class)),
-            Op::Call(Target::Direct(method), _) => format!("Call[{}]", self.method(method)),
+            Op::Call(Target::Direct(method) | Target::Native { method, .. }, _) => {
+                format!("Call[{}]", self.method(method))
+            }
             Op::Call(Target::Table(_), _) => "Call[Table]".into(),
             Op::Call(target, _) => format!("Call[{target:?}]"),
             Op::VectorLoop(index) => format!("VectorLoop{:?}", self.graph.vector_loops[index as usize].steps),

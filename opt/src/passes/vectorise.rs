@@ -13,6 +13,8 @@ use crate::analysis::Order;
 use crate::ir::{Access, Graph, Lane, Op, Place, Predicate, Value, VectorLoop};
 
 const LEAST_TRIPS: f32 = 12.0;
+/// A fill or a copy has this many. Many callers may share it, so its trips so far say little.
+const PLAIN_STEPS: usize = 2;
 const MOST_INSTRUCTIONS: usize = 60;
 const RUN_LENGTH: i64 = 1 << 14;
 
@@ -79,10 +81,13 @@ fn hazards(steps: &[Lane]) -> Vec<[usize; 2]> {
 fn vectorise(graph: &mut Graph, context: &Context<'_>, simple: &SimpleLoop<'_>, vector_size: u32) -> Option<()> {
     let (found, induction) = (simple.found, simple.counted.induction);
     let is_plain = found.range.len() == 2 && graph[found.header].nodes.len() == 1 && induction.stride == 1;
-    if !is_plain || graph[induction.phi].stamp.low < 0 || found.trips(graph) < LEAST_TRIPS {
+    if !is_plain || graph[induction.phi].stamp.low < 0 {
         return None;
     }
     let (vector_loop, mut arguments, reduction) = plan(graph, simple)?;
+    if found.trips(graph) < LEAST_TRIPS && vector_loop.steps.len() > PLAIN_STEPS {
+        return None;
+    }
     let (phis, poll) = (
         graph[found.header].phis.clone(),
         graph[found.latch].nodes.iter().copied().find(|&it| graph[it].op == Op::Poll)?,

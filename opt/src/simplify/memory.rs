@@ -35,6 +35,10 @@ fn is_final(access: Access) -> bool {
     matches!(access.place, Place::Field { trust: Trust::Final, .. })
 }
 
+fn is_primitive_element(access: Access) -> bool {
+    access.place == Place::Element && access.ty != FieldType::Reference
+}
+
 fn is_remembered(access: Access) -> bool {
     access.ordering == Ordering::Plain && !matches!(access.place, Place::Char | Place::Raw | Place::RawBytes)
 }
@@ -61,6 +65,7 @@ impl Memory {
 pub struct Effects {
     /// Any place but a trusted final field.
     pub is_anywhere: bool,
+    is_any_primitive_element: bool,
     pub places: Vec<(Place, FieldType)>,
 }
 
@@ -74,6 +79,10 @@ impl Effects {
                 }
                 Op::Store(access) if is_remembered(access) => (access.place, access.ty),
                 Op::CopyElements(ty) => (Place::Element, ty),
+                Op::Call(Target::Native { takes_objects: true, .. }, _) => {
+                    effects.is_any_primitive_element = true;
+                    continue;
+                }
                 op => {
                     effects.is_anywhere |= is_barrier(op);
                     continue;
@@ -88,6 +97,7 @@ impl Effects {
 
     pub fn writes(&self, access: Access) -> bool {
         self.places.contains(&(access.place, access.ty))
+            || self.is_any_primitive_element && is_primitive_element(access)
     }
 
     /// Whether a load might read something else after them.
@@ -102,7 +112,7 @@ fn is_barrier(op: Op) -> bool {
         Op::Load(access) => access.ordering != Ordering::Plain,
         Op::Store(access) => access.ordering != Ordering::Plain || access.place == Place::Raw,
         Op::Fence(fence) => matches!(fence, Fence::Acquire | Fence::Full),
-        Op::Call(target, _) => !matches!(target, Target::Leaf(_)),
+        Op::Call(target, _) => !matches!(target, Target::Leaf(_) | Target::Native { .. }),
         _ => matches!(op, Op::Atomic(..) | Op::Lock | Op::VectorLoop(_)),
     }
 }
@@ -127,6 +137,9 @@ impl Simplifier<'_> {
             }
             (Op::Store(_), _) => self.forget_elements(FieldType::Byte),
             (Op::CopyElements(ty), _) => self.forget_elements(ty),
+            (Op::Call(Target::Native { takes_objects: true, .. }, _), _) => {
+                self.memory.0.retain(|entry| !is_primitive_element(entry.access))
+            }
             _ => {}
         }
     }

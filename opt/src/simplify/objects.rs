@@ -11,7 +11,7 @@ use super::Simplifier;
 use crate::host::{Literal, Trust};
 use crate::ir::{Access, Op, Place, Value};
 
-const MIRROR: i32 = offset_of!(ClassHeader, mirror) as i32;
+pub const MIRROR: i32 = offset_of!(ClassHeader, mirror) as i32;
 
 impl Simplifier<'_> {
     pub fn length(&mut self, array: Value) -> Value {

@@ -106,7 +106,7 @@ impl Simplifier<'_> {
             Op::Compare(_) => Stamp::range(-1, 1),
             Op::Select(_) => self.union(argument(2), argument(3)),
             Op::Length => Stamp::LENGTH,
-            Op::Metadata(_) if kind == Kind::Reference => Stamp::instance_of(self.host.class_of_mirrors()),
+            Op::Metadata(super::objects::MIRROR) => Stamp::instance_of(self.host.class_of_mirrors()),
             _ => Stamp::any(node.kind),
         }
     }

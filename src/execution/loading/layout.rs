@@ -96,6 +96,9 @@ pub fn build(thread: &Thread, blueprint: &Blueprint<'_>) -> Throws<ClassRef> {
     class.vtable_len = vtable.len();
     class.depth = superclass.map_or(0, |parent| parent.depth + 1);
     class.hidden = blueprint.hidden_name.is_some();
+    if class.hidden {
+        class.header.flags |= ClassHeader::HIDDEN;
+    }
     class.magic = superclass.is_some_and(|parent| parent.magic)
         || loader.is_boot() && &*name == jdk::MAGIC_ACCESSOR.name.as_bytes();
     class.shape = jdk::special_shape(&name).or(superclass.map(|parent| parent.shape)).unwrap_or(Shape::Plain);
@@ -276,6 +279,9 @@ pub fn create_mirror(class: ClassRef) -> Ref {
         mirror.set(&jdk::class::MODIFIERS, modifiers);
         class.header.modifiers.store(u32::from(modifiers) | ClassHeader::HAS_MODIFIERS, Relaxed);
         mirror.set(&jdk::class::IS_PRIMITIVE, class.is_primitive());
+    }
+    if let Some(superclass) = class.superclass.filter(|_| !class.is_interface()) {
+        class.header.superclass_mirror.store(superclass.mirror().address() as u32, Relaxed);
     }
     class.header.mirror.store(mirror.address() as u32, Relaxed);
     complete_mirror(class);

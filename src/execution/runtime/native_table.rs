@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Acquire;
 
 use hashbrown::HashTable;
 use rvm_abi::calls::NativeFn;
@@ -21,6 +22,8 @@ pub struct Native {
     pub releases: Releases,
     pub has_receiver: bool,
     pub entry: NativeFn,
+    /// The same without a frame, for a function that needs no thread. It fails where `entry` would throw.
+    pub leaf: Option<NativeFn>,
 }
 
 #[linkme::distributed_slice]
@@ -50,6 +53,11 @@ pub fn install(jni: Jni) {
 pub fn entry(index: u32) -> NativeFn {
     // SAFETY: a method holds only indices that `install` has filled.
     unsafe { table_entry(index).read() }
+}
+
+/// The leaf of the native that a method is bound to.
+pub fn leaf(method: MethodRef) -> Option<NativeFn> {
+    NATIVES[method.header.native.load(Acquire).checked_sub(FIRST_INDEX)? as usize].leaf
 }
 
 /// The index of the Rust function that implements or replaces a method.

@@ -5,11 +5,15 @@
 //! in assembly so that the compiler cannot turn the loops back into `memmove`.
 
 use std::arch::asm;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64};
 
 use arch::Narrow;
+use rvm_abi::layout::object::{ARRAY_ELEMENTS, REFERENCE_SHIFT};
 use rvm_classfile::FieldType;
+
+use super::{Place, Ref, cards};
 
 /// Copies `len` bytes of elements of type `ty`. The ranges may overlap.
 ///
@@ -37,6 +41,33 @@ pub unsafe fn elements(ty: FieldType, from: usize, to: usize, len: usize) {
             4 => singly!(AtomicU32),
             _ => singly!(AtomicU64),
         }
+    }
+}
+
+impl Ref {
+    /// Copies references to another array, up to the first that does not fit it. Returns whether all did.
+    pub fn copy_instances(self, from: Range<usize>, target: Self, to: usize) -> bool {
+        let wanted = target.class().element().expect("an array");
+        assert!([self, target].map(Self::element_type) == [Some(FieldType::Reference); 2]);
+        assert!(from.end <= self.length() && to + from.len() <= target.length());
+        let at = |array: Self, index: usize| array.address() + ARRAY_ELEMENTS + index * size_of::<u32>();
+        let (mut fitting, mut copied) = (wanted, 0);
+        for index in from.clone() {
+            // SAFETY: the range was just checked. It is read once, since another thread may replace it after the test.
+            let element: Option<Self> = unsafe { Place::at(at(self, index), FieldType::Reference) }.load();
+            if let Some(class) = element.map(Self::class).filter(|&class| class != fitting) {
+                if !class.is_subtype_of(wanted) {
+                    break;
+                }
+                fitting = class;
+            }
+            let compressed = (element.map_or(0, Self::address) >> REFERENCE_SHIFT) as u32;
+            // SAFETY: as above, and the cards are marked before the next collection point.
+            unsafe { AtomicU32::from_ptr(at(target, to + copied) as *mut u32) }.store(compressed, Relaxed);
+            copied += 1;
+        }
+        cards::mark_range(at(target, to)..at(target, to + copied));
+        copied == from.len()
     }
 }
 
@@ -126,8 +157,8 @@ mod arch {
     use super::{Vector, asm, copy_vectors};
 
     pub type Narrow = __m128i;
-    /// From this length a string move is faster, as it does not read the lines that it overwrites.
-    const STRING_MOVE: usize = 16 << 10;
+    /// From this length the lines are seldom in the cache, and a string move does not read those that it overwrites.
+    const STRING_MOVE: usize = 256 << 10;
     const CACHE_LINE: usize = 64;
 
     vector!(__m128i, xmm_reg, "movdqu {0}, [{1}]", "movdqu [{1}], {0}");

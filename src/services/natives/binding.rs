@@ -3,6 +3,7 @@
 //! A parameter may be a primitive, a `Handle` (kept up to date across collections), a `Ref` (not kept) or a
 //! `ClassRef` (for a `java.lang.Class`). Unless wrapped in `Option`, null throws `NullPointerException`.
 
+use rvm_abi::calls::{Outcome, Status};
 use rvm_abi::layout::FrameShape;
 
 use crate::execution::runtime::{self, Throws};
@@ -14,14 +15,49 @@ pub trait Argument: Sized {
     /// The first letter of the descriptor.
     const TAG: u8;
 
+    /// `None` for a null that the type cannot hold.
+    ///
     /// # Safety
-    /// `arguments` must be the first local of the current frame, whose slot `index` holds a value of this type.
-    unsafe fn read(thread: &Thread, arguments: usize, index: u16) -> Throws<Self>;
+    /// `arguments` must be the first of a call's arguments, whose slot `index` holds a value of this type.
+    unsafe fn read(arguments: usize, index: u16) -> Option<Self>;
+
+    /// # Safety
+    /// As for `read`.
+    #[inline]
+    unsafe fn read_or_throw(thread: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+        // SAFETY: the caller vouches for it.
+        unsafe { Self::read(arguments, index) }.ok_or_else(|| runtime::throw_null_pointer(thread))
+    }
 }
 
 pub trait Returned {
     const TAG: u8;
     fn into_slot(self) -> Throws<Slot>;
+}
+
+/// What a leaf may return. It cannot throw, as it has no frame.
+pub trait LeafResult {
+    fn success(self) -> Option<Slot>;
+}
+
+macro_rules! leaf_results {
+    ($($ty:ty),*) => {$(
+        impl LeafResult for $ty {
+            #[inline]
+            fn success(self) -> Option<Slot> {
+                self.into_slot().ok()
+            }
+        }
+    )*};
+}
+leaf_results!((), bool, i32, i64, f32, f64);
+
+#[inline]
+pub fn leaf_outcome(result: Option<Slot>) -> Outcome {
+    match result {
+        Some(value) => Outcome { value: value.0, status: Status::Returned },
+        None => Outcome { value: 0, status: Status::Threw },
+    }
 }
 
 #[inline]
@@ -34,9 +70,9 @@ macro_rules! primitives {
         impl Argument for $ty {
             const TAG: u8 = $tag;
             #[inline]
-            unsafe fn read(_: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+            unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
                 // SAFETY: the value is in the first bytes of the slot.
-                Ok(unsafe { (slot_address(arguments, index) as *const Self).read() })
+                Some(unsafe { (slot_address(arguments, index) as *const Self).read() })
             }
         }
         impl Returned for $ty {
@@ -53,36 +89,36 @@ primitives!(i8 = b'B', u16 = b'C', i16 = b'S', i32 = b'I', i64 = b'J', f32 = b'F
 impl Argument for Option<Ref> {
     const TAG: u8 = b'L';
     #[inline]
-    unsafe fn read(_: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+    unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
         // SAFETY: the caller vouches that the slot holds a reference.
-        Ok(unsafe { RootSlot::at(slot_address(arguments, index)) }.get())
+        Some(unsafe { RootSlot::at(slot_address(arguments, index)) }.get())
     }
 }
 
 impl Argument for bool {
     const TAG: u8 = b'Z';
     #[inline]
-    unsafe fn read(thread: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+    unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
         // SAFETY: a boolean travels as an int.
-        unsafe { i32::read(thread, arguments, index) }.map(|value| value != 0)
+        unsafe { i32::read(arguments, index) }.map(|value| value != 0)
     }
 }
 
 impl Argument for Option<Handle<'_>> {
     const TAG: u8 = b'L';
     #[inline]
-    unsafe fn read(_: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+    unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
         // SAFETY: the collector visits a native frame's reference arguments.
-        Ok(Handle::new(unsafe { RootSlot::at(slot_address(arguments, index)) }))
+        Some(Handle::new(unsafe { RootSlot::at(slot_address(arguments, index)) }))
     }
 }
 
 impl Argument for Option<ClassRef> {
     const TAG: u8 = b'L';
     #[inline]
-    unsafe fn read(thread: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+    unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
         // SAFETY: the caller vouches for the slot, whose mirror keeps the class loaded.
-        unsafe { Option::<Ref>::read(thread, arguments, index) }.map(|mirror| mirror.map(ClassRef::from_mirror))
+        unsafe { Option::<Ref>::read(arguments, index) }.map(|mirror| mirror.map(ClassRef::from_mirror))
     }
 }
 
@@ -91,9 +127,9 @@ macro_rules! non_null {
         impl Argument for $ty {
             const TAG: u8 = b'L';
             #[inline]
-            unsafe fn read(thread: &Thread, arguments: usize, index: u16) -> Throws<Self> {
+            unsafe fn read(arguments: usize, index: u16) -> Option<Self> {
                 // SAFETY: the caller vouches for the slot.
-                unsafe { Option::<Self>::read(thread, arguments, index) }?.ok_or_else(|| runtime::throw_null_pointer(thread))
+                unsafe { Option::<Self>::read(arguments, index) }?
             }
         }
     )*};

@@ -10,11 +10,12 @@ use rvm_classfile::FieldType;
 use rvm_jit::host::Table;
 use rvm_jit::masm::Operand::Imm;
 use rvm_jit::masm::Scalar::{self, B32};
-use rvm_jit::masm::{Address, Binary, Label, MacroAssembler, Reg, Width};
+use rvm_jit::masm::{Address, Binary, MacroAssembler, Reg, Test, Width};
 use rvm_jit::sequences::calls;
 
+use super::Emitter;
 use super::heap::element_address;
-use super::{Emitter, Slow, SlowPath};
+use super::slow::Slow;
 use crate::backend::lower::passes_registers;
 use crate::backend::program::Input;
 use crate::ir::{OnThrow, Target};
@@ -48,13 +49,25 @@ impl<M: MacroAssembler> Emitter<'_, M> {
             return self.masm.copy(graph.kind(node).into(), self.result(), M::SCRATCH);
         }
         let (position, resume) = (self.sites.add(self.job, self.position, Action::Call), self.masm.label());
+        if let Target::Native { method, .. } = target
+            && let Some(leaf) = self.job.host.leaf(method)
+        {
+            let threw = if on_throw == OnThrow::Unwind { self.unwind } else { self.abandon };
+            let failed = self.slow_path(Slow::Call { method, position, threw, resume });
+            self.masm.copy(Width::W64, M::SCRATCH, M::FRAME);
+            self.masm.constant(M::METHOD, leaf as i64);
+            self.masm.call_vm();
+            self.masm.branch(Test::is_zero(Width::W32, M::DETAILS[0]).negated(), failed);
+            self.masm.bind(resume);
+            return self.take_result();
+        }
         self.masm.store(B32, Address::Offset(M::FRAME, FrameShape::POSITION), Imm(position.0.into()));
         match target {
-            Target::Direct(method) if !passes_registers(self.job.host, target) => {
+            Target::Direct(method) | Target::Native { method, .. } if !passes_registers(self.job.host, target) => {
                 self.masm.constant(M::METHOD, method.0.into());
                 self.masm.call_method();
             }
-            Target::Direct(method) => {
+            Target::Direct(method) | Target::Native { method, .. } => {
                 self.masm.constant(M::METHOD, method.0.into());
                 self.call_with_registers();
             }
@@ -63,14 +76,14 @@ impl<M: MacroAssembler> Emitter<'_, M> {
                 match table {
                     Table::Virtual { index } => calls::find_virtual(self.masm, index),
                     Table::Interface { interface, hash, index } => {
-                        let missing = self.selection(stubs.select_from_registers, resume);
+                        let missing = self.slow_path(Slow::Select { stub: stubs.select_from_registers, resume });
                         calls::find_by_interface(self.masm, interface, hash, index, missing);
                     }
                 }
                 self.call_with_registers();
             }
             Target::Linked(index) => {
-                let missing = self.selection(stubs.select, resume);
+                let missing = self.slow_path(Slow::Select { stub: stubs.select, resume });
                 calls::find_linked(self.masm, &graph.linkers[index as usize], missing);
                 self.masm.call_method();
             }
@@ -89,7 +102,11 @@ impl<M: MacroAssembler> Emitter<'_, M> {
             OnThrow::Deoptimise => self.masm.branch_if_threw(self.abandon),
             OnThrow::Continue => {}
         }
-        if let Some(kind) = graph[node].kind {
+        self.take_result();
+    }
+
+    fn take_result(&mut self) {
+        if let Some(kind) = self.graph[self.node()].kind {
             self.masm.copy(kind.into(), self.result(), M::SCRATCH);
         }
     }
@@ -97,17 +114,6 @@ impl<M: MacroAssembler> Emitter<'_, M> {
     fn call_with_registers(&mut self) {
         self.masm.load(B32, M::SCRATCH, Address::field(M::METHOD, offset_of!(MethodHeader, register_entry)));
         self.masm.call_register(M::SCRATCH);
-    }
-
-    /// The entry of a slow path that has the VM select the target, and calls that.
-    fn selection(&mut self, stub: u32, resume: Label) -> Label {
-        let entry = self.masm.label();
-        self.slow_paths.push(SlowPath {
-            entry,
-            origin: self.graph[self.node()].origin,
-            kind: Slow::Select { stub, resume },
-        });
-        entry
     }
 
     pub fn copy_elements(&mut self, ty: FieldType) {

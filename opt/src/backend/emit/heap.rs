@@ -15,6 +15,7 @@ use rvm_jit::sequences::{allocation, locks};
 use rvm_jit::stubs::context;
 
 use super::Emitter;
+use super::slow::Slow;
 use crate::backend::select::Mode;
 use crate::host::Boxing;
 use crate::ir::{Access, Op, Place, Shape};
@@ -124,8 +125,16 @@ impl<M: MacroAssembler> Emitter<'_, M> {
             Ordering::Volatile => self.masm.store_volatile(ty.into(), address, value),
         }
         if ty == FieldType::Reference && value != Imm(0) {
-            self.masm.mark_card(address);
+            self.mark_card_once(address);
         }
+    }
+
+    /// One cache line holds the cards of 32 KB, so threads that always wrote them would take it from each other.
+    fn mark_card_once(&mut self, address: Address) {
+        let resume = self.masm.label();
+        let unmarked = self.slow_path(Slow::MarkCard { address, resume });
+        self.masm.branch_if_card_is_unmarked(address, unmarked);
+        self.masm.bind(resume);
     }
 
     fn atomic(&mut self, update: Update, ty: FieldType) {

@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod heap;
 mod sites;
+mod slow;
 mod tests;
 mod vectors;
 
@@ -11,8 +12,8 @@ use std::mem::offset_of;
 
 use foldhash::HashMap;
 use rvm_abi::calls::Helper;
-use rvm_abi::layout::{Context, FrameShape, Position};
-use rvm_abi::sites::{Action, Reason};
+use rvm_abi::layout::{Context, FrameShape};
+use rvm_abi::sites::Action;
 use rvm_classfile::{Kind, descriptor};
 use rvm_jit::masm::Scalar::B64;
 use rvm_jit::masm::{Address, Binary, CODE_ALIGNMENT, Exit, Label, MacroAssembler, Operand, Reg, Width};
@@ -29,6 +30,7 @@ use crate::host::Host;
 use crate::ir::{Graph, Op, Origin, Value};
 use crate::{Optimised, Request};
 use sites::Sites;
+use slow::SlowPath;
 
 pub struct Job<'a> {
     pub graph: &'a Graph,
@@ -61,26 +63,6 @@ struct Emitter<'a, M> {
     sites: Sites,
     return_points: Vec<u32>,
     annotations: Vec<Annotation>,
-}
-
-struct SlowPath {
-    entry: Label,
-    origin: Origin,
-    kind: Slow,
-}
-
-enum Slow {
-    /// Calls `Helper::Attend`, and unless it deoptimises comes back, perhaps with a new object.
-    Attend {
-        position: Position,
-        purpose: &'static str,
-        resume: Option<Label>,
-        result: Option<Reg>,
-    },
-    Select {
-        stub: u32,
-        resume: Label,
-    },
 }
 
 /// `None` if a branch is out of reach.
@@ -219,33 +201,6 @@ impl<'a, M: MacroAssembler> Emitter<'a, M> {
         }
     }
 
-    fn slow_paths(&mut self) {
-        for SlowPath { entry, origin, kind } in std::mem::take(&mut self.slow_paths) {
-            self.masm.bind(entry);
-            match kind {
-                Slow::Attend { position, purpose, resume, result } => {
-                    self.annotate(origin, purpose);
-                    self.masm.constant(M::SCRATCH, position.0.into());
-                    if resume.is_some() {
-                        self.masm.call_stub(self.job.stubs.helper(Helper::Attend));
-                    }
-                    if let Some(result) = result {
-                        self.masm.copy(Width::W64, result, M::SCRATCH);
-                    }
-                    self.masm.jump(resume.unwrap_or(self.leave));
-                }
-                Slow::Select { stub, resume } => {
-                    self.annotate(origin, "select the target");
-                    self.masm.call_stub(stub);
-                    self.return_points.push(self.masm.offset() as u32);
-                    self.masm.jump(resume);
-                    // Room for the jump that invalidation writes here.
-                    self.masm.jump_to_stub(stub);
-                }
-            }
-        }
-    }
-
     fn current(&self) -> &'a Instruction {
         &self.job.program.instructions[self.position]
     }
@@ -355,38 +310,6 @@ impl<'a, M: MacroAssembler> Emitter<'a, M> {
         if self.next_block != Some(self.target_of(way)) {
             self.masm.jump(self.label_of(way));
         }
-    }
-
-    /// The entry of a slow path that has the VM do `action`.
-    fn attend(&mut self, action: Action, purpose: &'static str, resume: Option<Label>, result: Option<Reg>) -> Label {
-        let (entry, position) = (self.masm.label(), self.sites.add(self.job, self.position, action));
-        let kind = Slow::Attend { position, purpose, resume, result };
-        self.slow_paths.push(SlowPath { entry, origin: self.graph[self.node()].origin, kind });
-        entry
-    }
-
-    /// Emits a fast path, given the entry of its slow one.
-    fn with_slow_path(
-        &mut self,
-        action: Action,
-        purpose: &'static str,
-        result: Option<Reg>,
-        fast: impl FnOnce(&mut M, Label),
-    ) {
-        let resume = self.masm.label();
-        let slow = self.attend(action, purpose, Some(resume), result);
-        fast(self.masm, slow);
-        self.masm.bind(resume);
-    }
-
-    fn deoptimisation(&mut self, reason: Reason) -> Label {
-        let Origin { scope, bci } = self.graph[self.node()].origin;
-        self.attend(
-            Action::Deoptimise { reason, method: self.graph[scope].method.0, bci },
-            reason.description(),
-            None,
-            None,
-        )
     }
 
     fn instruction(&mut self) {

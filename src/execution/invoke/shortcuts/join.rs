@@ -1,6 +1,7 @@
 //! The native half of string concatenation: measures the pieces, allocates once, and copies each into place.
 
 use rvm_abi::layout::FrameShape;
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
@@ -54,68 +55,128 @@ impl Recipe {
     }
 }
 
+/// A part's value in one call.
+enum Piece<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u8]),
+    Character(u16),
+    Integer(i64),
+}
+
+/// Where a `String` has its `value` and its `coder`.
+#[derive(Clone, Copy)]
+struct StringLayout {
+    value: u32,
+    coder: u32,
+}
+
 impl Part {
-    /// Passes on the part's bytes, and whether they are UTF-16.
-    ///
     /// # Safety
-    /// The caller's arguments must be those of the recipe.
+    /// The caller's arguments must be those of the recipe, and the result must not outlive a collection point.
     #[inline(always)]
-    unsafe fn with_text<R>(self, caller: FramePointer, visit: impl FnOnce(&[u8], bool) -> R) -> R {
-        // SAFETY: the caller vouches for it.
+    unsafe fn piece(&self, caller: FramePointer, layout: StringLayout) -> Piece<'_> {
+        // SAFETY: the caller vouches for the arguments, of which each reference is a string or null.
         unsafe {
-            let (mut digits, unit, contents);
-            let (bytes, is_wide): (&[u8], bool) = match self {
-                Self::Latin1(ref bytes) => (bytes, false),
-                Self::Utf16(ref bytes) => (bytes, true),
+            match *self {
+                Self::Latin1(ref bytes) => Piece::Latin1(bytes),
+                Self::Utf16(ref bytes) => Piece::Utf16(bytes),
                 Self::Argument(FieldType::Reference, offset) => {
                     let text = caller.get::<Option<Ref>>(offset);
-                    contents = text.and_then(|text| text.get(&string::VALUE)).map(Ref::elements::<u8>);
-                    match (text, &contents) {
-                        (Some(text), Some(bytes)) => (bytes, text.get(&string::CODER) != string::LATIN1),
-                        _ => (b"null", false),
-                    }
+                    let value =
+                        text.and_then(|text| text.place(layout.value, FieldType::Reference).load::<Option<Ref>>());
+                    let (Some(text), Some(value)) = (text, value) else { return Piece::Latin1(b"null") };
+                    let bytes =
+                        std::slice::from_raw_parts((value.address() + ARRAY_ELEMENTS) as _, value.length_unchecked());
+                    let coder: i8 = text.place(layout.coder, FieldType::Byte).load();
+                    if coder == string::LATIN1 { Piece::Latin1(bytes) } else { Piece::Utf16(bytes) }
                 }
                 Self::Argument(FieldType::Boolean, offset) => {
-                    (if caller.get(offset) { b"true" } else { b"false" }, false)
+                    Piece::Latin1(if caller.get(offset) { b"true" } else { b"false" })
                 }
-                Self::Argument(FieldType::Char, offset) => {
-                    unit = caller.get::<u16>(offset).to_le_bytes();
-                    if unit[1] == 0 { (&unit[..1], false) } else { (&unit, true) }
-                }
-                Self::Argument(ty, offset) => {
-                    digits = itoa::Buffer::new();
-                    (digits.format(integer(caller, ty, offset)).as_bytes(), false)
-                }
-            };
-            visit(bytes, is_wide)
-        }
-    }
-
-    /// The number of characters, and whether they need UTF-16.
-    ///
-    /// # Safety
-    /// The caller's arguments must be those of the recipe.
-    #[inline(always)]
-    unsafe fn measure(self, caller: FramePointer) -> (usize, bool) {
-        // SAFETY: the caller vouches for it.
-        unsafe {
-            match self {
-                Self::Argument(ty @ (FieldType::Int | FieldType::Long), offset) => {
-                    let value = integer(caller, ty, offset);
-                    (value.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(value < 0), false)
-                }
-                _ => self.with_text(caller, |bytes, is_wide| (bytes.len() >> u8::from(is_wide), is_wide)),
+                Self::Argument(FieldType::Char, offset) => Piece::Character(caller.get(offset)),
+                Self::Argument(FieldType::Long, offset) => Piece::Integer(caller.get(offset)),
+                Self::Argument(_, offset) => Piece::Integer(caller.get::<i32>(offset).into()),
             }
         }
     }
 }
 
-/// # Safety
-/// The caller's arguments must be those of the recipe.
+impl Piece<'_> {
+    /// In characters.
+    #[inline(always)]
+    fn length(&self) -> usize {
+        match *self {
+            Self::Latin1(bytes) => bytes.len(),
+            Self::Utf16(bytes) => bytes.len() / 2,
+            Self::Character(_) => 1,
+            Self::Integer(value) => (value.unsigned_abs() | 1).ilog10() as usize + 1 + usize::from(value < 0),
+        }
+    }
+
+    #[inline(always)]
+    fn needs_utf16(&self) -> bool {
+        matches!(self, Self::Utf16(_) | Self::Character(0x100..))
+    }
+
+    #[inline(always)]
+    fn write_latin1(&self, target: &mut [u8]) {
+        match *self {
+            Self::Latin1(bytes) => copy_short(bytes, target),
+            Self::Utf16(_) => unreachable!("the parts were measured"),
+            Self::Character(unit) => target[0] = unit as u8,
+            Self::Integer(value) => write_decimal(value, target),
+        }
+    }
+
+    fn write_utf16(&self, target: &mut [u8]) {
+        let mut inflate = |bytes: &[u8]| {
+            for (unit, &byte) in target.as_chunks_mut().0.iter_mut().zip(bytes) {
+                *unit = u16::from(byte).to_ne_bytes();
+            }
+        };
+        match *self {
+            Self::Latin1(bytes) => inflate(bytes),
+            Self::Integer(value) => inflate(itoa::Buffer::new().format(value).as_bytes()),
+            Self::Utf16(bytes) => target.copy_from_slice(bytes),
+            Self::Character(unit) => target.copy_from_slice(&unit.to_ne_bytes()),
+        }
+    }
+}
+
+/// Most pieces take less time to copy than `memcpy` takes to call.
 #[inline(always)]
-unsafe fn integer(caller: FramePointer, ty: FieldType, offset: i32) -> i64 {
-    // SAFETY: the caller vouches for it.
-    unsafe { if ty == FieldType::Long { caller.get(offset) } else { caller.get::<i32>(offset).into() } }
+fn copy_short(source: &[u8], target: &mut [u8]) {
+    #[inline(always)]
+    fn both_ends<const N: usize>(source: &[u8], target: &mut [u8]) {
+        let last = source.len() - N;
+        target[..N].copy_from_slice(&source[..N]);
+        target[last..last + N].copy_from_slice(&source[last..]);
+    }
+    match source.len() {
+        1 => target[0] = source[0],
+        2..4 => both_ends::<2>(source, target),
+        4..8 => both_ends::<4>(source, target),
+        8..=16 => both_ends::<8>(source, target),
+        _ => target.copy_from_slice(source),
+    }
+}
+
+/// Writes in place, because copying digits that were just written one by one stalls the CPU.
+#[inline(always)]
+fn write_decimal(value: i64, target: &mut [u8]) {
+    let mut rest = value.unsigned_abs();
+    let (first, pairs) = target.as_rchunks_mut();
+    for pair in pairs.iter_mut().rev() {
+        let digits = (rest % 100) as u8;
+        *pair = [b'0' + digits / 10, b'0' + digits % 10];
+        rest /= 100;
+    }
+    if let [digit] = first {
+        *digit = b'0' + rest as u8;
+    }
+    if value < 0 {
+        target[0] = b'-';
+    }
 }
 
 /// Takes any arguments, of which the last is the recipe for the others.
@@ -129,9 +190,14 @@ fn join(thread: &Thread) -> Throws<Ref> {
     let recipe: Ptr<Recipe> =
         unsafe { Ptr::at(runtime::checked_element(thread, appendix.get(), 0)?.load::<i32>() as u32) };
 
-    // SAFETY: the recipe was made for this site.
-    let sizes = recipe.parts.iter().map(|part| unsafe { part.measure(caller) });
-    let (length, is_wide) = sizes.fold((0, false), |(total, any), (length, is_wide)| (total + length, any | is_wide));
+    let layout = StringLayout { value: string::VALUE.offset(), coder: string::CODER.offset() };
+    // SAFETY: the recipe was made for this site, and each piece is dropped before anything is allocated.
+    let pieces = || recipe.parts.iter().map(move |part| unsafe { part.piece(caller, layout) });
+    let (mut length, mut is_wide) = (0, false);
+    for piece in pieces() {
+        length += piece.length();
+        is_wide |= piece.needs_utf16();
+    }
     let Ok(size) = i32::try_from(length << u8::from(is_wide)) else {
         return Err(runtime::throw_out_of_memory(thread, "Overflow: String length out of range"));
     };
@@ -139,27 +205,19 @@ fn join(thread: &Thread) -> Throws<Ref> {
     // SAFETY: the array is new.
     let mut elements = unsafe { array.elements::<u8>().into_mut() };
     let mut rest = &mut *elements;
-    for part in recipe.parts.iter() {
-        let append = |bytes: &[u8], is_part_wide: bool| {
-            let inflates = is_wide && !is_part_wide;
-            let target = rest.split_off_mut(..bytes.len() << u8::from(inflates)).expect("the parts were measured");
-            if inflates {
-                for (unit, &byte) in target.as_chunks_mut().0.iter_mut().zip(bytes) {
-                    *unit = u16::from(byte).to_ne_bytes();
-                }
-            } else {
-                target.copy_from_slice(bytes);
-            }
-        };
-        // SAFETY: the recipe was made for this site.
-        unsafe { part.with_text(caller, append) };
+    for piece in pieces() {
+        let target = rest.split_off_mut(..piece.length() << u8::from(is_wide)).expect("the parts were measured");
+        if is_wide { piece.write_utf16(target) } else { piece.write_latin1(target) }
     }
     drop(elements);
     // The appendix has been read, so its slot can keep the array while the string is allocated.
     appendix.set(Some(array));
     let result = runtime::new_instance(thread, jdk::STRING.get())?;
-    result.set(&string::VALUE, appendix.get());
-    result.set(&string::CODER, if is_wide { string::UTF16 } else { string::LATIN1 });
+    // SAFETY: it is a string.
+    unsafe {
+        result.place(layout.value, FieldType::Reference).store(appendix.get());
+        result.place(layout.coder, FieldType::Byte).store(if is_wide { string::UTF16 } else { string::LATIN1 });
+    }
     std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
     Ok(result)
 }

@@ -14,7 +14,7 @@ use crate::execution::loading::lookup;
 use crate::execution::loading::resolve::Resolved;
 use crate::execution::runtime::call_site::target_of;
 use crate::execution::runtime::inline_cache::VirtualSite;
-use crate::execution::runtime::reflection;
+use crate::execution::runtime::{native_table, reflection};
 use crate::execution::tiering::host::{Answers, class_id, class_of, method_of, simple_size, table_of, test_for};
 use crate::execution::tiering::leaving;
 use crate::gc;
@@ -158,6 +158,15 @@ impl Host for Answers<'_> {
 
     fn is_relay(&self, method: MethodId) -> bool {
         reflection::is_relay(method_of(method))
+    }
+
+    fn leaf(&self, method: MethodId) -> Option<usize> {
+        rvm_jit::host::Host::jdk_class(self, method)?;
+        native_table::leaf(method_of(method)).map(|leaf| leaf as usize)
+    }
+
+    fn is_cloneable(&self, class: ClassId) -> bool {
+        jdk::CLONEABLE.is_supertype_of(class_of(class))
     }
 
     fn referent(&self) -> (ClassId, u32) {

@@ -29,6 +29,7 @@ static LINK_TO_NATIVE: Native = Native {
     releases: Releases::ALL.since(21),
     has_receiver: false,
     entry: link_to_native,
+    leaf: None,
 };
 
 /// How to call functions of one signature.

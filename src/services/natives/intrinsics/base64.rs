@@ -12,7 +12,6 @@ use rvm_macros::native;
 use super::search::position;
 use super::{Checked, slice};
 use crate::objects::heap::Ref;
-use crate::objects::thread::Thread;
 
 fn engine(is_url: bool) -> &'static Simd {
     static STANDARD: LazyLock<Simd> = LazyLock::new(|| Simd::standard(NO_PAD));
@@ -35,7 +34,7 @@ fn recode<R>(
 }
 
 #[native("java/util/Base64$Encoder.encodeBlock([BII[BIZ)V")]
-fn encode(_: &Thread, _this: Ref, source: Ref, from: i32, end: i32, target: Ref, to: i32, is_url: bool) -> Checked<()> {
+fn encode(_this: Ref, source: Ref, from: i32, end: i32, target: Ref, to: i32, is_url: bool) -> Checked<()> {
     let groups = end.saturating_sub(from) / 3;
     recode((source, from, groups * 3), (target, to, groups.saturating_mul(4)), |bytes, symbols| {
         engine(is_url).encode_slice(bytes, symbols).expect("there is room for each group");
@@ -45,7 +44,6 @@ fn encode(_: &Thread, _this: Ref, source: Ref, from: i32, end: i32, target: Ref,
 /// Decodes up to the first group that holds anything but symbols, and returns the number of bytes written.
 #[native("java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I")]
 fn decode(
-    _: &Thread,
     _this: Ref,
     source: Ref,
     from: i32,

@@ -4,7 +4,6 @@ use rvm_macros::native;
 
 use super::{Checked, raw_bytes, slice};
 use crate::objects::heap::Ref;
-use crate::objects::thread::Thread;
 
 fn crc32(crc: i32, bytes: &[u8]) -> i32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(crc as u32);
@@ -31,39 +30,39 @@ unsafe fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
 }
 
 #[native("java/util/zip/CRC32.update(II)I")]
-fn crc32_of_byte(_: &Thread, crc: i32, byte: i32) -> i32 {
+fn crc32_of_byte(crc: i32, byte: i32) -> i32 {
     crc32(crc, &[byte as u8])
 }
 
 #[native("java/util/zip/CRC32.updateBytes0(I[BII)I")]
-fn crc32_of_array(_: &Thread, crc: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+fn crc32_of_array(crc: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
     Ok(crc32(crc, &slice(array, start, length)?))
 }
 
 #[native("java/util/zip/CRC32.updateByteBuffer0(IJII)I")]
-fn crc32_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, length: i32) -> i32 {
+fn crc32_of_buffer(crc: i32, address: i64, start: i32, length: i32) -> i32 {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
     crc32(crc, unsafe { direct(address, start, length) })
 }
 
 #[native("java/util/zip/CRC32C.updateBytes(I[BII)I")]
-fn crc32c_of_array(_: &Thread, crc: i32, array: Ref, start: i32, end: i32) -> Checked<i32> {
+fn crc32c_of_array(crc: i32, array: Ref, start: i32, end: i32) -> Checked<i32> {
     Ok(crc32c(crc, &slice(array, start, end - start)?))
 }
 
 #[native("java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I")]
-fn crc32c_of_buffer(_: &Thread, crc: i32, address: i64, start: i32, end: i32) -> i32 {
+fn crc32c_of_buffer(crc: i32, address: i64, start: i32, end: i32) -> i32 {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
     crc32c(crc, unsafe { direct(address, start, end - start) })
 }
 
 #[native("java/util/zip/Adler32.updateBytes(I[BII)I")]
-fn adler32_of_array(_: &Thread, sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+fn adler32_of_array(sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
     Ok(adler32(sum, &slice(array, start, length)?))
 }
 
 #[native("java/util/zip/Adler32.updateByteBuffer(IJII)I")]
-fn adler32_of_buffer(_: &Thread, sum: i32, address: i64, start: i32, length: i32) -> i32 {
+fn adler32_of_buffer(sum: i32, address: i64, start: i32, length: i32) -> i32 {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
     adler32(sum, unsafe { direct(address, start, length) })
 }

@@ -70,7 +70,7 @@ fn compress_blocks(thread: &Thread, this: Handle, input: Handle, start: i32, las
 }
 
 #[native("sun/security/provider/SHA3.keccak([J)V")]
-fn permute(_: &Thread, state: Ref) -> Checked<()> {
+fn permute(state: Ref) -> Checked<()> {
     let old = slice::<i64>(state, 0, keccak::PLEN as i32)?;
     let mut lanes: keccak::State1600 = std::array::from_fn(|index| old[index] as u64);
     keccak::Keccak::new().with_f1600(|permutation| permutation(&mut lanes));

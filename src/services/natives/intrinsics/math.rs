@@ -5,12 +5,10 @@
 
 use rvm_macros::native;
 
-use crate::objects::thread::Thread;
-
 macro_rules! unary {
     ($($function:ident = $implementation:path: $($method:literal),*;)*) => {$(
         #[native($($method),*)]
-        fn $function(_: &Thread, value: f64) -> f64 {
+        fn $function(value: f64) -> f64 {
             $implementation(value)
         }
     )*};
@@ -31,7 +29,7 @@ unary! {
 
 /// Unlike C, Java gives no answer for ±1 to an infinite or undefined power.
 #[native("java/lang/Math.pow(DD)D")]
-fn pow(_: &Thread, base: f64, exponent: f64) -> f64 {
+fn pow(base: f64, exponent: f64) -> f64 {
     match exponent {
         2.0 => base * base,
         _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
@@ -40,11 +38,11 @@ fn pow(_: &Thread, base: f64, exponent: f64) -> f64 {
 }
 
 #[native("java/lang/Math.fma(DDD)D")]
-fn fma_double(_: &Thread, a: f64, b: f64, c: f64) -> f64 {
+fn fma_double(a: f64, b: f64, c: f64) -> f64 {
     a.mul_add(b, c)
 }
 
 #[native("java/lang/Math.fma(FFF)F")]
-fn fma_float(_: &Thread, a: f32, b: f32, c: f32) -> f32 {
+fn fma_float(a: f32, b: f32, c: f32) -> f32 {
     a.mul_add(b, c)
 }

@@ -12,8 +12,9 @@ mod math;
 mod search;
 mod shifts;
 mod strings;
+mod wide;
 
-use super::binding::Returned;
+use super::binding::{LeafResult, Returned};
 use crate::execution::runtime::{self, Thrown, Throws};
 use crate::objects::heap::{Elements, Primitive, Ref, Slot};
 use crate::objects::jdk::exceptions;
@@ -34,6 +35,13 @@ impl<T: Returned> Returned for Checked<T> {
     #[inline]
     fn into_slot(self) -> Throws<Slot> {
         self.map_err(refuse_range)?.into_slot()
+    }
+}
+
+impl<T: LeafResult> LeafResult for Checked<T> {
+    #[inline]
+    fn success(self) -> Option<Slot> {
+        self.ok()?.success()
     }
 }
 

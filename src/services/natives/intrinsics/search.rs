@@ -2,22 +2,21 @@
 
 use rvm_macros::native;
 
+use super::wide::widely;
 use super::{part, raw_bytes, slice};
 use crate::execution::runtime::{Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::thread::Thread;
 
-const LANES: usize = 16;
+pub const LANES: usize = 32;
 const WORD: usize = size_of::<u64>();
 /// 31 to the eighth, and each lower power, modulo 2³².
 const POWERS: [i32; 9] = [-1_807_454_463, 1_742_810_335, 887_503_681, 28_629_151, 923_521, 29_791, 961, 31, 1];
 
 /// The index of the first element that passes `test`.
-#[inline]
+#[inline(always)]
 pub fn position<T: Copy>(elements: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
-    let is_clear = |chunk: &&[T; LANES]| !chunk.iter().fold(false, |any, &element| any | test(element));
-    let skipped = elements.as_chunks().0.iter().take_while(is_clear).count() * LANES;
-    elements[skipped..].iter().position(|&element| test(element)).map(|index| skipped + index)
+    pair_position(elements, elements, |element, _| test(element))
 }
 
 /// The index of the first byte that differs, as far as the shorter slice goes.
@@ -28,8 +27,7 @@ pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
     if length < WORD {
         return first.iter().zip(second).position(|(first, second)| first != second);
     }
-    let blocks = first.as_chunks::<32>().0.iter().zip(second.as_chunks::<32>().0);
-    let mut start = blocks.take_while(|(first, second)| first == second).count() * 32;
+    let mut start = clear_prefix::<64, _, _>(first, second, |first, second| first != second);
     while start < length {
         // The last word may overlap the one before.
         start = start.min(length - WORD);
@@ -42,28 +40,50 @@ pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
     None
 }
 
+/// The length of the leading chunks of `N` pairs in which none passes `test`.
+#[inline(always)]
+fn clear_prefix<const N: usize, A: Copy, B: Copy>(first: &[A], second: &[B], test: impl Fn(A, B) -> bool) -> usize {
+    if first.len() < N {
+        return 0;
+    }
+    widely(
+        size_of_val(first),
+        #[inline(always)]
+        || {
+            let mut length = 0;
+            for (first, second) in first.as_chunks::<N>().0.iter().zip(second.as_chunks::<N>().0) {
+                let mut any = false;
+                for index in 0..N {
+                    any |= test(first[index], second[index]);
+                }
+                if any {
+                    break;
+                }
+                length += N;
+            }
+            length
+        },
+    )
+}
+
 /// The index of the first pair of elements that passes `test`, as far as the shorter slice goes.
-#[inline]
+#[inline(always)]
 fn pair_position<A: Copy, B: Copy>(first: &[A], second: &[B], test: impl Fn(A, B) -> bool) -> Option<usize> {
-    let is_clear = |(first, second): &(&[A; LANES], &[B; LANES])| {
-        !first.iter().zip(*second).fold(false, |any, (&first, &second)| any | test(first, second))
-    };
-    let skipped = first.as_chunks().0.iter().zip(second.as_chunks().0).take_while(is_clear).count() * LANES;
-    let mut rest = first[skipped..].iter().zip(&second[skipped..]);
-    rest.position(|(&first, &second)| test(first, second)).map(|index| skipped + index)
+    let skipped = clear_prefix::<LANES, A, B>(first, second, &test);
+    (skipped..first.len().min(second.len())).find(|&index| test(first[index], second[index]))
 }
 
 /// The index of the first character that differs, as far as the shorter slice goes.
-#[inline]
-pub fn mixed_mismatch<T: Copy + Into<u16>>(first: &[T], second: &[u16]) -> Option<usize> {
-    pair_position(first, second, |first, second| first.into() != second)
+#[inline(always)]
+pub fn mixed_mismatch<A: Copy + Into<u16>, B: Copy + Into<u16>>(first: &[A], second: &[B]) -> Option<usize> {
+    pair_position(first, second, |first, second| first.into() != second.into())
 }
 
-/// Where `wanted` first occurs in UTF-16 text. Only places where both of its ends match are compared in full.
-#[inline]
-pub fn find_units<T: Copy + Into<u16>>(text: &[u16], wanted: &[T]) -> Option<usize> {
+/// Where `wanted` first occurs. Only places where both of its ends match are compared in full.
+#[inline(always)]
+pub fn find_units<U: Copy + Into<u16>, T: Copy + Into<u16>>(text: &[U], wanted: &[T]) -> Option<usize> {
     let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return Some(0) };
-    let ends_match = |start: u16, end: u16| (start == first.into()) & (end == last.into());
+    let ends_match = |start: U, end: U| (start.into() == first.into()) & (end.into() == last.into());
     let mut start = 0;
     loop {
         start += pair_position(text.get(start..)?, text.get(start + wanted.len() - 1..)?, ends_match)?;
@@ -88,15 +108,7 @@ pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
 
 /// A negative result is the complement of the number of elements left unchecked.
 #[native("jdk/internal/util/ArraysSupport.vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I")]
-fn vectorized_mismatch(
-    _: &Thread,
-    a: Option<Ref>,
-    a_at: i64,
-    b: Option<Ref>,
-    b_at: i64,
-    length: i32,
-    shift: i32,
-) -> i32 {
+fn vectorized_mismatch(a: Option<Ref>, a_at: i64, b: Option<Ref>, b_at: i64, length: i32, shift: i32) -> i32 {
     let size = (length.max(0) as usize) << shift;
     // SAFETY: only the JDK calls this method, and it checks the ranges.
     let (first, second) = unsafe { (raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)) };
@@ -121,16 +133,16 @@ fn vectorized_hash(thread: &Thread, array: Ref, from: i32, length: i32, seed: i3
 }
 
 #[native("java/util/Arrays.hashCode([B)I")]
-fn hash_bytes(_: &Thread, array: Option<Ref>) -> i32 {
+fn hash_bytes(array: Option<Ref>) -> i32 {
     array.map_or(0, |array| polynomial_hash::<i8>(1, &array.elements()))
 }
 
 #[native("java/util/Arrays.hashCode([C)I")]
-fn hash_chars(_: &Thread, array: Option<Ref>) -> i32 {
+fn hash_chars(array: Option<Ref>) -> i32 {
     array.map_or(0, |array| polynomial_hash::<u16>(1, &array.elements()))
 }
 
 #[native("java/util/Arrays.hashCode([I)I")]
-fn hash_ints(_: &Thread, array: Option<Ref>) -> i32 {
+fn hash_ints(array: Option<Ref>) -> i32 {
     array.map_or(0, |array| polynomial_hash::<i32>(1, &array.elements()))
 }

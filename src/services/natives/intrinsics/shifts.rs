@@ -4,7 +4,6 @@ use rvm_macros::native;
 
 use super::{Checked, slice};
 use crate::objects::heap::Ref;
-use crate::objects::thread::Thread;
 
 /// The digit that starts `bits` into `high`, for 1 to 31 bits.
 #[inline]
@@ -49,11 +48,11 @@ fn shift_in_place(array: Ref, to: i32, bits: i32, count: i32) -> Checked<()> {
 }
 
 #[native("java/math/BigInteger.shiftLeftImplWorker([I[IIII)V")]
-fn shift_left(_: &Thread, target: Ref, source: Ref, to: i32, bits: i32, count: i32) -> Checked<()> {
+fn shift_left(target: Ref, source: Ref, to: i32, bits: i32, count: i32) -> Checked<()> {
     shift(target, source, to, bits, count)
 }
 
 #[native("java/math/BigInteger.shiftRightImplWorker([I[IIII)V")]
-fn shift_right(_: &Thread, target: Ref, source: Ref, to: i32, bits: i32, count: i32) -> Checked<()> {
+fn shift_right(target: Ref, source: Ref, to: i32, bits: i32, count: i32) -> Checked<()> {
     shift(target, source, to, 32 - bits, count)
 }

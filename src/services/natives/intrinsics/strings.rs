@@ -3,7 +3,8 @@
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use super::search::{find_units, mismatch, mixed_mismatch, polynomial_hash, position};
+use super::search::{LANES, find_units, mismatch, mixed_mismatch, polynomial_hash, position};
+use super::wide::widely;
 use super::{Checked, part, slice};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::{Handle, Ref};
@@ -18,7 +19,7 @@ fn index(found: Option<usize>, start: i32) -> i32 {
 }
 
 #[native("java/lang/StringLatin1.equals([B[B)Z", "java/lang/StringUTF16.equals([B[B)Z" before 25)]
-fn equals(_: &Thread, first: Ref, second: Ref) -> bool {
+fn equals(first: Ref, second: Ref) -> bool {
     first.length() == second.length() && mismatch(&first.elements(), &second.elements()).is_none()
 }
 
@@ -28,12 +29,12 @@ fn compare<T: Copy + Into<i32>>(first: &[T], second: &[T], difference: Option<us
 }
 
 #[native("java/lang/StringLatin1.compareTo([B[B)I")]
-fn compare_latin1(_: &Thread, first: Ref, second: Ref) -> i32 {
+fn compare_latin1(first: Ref, second: Ref) -> i32 {
     compare::<u8>(&first.elements(), &second.elements(), mismatch(&first.elements(), &second.elements()))
 }
 
 #[native("java/lang/StringUTF16.compareTo([B[B)I")]
-fn compare_utf16(_: &Thread, first: Ref, second: Ref) -> i32 {
+fn compare_utf16(first: Ref, second: Ref) -> i32 {
     compare(
         &first.code_units(),
         &second.code_units(),
@@ -42,7 +43,7 @@ fn compare_utf16(_: &Thread, first: Ref, second: Ref) -> i32 {
 }
 
 #[native("java/lang/StringLatin1.compareToUTF16([B[B)I")]
-fn compare_mixed(_: &Thread, first: Ref, second: Ref) -> i32 {
+fn compare_mixed(first: Ref, second: Ref) -> i32 {
     let (first, second) = (first.elements::<u8>(), second.code_units());
     match mixed_mismatch(&first, &second) {
         Some(index) => i32::from(first[index]) - i32::from(second[index]),
@@ -51,40 +52,46 @@ fn compare_mixed(_: &Thread, first: Ref, second: Ref) -> i32 {
 }
 
 #[native("java/lang/StringUTF16.compareToLatin1([B[B)I")]
-fn compare_utf16_to_latin1(thread: &Thread, first: Ref, second: Ref) -> i32 {
-    -compare_mixed(thread, second, first)
+fn compare_utf16_to_latin1(first: Ref, second: Ref) -> i32 {
+    -compare_mixed(second, first)
 }
 
 #[native("java/lang/StringLatin1.hashCode([B)I")]
-fn hash_latin1(_: &Thread, text: Ref) -> i32 {
+fn hash_latin1(text: Ref) -> i32 {
     polynomial_hash::<u8>(0, &text.elements())
 }
 
 #[native("java/lang/StringUTF16.hashCode([B)I")]
-fn hash_utf16(_: &Thread, text: Ref) -> i32 {
+fn hash_utf16(text: Ref) -> i32 {
     polynomial_hash(0, &text.code_units())
 }
 
+#[inline(always)]
+fn find_byte(text: &[u8], wanted: u8) -> Option<usize> {
+    // The crate takes longer to choose its code than a loop takes over less than a vector.
+    if text.len() < 16 { text.iter().position(|&byte| byte == wanted) } else { memchr::memchr(wanted, text) }
+}
+
 #[native("java/lang/StringLatin1.indexOf([BII)I" before 21)]
-fn find_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
+fn find_latin1_char(text: Ref, wanted: i32, from: i32) -> i32 {
     let Ok(wanted) = u8::try_from(wanted) else { return -1 };
     let from = from.max(0);
     let text = text.elements();
     let Some(rest) = text.get(from as usize..) else { return -1 };
-    index(memchr::memchr(wanted, rest), from)
+    index(find_byte(rest, wanted), from)
 }
 
 /// The caller has checked that the character is in Latin-1.
 #[native("java/lang/StringLatin1.indexOfChar([BIII)I" since 21)]
-fn find_latin1_char_before(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
+fn find_latin1_char_before(text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
     if from >= end {
         return Ok(-1);
     }
-    Ok(index(memchr::memchr(wanted as u8, &slice::<u8>(text, from, end.wrapping_sub(from))?), from))
+    Ok(index(find_byte(&slice(text, from, end.wrapping_sub(from))?, wanted as u8), from))
 }
 
 #[native("java/lang/StringLatin1.lastIndexOf([BII)I")]
-fn find_last_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
+fn find_last_latin1_char(text: Ref, wanted: i32, from: i32) -> i32 {
     let Ok(wanted) = u8::try_from(wanted) else { return -1 };
     let Ok(last) = usize::try_from(from) else { return -1 };
     let end = text.length().min(last + 1);
@@ -92,7 +99,7 @@ fn find_last_latin1_char(_: &Thread, text: Ref, wanted: i32, from: i32) -> i32 {
 }
 
 #[native("java/lang/StringUTF16.indexOfCharUnsafe([BIII)I" before 25, "java/lang/StringUTF16.indexOfChar([BIII)I" since 25)]
-fn find_utf16_char(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
+fn find_utf16_char(text: Ref, wanted: i32, from: i32, end: i32) -> Checked<i32> {
     if from >= end {
         return Ok(-1);
     }
@@ -102,48 +109,37 @@ fn find_utf16_char(_: &Thread, text: Ref, wanted: i32, from: i32, end: i32) -> C
 }
 
 #[native("java/lang/StringLatin1.indexOf([BI[BII)I")]
-fn find_latin1(_: &Thread, text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
+fn find_latin1(text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
     let wanted = slice(wanted, 0, wanted_length)?;
     let text = slice(text, 0, length)?;
     let rest = text.get(from as usize..);
-    let find = |rest: &[u8]| match (rest.len(), wanted.first()) {
-        // Preparing a search costs more than it can save on a short text.
-        (..SHORT, Some(&first)) => {
-            rest.windows(wanted.len()).position(|window| window[0] == first && mismatch(window, &wanted).is_none())
-        }
-        _ => memchr::memmem::find(rest, &wanted),
-    };
+    // Preparing a search costs more than it can save on a short text.
+    let find =
+        |rest: &[u8]| if rest.len() < SHORT { find_units(rest, &wanted) } else { memchr::memmem::find(rest, &wanted) };
     Ok(index(rest.and_then(find), from))
 }
 
 #[native("java/lang/StringUTF16.indexOfUnsafe([BI[BII)I")]
-fn find_utf16(_: &Thread, text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
+fn find_utf16(text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
     let rest = part(text.code_units(), 0, length)?;
     let wanted = part(wanted.code_units(), 0, wanted_length)?;
     Ok(index(rest.get(from as usize..).and_then(|rest| find_units(rest, &wanted)), from))
 }
 
 #[native("java/lang/StringUTF16.indexOfLatin1Unsafe([BI[BII)I")]
-fn find_latin1_in_utf16(
-    _: &Thread,
-    text: Ref,
-    length: i32,
-    wanted: Ref,
-    wanted_length: i32,
-    from: i32,
-) -> Checked<i32> {
+fn find_latin1_in_utf16(text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i32) -> Checked<i32> {
     let rest = part(text.code_units(), 0, length)?;
     let wanted = slice::<u8>(wanted, 0, wanted_length)?;
     Ok(index(rest.get(from as usize..).and_then(|rest| find_units(rest, &wanted)), from))
 }
 
 #[native("java/lang/StringCoding.hasNegatives([BII)Z")]
-fn has_negatives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<bool> {
+fn has_negatives(bytes: Ref, start: i32, length: i32) -> Checked<bool> {
     Ok(length > 0 && !slice::<u8>(bytes, start, length)?.is_ascii())
 }
 
 #[native("java/lang/StringCoding.countPositives([BII)I" since 21)]
-fn count_positives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<i32> {
+fn count_positives(bytes: Ref, start: i32, length: i32) -> Checked<i32> {
     if length <= 0 {
         return Ok(length);
     }
@@ -151,20 +147,51 @@ fn count_positives(_: &Thread, bytes: Ref, start: i32, length: i32) -> Checked<i
 }
 
 #[native("java/lang/StringLatin1.inflate([BI[CII)V", "java/lang/StringLatin1.inflate([BI[BII)V")]
-fn inflate(_: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<()> {
+fn inflate(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<()> {
     if length > 0 {
         let source = slice::<u8>(source, from, length)?;
         // SAFETY: the JDK passes different arrays as the source and the target.
         let mut target = unsafe { part(target.code_units(), to, length)?.into_mut() };
-        for (unit, &byte) in target.iter_mut().zip(source.iter()) {
-            *unit = byte.into();
-        }
+        convert(&source, &mut target, u16::from);
     }
     Ok(())
 }
 
+/// The slices have one length. The last chunk may overlap the one before, so that no scalar loop need follow.
+#[inline(always)]
+fn convert<A: Copy, B>(source: &[A], target: &mut [B], conversion: impl Fn(A) -> B) {
+    let length = source.len();
+    if length >= LANES {
+        widely(
+            2 * length,
+            #[inline(always)]
+            || convert_chunks::<LANES, A, B>(source, target, conversion),
+        );
+    } else if length >= 8 {
+        convert_chunks::<8, A, B>(source, target, conversion);
+    } else {
+        convert_chunks::<1, A, B>(source, target, conversion);
+    }
+}
+
+#[inline(always)]
+fn convert_chunks<const N: usize, A: Copy, B>(source: &[A], target: &mut [B], conversion: impl Fn(A) -> B) {
+    #[inline(always)]
+    fn convert_chunk<const N: usize, A: Copy, B>(source: &[A; N], target: &mut [B; N], conversion: impl Fn(A) -> B) {
+        for index in 0..N {
+            target[index] = conversion(source[index]);
+        }
+    }
+    for (source, target) in source.as_chunks().0.iter().zip(target.as_chunks_mut().0) {
+        convert_chunk::<N, A, B>(source, target, &conversion);
+    }
+    if let (Some(source), Some(target)) = (source.last_chunk(), target.last_chunk_mut()) {
+        convert_chunk::<N, A, B>(source, target, &conversion);
+    }
+}
+
 #[native("java/lang/StringUTF16.getChars([BII[CI)V")]
-fn copy_utf16(_: &Thread, source: Ref, from: i32, end: i32, target: Ref, to: i32) -> Checked<()> {
+fn copy_utf16(source: Ref, from: i32, end: i32, target: Ref, to: i32) -> Checked<()> {
     if from < end {
         let length = end.wrapping_sub(from);
         // SAFETY: the source is a `byte[]`, and the target a `char[]`.
@@ -198,9 +225,7 @@ fn narrow<const MAX: u16>(source: Ref, from: i32, target: Ref, to: i32, length: 
     let count = position(&source, |unit| unit > MAX).map_or(length, |count| count as i32);
     // SAFETY: the JDK passes different arrays as the source and the target.
     let mut target = unsafe { slice::<u8>(target, to, count)?.into_mut() };
-    for (byte, &unit) in target.iter_mut().zip(source.iter()) {
-        *byte = unit as u8;
-    }
+    convert(&source[..count as usize], &mut target, |unit| unit as u8);
     Ok(count)
 }
 
@@ -210,17 +235,17 @@ fn narrow<const MAX: u16>(source: Ref, from: i32, target: Ref, to: i32, length: 
     "java/lang/StringUTF16.compress([CI[BII)I" since 21,
     "java/lang/StringUTF16.compress([BI[BII)I" since 21
 )]
-fn encode_latin1(_: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
+fn encode_latin1(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
     narrow::<0xFF>(source, from, target, to, length)
 }
 
 #[native("java/lang/StringCoding.implEncodeAsciiArray([CI[BII)I")]
-fn encode_ascii(_: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
+fn encode_ascii(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
     narrow::<0x7F>(source, from, target, to, length)
 }
 
 /// Returns zero unless every character fits.
 #[native("java/lang/StringUTF16.compress([CI[BII)I" before 21, "java/lang/StringUTF16.compress([BI[BII)I" before 21)]
-fn compress(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
-    encode_latin1(thread, source, from, target, to, length).map(|count| if count == length { count } else { 0 })
+fn compress(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
+    encode_latin1(source, from, target, to, length).map(|count| if count == length { count } else { 0 })
 }

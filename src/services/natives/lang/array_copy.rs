@@ -24,25 +24,20 @@ fn array_copy(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, len
     Ok(())
 }
 
-/// Each element is read once, since another thread may replace it after the check.
 fn copy_checking_classes(thread: &Thread, source: Ref, from: Range<usize>, target: Ref, to: usize) -> Throws<()> {
     let [given, wanted] = [source, target].map(|array| array.class().element().expect("an array"));
-    for (from, to) in from.zip(to..) {
-        let element = source.reference_at(from);
-        if element.is_none_or(|element| element.is_instance_of(wanted)) {
-            target.set_reference_at(to, element);
-        } else if wanted.is_subtype_of(given) {
-            throw!(
-                thread,
-                ARRAY_STORE,
-                "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
-                 destination array, {wanted}"
-            );
-        } else {
-            throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]");
-        }
+    if source.copy_instances(from, target, to) {
+        Ok(())
+    } else if wanted.is_subtype_of(given) {
+        throw!(
+            thread,
+            ARRAY_STORE,
+            "arraycopy: element type mismatch: can not cast one of the elements of {given}[] to the type of the \
+             destination array, {wanted}"
+        )
+    } else {
+        throw!(thread, ARRAY_STORE, "arraycopy: type mismatch: can not copy {given}[] into {wanted}[]")
     }
-    Ok(())
 }
 
 #[cold]

@@ -4,9 +4,9 @@ use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 use rvm_macros::native;
 
+use super::super::wide::widely;
 use super::super::{Checked, slice};
 use crate::objects::heap::Ref;
-use crate::objects::thread::Thread;
 
 /// The JDK keeps a field element as two `long`s, the more significant first.
 fn element(array: Ref) -> Checked<u128> {
@@ -15,14 +15,18 @@ fn element(array: Ref) -> Checked<u128> {
 }
 
 #[native("com/sun/crypto/provider/GHASH.processBlocks([BII[J[J)V")]
-fn process_blocks(_: &Thread, input: Ref, start: i32, count: i32, state: Ref, key: Ref) -> Checked<()> {
+fn process_blocks(input: Ref, start: i32, count: i32, state: Ref, key: Ref) -> Checked<()> {
     let input = slice::<u8>(input, start, count.saturating_mul(16))?;
     let Some((first, rest)) = ghash::Block::slice_as_chunks(&input).0.split_first() else { return Ok(()) };
     let mut hash = GHash::new(&element(key)?.to_be_bytes().into());
     // The crate starts from zero. Each step adds a block to the state, so the old state can go in with the first.
     let first = element(state)? ^ u128::from_be_bytes(first.0);
     hash.update(&[first.to_be_bytes().into()]);
-    hash.update(rest);
+    widely(
+        size_of_val(rest),
+        #[inline(always)]
+        || hash.update(rest),
+    );
     let sum = u128::from_be_bytes(hash.finalize().0);
     state.write_elements(0, &[(sum >> 64) as i64, sum as i64]);
     Ok(())
