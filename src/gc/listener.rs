@@ -13,7 +13,7 @@ pub trait Listener: Sync {
     /// These storages are about to be freed, so every table that names them without keeping them alive must let go.
     fn unloading(&self, is_dead: &dyn Fn(StorageRef) -> bool);
 
-    /// A full collection has cleared the weak roots, and is about to unload whatever `is_dead` picks.
+    /// A marking has cleared the weak roots, and is about to unload whatever `is_dead` picks.
     fn marked(&self, _world: &World, _is_dead: &dyn Fn(StorageRef) -> bool) {}
 
     fn collecting(&self) {}

@@ -63,7 +63,7 @@ pub fn make_room_in_metaspace(thread: &Thread, bytes: usize) -> bool {
     fits()
 }
 
-/// Before defining a class that could be unloaded: only a full collection frees those that have died.
+/// Before defining a class that could be unloaded: only a collection of the old space frees those that have died.
 pub fn unload_if_due(thread: &Thread) {
     if policy::metadata_has_grown() {
         collect(thread, Cause::Metadata { exhausted: false });

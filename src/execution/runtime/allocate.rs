@@ -5,7 +5,7 @@ use std::sync::atomic::fence;
 
 use rvm_classfile::{FieldType, access};
 
-use super::run_out_of_memory;
+use super::{bulk, run_out_of_memory};
 use crate::base::memory::pages;
 use crate::execution::runtime::{Throws, throw};
 use crate::gc::{self, Cause};
@@ -111,6 +111,11 @@ pub fn clone_object(thread: &Thread, original: Ref) -> Throws<Ref> {
         Some(_) => new_array(thread, original.load().class(), original.load().length() as i32)?,
         None => new_instance(thread, original.load().class())?,
     };
+    if copy.class().is_array() && copy.length() > bulk::PIECE {
+        let copy = thread.root(copy);
+        bulk::copy_elements(thread, original.load(), 0..copy.load().length(), copy.load(), 0);
+        return Ok(copy.load());
+    }
     copy.copy_from(original.load());
     // The copy's final fields are as safe to share as the original's.
     fence(Release);

@@ -4,6 +4,7 @@ mod allocate;
 pub mod backtrace;
 pub mod boot;
 mod boxing;
+pub mod bulk;
 pub mod call_site;
 mod calls;
 pub mod continuations;

@@ -127,6 +127,9 @@ pub fn make_room(spaces: &mut Spaces, cause: Cause, needed: usize) -> bool {
     let has_room = |spaces: &Spaces| spaces.room() >= needed + policy.least_room;
     if !has_room(spaces) {
         spaces.old.retain(0);
+    }
+    // An object this large should take the place of dead ones, and costs more to fill than the sweep does.
+    if !has_room(spaces) || needed > spaces.old.footprint() / 8 {
         while spaces.old.sweep() {}
     }
     if !has_room(spaces) {

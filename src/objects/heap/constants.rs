@@ -1,6 +1,6 @@
 //! The words in which optimised code finds the objects that it uses as constants.
 //!
-//! A full collection clears one whose object nothing else keeps, and the code goes with it.
+//! A collection of the old space clears one whose object nothing else keeps, and the code goes with it.
 
 use std::ops::Range;
 

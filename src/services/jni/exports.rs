@@ -85,7 +85,7 @@ extern "C" fn nano_time() -> i64 {
 /// The milliseconds since the last full collection, by which RMI decides to ask for one.
 #[unsafe(export_name = "JVM_MaxObjectInspectionAge")]
 extern "C" fn time_since_full_collection() -> i64 {
-    let ended = HISTORY.lock().last_full.map_or(*counters::STARTED, |collection| collection.ended);
+    let ended = HISTORY.lock().last_of_old.map_or(*counters::STARTED, |collection| collection.ended);
     ended.elapsed().as_millis() as i64
 }
 

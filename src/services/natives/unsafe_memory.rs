@@ -2,11 +2,13 @@
 //!
 //! The Java caller vouches for every address, and nothing here reaches a safepoint while it holds one.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{Ordering, fence};
 
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
+use crate::execution::runtime::bulk;
 use crate::objects::heap::{self, Place, Ref, Stored};
 use crate::objects::thread::Thread;
 
@@ -198,16 +200,34 @@ fn free_memory(_: &Thread, _this: Ref, block: i64) {
 }
 
 #[native("jdk/internal/misc/Unsafe.setMemory0(Ljava/lang/Object;JJB)V")]
-fn set_memory(_: &Thread, _this: Ref, base: Option<Ref>, offset: i64, size: i64, value: i8) {
-    // SAFETY: the Java caller vouches for the range.
-    unsafe { address(base, offset).write_bytes(value as u8, size as usize) }
+fn set_memory(thread: &Thread, _this: Ref, base: Option<Ref>, offset: i64, size: i64, value: i8) {
+    _ = bulk::in_pieces(thread, [base], size as usize, false, |[base], piece| {
+        // SAFETY: the Java caller vouches for the range.
+        unsafe { address(base, offset).add(piece.start).write_bytes(value as u8, piece.len()) };
+        ControlFlow::Continue(())
+    });
 }
 
 #[native("jdk/internal/misc/Unsafe.copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V")]
-fn copy_memory(_: &Thread, _this: Ref, source: Option<Ref>, from: i64, target: Option<Ref>, to: i64, size: i64) {
-    let from = address(source, from) as usize;
-    let to = address(target, to) as usize;
-    let size = size as usize;
+fn copy_memory(thread: &Thread, _this: Ref, source: Option<Ref>, from: i64, target: Option<Ref>, to: i64, size: i64) {
+    copy_in_pieces(thread, [(source, from), (target, to)], size, |_| {});
+}
+
+/// `finish` is given each piece of the copy.
+#[inline]
+fn copy_in_pieces(thread: &Thread, ends: [(Option<Ref>, i64); 2], size: i64, finish: impl Fn(*mut [u8])) {
+    let [(source, from), (target, to)] = ends;
+    let backwards = address(target, to) > address(source, from);
+    _ = bulk::in_pieces(thread, [source, target], size as usize, backwards, |[source, target], piece| {
+        let [from, to] = [address(source, from), address(target, to)].map(|start| start.wrapping_add(piece.start));
+        copy_units(from as usize, to as usize, piece.len());
+        finish(std::ptr::slice_from_raw_parts_mut(to, piece.len()));
+        ControlFlow::Continue(())
+    });
+}
+
+#[inline]
+fn copy_units(from: usize, to: usize, size: usize) {
     // The method promises to move the largest units to which both addresses and the size are aligned.
     let unit = match (from | to | size).trailing_zeros() {
         0 => FieldType::Byte,
@@ -223,7 +243,7 @@ fn copy_memory(_: &Thread, _this: Ref, source: Option<Ref>, from: i64, target: O
 #[allow(clippy::too_many_arguments, reason = "the JDK's signature")]
 fn copy_swap_memory(
     thread: &Thread,
-    this: Ref,
+    _this: Ref,
     source: Option<Ref>,
     from: i64,
     target: Option<Ref>,
@@ -236,12 +256,13 @@ fn copy_swap_memory(
             element.reverse();
         }
     }
-    copy_memory(thread, this, source, from, target, to, size);
-    // SAFETY: the Java caller vouches for the range.
-    let copy = unsafe { std::slice::from_raw_parts_mut(address(target, to), size as usize) };
-    match element_size {
-        2 => swap::<2>(copy),
-        4 => swap::<4>(copy),
-        _ => swap::<8>(copy),
-    }
+    copy_in_pieces(thread, [(source, from), (target, to)], size, |piece| {
+        // SAFETY: the Java caller vouches for the range.
+        let copy = unsafe { &mut *piece };
+        match element_size {
+            2 => swap::<2>(copy),
+            4 => swap::<4>(copy),
+            _ => swap::<8>(copy),
+        }
+    });
 }

@@ -1,0 +1,52 @@
+//! Long copies and fills, done in pieces so that they do not hold up a safepoint.
+
+use std::ops::{ControlFlow, Range};
+
+use crate::gc;
+use crate::objects::heap::Ref;
+use crate::objects::thread::Thread;
+
+/// In bytes or elements. It is a multiple of every element's size.
+pub const PIECE: usize = 1 << 18;
+
+/// Has `work` do `0..len` a piece at a time, from the end if `backwards`, until it breaks. It is given the objects
+/// where they are by then. More than one piece makes this a collection point.
+#[inline]
+pub fn in_pieces<const N: usize>(
+    thread: &Thread,
+    objects: [Option<Ref>; N],
+    len: usize,
+    backwards: bool,
+    mut work: impl FnMut([Option<Ref>; N], Range<usize>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    if len <= PIECE { work(objects, 0..len) } else { in_many_pieces(thread, objects, len, backwards, &mut work) }
+}
+
+#[cold]
+fn in_many_pieces<const N: usize>(
+    thread: &Thread,
+    objects: [Option<Ref>; N],
+    len: usize,
+    backwards: bool,
+    work: &mut dyn FnMut([Option<Ref>; N], Range<usize>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let roots = objects.map(|object| thread.root(object));
+    let count = len.div_ceil(PIECE);
+    for done in 0..count {
+        let start = PIECE * if backwards { count - 1 - done } else { done };
+        work(roots.each_ref().map(|root| root.load()), start..len.min(start + PIECE))?;
+        thread.blocking(|| ());
+        gc::may_collect(thread);
+    }
+    ControlFlow::Continue(())
+}
+
+/// As `Ref::copy_elements`, but a long copy is a collection point.
+#[inline]
+pub fn copy_elements(thread: &Thread, source: Ref, from: Range<usize>, target: Ref, to: usize) {
+    _ = in_pieces(thread, [Some(source), Some(target)], from.len(), to > from.start, |arrays, piece| {
+        let [source, target] = arrays.map(|array| array.expect("an array"));
+        source.copy_elements(from.start + piece.start..from.start + piece.end, target, to + piece.start);
+        ControlFlow::Continue(())
+    });
+}
