@@ -19,7 +19,13 @@ pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let methods = parse_macro_input!(attribute with Punctuated::<Target, Token![,]>::parse_terminated);
     let function = parse_macro_input!(item as ItemFn);
     let bindings = methods.iter().map(|method| binding(method, &function).unwrap_or_else(Error::into_compile_error));
-    quote!(#function #(#bindings)*).into()
+    // A leaf is for short inputs, where a second call would show.
+    let inline = (!takes_thread(&function)).then(|| quote!(#[inline(always)]));
+    quote!(#inline #function #(#bindings)*).into()
+}
+
+fn takes_thread(function: &ItemFn) -> bool {
+    matches!(function.sig.inputs.first(), Some(FnArg::Typed(input)) if matches!(*input.ty, Type::Reference(_)))
 }
 
 struct Target {
@@ -51,7 +57,7 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
     let inputs = function.sig.inputs.iter();
     let mut types: Vec<_> =
         inputs.filter_map(|input| if let FnArg::Typed(input) = input { Some(&*input.ty) } else { None }).collect();
-    let takes_thread = matches!(types.first(), Some(Type::Reference(_)));
+    let takes_thread = takes_thread(function);
     if takes_thread {
         types.remove(0);
     }

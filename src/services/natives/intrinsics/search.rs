@@ -43,9 +43,12 @@ pub fn mismatch(first: &[u8], second: &[u8]) -> Option<usize> {
 /// The length of the leading chunks of `N` pairs in which none passes `test`.
 #[inline(always)]
 fn clear_prefix<const N: usize, A: Copy, B: Copy>(first: &[A], second: &[B], test: impl Fn(A, B) -> bool) -> usize {
-    if first.len() < N {
-        return 0;
-    }
+    if first.len() < N { 0 } else { scan_chunks::<N, A, B>(first, second, test) }
+}
+
+/// Kept apart, so that a short input does not pay for its registers.
+#[inline(never)]
+fn scan_chunks<const N: usize, A: Copy, B: Copy>(first: &[A], second: &[B], test: impl Fn(A, B) -> bool) -> usize {
     widely(
         size_of_val(first),
         #[inline(always)]
@@ -79,9 +82,19 @@ pub fn mixed_mismatch<A: Copy + Into<u16>, B: Copy + Into<u16>>(first: &[A], sec
     pair_position(first, second, |first, second| first.into() != second.into())
 }
 
-/// Where `wanted` first occurs. Only places where both of its ends match are compared in full.
+/// Where `wanted` first occurs.
 #[inline(always)]
 pub fn find_units<U: Copy + Into<u16>, T: Copy + Into<u16>>(text: &[U], wanted: &[T]) -> Option<usize> {
+    if text.len() >= LANES {
+        return find_by_ends(text, wanted);
+    }
+    let is_at = |&start: &usize| wanted.iter().zip(&text[start..]).all(|(&wanted, &unit)| wanted.into() == unit.into());
+    (0..(text.len() + 1).checked_sub(wanted.len())?).find(is_at)
+}
+
+/// Only places where both ends of `wanted` match are compared in full.
+#[inline(never)]
+fn find_by_ends<U: Copy + Into<u16>, T: Copy + Into<u16>>(text: &[U], wanted: &[T]) -> Option<usize> {
     let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return Some(0) };
     let ends_match = |start: U, end: U| (start.into() == first.into()) & (end.into() == last.into());
     let mut start = 0;

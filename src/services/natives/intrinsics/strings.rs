@@ -12,8 +12,6 @@ use crate::objects::jdk;
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
-const SHORT: usize = 64;
-
 fn index(found: Option<usize>, start: i32) -> i32 {
     found.map_or(-1, |index| start + index as i32)
 }
@@ -115,7 +113,7 @@ fn find_latin1(text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i3
     let rest = text.get(from as usize..);
     // Preparing a search costs more than it can save on a short text.
     let find =
-        |rest: &[u8]| if rest.len() < SHORT { find_units(rest, &wanted) } else { memchr::memmem::find(rest, &wanted) };
+        |rest: &[u8]| if rest.len() < LANES { find_units(rest, &wanted) } else { memchr::memmem::find(rest, &wanted) };
     Ok(index(rest.and_then(find), from))
 }
 
@@ -222,7 +220,8 @@ fn narrow<const MAX: u16>(source: Ref, from: i32, target: Ref, to: i32, length: 
         return Ok(0);
     }
     let source = part(source.code_units(), from, length)?;
-    let count = position(&source, |unit| unit > MAX).map_or(length, |count| count as i32);
+    // `MAX` is all ones, and a test of those above it is the cheapest on vectors.
+    let count = position(&source, |unit| unit & !MAX != 0).map_or(length, |count| count as i32);
     // SAFETY: the JDK passes different arrays as the source and the target.
     let mut target = unsafe { slice::<u8>(target, to, count)?.into_mut() };
     convert(&source[..count as usize], &mut target, |unit| unit as u8);
