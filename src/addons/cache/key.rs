@@ -37,7 +37,7 @@ pub struct Keys {
     pub stage: Stage,
     /// Covers this build of rvm, the CPU, the page size, the JDK, and the options that shape the module graph.
     pub boot: String,
-    /// Covers the class path, the module path and the entry point too.
+    /// Covers the class path, the module path, the entry point and the Java agents too.
     pub program: String,
     /// A hash of the entry point alone.
     pub entry: u32,
@@ -74,7 +74,8 @@ impl Keys {
         };
         let may_be_tool = matches!(program.entry, Entry::Module(_) | Entry::Source);
         let class_path: Vec<OsString> = class_path.iter().map(|entry| without_serial_number(entry)).collect();
-        let program = digest(&(&boot, class_path, module_properties(config), folder, entry));
+        let agents: Vec<_> = config.tools.java_agents.iter().map(|it| (it.jar.as_os_str(), &it.options)).collect();
+        let program = digest(&(&boot, class_path, module_properties(config), folder, entry, agents));
         Ok(Self { stage: Stage::of(config), boot, program, entry: hash(entry), may_be_tool })
     }
 }

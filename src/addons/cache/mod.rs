@@ -46,6 +46,7 @@ pub use refresh::resume_boot;
 
 use crate::base::config::{Config, Program, config};
 use crate::base::counters;
+use crate::execution::redefinition;
 use crate::objects::jdk::boot_state::{CLASS_LOADERS, class_loaders};
 use crate::objects::metadata::Loader;
 use crate::objects::thread::{Thread, World};
@@ -103,7 +104,9 @@ impl Session {
             Err(refusal) => (None, Some(refusal)),
         };
         let mut loan = None;
+        // An agent may need to change a boot class that another program's image has linked.
         if let Some(Refusal::Missing) = refusal
+            && config.tools.java_agents.is_empty()
             && let Some(best) = catalogue::best_loan(&store, &keys, config)
             && let Ok(contents) = read(&best.key)
         {
@@ -154,7 +157,7 @@ fn open_jars() -> Vec<(PathBuf, Stamp)> {
 
 /// Notes what the JDK has done to launch the program, which is much the same for any, if there is no boot image yet.
 pub fn program_starts(thread: &Thread) {
-    let Some(session) = session() else { return };
+    let Some(session) = session().filter(|_| config().tools.java_agents.is_empty()) else { return };
     if session.restored.is_none() && session.refusal.as_ref().is_some_and(Refusal::is_curable) {
         session.launch_methods.get_or_init(|| counters::METHODS_PREPARED.get());
         thread.stop_the_world(|world| {
@@ -167,6 +170,7 @@ pub fn program_starts(thread: &Thread) {
 /// Starts building an image for the next run, if that would help it.
 fn learn(world: &World) {
     if let Some(session) = session()
+        && !redefinition::has_reshaped_boot_class()
         && let Some(lack) = policy::lack(session, world)
     {
         // Without a builder the next run is only slower.

@@ -124,6 +124,9 @@ pub fn define(thread: &Thread, definition: Definition<'_>) -> Throws<ClassRef> {
     if transformed.is_some() {
         redefinition::admit_agents(thread, class)?;
     }
+    if class.name() == jdk::diagnostics::ATTACH_API {
+        hooks::diagnostics().expect_attach(thread);
+    }
 
     if origin == Origin::Vm {
         let _keep_loaded = thread.root(class.mirror());

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use rvm_classfile::ClassFile;
 
 use super::equivalent::{Comparison, Context};
-use super::{note_changed_code, versions};
+use super::{note_changed_code, schema, versions};
 use crate::base::output;
 use crate::execution::loading::{Definition, Origin};
 use crate::objects::heap::{Ref, Root};
@@ -16,6 +16,7 @@ use crate::objects::thread::Thread;
 
 static TRANSFORMERS: boxcar::Vec<&'static dyn Transformer> = boxcar::Vec::new();
 static HAS_TRANSFORMERS: AtomicBool = AtomicBool::new(false);
+static HAS_RESHAPED_BOOT_CLASS: AtomicBool = AtomicBool::new(false);
 
 pub trait Transformer: Sync {
     /// One that can comes after all that cannot, and its changes are undone by each retransformation.
@@ -48,6 +49,12 @@ pub fn add_transformer(transformer: &'static dyn Transformer) {
 #[inline]
 pub fn has_transformers() -> bool {
     HAS_TRANSFORMERS.load(Acquire)
+}
+
+/// Whether a transformer has made a change to a boot class that no redefinition could. The start-up cache must then keep
+/// no image for the program, as that would have the class linked already.
+pub fn has_reshaped_boot_class() -> bool {
+    HAS_RESHAPED_BOOT_CLASS.load(Acquire)
 }
 
 impl ClassFileEvent<'_> {
@@ -110,6 +117,9 @@ impl Transformed {
             versions::revision_of(class, class.storage.arena.copy(base).into());
         }
         let Some(given) = class.is_trusted().then(|| ClassFile::parse(given).ok()).flatten() else { return };
+        if class.loader.is_boot() && schema::check(&class, &given).is_err() {
+            HAS_RESHAPED_BOOT_CLASS.store(true, Release);
+        }
         let (pool, comparison) = (given.pool(), Comparison(Context::of_file(&given), Context::of_class(&class)));
         for old in &given.methods {
             if let Some(new) = class.declared_method(&Signature::new(pool.utf8(old.name), pool.utf8(old.descriptor)))
@@ -133,9 +143,12 @@ pub fn transform_cached_class(thread: &Thread, class: ClassRef) {
     let Some(transformed) = event.transform(thread, &class.source.bytes) else { return };
     match versions::draft(thread, class, &transformed) {
         Ok(draft) => versions::install(thread, &[draft]),
-        Err(refusal) => output::note!(
-            "an agent's change to {class} is ignored ({refusal:?}), as the start-up cache has linked the class; \
-             use --no-cache"
-        ),
+        Err(refusal) => {
+            HAS_RESHAPED_BOOT_CLASS.store(true, Release);
+            output::note!(
+                "an agent's change to {class} is ignored ({refusal:?}), as the start-up cache has linked the class; \
+                 use --no-cache"
+            );
+        }
     }
 }

@@ -42,7 +42,8 @@ pub fn socket_path(process: u32) -> PathBuf {
 
 /// A process that had this one's number and was killed may have left its socket, which would keep tools from asking.
 pub fn remove_stale_socket() {
-    if config().tools.may_attach && SOCKET.lock().is_none() {
+    let socket = SOCKET.lock();
+    if config().tools.may_attach && socket.is_none() {
         _ = fs::remove_file(socket_path(std::process::id()));
     }
 }

@@ -6,7 +6,8 @@ use rvm_macros::native;
 
 use crate::execution::runtime::{self, Throws, throw};
 use crate::objects::heap::{Place, Ref, RootSlot, WEAK_GLOBALS};
-use crate::objects::jdk::diagnostics::{FLIGHT_EVENT, REGISTERED, annotated, flight_recorder, registered};
+use crate::objects::jdk;
+use crate::objects::jdk::diagnostics::{FLIGHT_EVENT, REGISTERED, annotated, arrays, flight_recorder, registered};
 use crate::objects::metadata::{CellAddress, ClassRef};
 use crate::objects::thread::Thread;
 use crate::services::natives::clocks;
@@ -160,6 +161,19 @@ fn ticks_per_nanosecond(_: &Thread) -> f64 {
 fn process_id(thread: &Thread) -> Throws<Ref> {
     runtime::new_string(thread, &std::process::id().to_string())
 }
+
+/// JDK 17 generates a class to write each type of event, from fields that HotSpot adds to the event's. Here it has
+/// nothing to write.
+#[native(
+    "jdk/jfr/internal/EventHandlerCreator.createFieldInfos(Ljava/lang/Class;Ljdk/jfr/EventType;)Ljava/util/List;" before 21
+)]
+fn fields_to_write(thread: &Thread, _class: ClassRef, _type: Ref) -> Throws<Option<Ref>> {
+    let none = runtime::new_array_of(thread, jdk::OBJECT.get(), 0)?;
+    Ok(arrays::AS_LIST.call(thread, &[none.into()])?.get())
+}
+
+#[native("jdk/jfr/internal/EventHandlerCreator.buildWriteMethod()V" before 21)]
+fn skip_writer(_: &Thread, _this: Ref) {}
 
 /// Before JDK 25, the same natives have a receiver.
 mod with_receiver {

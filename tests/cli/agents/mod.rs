@@ -23,7 +23,8 @@ impl Desk {
     fn jar(&self, name: &str, manifest: &str, classes: &[&str]) {
         let mut jar = zip::ZipWriter::new(fs::File::create(self.folder.join(name)).unwrap());
         let manifest = ("META-INF/MANIFEST.MF".into(), format!("Manifest-Version: 1.0\n{manifest}").into_bytes());
-        let classes = classes.iter().map(|class| (format!("{class}.class"), self.read(&format!("classes/{class}.class"))));
+        let classes =
+            classes.iter().map(|class| (format!("{class}.class"), self.read(&format!("classes/{class}.class"))));
         for (entry, contents) in [manifest].into_iter().chain(classes) {
             jar.start_file(entry, zip::write::SimpleFileOptions::default()).unwrap();
             std::io::Write::write_all(&mut jar, &contents).unwrap();
@@ -57,9 +58,19 @@ fn a_transformer_sees_cached_classes_too() {
     let line = "-javaagent:agent.jar -cp classes Greeter";
     let expected = desk.tool("java", line).stdout;
     assert_has(&expected, "saw java/util/concurrent/Phaser\n");
-    let cached = desk.warm(line);
+    let run = |_| {
+        let output = desk.rvm(&format!("--stats {line}")).env("RVM_CACHE_DIR", desk.folder.join("cache")).succeed();
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        output
+    };
+    let cached = (0..600).map(run).find(|output| output.stderr.contains("reused the program's image")).unwrap();
     assert_eq!(cached.stdout, expected);
     assert!(!cached.stderr.contains("adopted 0 "), "{}", cached.stderr);
+
+    let line = "-javaagent:agent.jar=reshape -cp classes Greeter";
+    for _ in 0..3 {
+        assert_has(&desk.rvm(line).env("RVM_CACHE_DIR", desk.folder.join("cache")).succeed().stdout, "Phaser.extra\n");
+    }
 }
 
 #[test]
@@ -74,7 +85,8 @@ fn a_faulty_agent_stops_the_run() {
 }
 
 fn redefine_beside_busy_threads(count: u32, options: &str) {
-    let line = format!("-javaagent:agent.jar=quiet -XX:MaxMetaspaceSize=8m {options} -cp classes ManyRedefinitions {count}");
+    let line =
+        format!("-javaagent:agent.jar=quiet -XX:MaxMetaspaceSize=8m {options} -cp classes ManyRedefinitions {count}");
     assert_eq!(Desk::with_agent().rvm(&line).succeed().stdout, format!("{count}\n"));
 }
 

@@ -33,7 +33,8 @@ impl Target {
 
     /// `PID` in the line stands for the process.
     fn ask(&self, tool: &str, line: &str) -> String {
-        let output = self.desk.command(support::jdk_tool(tool), &line.replace("PID", &self.process.id().to_string())).run();
+        let output =
+            self.desk.command(support::jdk_tool(tool), &line.replace("PID", &self.process.id().to_string())).run();
         output.stdout + &output.stderr
     }
 
@@ -70,7 +71,10 @@ fn assert_dump(desk: &Desk, name: &str) {
     assert_private(&desk.folder.join(name));
     if support::has_debian_packages() {
         let mut java = desk.command(support::java(), &format!("-XX:TieredStopAtLevel=1 -cp {READER}"));
-        assert_eq!(java.arg(Path::new(ROOT).join("tests/cli/agents/ReadDump.java")).arg(name).succeed().stdout, CONTENTS);
+        assert_eq!(
+            java.arg(Path::new(ROOT).join("tests/cli/agents/ReadDump.java")).arg(name).succeed().stdout,
+            CONTENTS
+        );
     }
 }
 
@@ -80,16 +84,29 @@ fn tools_find_and_question_a_program() {
     target.await_listing();
     assert_has(&target.ask("jps", "-v"), &format!("{} Waiter -Xmx64m -Dcolour=blue\n", target.process.id()));
     let stacks = target.ask("jstack", "-l PID");
-    for part in ["\tat Waiter.main(Waiter.java:", "(a Waiter$Shape)", "(a java.util.concurrent.locks.ReentrantLock$NonfairSync)"] {
+    for part in [
+        "\tat Waiter.main(Waiter.java:",
+        "(a Waiter$Shape)",
+        "(a java.util.concurrent.locks.ReentrantLock$NonfairSync)",
+    ] {
         assert_has(&stacks, part);
     }
     assert_eq!(target.files().len(), 2);
     target.files().iter().for_each(|file| assert_private(file));
 
-    let commands = "help\nVM.version\nVM.flags\nVM.system_properties\nVM.uptime\nGC.run\nGC.heap_info\nGC.class_histogram\n";
+    let commands =
+        "help\nVM.version\nVM.flags\nVM.system_properties\nVM.uptime\nGC.run\nGC.heap_info\nGC.class_histogram\n";
     target.desk.write("commands", format!("{commands}JVMTI.agent_load agent.jar \"a b\"\n"));
     let replies = target.ask("jcmd", "PID -f commands");
-    for part in ["\nThread.print\n", "\nJDK ", "-XX:MaxHeapSize=67108864 ", "\ncolour=blue\n", " s\n", " Metaspace ", "return code: 0"] {
+    for part in [
+        "\nThread.print\n",
+        "\nJDK ",
+        "-XX:MaxHeapSize=67108864 ",
+        "\ncolour=blue\n",
+        " s\n",
+        " Metaspace ",
+        "return code: 0",
+    ] {
         assert_has(&replies, part);
     }
     let nodes = replies.lines().find(|line| line.ends_with("  Waiter$Node")).unwrap();
@@ -113,8 +130,12 @@ fn attaching_can_be_switched_off() {
 #[test]
 fn a_full_heap_is_dumped_once() {
     let desk = Desk::with_agent();
-    let output = desk.rvm("-Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=full.hprof -cp classes Waiter fill").run();
-    assert_has(&output.stdout, "java.lang.OutOfMemoryError: Java heap space\nDumping heap to full.hprof ...\nHeap dump file");
+    let output =
+        desk.rvm("-Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=full.hprof -cp classes Waiter fill").run();
+    assert_has(
+        &output.stdout,
+        "java.lang.OutOfMemoryError: Java heap space\nDumping heap to full.hprof ...\nHeap dump file",
+    );
     assert_dump(&desk, "full.hprof");
 }
 

@@ -6,7 +6,8 @@ public class Greeter {
     public static void main(String[] args) throws Exception {
         System.out.println("main");
         new Second();
-        new java.util.concurrent.Phaser();
+        for (var field : new java.util.concurrent.Phaser().getClass().getDeclaredFields())
+            if (field.getName().equals("extra")) System.out.println(field);
         new java.sql.Time(0);
         System.out.println(ClassLoader.getPlatformClassLoader().getResource("boot.txt") != null);
     }
