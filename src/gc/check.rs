@@ -43,7 +43,7 @@ pub(super) fn verify(world: &World, spaces: &Spaces, marking: Option<&Marking>) 
     let starts = [Starts::of(spaces.old.range(), old()), Starts::of(spaces.survivors.clone(), survivors(spaces))];
     let is_object = |object: Ref| match object.address() {
         address if is_pinned(address) => {
-            object.class().shape == Shape::Mirror && ClassRef::from_mirror(object).mirror() == object
+            object.class().shape == Shape::Mirror && ClassRef::from_mirror(object).anchor() == object
         }
         _ => starts.iter().any(|starts| starts.contains(object)),
     };

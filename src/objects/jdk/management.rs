@@ -6,6 +6,7 @@ known!(VM_MANAGEMENT = "sun/management/VMManagementImpl", supports {
     field COMPILATION_TIME: bool = "compTimeMonitoringSupport";
     field OWN_CPU_TIME: bool = "currentThreadCpuTimeSupport";
     field OTHERS_CPU_TIME: bool = "otherThreadCpuTimeSupport";
+    field DIAGNOSTIC_COMMANDS: bool = "remoteDiagnosticCommandsSupport";
     field MONITOR_USAGE: bool = "objectMonitorUsageSupport";
     field SYNCHRONIZER_USAGE: bool = "synchronizerUsageSupport";
     field ALLOCATED_BYTES: bool = "threadAllocatedMemorySupport";

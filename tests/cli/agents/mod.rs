@@ -58,18 +58,13 @@ fn a_transformer_sees_cached_classes_too() {
     let line = "-javaagent:agent.jar -cp classes Greeter";
     let expected = desk.tool("java", line).stdout;
     assert_has(&expected, "saw java/util/concurrent/Phaser\n");
-    let run = |_| {
-        let output = desk.rvm(&format!("--stats {line}")).env("RVM_CACHE_DIR", desk.folder.join("cache")).succeed();
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        output
-    };
-    let cached = (0..600).map(run).find(|output| output.stderr.contains("reused the program's image")).unwrap();
+    let cached = desk.warm(line);
     assert_eq!(cached.stdout, expected);
     assert!(!cached.stderr.contains("adopted 0 "), "{}", cached.stderr);
 
     let line = "-javaagent:agent.jar=reshape -cp classes Greeter";
     for _ in 0..3 {
-        assert_has(&desk.rvm(line).env("RVM_CACHE_DIR", desk.folder.join("cache")).succeed().stdout, "Phaser.extra\n");
+        assert_has(&desk.cached(line).succeed().stdout, "Phaser.extra\n");
     }
 }
 

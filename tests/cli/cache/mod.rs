@@ -33,14 +33,14 @@ impl Desk {
         self.folder.join("the cache")
     }
 
-    fn cached(&self, line: &str) -> Command {
+    pub fn cached(&self, line: &str) -> Command {
         let mut command = self.rvm(line);
         command.env("RVM_CACHE_DIR", self.cache());
         command
     }
 
     /// Runs the line until its image is there, which a builder makes in the background.
-    fn warm(&self, line: &str) -> Output {
+    pub fn warm(&self, line: &str) -> Output {
         let mut last = String::new();
         for _ in 0..600 {
             let output = self.cached(&format!("--stats {line}")).succeed();

@@ -15,11 +15,18 @@ use crate::objects::thread::Thread;
 #[native("sun/management/VMManagementImpl.initOptionalSupportFields()V")]
 fn declare_features(_: &Thread) {
     use supports::{
-        ALLOCATED_BYTES, COMPILATION_TIME, MONITOR_USAGE, OTHERS_CPU_TIME, OWN_CPU_TIME, SYNCHRONIZER_USAGE,
+        ALLOCATED_BYTES, COMPILATION_TIME, DIAGNOSTIC_COMMANDS, MONITOR_USAGE, OTHERS_CPU_TIME, OWN_CPU_TIME,
+        SYNCHRONIZER_USAGE,
     };
-    for feature in
-        [&ALLOCATED_BYTES, &COMPILATION_TIME, &OWN_CPU_TIME, &OTHERS_CPU_TIME, &MONITOR_USAGE, &SYNCHRONIZER_USAGE]
-    {
+    for feature in [
+        &ALLOCATED_BYTES,
+        &COMPILATION_TIME,
+        &DIAGNOSTIC_COMMANDS,
+        &OWN_CPU_TIME,
+        &OTHERS_CPU_TIME,
+        &MONITOR_USAGE,
+        &SYNCHRONIZER_USAGE,
+    ] {
         VM_MANAGEMENT.get().mirror().set(feature, true);
     }
 }

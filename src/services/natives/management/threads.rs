@@ -7,13 +7,12 @@ use hashbrown::{HashMap, HashSet};
 use rvm_macros::native;
 
 use crate::execution::runtime::{self, Throws, throw};
-use crate::gc;
 use crate::objects::heap::{Handle, Ref, Root};
 use crate::objects::jdk;
 use crate::objects::jdk::management::{THREAD_INFO, thread_info};
 use crate::objects::thread::{THREADS, Thread, allocated_by_all};
 use crate::services::natives::clocks;
-use crate::services::natives::stack::{Snapshot, deadlocks, synchronizer_owner};
+use crate::services::natives::stack::{Snapshot, deadlocks, held_synchronizers};
 
 /// For a thread that has ended, and for a time that is not measured.
 const UNKNOWN: i64 = -1;
@@ -173,19 +172,6 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
     runtime::new_array_with(thread, THREAD_INFO.load(thread)?, ids, |id| {
         let locks = locks.get(&id).map_or(&[][..], Vec::as_slice);
         by_id.get(&id).map(|snapshot| new_info(thread, snapshot, locks)).transpose()
-    })
-}
-
-/// The `java.util.concurrent` locks that each thread holds. Finding them takes a walk of the heap.
-fn held_synchronizers(thread: &Thread) -> HashMap<i64, Vec<Root<'_>>> {
-    gc::with_live_objects(thread, |_, objects| {
-        let mut held = HashMap::<_, Vec<_>>::new();
-        for object in objects {
-            if let Some(owner) = synchronizer_owner(object) {
-                held.entry(id(owner)).or_default().push(thread.root(object));
-            }
-        }
-        held
     })
 }
 

@@ -6,6 +6,6 @@ mod synchronizers;
 mod trace;
 mod walker;
 
-pub use snapshot::{Snapshot, deadlocks, synchronizer_owner};
+pub use snapshot::{Snapshot, deadlocks};
 pub use synchronizers::held_synchronizers;
 pub use trace::Trace;

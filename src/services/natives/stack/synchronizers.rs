@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::synchronizer_owner;
+use super::snapshot::synchronizer_owner;
 use crate::gc;
 use crate::objects::heap::Root;
 use crate::objects::jdk;
