@@ -16,7 +16,7 @@ use crate::objects::thread::World;
 
 /// A program with fewer methods than this outside the boot loader is little more than a `main`. Most run only once.
 const FEW_OWN_METHODS: usize = 50;
-/// How often such a program must run to get an image once the allowance is spent.
+/// How often a program must run to get an image that would gain it little, or for which no allowance is left.
 const RUNS_OF_A_HABIT: u64 = 6;
 /// Edits are taken to be over when this many runs have had the same ones.
 const RUNS_WITHOUT_EDITS: u64 = 4;
@@ -29,6 +29,8 @@ const METHODS_PER_READ: u64 = 4;
 pub enum Lack {
     /// No image was made for its program.
     Image,
+    /// The image that it borrowed holds a fair amount that it has no use for.
+    Fit,
     /// Its image is damaged, or it went well beyond it.
     Contents,
     /// What its image holds has been edited.
@@ -46,9 +48,14 @@ pub struct Edits {
 pub fn lack(session: &Session, world: &World) -> Option<Lack> {
     match (&session.refusal, &session.restored) {
         (None, image) => lack_of(image.as_ref()?, world),
+        // An earlier run's builder has finished during this run.
+        (Some(Refusal::Missing), _) if session.store.has_image(&session.keys.program) => None,
         (Some(Refusal::Missing), Some(image)) if session.loan.is_some() => {
-            let is_mostly_unused = counters::CLASSES_ADOPTED.get() < image.predicted / 3;
-            (is_mostly_unused || lack_of(image, world).is_some()).then_some(Lack::Image)
+            let adopted = counters::CLASSES_ADOPTED.get();
+            if adopted < image.predicted / 3 || lack_of(image, world).is_some() {
+                return Some(Lack::Image);
+            }
+            (adopted < image.predicted * 9 / 10).then_some(Lack::Fit)
         }
         (Some(Refusal::Missing), _) => Some(Lack::Image),
         (Some(refusal), _) => refusal.is_curable().then_some(Lack::Contents),
@@ -94,6 +101,7 @@ pub fn is_due(session: &Session, lack: &Lack) -> io::Result<bool> {
     let restored_methods = session.restored.as_ref().map_or(0, |image| image.methods);
     Ok(match lack {
         Lack::Contents => true,
+        Lack::Fit => ledger.count(key, 1, RUNS_OF_A_HABIT),
         Lack::Image => deserves_first_image(session, &ledger, restored_methods),
         // The next edit would make a new image as stale as this one.
         Lack::Freshness(Edits { loss, state }) => {

@@ -245,11 +245,17 @@ impl<'a> History<'a> {
         actions
     }
 
-    /// Returns how many of the runs used the program's image.
-    fn play(&mut self, desk: &Desk) -> usize {
-        let (mut log, mut cached_runs) = (String::new(), 0);
+    /// Returns how many of the runs used the program's image, and how many of those had borrowed it.
+    fn play(&mut self, desk: &Desk) -> [usize; 2] {
+        let (mut log, mut cached_runs, mut loans) = (String::new(), 0, 0);
         let mut known_programs = Vec::new();
-        for run in 0..RUNS {
+        for run in 0..=RUNS {
+            // The last run has a class path that no image was built for.
+            let is_borrower = run == RUNS;
+            if is_borrower {
+                self.entries.reverse();
+                self.entries.push("absent".into());
+            }
             for _ in 0..if run == 0 { 0 } else { self.random.below(3) } {
                 let change = self.random_change();
                 self.apply(&change);
@@ -260,7 +266,7 @@ impl<'a> History<'a> {
             let program = format!("{option} --add-opens java.base/java.lang=ALL-UNNAMED -cp {entries}:driver History");
             let line = format!("{program} {actions}");
             // A small program gets an image only when it runs again.
-            if !known_programs.contains(&program) {
+            if !is_borrower && !known_programs.contains(&program) {
                 desk.renew_allowance();
                 desk.cached(&program).current_dir(&self.folders[1]).run();
                 desk.await_builders();
@@ -284,9 +290,10 @@ impl<'a> History<'a> {
                 actual.stderr
             );
             cached_runs += usize::from(actual.stderr.contains(REUSED));
+            loans += usize::from(actual.stderr.contains("built for another class path"));
             desk.await_builders();
         }
-        cached_runs
+        [cached_runs, loans]
     }
 }
 
@@ -304,7 +311,7 @@ fn seeds() -> Vec<u64> {
 fn every_run_of_a_random_history_agrees_with_java() {
     let desk = Desk::new();
     let family = Family::compile(&desk);
-    let mut cached_runs = 0;
+    let (mut cached_runs, mut loans) = (0, 0);
     for seed in seeds() {
         println!("history {seed}");
         let parent = support::scratch_folder();
@@ -312,7 +319,10 @@ fn every_run_of_a_random_history_agrees_with_java() {
         for folder in &history.folders {
             std::os::unix::fs::symlink(&family.driver, folder.join("driver")).unwrap();
         }
-        cached_runs += history.play(&desk);
+        let [cached, borrowed] = history.play(&desk);
+        cached_runs += cached;
+        loans += borrowed;
     }
     assert!(cached_runs > seeds().len() * 2, "only {cached_runs} runs used an image");
+    assert!(loans > seeds().len() / 4, "only {loans} runs borrowed an image");
 }

@@ -9,7 +9,9 @@ public class Guest {
 
     static void describe() {
         Thread thread = Thread.currentThread();
-        System.out.println(thread + " " + thread.isDaemon() + " " + (thread.getContextClassLoader() != null));
+        // From JDK 21 the description has the id, which depends on the VM's own threads.
+        String description = thread.toString().replaceFirst("#\\d+,", "");
+        System.out.println(description + " " + thread.isDaemon() + " " + (thread.getContextClassLoader() != null));
         for (String name : List.of("mine", "java.class.path", "sun.java.command", "sun.java.launcher")) {
             System.out.println(name + "=" + System.getProperty(name));
         }
