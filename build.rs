@@ -23,6 +23,25 @@ fn main() {
     let version_script = format!("--version-script={exports}");
     build_for_homes("library", &["-shared", "-Wl,-soname,libjvm.so,-z,nodelete", "-Xlinker", &version_script, "-ldl"]);
     link_command_as_library();
+    if env::var("PROFILE").unwrap() == "release" {
+        order_functions();
+    }
+}
+
+/// The kernel maps the pages around each one that is touched, so scattered functions would make most of the code
+/// resident in every run. `scripts/order-functions` writes the list, in which a stale name does no harm.
+fn order_functions() {
+    println!("cargo::rerun-if-changed=function-order.txt");
+    let mut script = String::from("SECTIONS { .text.short_runs : {\n");
+    for group in std::fs::read_to_string("function-order.txt").unwrap().split("\n\n") {
+        let sections: String =
+            group.lines().map(|name| format!(".text.{name}17h* .text.unlikely.{name}17h*\n")).collect();
+        script += &format!("*({sections})\n");
+    }
+    script += "} } INSERT BEFORE .text;\n";
+    let path = format!("{}/order.ld", env::var("OUT_DIR").unwrap());
+    std::fs::write(&path, script).unwrap();
+    println!("cargo::rustc-link-arg-bins=-T{path}");
 }
 
 fn c_compiler() -> Command {

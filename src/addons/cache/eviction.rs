@@ -41,6 +41,8 @@ impl Tally {
         let saving = u64::from(self.saving).min(size / LEAST_BYTES_PER_METHOD);
         // Of images that save nothing, the oldest go first.
         let per_byte = (saving + 1) as f64 / (size + 1) as f64;
-        per_byte * f64::from(self.uses + 1) * 0.5f64.powf(idle.div_duration_f64(HALF_LIFE))
+        // `powf` would have every run load libm.
+        let decay = pxfm::f_exp2(-idle.div_duration_f64(HALF_LIFE));
+        per_byte * f64::from(self.uses + 1) * decay
     }
 }
