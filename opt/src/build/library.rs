@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
             self.require(given, Condition::Equal, wanted);
         }
         let zero = self.ir.graph.int(0);
-        self.require(count, Condition::GreaterOrEqual, zero);
+        self.require_short_copy(count);
         for (array, start) in [(source, from), (target, to)] {
             let length = self.ir.length(array);
             let last_start = self.ir.binary(Binary::Subtract, length, count);
@@ -114,6 +114,13 @@ impl Parser<'_, '_> {
         }
         self.copy_elements(ty, [source, from, target, to, count]);
         Some(None)
+    }
+
+    /// A longer copy is left to the VM, which stops for safepoints. The count must not be negative either.
+    fn require_short_copy(&mut self, count: Value) {
+        const LONG_COPY: i32 = 1 << 24;
+        let limit = self.ir.graph.int(LONG_COPY);
+        self.require(count, Condition::Below, limit);
     }
 
     fn copy_elements(&mut self, ty: FieldType, arguments: [Value; 5]) {
@@ -125,6 +132,7 @@ impl Parser<'_, '_> {
     fn clone_array(&mut self, array: Value) -> Expansion {
         let (class, ty) = self.array_class(array).filter(|_| self.ir.stamp(array).exact)?;
         let (length, zero) = (self.ir.length(array), self.ir.graph.int(0));
+        self.require_short_copy(length);
         let copy = self.new_array(class, ty, length);
         self.copy_elements(ty, [array, zero, copy, zero, length]);
         Some(Some(copy))

@@ -1,5 +1,6 @@
 //! parking_lot's interface, over shuttle's primitives.
 
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 pub use shuttle::sync::atomic::AtomicBool;
@@ -19,6 +20,20 @@ impl<T> Mutex<T> {
 
     pub fn lock(&self) -> MutexGuard<'_, T> {
         MutexGuard(Some(self.0.lock().unwrap()))
+    }
+}
+
+impl<T> Deref for MutexGuard<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().unwrap()
+    }
+}
+
+impl<T> DerefMut for MutexGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().unwrap()
     }
 }
 

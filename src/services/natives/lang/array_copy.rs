@@ -1,11 +1,11 @@
 //! `System.arraycopy`, with HotSpot's order of checks and its messages.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use rvm_classfile::FieldType;
 use rvm_macros::native;
 
-use crate::execution::runtime::{Throws, throw};
+use crate::execution::runtime::{Throws, bulk, throw};
 use crate::objects::heap::Ref;
 use crate::objects::thread::Thread;
 
@@ -20,13 +20,18 @@ fn array_copy(thread: &Thread, source: Ref, from: i32, target: Ref, to: i32, len
     if source.class() != target.class() && !source.is_instance_of(target.class()) {
         return copy_checking_classes(thread, source, from, target, to as usize);
     }
-    source.copy_elements(from, target, to as usize);
+    bulk::copy_elements(thread, source, from, target, to as usize);
     Ok(())
 }
 
 fn copy_checking_classes(thread: &Thread, source: Ref, from: Range<usize>, target: Ref, to: usize) -> Throws<()> {
     let [given, wanted] = [source, target].map(|array| array.class().element().expect("an array"));
-    if source.copy_instances(from, target, to) {
+    let copied = bulk::in_pieces(thread, [Some(source), Some(target)], from.len(), false, |arrays, piece| {
+        let [source, target] = arrays.map(|array| array.expect("an array"));
+        let all_fit = source.copy_instances(from.start + piece.start..from.start + piece.end, target, to + piece.start);
+        if all_fit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    if copied.is_continue() {
         Ok(())
     } else if wanted.is_subtype_of(given) {
         throw!(
