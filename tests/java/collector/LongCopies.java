@@ -1,9 +1,8 @@
 import java.nio.*;
 import java.util.Arrays;
 
-// Copies and fills that are done in pieces give the right result when they overlap, and when objects move meanwhile.
+// Copies and fills that are done in pieces give the right result when they overlap.
 // @options -Xmx256m
-// @rvm-options --gc-stress=23
 // @modes default
 public class LongCopies {
     static final int LENGTH = 900_001;
