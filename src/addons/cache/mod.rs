@@ -37,6 +37,7 @@ pub mod store;
 use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 pub use builder::receive_order;
 pub use hooks::StartUpCache;
@@ -68,7 +69,8 @@ static SESSION: OnceLock<Result<Session, String>> = OnceLock::new();
 struct Session {
     store: Store,
     keys: Keys,
-
+    /// When the program's image was looked for.
+    looked: SystemTime,
     restored: Option<Contents>,
     /// Why the program's own image was not used.
     refusal: Option<Refusal>,
@@ -103,6 +105,7 @@ impl Session {
             Ok(contents) => (Some(contents), None),
             Err(refusal) => (None, Some(refusal)),
         };
+        let looked = SystemTime::now();
         let mut loan = None;
         // An agent may need to change a boot class that another program's image has linked.
         if let Some(Refusal::Missing) = refusal
@@ -113,7 +116,16 @@ impl Session {
             (restored, loan) = (Some(contents), Some(best));
         }
         let restored = restored.or_else(|| read(&keys.boot).ok());
-        Ok(Self { store, keys, restored, refusal, loan, boot_order: OnceLock::new(), launch_methods: OnceLock::new() })
+        Ok(Self {
+            store,
+            keys,
+            looked,
+            restored,
+            refusal,
+            loan,
+            boot_order: OnceLock::new(),
+            launch_methods: OnceLock::new(),
+        })
     }
 
     /// Has the program's image built if it is due, and the boot image if there was none.

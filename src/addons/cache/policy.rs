@@ -49,7 +49,7 @@ pub fn lack(session: &Session, world: &World) -> Option<Lack> {
     match (&session.refusal, &session.restored) {
         (None, image) => lack_of(image.as_ref()?, world),
         // An earlier run's builder has finished during this run.
-        (Some(Refusal::Missing), _) if session.store.has_image(&session.keys.program) => None,
+        (Some(_), _) if session.store.was_written_since(&session.keys.program, session.looked) => None,
         (Some(Refusal::Missing), Some(image)) if session.loan.is_some() => {
             let adopted = counters::CLASSES_ADOPTED.get();
             if adopted < image.predicted / 3 || lack_of(image, world).is_some() {

@@ -21,6 +21,7 @@ fn a_damaged_image_is_passed_over_and_rebuilt() {
     ];
     for damage in damages {
         desk.warm(PROBE);
+        desk.await_builders();
         for image in desk.images() {
             let mut bytes = fs::read(&image).unwrap();
             damage(&mut bytes);

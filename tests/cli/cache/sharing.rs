@@ -52,10 +52,10 @@ fn a_damaged_or_outdated_catalogue_costs_only_the_loan() {
     desk.warm(LENDER);
     let (images, catalogue) = (desk.image_identities(), desk.files("rvm-catalogue").remove(0));
     let whole = fs::read(&catalogue).unwrap();
-    for damaged in [&whole[..whole.len() / 2], &[0xff; 64]] {
+    for (number, damaged) in [&whole[..whole.len() / 2], &[0xff; 64]].into_iter().enumerate() {
         fs::write(&catalogue, damaged).unwrap();
-        assert_has(&desk.cached_as_java("-cp app:lib.jar Few", &[]), "reused the boot image");
-        desk.renew_allowance();
+        assert_has(&desk.cached_as_java(&format!("-cp app:lib.jar:{number} One"), &[]), "reused the boot image");
+        desk.await_builders();
     }
     fs::write(&catalogue, whole).unwrap();
     for (image, _) in images {
