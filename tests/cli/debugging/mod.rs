@@ -9,6 +9,7 @@ use crate::{Desk, assert_has};
 
 const SCENES: &str =
     "breakpoints,locals,watches,calls,frames,threads,monitors,heap,replacement,virtual,steps,exceptions";
+const AGENT: &[&str] = &["Attacher.java", "Profiled.java", "agent.c"];
 
 fn sources(names: &[&str]) -> Vec<PathBuf> {
     names.iter().map(|name| Path::new(ROOT).join("tests/cli/debugging").join(name)).collect()
@@ -62,7 +63,7 @@ fn agent_option(classes: &Path, options: &str) -> OsString {
 
 #[test]
 fn an_agent_sees_what_it_sees_on_java() {
-    let classes = support::compile(&sources(&["Profiled.java", "agent.c"]));
+    let classes = support::compile(&sources(AGENT));
     let run = |mut vm: std::process::Command| {
         vm.arg(agent_option(&classes, "load"))
             .args(["-Dgiven=value", "-cp"])
@@ -78,7 +79,7 @@ fn an_agent_sees_what_it_sees_on_java() {
 
 #[test]
 fn an_agent_that_cannot_start_ends_the_run() {
-    let (desk, classes) = (Desk::new(), support::compile(&sources(&["Profiled.java", "agent.c"])));
+    let (desk, classes) = (Desk::new(), support::compile(&sources(AGENT)));
     for (option, cause) in [
         (agent_option(&classes, "fail"), "agent library failed to init"),
         ("-agentlib:nonesuch".into(), "Could not find agent library nonesuch on the library path"),
@@ -89,4 +90,29 @@ fn an_agent_that_cannot_start_ends_the_run() {
         assert_eq!(output.status, 1);
         assert_has(&output.stderr, cause);
     }
+}
+
+#[test]
+fn an_agent_may_be_loaded_later() {
+    let classes = support::compile(&sources(AGENT));
+    let run = |mut vm: std::process::Command| {
+        vm.args(["-Djdk.attach.allowAttachSelf", "-cp"]).arg(&classes).arg("Attacher").arg(classes.join("libagent.so"));
+        vm.succeed().stdout
+    };
+    let expected = run(support::java());
+    assert_has(&expected, "attach in phase 4\nsees classes: 1\n");
+    assert_eq!(run(support::rvm()), expected);
+}
+
+#[test]
+#[ignore = "slow"]
+fn jshell_runs_and_replaces_its_snippets_on_rvm() {
+    const SNIPPETS: &str = "int f() { return 1; }\nint g() { return f() * 7; }\nint f() { return 6; }\n\
+        System.out.println(g() + \" on \" + System.getProperty(\"java.vm.name\"));\n/exit\n";
+    let desk = Desk::new();
+    desk.rvm("--create-home home").succeed();
+    let mut jshell =
+        desk.command(support::isolated(desk.folder.join("home/bin/jshell")), "-J-Djava.util.prefs.userRoot=.");
+    let output = jshell.env("RVM_CACHE_DIR", "/dev/null").run_with(SNIPPETS, Duration::from_secs(300));
+    assert_has(&output.stdout, "42 on rvm");
 }
