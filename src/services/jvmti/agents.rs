@@ -2,8 +2,8 @@
 
 use std::ffi::{CStr, CString, OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use super::abi::{Out, Status};
 use super::environment::Env;
@@ -119,10 +119,8 @@ pub fn begin_live_phase(thread: &Thread) -> Throws<()> {
 
 /// Runs `announce`, unless the VM has died already, and unloads the agents.
 pub fn die(thread: &Thread, announce: impl FnOnce()) {
-    static DEATH: std::sync::Once = std::sync::Once::new();
-    let mut is_first = false;
-    DEATH.call_once(|| is_first = true);
-    if !is_first {
+    static IS_DYING: AtomicBool = AtomicBool::new(false);
+    if IS_DYING.swap(true, SeqCst) {
         return;
     }
     heap::report_freed(thread);

@@ -146,7 +146,8 @@ impl Options {
     /// Whether the VM has something to print as it starts, even if it runs no program.
     pub fn has_reports(&self) -> bool {
         let FlagListings { given, changed, all } = self.flag_listings;
-        given || changed || all || self.show_settings.is_some() || !self.logs.is_empty() || !self.java_agents.is_empty()
+        let has_agents = !self.java_agents.is_empty() || !self.tools.native_agents.is_empty();
+        given || changed || all || self.show_settings.is_some() || !self.logs.is_empty() || has_agents
     }
 
     pub fn settings(&self) -> Option<config::Settings> {
