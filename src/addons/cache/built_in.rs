@@ -13,6 +13,7 @@ use super::jars::Home;
 use super::{adoption, class_path, provenance};
 use crate::base::config::config;
 use crate::execution::loading::{self, Definition, Origin};
+use crate::execution::redefinition;
 use crate::execution::runtime::{self, Throws};
 use crate::objects::jdk;
 use crate::objects::jdk::class_path::PATCH_PROPERTIES;
@@ -60,7 +61,9 @@ fn try_load(thread: &Thread, loader: LoaderRef, name: &[u8]) -> Throws<Option<Cl
     let Some(precedent) = PRECEDENTS.lock().get(&(package, provenance)).copied() else { return Ok(None) };
 
     // A supertype that the loader must read is left to it, along with this class, so that errors have true traces.
-    for supertype in expected.interfaces.iter().copied().chain(expected.superclass) {
+    // But an agent must see the class before its supertypes.
+    let supertypes = expected.interfaces.iter().copied().chain(expected.superclass);
+    for supertype in supertypes.filter(|_| !redefinition::has_transformers()) {
         if !loader.has(supertype) && loader.find(supertype.name()).is_none() {
             let Some(found) = loading::built_in_answer(thread, loader, supertype.name())? else { return Ok(None) };
             loading::record(thread, loader, found)?;

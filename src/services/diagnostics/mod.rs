@@ -14,28 +14,20 @@ mod management_agent;
 mod objects;
 mod perf_data;
 
-use std::time::Duration;
-
 use crate::base::config::config;
 use crate::execution::hooks;
 use crate::execution::runtime::Throws;
 use crate::objects::thread::{Thread, World};
 use crate::services::natives::signals::{self, Dispatcher};
 
-/// A shorter run is over before a tool could start and look for it.
-const SHORT_RUN: Duration = Duration::from_millis(25);
 /// Where tools look, whatever `java.io.tmpdir` is.
 const FOLDER: &str = "/tmp";
 
 struct Tools;
 
 impl Dispatcher for Tools {
-    fn begin(&self) -> Option<Duration> {
-        attach::remove_stale_socket();
-        perf_data::is_shared().then_some(SHORT_RUN)
-    }
-
     fn run_has_lasted(&self) {
+        attach::remove_stale_socket();
         perf_data::publish();
     }
 

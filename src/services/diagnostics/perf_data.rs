@@ -31,7 +31,7 @@ const ENTRY_HEADER_SIZE: usize = 20;
 /// The files that Java code is reading.
 static ATTACHED: Mutex<Vec<Mmap>> = Mutex::new(Vec::new());
 
-pub fn is_shared() -> bool {
+fn is_shared() -> bool {
     config().tools.perf_data && config().tools.shares_perf_data
 }
 

@@ -1,5 +1,5 @@
 // @jdks 17..
-// @modes default
+// @modes cached
 import java.util.*;
 import jdk.jfr.*;
 

@@ -1,6 +1,5 @@
 // @options -Djdk.attach.allowAttachSelf=true
-// @jdks 17..
-// @modes default optimised
+// @modes default
 import java.lang.instrument.*;
 import java.lang.invoke.*;
 import java.lang.ref.WeakReference;

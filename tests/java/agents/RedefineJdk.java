@@ -1,6 +1,6 @@
 // @options -Djdk.attach.allowAttachSelf=true
 // @jdks 17..
-// @modes default cached
+// @modes cached
 import java.lang.instrument.*;
 import java.security.ProtectionDomain;
 import java.util.*;

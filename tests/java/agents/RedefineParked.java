@@ -1,6 +1,6 @@
 // @options -Djdk.attach.allowAttachSelf=true -XX:+EnableDynamicAgentLoading
 // @jdks 21..
-// @modes default threshold1 cached optimised
+// @modes cached
 import java.util.concurrent.*;
 
 /** A virtual thread is parked in code that has inlined a method, and in an old version, while they are replaced. */

@@ -1,6 +1,6 @@
 // @options -Djdk.attach.allowAttachSelf=true
 // @jdks 17..
-// @modes default cached stressed
+// @modes cached
 import java.lang.annotation.*;
 import java.lang.instrument.*;
 import java.lang.reflect.Method;

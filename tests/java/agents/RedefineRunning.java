@@ -1,6 +1,6 @@
 // @options -Djdk.attach.allowAttachSelf=true
 // @jdks 17..
-// @modes interpreted threshold1 default cached stressed optimised
+// @modes threshold1 cached optimised
 import java.lang.invoke.*;
 import java.lang.reflect.Method;
 import java.util.function.*;

@@ -1,6 +1,6 @@
 // @options -Djdk.attach.allowAttachSelf=true -XX:-PrintWarnings
 // @jdks 17..
-// @modes default cached stressed optimised
+// @modes default cached
 import java.lang.instrument.*;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

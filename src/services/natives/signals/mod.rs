@@ -44,12 +44,14 @@ const NAMES: [&str; 31] = [
 static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; NAMES.len() + 1];
 static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(MaybeUninit::uninit()));
 
+/// A shorter run is over before a tool could start and look for it.
+const SHORT_RUN: Duration = Duration::from_millis(25);
+
 static DISPATCHER: OnceLock<&'static dyn Dispatcher> = OnceLock::new();
 
 /// What else the dispatching thread does.
 pub trait Dispatcher: Sync {
-    /// Returns how long to wait before `run_has_lasted`, if that is wanted.
-    fn begin(&self) -> Option<Duration>;
+    /// Once, after [`SHORT_RUN`] or at the first signal.
     fn run_has_lasted(&self);
     /// Whether this `SIGQUIT` was meant for something other than a thread dump.
     fn takes_quit(&self, thread: &Thread) -> bool;
@@ -129,10 +131,8 @@ fn await_signal(time: Duration) {
 
 /// Handles signals for as long as the process lives.
 pub fn dispatch() -> ! {
-    if let Some(dispatcher) = DISPATCHER.get()
-        && let Some(time) = dispatcher.begin()
-    {
-        await_signal(time);
+    if let Some(dispatcher) = DISPATCHER.get() {
+        await_signal(SHORT_RUN);
         dispatcher.run_has_lasted();
     }
     loop {
