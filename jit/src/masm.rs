@@ -503,7 +503,7 @@ pub trait Control {
     /// Tests how the call just made ended.
     fn branch_if_threw(&mut self, target: Label);
     /// Calls the `HelperFn` or `NativeFn` in `METHOD`. Leaves the value in `SCRATCH` and the status in the
-    /// first of `DETAILS`.
+    /// first of `DETAILS`. It and `enter_from_vm` keep `Context::return_addresses`.
     fn call_vm(&mut self);
     /// Emits a whole `EnterFn`.
     fn enter_from_vm(&mut self);

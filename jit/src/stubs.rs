@@ -135,7 +135,8 @@ impl Stubs {
         masm.align(16);
         let dispatch = here(masm);
         call_through_cache(masm, select);
-        let enter = enter_with_link(masm);
+        let enter = here(masm) as usize;
+        masm.enter_from_vm();
 
         let (interpret, native) = (INTERPRET_STUB, NATIVE_STUB);
         let stubs = Self {
@@ -247,39 +248,7 @@ fn load_replacement<M: MacroAssembler>(masm: &mut M) {
 fn call_vm<M: MacroAssembler>(masm: &mut M) {
     masm.save_return_address();
     masm.store(B64, context::<M>(offset_of!(Context, frame)), M::FRAME.into());
-    if M::TWO_ADDRESS {
-        masm.store(B64, context::<M>(offset_of!(Context, return_addresses)), X64_STACK.into());
-    }
     masm.call_vm();
-}
-
-const X64_STACK: Reg = Reg(4);
-
-/// Returns the address of an `EnterFn` that keeps `Context::return_addresses`, which on AArch64 the back end does.
-fn enter_with_link<M: MacroAssembler>(masm: &mut M) -> usize {
-    let (link, saved) = (here(masm), context::<M>(offset_of!(Context, return_addresses)));
-    let (given, target) = (Reg(1), Reg(8));
-    if M::TWO_ADDRESS {
-        let threw = masm.near_label();
-        masm.load(B64, M::SCRATCH, saved);
-        masm.address_of(X64_STACK, Address::Offset(X64_STACK, -8));
-        masm.store(B64, Address::Offset(X64_STACK, 0), M::SCRATCH.into());
-        masm.call_register(target);
-        masm.load(B64, target, Address::Offset(X64_STACK, 0));
-        masm.address_of(X64_STACK, Address::Offset(X64_STACK, 8));
-        masm.store(B64, saved, target.into());
-        masm.branch_if_threw(threw);
-        masm.leave(0, Exit::Returned);
-        masm.bind(threw);
-        masm.leave(0, Exit::Threw);
-    }
-    let enter = here(masm) as usize;
-    if M::TWO_ADDRESS {
-        masm.copy(W64, target, given);
-        masm.constant(given, link.into());
-    }
-    masm.enter_from_vm();
-    enter
 }
 
 fn has_status<M: MacroAssembler>(status: Status) -> Test {

@@ -28,7 +28,8 @@ const WORKING_EXPORTS: [&str; 12] = [
 ];
 
 /// Replaced methods that only some updates of a release have.
-const IN_SOME_UPDATES: [(&str, &str); 1] = [("sun/security/provider/SHA3", "keccak")];
+const IN_SOME_UPDATES: [(&str, &str); 2] =
+    [("sun/security/provider/SHA3", "keccak"), ("java/lang/ref/Reference", "get0")];
 /// Classes whose C functions are not found by name in those libraries. The first registers its own, and the second is
 /// for the libffi linker, whose library few JDKs ship.
 const BOUND_OTHERWISE: [&str; 2] = ["java/nio/MappedMemoryUtils", "jdk/internal/foreign/abi/fallback/LibFallback"];

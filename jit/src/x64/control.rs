@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use dynasmrt::DynasmApi;
-use rvm_abi::layout::MethodHeader;
+use rvm_abi::layout::{Context, MethodHeader};
 
 use super::integers::Source;
 use super::{RBP, RCX, X64};
@@ -13,6 +13,7 @@ use crate::masm::{
 };
 
 const ENTRY: i8 = offset_of!(MethodHeader, entry) as i8;
+const RETURN_ADDRESSES: i8 = offset_of!(Context, return_addresses) as i8;
 
 impl X64 {
     fn within_a_byte(&self, target: Label) -> bool {
@@ -180,6 +181,7 @@ impl Control for X64 {
             ; mov rcx, rsi
             ; mov rsi, rax
             ; mov rdi, r15
+            ; mov [BYTE r15 + RETURN_ADDRESSES], rsp
             ; mov r12, rsp
             ; and rsp, -16
             ; call rbx
@@ -193,7 +195,9 @@ impl Control for X64 {
             ; mov r15, rdi
             ; mov rbp, rsi
             ; mov rbx, rdx
+            ; push QWORD [BYTE r15 + RETURN_ADDRESSES]
             ; call rcx
+            ; pop QWORD [BYTE r15 + RETURN_ADDRESSES]
             ; setc dl
             ; movzx edx, dl
             ; pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp

@@ -59,19 +59,19 @@ fn unblocked(thread: &Thread) -> Option<Ref> {
     take_unblocked(thread)
 }
 
-/// These report to JVMTI's agents, which rvm does not tell of virtual threads.
+/// These report to JVMTI's agents. One that asks to hear of virtual threads has them run without continuations.
 #[native("java/lang/VirtualThread.notifyJvmtiStart()V" since 21, "java/lang/VirtualThread.notifyJvmtiEnd()V" since 21)]
-fn report_life(_: &Thread, _this: Ref) {}
+fn report_life(_this: Ref) {}
 
 #[native(
     "java/lang/VirtualThread.notifyJvmtiMount(Z)V" since 21,
     "java/lang/VirtualThread.notifyJvmtiUnmount(Z)V" since 21,
     "java/lang/VirtualThread.notifyJvmtiHideFrames(Z)V" since 21 before 25
 )]
-fn report_transition(_: &Thread, _this: Ref, _hides_frames: bool) {}
+fn report_transition(_this: Ref, _hides_frames: bool) {}
 
 #[native("java/lang/VirtualThread.notifyJvmtiDisableSuspend(Z)V" since 25)]
-fn report_critical_section(_: &Thread, _is_entered: bool) {}
+fn report_critical_section(_is_entered: bool) {}
 
 /// An event for the flight recorder, which rvm does not have.
 #[native("java/lang/VirtualThread.postPinnedEvent(Ljava/lang/String;)V" since 25)]

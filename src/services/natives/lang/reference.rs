@@ -31,6 +31,12 @@ fn refers_to(_: &Thread, this: Ref, object: Option<Ref>) -> bool {
     this.get(&REFERENT) == object
 }
 
+/// Only later updates of JDK 25 have it.
+#[native("java/lang/ref/Reference.get0()Ljava/lang/Object;" since 25)]
+fn referent(_: &Thread, this: Ref) -> Option<Ref> {
+    this.get(&REFERENT)
+}
+
 #[native("java/lang/ref/Reference.clear0()V", "java/lang/ref/PhantomReference.clear0()V" since 25)]
 fn clear(_: &Thread, this: Ref) {
     this.set(&REFERENT, None);
