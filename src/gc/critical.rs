@@ -27,6 +27,10 @@ pub fn leave_critical_region(thread: &Thread) {
     }
 }
 
+pub(super) fn is_any_thread_inside() -> bool {
+    OBJECTS_STAY.is_locked()
+}
+
 /// Waits until no thread is in a critical region, and keeps it so.
 pub(super) fn exclude(thread: &Thread) -> RwLockWriteGuard<'static, ()> {
     OBJECTS_STAY.try_write().unwrap_or_else(|| thread.blocking(|| OBJECTS_STAY.write()))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Cause, cycle, policy};
+use super::{Cause, critical, cycle, policy};
 use crate::base::counters;
 use crate::objects::thread::Thread;
 
@@ -17,6 +17,7 @@ const PATIENCE: RangeInclusive<Duration> = Duration::from_secs(5)..=Duration::fr
 const CYCLE_CHECK: Duration = Duration::from_millis(20);
 /// and this many times the length of the last.
 const CYCLE_SPACING: u32 = 4;
+const SHORTEST_WAIT: Duration = Duration::from_millis(5);
 
 static WATCH: Mutex<Watch> = Mutex::new(Watch { last_pause: None, patience: *PATIENCE.start() });
 
@@ -37,7 +38,7 @@ pub(super) fn note_pause(cause: Cause, started: Instant) {
 }
 
 /// The time until a collection is due, if nothing else causes one.
-pub(super) fn time_left() -> Duration {
+fn time_left() -> Duration {
     let least_interval = policy::idle_interval();
     let watch = WATCH.lock();
     let (started, ended) = watch.last_pause.unwrap_or((*counters::STARTED, *counters::STARTED));
@@ -53,11 +54,12 @@ pub(super) fn time_left() -> Duration {
 
 /// No wait is longer than this, since a collection meanwhile may bring the next one forward.
 pub(super) fn next_check() -> Duration {
-    time_left().min(*PATIENCE.start())
+    time_left().clamp(SHORTEST_WAIT, *PATIENCE.start())
 }
 
 pub(super) fn collect_if_due(thread: &Thread) {
-    if time_left().is_zero() {
+    // Waiting for a critical region would keep other threads out of theirs, for a collection that nobody needs.
+    if time_left().is_zero() && !critical::is_any_thread_inside() {
         super::collect(thread, if cycle::is_marking() { Cause::Marking } else { Cause::Idle });
     }
 }
