@@ -175,6 +175,7 @@ unsupported! {
 
 // The same, for the libraries of JDK 21 and 25.
 unsupported! {
+    JVM_AOTEndRecording JVM_ReferenceGet
     JVM_CreateThreadSnapshot JVM_CurrentCarrierThread JVM_EnsureMaterializedForStackWalk_func JVM_ExpandStackFrameInfo
     JVM_FindScopedValueBindings JVM_GetCDSConfigStatus JVM_GetClassFileVersion JVM_GetNextThreadIdOffset
     JVM_GetStackTrace JVM_IsContainerized JVM_IsContinuationsSupported JVM_IsFinalizationEnabled
