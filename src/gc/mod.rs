@@ -97,6 +97,12 @@ pub fn collect(thread: &Thread, cause: Cause) -> bool {
     if thread.holds_critical_array() {
         return true;
     }
+    if let Cause::Allocation { size, .. } = cause
+        && critical::is_held_up(thread)
+        && SPACES.lock().extend_eden(size)
+    {
+        return true;
+    }
     let _no_critical_regions = critical::exclude(thread);
     thread.stop_the_world(|world| match cause {
         // Another thread has collected meanwhile.

@@ -120,6 +120,16 @@ impl Spaces {
         self.bulky_bytes = 0;
     }
 
+    /// Makes room for `size` more bytes until the next collection, if the heap's limit allows.
+    pub fn extend_eden(&mut self, size: usize) -> bool {
+        let capacity = self.eden_capacity + size.next_multiple_of(1 << 20);
+        let fits = capacity <= self.largest_eden_beside(0).min(YOUNG_SPACE);
+        if fits {
+            (self.ordinary_capacity, self.eden_capacity) = (capacity, capacity);
+        }
+        fits
+    }
+
     /// Sets the size of the eden, which must be empty, without and with bulky objects. Returns the pages beyond it.
     pub fn resize_eden(&mut self, ordinary_capacity: usize, capacity: usize) {
         assert!(ordinary_capacity <= capacity && capacity <= YOUNG_SPACE);

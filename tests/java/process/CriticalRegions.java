@@ -1,6 +1,6 @@
 // An array stays in place during a critical region. One that never ends holds up collections, but not thread dumps,
 // threads that need no collection, or the exit.
-// From JDK 21, `exit` first looks for a logger, and allocates enough to need a collection.
+// On JDK 21, `java` itself hangs here.
 // @jdks ..21
 // @modes interpreted threshold1 default cached optimised
 // @exits 7
