@@ -28,7 +28,7 @@ const MODES: &[(&str, &[&str])] = &[
 ];
 
 /// These run only with `--ignored` or `--include-ignored`, unless the case names them.
-const SLOW_MODES: &[&str] = &["optimised"];
+const SLOW_MODES: &[&str] = &["interpreted", "stressed", "optimised"];
 
 const DIRECTIVES: &[&str] =
     &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits", "jdks"];
