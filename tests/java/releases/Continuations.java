@@ -1,5 +1,6 @@
 // @jdks 21..
 // @options --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED -esa
+// @modes default threshold1 stressed optimised
 import java.util.*;
 import java.util.function.IntConsumer;
 import jdk.internal.vm.Continuation;
