@@ -28,6 +28,14 @@ install_package() {
     fi || fail "could not install $1. $5"
 }
 
+need_debian_packages() {
+    local package missing=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} = 0 ] || install_package "${missing[*]}" "${missing[*]}" "" "" "This needs Debian."
+}
+
 # Takes a feature release.
 find_jdk() {
     local home on_path
@@ -55,11 +63,7 @@ need_asm() {
 # reads the heap dumps.
 need_build_tools() {
     [ -f /etc/debian_version ] || return 0
-    local package missing=()
-    for package in maven libmaven-{compiler,resources}-plugin-java libsurefire-java junit4 ant python3-jpype visualvm; do
-        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
-    done
-    [ ${#missing[@]} = 0 ] || install_package "Maven, Ant, JPype and VisualVM" "${missing[*]}" "" "" ""
+    need_debian_packages maven libmaven-{compiler,resources}-plugin-java libsurefire-java junit4 ant python3-jpype visualvm
 }
 
 command -v cargo > /dev/null || fail "rvm is built with Rust 1.94 or later; see https://rustup.rs"

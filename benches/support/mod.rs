@@ -1,13 +1,15 @@
-//! The benchmarks, the VMs they run on, and how one run becomes a time.
+//! The benchmarks that compare tiers, and the VMs they run on.
 
 #[path = "../../tests/support/mod.rs"]
 mod shared;
+mod steady;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use shared::{JavaProgram, Output, ROOT, Run};
+use steady::steady_seconds;
 
 #[derive(Clone, Copy)]
 pub enum Vm {
@@ -103,7 +105,7 @@ impl Benchmark {
             output
         };
         if !self.times_start_up() {
-            return vms.map(|vm| steady_seconds(&run(vm).stderr));
+            return vms.map(|vm| steady_seconds(&run(vm)));
         }
         let rounds: Vec<_> = (0..=setting.iterations).map(|_| vms.map(|vm| run(vm).elapsed)).collect();
         std::array::from_fn(|vm| {
@@ -112,11 +114,4 @@ impl Benchmark {
             times[times.len() / 2].as_secs_f64()
         })
     }
-}
-
-fn steady_seconds(stderr: &str) -> f64 {
-    let nanoseconds: Vec<f64> =
-        stderr.lines().filter_map(|line| line.strip_prefix("iteration ")?.parse().ok()).collect();
-    let later = &nanoseconds[nanoseconds.len() / 2..];
-    later.iter().sum::<f64>() / later.len() as f64 / 1e9
 }

@@ -35,7 +35,7 @@ pub use metadata::{
     has_room_for_metadata, make_room_for_metadata, make_room_in_metaspace, set_metaspace_limit, unload_if_due,
 };
 pub use onlookers::{hold_classes, hold_objects};
-pub use policy::initialize;
+pub use policy::{expect_full_eden, initialize};
 pub use stress::{is_stressing, may_collect, poll, start_stress};
 
 use crate::objects::heap::Ref;

@@ -355,11 +355,15 @@ impl<'a, 'b, const SHARED: bool> Scavenger<'a, 'b, SHARED> {
         // An object that stays young is promoted before marking ends, and shades then.
         let shades = self.marker.is_some() && !is_young(object.address());
         let window = grey.window(&mut self.unscanned);
-        object.for_each_reference_in(window, |place| {
-            if let Some(target) = self.young_or_shade(place, shades) {
-                self.update(place, target);
-            }
-        });
+        object.for_each_reference_in(
+            window,
+            #[inline(always)]
+            |place| {
+                if let Some(target) = self.young_or_shade(place, shades) {
+                    self.update(place, target);
+                }
+            },
+        );
         let shape = object.class().shape;
         if shades && let Some(marker) = &mut self.marker {
             marker.follow_metadata(object);

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,6 +17,8 @@ pub struct Output {
     pub stdout: String,
     pub stderr: String,
     pub elapsed: Duration,
+    /// The most that was resident, in kilobytes.
+    pub peak_memory: usize,
 }
 
 pub trait Run {
@@ -47,7 +49,7 @@ impl Run for Command {
         self.stdin(input).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
 
         let start = Instant::now();
-        let mut child = self.spawn().unwrap_or_else(|cause| panic!("cannot start {self:?}: {cause}"));
+        let child = self.spawn().unwrap_or_else(|cause| panic!("cannot start {self:?}: {cause}"));
         let (finished, watch) = mpsc::channel::<()>();
         let id = child.id() as libc::pid_t;
         thread::spawn(move || {
@@ -56,12 +58,24 @@ impl Run for Command {
                 unsafe { libc::kill(id, libc::SIGKILL) };
             }
         });
-        let status = child.wait().unwrap();
+        let (status, peak_memory) = wait(child);
         let elapsed = start.elapsed();
         drop(finished);
         let status = status.code().unwrap_or_else(|| -status.signal().unwrap());
-        Output { status, stdout: contents(stdout), stderr: contents(stderr), elapsed }
+        Output { status, stdout: contents(stdout), stderr: contents(stderr), elapsed, peak_memory }
     }
+}
+
+/// Returns the child's status and its peak memory.
+fn wait(child: Child) -> (ExitStatus, usize) {
+    let (id, mut status) = (child.id() as libc::pid_t, 0);
+    // SAFETY: zeroes are a valid `rusage`, and the call only fills in that and the status.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        assert_eq!(libc::wait4(id, &raw mut status, 0, &raw mut usage), id);
+        usage
+    };
+    (ExitStatus::from_raw(status), usage.ru_maxrss as usize)
 }
 
 /// Bytes that are not UTF-8 are escaped, so that a difference in them still shows.

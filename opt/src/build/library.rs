@@ -1,17 +1,16 @@
 //! The methods of the JDK that only the optimiser replaces, since it takes known classes or constants to do so.
 
-use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
 use rvm_jit::host::{ClassId, MethodId, TypeTest};
 use rvm_jit::intrinsics::Ordering;
-use rvm_jit::masm::{Binary, Condition, FloatBinary, Scalar};
+use rvm_jit::masm::{Binary, Condition, FloatBinary};
 
 use super::Parser;
 use super::calls::{CallSite, Returns};
 use super::heap::MOST_FIELDS;
 use crate::host::{ClassInfo, Trust};
-use crate::ir::{Access, Op, Place, Predicate, Stamp, Target, Value};
+use crate::ir::{Access, Op, Place, Predicate, Stamp, Value};
 
 /// `None` if the call must be made after all; otherwise its result, if it has one.
 type Expansion = Option<Option<Value>>;
@@ -54,6 +53,7 @@ impl Parser<'_, '_> {
             (b"java/lang/StringLatin1" | b"java/lang/StringUTF16", b"equals", &[one, other]) => {
                 return self.equal_bytes(target, [one, other], site, returns);
             }
+            (b"jdk/internal/util/ArraysSupport", b"vectorizedMismatch", _) => return self.mismatch(target, site, returns),
             (b"java/lang/StringUTF16", b"isBigEndian", []) => Some(Some(self.ir.graph.int(0))),
             (b"java/lang/reflect/Array", b"newArray", &[element, length]) => self.new_array_of(element, length),
             (b"jdk/internal/misc/Unsafe", b"allocateInstance", &[_, mirror]) => self.allocate_instance(mirror),
@@ -191,58 +191,5 @@ impl Parser<'_, '_> {
         self.checkpoint();
         let referent = self.ir.load(access, reference, zero, Stamp::of_type(FieldType::Reference));
         self.boolean(Predicate::compare(referent, Condition::Equal, object))
-    }
-
-    /// Compares short arrays a word at a time. An array is padded to a whole word with zeroes.
-    fn equal_bytes(
-        &mut self,
-        target: MethodId,
-        arrays: [Value; 2],
-        site: &CallSite<'_>,
-        returns: &mut Returns,
-    ) -> bool {
-        const WORD: i64 = 8;
-        const MOST_WORDS: i64 = 3;
-        let bci = self.bci;
-        arrays.into_iter().for_each(|array| self.require_object(array));
-        let [length, other_length] = arrays.map(|array| self.ir.length(array));
-        let [differs, same] = self.split(Predicate::compare(length, Condition::NotEqual, other_length), 0.4);
-        if let Some(edge) = differs {
-            self.resume(edge);
-            let no = self.ir.graph.int(0);
-            self.finish_call(site, Some(no), returns);
-        }
-        let Some(edge) = same else { return true };
-        self.resume(edge);
-        let is_short = self.ir.compare_with(length, Condition::LessOrEqual, MOST_WORDS * WORD);
-        let [short, long] = self.split(is_short, 0.95);
-        if let Some(edge) = short {
-            self.resume(edge);
-            // Of an empty array, the last word is the one with its length.
-            let last = self.ir.with_constant(Binary::Add, length, ARRAY_ELEMENTS as i64 - 1);
-            let last = self.ir.with_constant(Binary::And, last, -WORD);
-            let mut difference = self.ir.graph.constant(Kind::Long, 0);
-            for word in 1..=MOST_WORDS {
-                let offset = if word == MOST_WORDS {
-                    last
-                } else {
-                    self.ir.with_constant(Binary::Min, last, ARRAY_ELEMENTS as i64 + (word - 1) * WORD)
-                };
-                let offset = self.ir.add(Op::Extend(Scalar::B32), Kind::Long, &[offset]);
-                let [one, other] =
-                    arrays.map(|array| self.raw_load(Access::plain(Place::RawBytes, FieldType::Long), array, offset));
-                let bits = self.ir.binary(Binary::Xor, one, other);
-                difference = self.ir.binary(Binary::Or, difference, bits);
-            }
-            let is_equal = self.ir.compare_with(difference, Condition::Equal, 0);
-            let answer = self.boolean(is_equal);
-            self.finish_call(site, Some(answer), returns);
-        }
-        if let Some(edge) = long {
-            self.resume(edge);
-            self.move_to(bci);
-            self.call(Target::Direct(target), site, returns);
-        }
-        true
     }
 }

@@ -5,6 +5,7 @@
 
 mod branches;
 mod calls;
+mod comparisons;
 mod dispatch;
 mod edges;
 mod exceptions;

@@ -159,6 +159,7 @@ impl Order<'_> {
             compiled: outcome.compiled,
             profiled: outcome.profiled,
             methods_left_out: outcome.left_out,
+            fills_eden: self.profile.has_collected,
             jars: jars.stamps(),
             ..booted
         };

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::jars::Stamp;
 use super::order::Order;
 use super::store::Store;
-use super::{adoption, key};
+use super::{adoption, filling, key};
 use crate::base::config::Config;
 use crate::base::memory::{hash, pages};
 use crate::execution::tiering::ahead;
@@ -28,8 +28,6 @@ use crate::objects::metadata::{LoaderRef, PINNED, registry};
 
 /// The checksum of all that follows, and the size of the description.
 const PREAMBLE: usize = 8;
-/// Bytes are read in pieces that are still in the CPU's cache when they are checked.
-const PIECE: usize = 256 << 10;
 const LARGEST: usize = 256 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -47,6 +45,8 @@ pub struct Contents {
     pub profiled: u64,
     /// Those that the run asked for but that could not be put in the image.
     pub methods_left_out: u64,
+    /// Whether the run allocated enough for a collection.
+    pub fills_eden: bool,
     /// The jars of the class path whose entries the builder has seen.
     pub jars: Vec<Stamp>,
     /// The part of the boot loader's classes that is here only in case a program wants it.
@@ -72,7 +72,6 @@ struct Layout {
     lengths: [usize; 3],
     /// The hash of each interned string, and its offset in the old space.
     interned: Vec<(u32, u32)>,
-
     stand_ins: Vec<u32>,
     code_len: usize,
 }
@@ -85,7 +84,6 @@ pub enum Refusal {
     Unreadable(io::Error),
     #[error("is damaged")]
     Damaged,
-
     #[error("does not allow for the property {0}")]
     Property(String),
     #[error("cannot be built, as the JDK's boot prints warnings or depends on its surroundings")]
@@ -158,7 +156,6 @@ fn current_layout(code_len: usize) -> Layout {
     Layout {
         lengths: [ends[0], ends[1], SPACES.lock().old.len()],
         interned: interned.entries().map(|(hash, string)| (hash, (string.address() - OLD) as u32)).collect(),
-
         stand_ins: adoption::pairings().iter().map(|pairing| pairing.stand_in.address()).collect(),
         code_len,
     }
@@ -190,9 +187,14 @@ pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result
         return Err(Refusal::Property(name));
     }
 
-    if fill(&layout, |piece| file.read_exact(piece).map(|()| checksum.update(piece))).is_err()
-        || checksum.finalize() != expected
-    {
+    let start = size - file.limit();
+    // SAFETY: the regions are reserved, no larger than their spaces, and unused so far.
+    let rest = unsafe { filling::fill(file.get_ref(), start, &layout.regions(), layout.code_len, config.processors) };
+    let is_intact = rest.is_ok_and(|rest| {
+        checksum.combine(&rest);
+        checksum.finalize() == expected
+    });
+    if !is_intact {
         ahead::discard_imported_code();
         for region in layout.regions() {
             // SAFETY: nothing has used what was read.
@@ -212,21 +214,6 @@ pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result
         }
     }
     Ok(contents)
-}
-
-fn fill(layout: &Layout, mut read: impl FnMut(&mut [u8]) -> io::Result<()>) -> io::Result<()> {
-    for region in layout.regions() {
-        pages::populate(region.clone());
-        // SAFETY: the regions are reserved, no larger than their spaces, and unused so far.
-        unsafe { pages::bytes(region) }.chunks_mut(PIECE).try_for_each(&mut read)?;
-    }
-    // Each page of this buffer costs a fault, so it is smaller.
-    let mut buffer = vec![0; layout.code_len.min(PIECE / 4)];
-    for start in (0..layout.code_len).step_by(PIECE / 4) {
-        let piece = &mut buffer[..(layout.code_len - start).min(PIECE / 4)];
-        read(piece).and_then(|()| ahead::import_code(piece))?;
-    }
-    Ok(())
 }
 
 /// One of today's properties that the boot may have looked for, and that is not looked for again.

@@ -17,6 +17,7 @@ mod catalogue;
 mod class_path;
 mod coordination;
 mod eviction;
+mod filling;
 mod hooks;
 mod image;
 mod jars;

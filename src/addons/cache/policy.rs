@@ -29,7 +29,7 @@ const METHODS_PER_READ: u64 = 4;
 pub enum Lack {
     /// No image was made for its program.
     Image,
-    /// The image that it borrowed holds a fair amount that it has no use for.
+    /// The image that it borrowed serves it well, but not as well as its own would.
     Fit,
     /// Its image is damaged, or it went well beyond it.
     Contents,
@@ -52,10 +52,8 @@ pub fn lack(session: &Session, world: &World) -> Option<Lack> {
         (Some(_), _) if session.store.was_written_since(&session.keys.program, session.looked) => None,
         (Some(Refusal::Missing), Some(image)) if session.loan.is_some() => {
             let adopted = counters::CLASSES_ADOPTED.get();
-            if adopted < image.predicted / 3 || lack_of(image, world).is_some() {
-                return Some(Lack::Image);
-            }
-            (adopted < image.predicted * 9 / 10).then_some(Lack::Fit)
+            let serves_ill = adopted < image.predicted / 3 || lack_of(image, world).is_some();
+            Some(if serves_ill { Lack::Image } else { Lack::Fit })
         }
         (Some(Refusal::Missing), _) => Some(Lack::Image),
         (Some(refusal), _) => refusal.is_curable().then_some(Lack::Contents),

@@ -14,6 +14,7 @@ use super::prediction::generated_class;
 use super::provenance::{self, UNCACHEABLE};
 use super::{adoption, search_path};
 use crate::base::config::config;
+use crate::base::counters;
 use crate::execution::interpreter::OpPointer;
 use crate::execution::invoke::accessors;
 use crate::execution::loading::resolve::{self, Loadable};
@@ -44,6 +45,7 @@ pub struct Profile<'a> {
     pub mentioned: Vec<OsString>,
     /// How many ran in classes from files that no image can hold.
     pub unlisted_methods: usize,
+    pub has_collected: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,7 +141,8 @@ pub fn capture(world: &World, stage: Stage, inheritance: Inheritance) -> Profile
     let has_placeless = locations.iter().any(|(_, location)| provenance::outermost_file(location).is_none());
     let mentioned = if has_placeless { search_path::mentioned(config()) } else { Vec::new() };
     let mentioned = mentioned.into_iter().map(OsString::from).collect();
-    Profile { locations, mentioned, ..Census::new(world, stage, inheritance, spaces).into_profile() }
+    let has_collected = counters::YOUNG_PAUSES.count.get() > 0;
+    Profile { locations, mentioned, has_collected, ..Census::new(world, stage, inheritance, spaces).into_profile() }
 }
 
 fn borrow_while_stopped(_: &World, class: ClassRef) -> &Class {
@@ -284,6 +287,7 @@ impl<'w> Census<'w> {
         let unlisted = registry().classes().filter(|class| has_provenance(class) && !positions.contains_key(class));
         let loaders = self.spaces.iter().map(|space| space.loaders[0]);
         Profile {
+            has_collected: false,
             loaders: loaders
                 .map(|loader| LoaderUse { trusted: loader.trusted, is_built_in: loader.is_built_in() })
                 .collect(),

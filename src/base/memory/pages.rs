@@ -110,6 +110,8 @@ pub unsafe fn zero(range: Range<usize>) {
     unsafe { (range.start as *mut u8).write_bytes(0, range.len()) }
 }
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 /// Asks for huge pages, which make a large, densely used range much cheaper to fault in.
 pub fn prefer_huge(range: Range<usize>) {
     // SAFETY: the advice changes no contents.
@@ -121,15 +123,23 @@ pub fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-/// Faults in a range that is about to be filled: at once, and in huge pages where most of one would be used.
-pub fn populate(range: Range<usize>) {
-    const HUGE: usize = 2 << 20;
-    let huge = (range.start + HUGE / 2) / HUGE * HUGE..(range.end + HUGE * 2 / 3) / HUGE * HUGE;
-    if !huge.is_empty() {
-        prefer_huge(huge);
+/// Asks for huge pages where a range that is about to be filled would use most of one.
+pub fn prefer_huge_where_full(range: Range<usize>) {
+    let start = (range.start + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
+    let end = (range.end + HUGE_PAGE * 2 / 3) / HUGE_PAGE * HUGE_PAGE;
+    if start < end {
+        prefer_huge(start..end);
+    }
+}
+
+/// Faults in unused memory at once. It must start on a page.
+pub fn populate(memory: &mut [u8]) {
+    // A huge page comes with this store. Unlike the advice, it does not keep other threads from mapping memory.
+    if let Some(first) = memory.first_mut() {
+        *std::hint::black_box(first) = 0;
     }
     // SAFETY: the advice changes no contents. An old kernel refuses it, and takes the faults one by one.
-    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_POPULATE_WRITE) };
+    unsafe { libc::madvise(memory.as_mut_ptr().cast(), memory.len(), libc::MADV_POPULATE_WRITE) };
 }
 
 /// # Safety

@@ -1,4 +1,4 @@
-//! Long copies and fills, done in pieces so that they do not hold up a safepoint.
+//! Long copies, fills and intrinsics, done in pieces so that they do not hold up a safepoint.
 
 use std::ops::{ControlFlow, Range};
 
@@ -35,10 +35,16 @@ fn in_many_pieces<const N: usize>(
     for done in 0..count {
         let start = PIECE * if backwards { count - 1 - done } else { done };
         work(roots.each_ref().map(|root| root.load()), start..len.min(start + PIECE))?;
-        thread.blocking(|| ());
-        gc::may_collect(thread);
+        between_pieces(thread);
     }
     ControlFlow::Continue(())
+}
+
+/// A collection point, at which the thread stops if another has asked it to.
+#[cold]
+pub fn between_pieces(thread: &Thread) {
+    thread.blocking(|| ());
+    gc::may_collect(thread);
 }
 
 /// As `Ref::copy_elements`, but a long copy is a collection point.

@@ -1,5 +1,5 @@
 //! The thread that notices when a run turns out to be long, and then keeps asking where its time goes. Compiled code
-//! counts nothing, so a short run pays only for the thread's start.
+//! counts nothing, and the shortest runs end before the thread starts.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -10,8 +10,8 @@ use crate::base::config::config;
 use crate::base::counters::CLASSES_LOADED;
 use crate::objects::thread::THREADS;
 
-/// With `QUIET`, no shorter run could gain from the optimiser.
-const FIRST_TICK: Duration = Duration::from_millis(10);
+/// When to start the clock. With `QUIET`, no shorter run could gain from the optimiser.
+pub const FIRST_TICK: Duration = Duration::from_millis(10);
 const INTERVAL: Duration = Duration::from_micros(500);
 /// The clock slows down to this while it finds only optimised code, or nothing running.
 const LONGEST_INTERVAL: Duration = Duration::from_millis(32);
@@ -43,7 +43,6 @@ fn run() {
     let (started, mut is_long) = (Instant::now(), false);
     let (mut interval, mut busy) = (INTERVAL, Duration::ZERO);
     let mut classes = 0;
-    std::thread::sleep(FIRST_TICK);
     loop {
         if !is_long && started.elapsed() >= LONG_OPTIMISED_RUN {
             is_long = true;

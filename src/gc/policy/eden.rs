@@ -88,6 +88,11 @@ pub(super) fn initialize(spaces: &mut Spaces) {
     pages::prefer_huge(EDEN + SMALL_EDEN..EDEN + LARGEST_EDEN);
 }
 
+/// For a program that is known to get that far.
+pub fn expect_full_eden() {
+    pages::prefer_huge(EDEN..EDEN + SMALL_EDEN);
+}
+
 pub fn next_promotion() -> Promotion {
     let mut policy = POLICY.lock();
     if policy.immediate_promotions == 0 {

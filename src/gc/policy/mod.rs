@@ -3,7 +3,7 @@
 mod eden;
 mod old;
 
-pub use eden::{after_young, next_promotion, young_workers};
+pub use eden::{after_young, expect_full_eden, next_promotion, young_workers};
 pub use old::{
     after_full, after_marking, assistance, before_marking, claim_old_collection, idle_interval, is_small, make_room,
     metadata_has_grown,

@@ -51,7 +51,9 @@ pub fn prepare_process(program: Option<&Program>) -> Result<Option<&'static Cont
         unsafe { Registry::create(classes, pinned) };
     }
     gc::initialize();
-    tiering::clock::start();
+    if restored.is_some_and(|image| image.fills_eden) {
+        gc::expect_full_eden();
+    }
     jni::invocation::JVMTI.get_or_init(|| jvmti::get_env);
     jni::invocation::set_state(jni::invocation::State::Running);
     Ok(restored)

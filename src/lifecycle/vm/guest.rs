@@ -1,13 +1,12 @@
 //! Starting the VM inside another program, in Rust or in C. The start-up cache is not used, as its builder would be
 //! that process's own executable.
 
-use super::{boot, launch};
+use super::{attend, boot, launch};
 use crate::addons::inspect;
 use crate::base::config::Config;
 use crate::execution::runtime::Throws;
 use crate::objects::thread::stacks::on_vm_stack;
 use crate::objects::thread::{self, Thread};
-use crate::services::natives::signals;
 
 /// Boots on a new main thread, and runs `body` there with the outcome. Returns without waiting for either.
 pub fn start_as_guest(
@@ -23,7 +22,7 @@ pub fn start_as_guest(
         }
         body(thread, outcome)
     };
-    let dispatcher = std::thread::Builder::new().spawn(|| signals::dispatch());
+    let dispatcher = std::thread::Builder::new().spawn(|| attend());
     dispatcher
         .and_then(|_| thread::spawn(crate::base::config::config().stack_size, None, false, run))
         .map_err(|error| format!("cannot start a thread: {error}"))
@@ -47,7 +46,7 @@ pub fn start_on_this_thread(config: Config) -> Result<&'static Thread, String> {
     thread.become_safe();
     booted?;
     std::thread::Builder::new()
-        .spawn(|| signals::dispatch())
+        .spawn(|| attend())
         .map_err(|error| format!("cannot start a thread: {error}"))?;
     Ok(thread)
 }

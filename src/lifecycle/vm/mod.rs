@@ -12,7 +12,9 @@ pub use launch::run;
 
 use crate::addons::cache::{self, Contents};
 use crate::base::config::{Config, Program};
+use crate::execution::tiering::clock;
 use crate::objects::thread::{self, Thread};
+use crate::services::diagnostics;
 use crate::services::natives::signals;
 
 /// Runs `main` on the VM's first thread, with the image that the cache had for `program`, if any.
@@ -26,6 +28,15 @@ pub fn start(
     // `main` gets a new thread, since the VM cannot choose the stack size of the process's first one.
     thread::spawn(crate::base::config::config().stack_size, None, false, move |thread| main(thread, image))
         .unwrap_or_else(|error| fail(&format!("cannot start the main thread: {error}")));
+    attend()
+}
+
+/// The life of the thread that dispatches signals. It first starts what a short run can do without.
+fn attend() -> ! {
+    signals::await_signal(clock::FIRST_TICK);
+    clock::start();
+    signals::await_signal(diagnostics::SHORT_RUN - clock::FIRST_TICK);
+    diagnostics::run_has_lasted();
     signals::dispatch()
 }
 

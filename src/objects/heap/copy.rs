@@ -15,6 +15,10 @@ use rvm_classfile::FieldType;
 
 use super::{Place, Ref, cards};
 
+/// From about here glibc uses `rep movsb`. On some CPUs that is twenty times slower between arrays that lie just over a
+/// whole number of pages apart, as two buffers allocated in a row do.
+const LONG_BYTE_COPY: usize = 2048;
+
 /// Copies `len` bytes of elements of type `ty`. The ranges may overlap.
 ///
 /// # Safety
@@ -34,7 +38,7 @@ pub unsafe fn elements(ty: FieldType, from: usize, to: usize, len: usize) {
     // SAFETY: the caller vouches for the ranges, and each arm stays within them.
     unsafe {
         match ty.size() {
-            1 => std::ptr::copy(from as *const u8, to as *mut u8, len),
+            1 if len < LONG_BYTE_COPY => std::ptr::copy(from as *const u8, to as *mut u8, len),
             _ if len > 4 * size_of::<Narrow>() => arch::copy_long(from, to, len),
             _ if len >= size_of::<Narrow>() => copy_vectors::<Narrow>(from, to, len),
             2 => singly!(AtomicU16),

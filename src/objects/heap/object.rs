@@ -214,7 +214,10 @@ impl Ref {
             }
             return;
         }
-        let mut fields = |offsets: &[u32]| {
+        let statics = (class.shape == Shape::Mirror).then(|| ClassRef::from_mirror(self));
+        let (mut offsets, mut later) = (&*class.reference_offsets, statics.as_ref());
+        // One loop serves both lists, so that `visit` is inlined there only once.
+        loop {
             for &offset in offsets {
                 // SAFETY: the class lists the offsets of its references.
                 let place = unsafe { self.place(offset, FieldType::Reference) };
@@ -222,10 +225,8 @@ impl Ref {
                     visit(place);
                 }
             }
-        };
-        fields(&class.reference_offsets);
-        if class.shape == Shape::Mirror {
-            fields(&ClassRef::from_mirror(self).static_reference_offsets);
+            let Some(mirrored) = later.take() else { return };
+            offsets = &mirrored.static_reference_offsets;
         }
     }
 

@@ -121,10 +121,16 @@ impl KnownClass {
     /// The class, which is certainly loaded: the VM boots with it, or has an instance of it.
     #[inline]
     pub fn get(&self) -> ClassRef {
-        self.find().unwrap_or_else(|| panic!("{} is not loaded", self.name))
+        self.find().unwrap_or_else(|| self.refuse_unloaded())
+    }
+
+    #[cold]
+    fn refuse_unloaded(&self) -> ! {
+        panic!("{} is not loaded", self.name)
     }
 
     /// Whether `class` is this class or a subtype of it.
+    #[inline]
     pub fn is_supertype_of(&self, class: ClassRef) -> bool {
         self.find().is_some_and(|known| class.is_subtype_of(known))
     }
@@ -187,9 +193,16 @@ impl<T: Stored> KnownField<T> {
         let (class, offset) = (self.class.get(), self.offset());
         let has_field =
             if self.is_static.load(Relaxed) { holder == class.mirror() } else { holder.is_instance_of(class) };
-        assert!(has_field, "the object has no field {}.{}", self.class.name, self.name);
+        if !has_field {
+            self.refuse_holder();
+        }
         // SAFETY: the holder has the field, whose type `look_up` has checked.
         unsafe { holder.place(offset, T::TYPE) }
+    }
+
+    #[cold]
+    fn refuse_holder(&self) -> ! {
+        panic!("the object has no field {}.{}", self.class.name, self.name)
     }
 
     #[cold]

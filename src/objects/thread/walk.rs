@@ -99,6 +99,16 @@ impl Thread {
         self.frames().next().expect("the thread has a frame")
     }
 
+    /// The same, found more quickly.
+    ///
+    /// # Safety
+    /// The caller must be the native that has the newest frame.
+    #[inline]
+    pub unsafe fn native_frame(&self) -> Frame {
+        // SAFETY: a native's frame is never optimised code's.
+        unsafe { self.frame_pointer().frame() }
+    }
+
     /// The thread's frames, newest first, with those of a virtual thread that it carries. Another thread must stop the
     /// world to ask.
     #[inline]

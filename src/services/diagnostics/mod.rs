@@ -14,6 +14,8 @@ mod management_agent;
 mod objects;
 mod perf_data;
 
+use std::time::Duration;
+
 use crate::base::config::config;
 use crate::execution::hooks;
 use crate::execution::runtime::Throws;
@@ -23,14 +25,12 @@ use crate::services::natives::signals::{self, Dispatcher};
 /// Where tools look, whatever `java.io.tmpdir` is.
 const FOLDER: &str = "/tmp";
 
+/// A shorter run is over before a tool could start and look for it.
+pub const SHORT_RUN: Duration = Duration::from_millis(25);
+
 struct Tools;
 
 impl Dispatcher for Tools {
-    fn run_has_lasted(&self) {
-        attach::remove_stale_socket();
-        perf_data::publish();
-    }
-
     fn takes_quit(&self, thread: &Thread) -> bool {
         attach::is_requested() && attach::listen(thread).is_ok()
     }
@@ -55,7 +55,13 @@ pub fn install() {
     hooks::install_diagnostics(&Tools);
 }
 
-/// Once it has. Under `-Xrs` no signal could ask for the listener.
+/// Lets tools find the process. Call it after [`SHORT_RUN`], or at the first signal.
+pub fn run_has_lasted() {
+    attach::remove_stale_socket();
+    perf_data::publish();
+}
+
+/// Once the VM has booted. Under `-Xrs` no signal could ask for the listener.
 pub fn start(thread: &Thread) -> Throws<()> {
     let tools = &config().tools;
     if tools.may_attach && (tools.listens_from_start || config().reduce_signal_usage) {

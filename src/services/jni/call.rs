@@ -72,19 +72,32 @@ impl Function {
         self.address
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
         if !has_room_for_c() {
             return Err(runtime::throw_stack_overflow(thread));
         }
         let scope = thread.jni.locals.borrow_mut().enter(true);
-        let result =
-            if self.is_narrow { self.pass::<NARROW>(thread, caller) } else { self.pass::<WIDEST>(thread, caller) };
+        let result = if self.is_narrow { self.pass::<NARROW>(thread, caller) } else { self.pass_widest(thread, caller) };
         thread.jni.locals.borrow_mut().leave(thread, scope);
         result
     }
 
     #[inline(never)]
+    fn run_synchronized(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
+        // SAFETY: the receiver is the first argument.
+        let owner = if self.method.is_static() { Some(self.method.class.mirror()) } else { unsafe { caller.get(0) } };
+        // Releasing the lock collects garbage only if it throws, so the result stays good.
+        monitors::synchronized(thread, runtime::non_null(thread, owner)?, || self.run(thread, caller))
+    }
+
+    /// Kept apart, so that other calls do not pay for its list.
+    #[inline(never)]
+    fn pass_widest(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
+        self.pass::<WIDEST>(thread, caller)
+    }
+
+    #[inline(always)]
     fn pass<const LEN: usize>(&self, thread: &Thread, caller: FramePointer) -> Throws<Slot> {
         let mirror = self.method.class.mirror().address();
         let mut list = [0; LEN];
@@ -145,16 +158,13 @@ unsafe fn call_narrow<R>(address: usize, list: &[u64; NARROW]) -> R {
 pub unsafe extern "C" fn call(context: &Context, _arguments: usize) -> Outcome {
     // SAFETY: the caller vouches for it.
     let thread = unsafe { Thread::of(context) };
-    let frame = thread.top_frame();
+    // SAFETY: as above.
+    let frame = unsafe { thread.native_frame() };
     let method = frame.method;
     let caller = frame.caller();
-    outcome(linking::function(thread, method).and_then(|function| {
-        if !method.is(access::SYNCHRONIZED) {
-            return function.run(thread, caller);
-        }
-        // SAFETY: the receiver is the first argument.
-        let owner = if method.is_static() { Some(method.class.mirror()) } else { unsafe { caller.get(0) } };
-        // Releasing the lock collects garbage only if it throws, so the result stays good.
-        monitors::synchronized(thread, runtime::non_null(thread, owner)?, || function.run(thread, caller))
-    }))
+    let Ok(function) = linking::function(thread, method) else { return outcome(Err(Thrown)) };
+    if method.is(access::SYNCHRONIZED) {
+        return outcome(function.run_synchronized(thread, caller));
+    }
+    outcome(function.run(thread, caller))
 }

@@ -182,7 +182,8 @@ fn write_decimal(value: i64, target: &mut [u8]) {
 /// Takes any arguments, of which the last is the recipe for the others.
 #[native("java/lang/String$Concat_.join()Ljava/lang/Object;")]
 fn join(thread: &Thread) -> Throws<Ref> {
-    let frame = thread.top_frame();
+    // SAFETY: this is a native.
+    let frame = unsafe { thread.native_frame() };
     let caller = frame.caller();
     // SAFETY: the last argument is the site's appendix, which is a reference.
     let appendix = unsafe { frame.pointer.root(FrameShape::METHOD - FrameShape::SLOT) };

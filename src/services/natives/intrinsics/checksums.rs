@@ -5,6 +5,25 @@ use rvm_macros::native;
 use super::{Checked, raw_bytes, slice};
 use crate::objects::heap::Ref;
 
+/// The crate takes longer to align fewer bytes than this than the CPU takes to sum them.
+#[cfg(target_arch = "x86_64")]
+const SHORT: usize = 256;
+
+static CRC32_TABLE: [u32; 256] = table(0xEDB8_8320);
+
+/// The remainder of each byte, for a polynomial whose bits are reversed.
+const fn table(polynomial: u32) -> [u32; 256] {
+    let mut table = [0; 256];
+    let mut step = 0;
+    while step < 256 * 8 {
+        let byte = step / 8;
+        let remainder = if step % 8 == 0 { byte as u32 } else { table[byte] };
+        table[byte] = remainder >> 1 ^ if remainder & 1 == 0 { 0 } else { polynomial };
+        step += 1;
+    }
+    table
+}
+
 fn crc32(crc: i32, bytes: &[u8]) -> i32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(crc as u32);
     hasher.update(bytes);
@@ -12,8 +31,27 @@ fn crc32(crc: i32, bytes: &[u8]) -> i32 {
 }
 
 /// The JDK keeps this checksum inverted between calls.
+#[inline(always)]
 fn crc32c(crc: i32, bytes: &[u8]) -> i32 {
+    #[cfg(target_arch = "x86_64")]
+    if bytes.len() < SHORT && is_x86_feature_detected!("sse4.2") {
+        // SAFETY: the CPU has the instruction.
+        return unsafe { short_crc32c(crc as u32, bytes) } as i32;
+    }
     !crc32c::crc32c_append(!crc as u32, bytes) as i32
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "sse4.2")]
+fn short_crc32c(mut crc: u32, bytes: &[u8]) -> u32 {
+    let (words, rest) = bytes.as_chunks();
+    for &word in words {
+        crc = std::arch::x86_64::_mm_crc32_u64(crc.into(), u64::from_le_bytes(word)) as u32;
+    }
+    for &byte in rest {
+        crc = std::arch::x86_64::_mm_crc32_u8(crc, byte);
+    }
+    crc
 }
 
 fn adler32(sum: i32, bytes: &[u8]) -> i32 {
@@ -31,7 +69,8 @@ unsafe fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
 
 #[native("java/util/zip/CRC32.update(II)I")]
 fn crc32_of_byte(crc: i32, byte: i32) -> i32 {
-    crc32(crc, &[byte as u8])
+    let remainder = !crc as u32;
+    !(CRC32_TABLE[usize::from(remainder as u8 ^ byte as u8)] ^ remainder >> 8) as i32
 }
 
 #[native("java/util/zip/CRC32.updateBytes0(I[BII)I")]

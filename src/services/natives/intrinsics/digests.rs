@@ -3,7 +3,7 @@
 use rvm_macros::native;
 
 use super::{Checked, slice};
-use crate::execution::runtime::{self, Throws};
+use crate::execution::runtime::{self, Throws, bulk};
 use crate::objects::heap::{Handle, Ref};
 use crate::objects::jdk::{KnownClass, digests};
 use crate::objects::metadata::ClassRef;
@@ -60,7 +60,12 @@ fn compress_blocks(thread: &Thread, this: Handle, input: Handle, start: i32, las
     let block = this.get(&digests::digest::BLOCK_SIZE);
     let length = ((last - start) / block + 1) * block;
     if let Some(compress) = compression_of(this.load().class()) {
-        compress(thread, this.load(), input.load(), start, length)?;
+        for done in (0..length).step_by(bulk::PIECE) {
+            if done > 0 {
+                bulk::between_pieces(thread);
+            }
+            compress(thread, this.load(), input.load(), start + done, (length - done).min(bulk::PIECE as i32))?;
+        }
     } else {
         for offset in (start..=last).step_by(block as usize) {
             digests::digest::COMPRESS.call(thread, &[this.load().into(), input.load().into(), offset.into()])?;

@@ -88,8 +88,16 @@ pub fn find_units<U: Copy + Into<u16>, T: Copy + Into<u16>>(text: &[U], wanted: 
     if text.len() >= LANES {
         return find_by_ends(text, wanted);
     }
-    let is_at = |&start: &usize| wanted.iter().zip(&text[start..]).all(|(&wanted, &unit)| wanted.into() == unit.into());
-    (0..(text.len() + 1).checked_sub(wanted.len())?).find(is_at)
+    let Some((&first, rest)) = wanted.split_first() else { return Some(0) };
+    let starts = &text[..text.len().checked_sub(rest.len())?];
+    let mut start = 0;
+    loop {
+        start += starts[start..].iter().position(|&unit| unit.into() == first.into())?;
+        if rest.iter().zip(&text[start + 1..]).all(|(&wanted, &unit)| wanted.into() == unit.into()) {
+            return Some(start);
+        }
+        start += 1;
+    }
 }
 
 /// Only places where both ends of `wanted` match are compared in full.

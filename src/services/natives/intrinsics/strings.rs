@@ -112,9 +112,14 @@ fn find_latin1(text: Ref, length: i32, wanted: Ref, wanted_length: i32, from: i3
     let text = slice(text, 0, length)?;
     let rest = text.get(from as usize..);
     // Preparing a search costs more than it can save on a short text.
-    let find =
-        |rest: &[u8]| if rest.len() < LANES { find_units(rest, &wanted) } else { memchr::memmem::find(rest, &wanted) };
+    let find = |rest: &[u8]| if rest.len() < LANES { find_units(rest, &wanted) } else { find_in_long(rest, &wanted) };
     Ok(index(rest.and_then(find), from))
+}
+
+/// Kept apart, so that a short input does not pay for its registers.
+#[inline(never)]
+fn find_in_long(text: &[u8], wanted: &[u8]) -> Option<usize> {
+    memchr::memmem::find(text, wanted)
 }
 
 #[native("java/lang/StringUTF16.indexOfUnsafe([BI[BII)I")]
@@ -160,16 +165,21 @@ fn inflate(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked
 fn convert<A: Copy, B>(source: &[A], target: &mut [B], conversion: impl Fn(A) -> B) {
     let length = source.len();
     if length >= LANES {
-        widely(
-            2 * length,
-            #[inline(always)]
-            || convert_chunks::<LANES, A, B>(source, target, conversion),
-        );
+        convert_long(source, target, conversion);
     } else if length >= 8 {
         convert_chunks::<8, A, B>(source, target, conversion);
     } else {
         convert_chunks::<1, A, B>(source, target, conversion);
     }
+}
+
+#[inline(never)]
+fn convert_long<A: Copy, B>(source: &[A], target: &mut [B], conversion: impl Fn(A) -> B) {
+    widely(
+        2 * source.len(),
+        #[inline(always)]
+        || convert_chunks::<LANES, A, B>(source, target, conversion),
+    );
 }
 
 #[inline(always)]
@@ -214,18 +224,53 @@ fn new_utf16(thread: &Thread, source: Handle, from: i32, length: i32) -> Throws<
 }
 
 /// Copies characters as bytes until one is above `MAX`, and returns how many there were.
-#[inline]
+#[inline(always)]
 fn narrow<const MAX: u16>(source: Ref, from: i32, target: Ref, to: i32, length: i32) -> Checked<i32> {
     if length <= 0 {
         return Ok(0);
     }
     let source = part(source.code_units(), from, length)?;
-    // `MAX` is all ones, and a test of those above it is the cheapest on vectors.
-    let count = position(&source, |unit| unit & !MAX != 0).map_or(length, |count| count as i32);
     // SAFETY: the JDK passes different arrays as the source and the target.
-    let mut target = unsafe { slice::<u8>(target, to, count)?.into_mut() };
-    convert(&source[..count as usize], &mut target, |unit| unit as u8);
-    Ok(count)
+    let mut target = unsafe { slice::<u8>(target, to, length)?.into_mut() };
+    let count = if source.len() < LANES {
+        narrow_from::<MAX>(0, &source, &mut target)
+    } else {
+        narrow_long::<MAX>(&source, &mut target)
+    };
+    Ok(count as i32)
+}
+
+#[inline(never)]
+fn narrow_long<const MAX: u16>(source: &[u16], target: &mut [u8]) -> usize {
+    let done = widely(
+        size_of_val(source),
+        #[inline(always)]
+        || narrow_chunks::<LANES, MAX>(source, target),
+    );
+    narrow_from::<MAX>(done, source, target)
+}
+
+#[inline(always)]
+fn narrow_from<const MAX: u16>(mut done: usize, source: &[u16], target: &mut [u8]) -> usize {
+    done += narrow_chunks::<8, MAX>(&source[done..], &mut target[done..]);
+    done + narrow_chunks::<1, MAX>(&source[done..], &mut target[done..])
+}
+
+/// Returns the length of the leading chunks that fit.
+#[inline(always)]
+fn narrow_chunks<const N: usize, const MAX: u16>(source: &[u16], target: &mut [u8]) -> usize {
+    let mut done = 0;
+    for (&units, bytes) in source.as_chunks::<N>().0.iter().zip(target.as_chunks_mut::<N>().0) {
+        // `MAX` is all ones, and a test of those above it is the cheapest on vectors.
+        if units.iter().fold(0, |bits, unit| bits | unit) & !MAX != 0 {
+            break;
+        }
+        for index in 0..N {
+            bytes[index] = units[index] as u8;
+        }
+        done += N;
+    }
+    done
 }
 
 #[native(

@@ -44,15 +44,10 @@ const NAMES: [&str; 31] = [
 static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; NAMES.len() + 1];
 static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(MaybeUninit::uninit()));
 
-/// A shorter run is over before a tool could start and look for it.
-const SHORT_RUN: Duration = Duration::from_millis(25);
-
 static DISPATCHER: OnceLock<&'static dyn Dispatcher> = OnceLock::new();
 
 /// What else the dispatching thread does.
 pub trait Dispatcher: Sync {
-    /// Once, after [`SHORT_RUN`] or at the first signal.
-    fn run_has_lasted(&self);
     /// Whether this `SIGQUIT` was meant for something other than a thread dump.
     fn takes_quit(&self, thread: &Thread) -> bool;
 }
@@ -118,7 +113,7 @@ fn next_signal() -> c_int {
 }
 
 /// Returns after `time`, or as soon as a signal is pending.
-fn await_signal(time: Duration) {
+pub fn await_signal(time: Duration) {
     let deadline = calendar::since_epoch() + time;
     let deadline = libc::timespec { tv_sec: deadline.as_secs() as _, tv_nsec: deadline.subsec_nanos().into() };
     // SAFETY: `install` has set up the semaphore.
@@ -131,10 +126,6 @@ fn await_signal(time: Duration) {
 
 /// Handles signals for as long as the process lives.
 pub fn dispatch() -> ! {
-    if let Some(dispatcher) = DISPATCHER.get() {
-        await_signal(SHORT_RUN);
-        dispatcher.run_has_lasted();
-    }
     loop {
         let signal = next_signal();
         let thread = match Thread::current() {

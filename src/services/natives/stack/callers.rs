@@ -97,4 +97,4 @@ fn scoped_value_bindings(thread: &Thread) -> Option<Ref> {
 
 /// A hint against escape analysis, which being native achieves.
 #[native("java/security/AccessController.ensureMaterializedForStackWalk(Ljava/lang/Object;)V" before 25, "java/lang/Thread.ensureMaterializedForStackWalk(Ljava/lang/Object;)V" since 21)]
-fn materialize(_: &Thread, _object: Option<Ref>) {}
+fn materialize(_object: Option<Ref>) {}

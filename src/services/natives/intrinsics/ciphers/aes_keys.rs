@@ -10,7 +10,6 @@ use aes::{Aes128, Aes192, Aes256};
 use ctr::flavors::Ctr128BE;
 
 use super::super::slice;
-use super::AES_BLOCK;
 use super::modes::{self, Mode};
 use crate::execution::runtime::{self, Throws};
 use crate::objects::heap::Ref;
@@ -37,7 +36,7 @@ enum Expanded {
 
 impl Key {
     /// The key that an `AESCrypt` was last initialised with.
-    #[inline]
+    #[inline(always)]
     pub fn of(thread: &Thread, cipher: Ref) -> Throws<Self> {
         let array = runtime::non_null(thread, cipher.get(&ciphers::aes::KEY))?;
         let mut key = Self { bytes: [0; 32], length: array.length() };
@@ -50,22 +49,25 @@ impl Key {
     }
 
     /// See `modes::apply`.
-    #[inline]
-    pub fn apply(&self, mode: Mode, state: &mut [u8; AES_BLOCK], bytes: &mut [u8]) {
-        RECENT.with_borrow_mut(|recent| {
-            let index = recent.iter().position(|(key, _)| key.matches(self)).unwrap_or_else(|| self.add_to(recent));
-            match &recent[index].1 {
-                Expanded::Aes128(cipher) => modes::apply::<Aes128, Ctr128BE>(cipher, mode, state, bytes),
-                Expanded::Aes192(cipher) => modes::apply::<Aes192, Ctr128BE>(cipher, mode, state, bytes),
-                Expanded::Aes256(cipher) => modes::apply::<Aes256, Ctr128BE>(cipher, mode, state, bytes),
-            }
-        });
+    #[inline(always)]
+    pub fn apply(&self, mode: Mode, state: &mut [u8], bytes: &mut [u8]) {
+        // SAFETY: the value lives as long as the thread, which cannot end during this call.
+        let recent = &mut *unsafe { &*RECENT.with(std::ptr::from_ref) }.borrow_mut();
+        let index = recent.iter().position(|(key, _)| key.matches(self)).unwrap_or_else(|| self.add_to(recent));
+        match &recent[index].1 {
+            Expanded::Aes128(cipher) => modes::apply::<Aes128, Ctr128BE>(cipher, mode, state, bytes),
+            Expanded::Aes192(cipher) => modes::apply::<Aes192, Ctr128BE>(cipher, mode, state, bytes),
+            Expanded::Aes256(cipher) => modes::apply::<Aes256, Ctr128BE>(cipher, mode, state, bytes),
+        }
     }
 
     /// Takes the same time wherever the keys differ.
     #[inline]
     fn matches(&self, other: &Self) -> bool {
-        let difference = self.bytes.iter().zip(&other.bytes).fold(0, |bits, (first, second)| bits | (first ^ second));
+        let mut difference = 0;
+        for (first, second) in self.bytes.as_chunks().0.iter().zip(other.bytes.as_chunks().0) {
+            difference |= u64::from_ne_bytes(*first) ^ u64::from_ne_bytes(*second);
+        }
         std::hint::black_box(difference) == 0 && self.length == other.length
     }
 

@@ -20,7 +20,7 @@ use crate::objects::jdk::ciphers;
 use crate::objects::metadata::{MethodRef, registry};
 use crate::objects::thread::Thread;
 
-const BLOCK: usize = 8;
+pub const BLOCK: usize = 8;
 /// The bytes that are copied out of the heap at a time, since each call of Java code may move the text.
 const BATCH: usize = 64 * BLOCK;
 

@@ -1,0 +1,102 @@
+//! Reading the body of an image into place. Clearing the pages, copying and checking take a quarter of a tiny program's
+//! run, so a second thread shares the work.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+
+use crc32fast::Hasher;
+
+use crate::base::memory::pages::{self, HUGE_PAGE};
+use crate::execution::tiering::ahead;
+
+/// Bytes are read in pieces that are still in the CPU's cache when they are checked.
+const PIECE: usize = 256 << 10;
+/// Each page of the buffer for code costs a fault, so it is smaller.
+const PIECE_OF_CODE: usize = 64 << 10;
+
+/// The part of a region that lies in one huge page.
+struct Share {
+    memory: Range<usize>,
+    /// In the file.
+    position: u64,
+    checksum: OnceLock<io::Result<Hasher>>,
+}
+
+/// Reads `regions` and then the code, which lie in the file from `position` on. Returns their checksum.
+///
+/// # Safety
+/// The regions must be reserved, apart and unused.
+pub unsafe fn fill(
+    file: &File,
+    mut position: u64,
+    regions: &[Range<usize>],
+    code_len: usize,
+    processors: usize,
+) -> io::Result<Hasher> {
+    let mut shares = Vec::new();
+    for region in regions {
+        pages::prefer_huge_where_full(region.clone());
+        let mut start = region.start;
+        while start < region.end {
+            let end = region.end.min((start + 1).next_multiple_of(HUGE_PAGE));
+            shares.push(Share { memory: start..end, position, checksum: OnceLock::new() });
+            position += (end - start) as u64;
+            start = end;
+        }
+    }
+    let next = AtomicUsize::new(0);
+    let take_shares = || {
+        while let Some(share) = shares.get(next.fetch_add(1, Relaxed)) {
+            // SAFETY: the caller vouches for the memory, and no other thread has taken this share of it.
+            share.checksum.get_or_init(|| unsafe { share.read(file) });
+        }
+    };
+    let code = std::thread::scope(|scope| {
+        if processors > 1 {
+            // Without the thread, this one does it all.
+            _ = std::thread::Builder::new().spawn_scoped(scope, take_shares);
+        }
+        let code = read_code(file, position, code_len);
+        take_shares();
+        code
+    });
+    let mut checksum = Hasher::new();
+    for share in shares {
+        checksum.combine(&share.checksum.into_inner().expect("every share has been taken")?);
+    }
+    checksum.combine(&code?);
+    Ok(checksum)
+}
+
+impl Share {
+    /// # Safety
+    /// Nothing else may use the memory.
+    unsafe fn read(&self, file: &File) -> io::Result<Hasher> {
+        // SAFETY: the caller vouches for it.
+        let memory = unsafe { pages::bytes(self.memory.clone()) };
+        pages::populate(memory);
+        let (mut checksum, mut position) = (Hasher::new(), self.position);
+        for piece in memory.chunks_mut(PIECE) {
+            file.read_exact_at(piece, position)?;
+            checksum.update(piece);
+            position += piece.len() as u64;
+        }
+        Ok(checksum)
+    }
+}
+
+fn read_code(file: &File, position: u64, len: usize) -> io::Result<Hasher> {
+    let (mut buffer, mut checksum) = (vec![0; len.min(PIECE_OF_CODE)], Hasher::new());
+    for start in (0..len).step_by(PIECE_OF_CODE) {
+        let piece = &mut buffer[..(len - start).min(PIECE_OF_CODE)];
+        file.read_exact_at(piece, position + start as u64)?;
+        checksum.update(piece);
+        ahead::import_code(piece)?;
+    }
+    Ok(checksum)
+}
