@@ -60,7 +60,9 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn agrees_with(&self, other: &Outcome) -> bool {
-        self.output.status == other.output.status && self.output.stdout == other.output.stdout && self.files == other.files
+        self.output.status == other.output.status
+            && self.output.stdout == other.output.stdout
+            && self.files == other.files
     }
 }
 

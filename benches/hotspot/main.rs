@@ -63,7 +63,10 @@ fn main() {
     set_child_subreaper(Some(getpid())).unwrap();
     let scratch = shared::scratch_folder();
     for selection in &arguments.selections {
-        println!("{:<32}{:>12}{:>10}{:>10}{:>13}{:>8}", "", "baseline ms", "rvm ms", "speed-up", "baseline MB", "rvm MB");
+        println!(
+            "{:<32}{:>12}{:>10}{:>10}{:>13}{:>8}",
+            "", "baseline ms", "rvm ms", "speed-up", "baseline MB", "rvm MB"
+        );
         let (mut speed_ups, mut memory) = (Vec::new(), Vec::new());
         for case in cases::select(selection) {
             let [theirs, ours] = measure(&case, &arguments, &scratch.path().join("cache"));

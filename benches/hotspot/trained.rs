@@ -18,14 +18,22 @@ pub fn train(case: &Case) -> Training {
     for word in &case.arguments {
         // An archive takes classes from jars only.
         if let Some(rest) = word.strip_prefix("classes") {
-            shared::jdk_tool("jar").arg("cf").arg(&jar).args(["-C", "classes", "."]).current_dir(&case.folder).succeed();
+            shared::jdk_tool("jar")
+                .arg("cf")
+                .arg(&jar)
+                .args(["-C", "classes", "."])
+                .current_dir(&case.folder)
+                .succeed();
             arguments.push(format!("{}{rest}", jar.display()));
         } else {
             arguments.push(word.clone());
         }
     }
-    let (write, read) =
-        if shared::release() < 25 { ("ArchiveClassesAtExit", "SharedArchiveFile") } else { ("AOTCacheOutput", "AOTCache") };
+    let (write, read) = if shared::release() < 25 {
+        ("ArchiveClassesAtExit", "SharedArchiveFile")
+    } else {
+        ("AOTCacheOutput", "AOTCache")
+    };
     let mut java = shared::jdk_tool("java");
     java.arg(format!("-XX:{write}={}", archive.display())).args(&arguments);
     let training = case.run(java);

@@ -18,6 +18,7 @@ pub enum Intrinsic {
     GetClass,
     IdentityHash,
     CurrentThread,
+    SpinWait,
     /// `Preconditions.checkIndex`, whose third argument matters only on failure.
     CheckIndex,
     /// A `char` in a `byte[]`, unchecked.
@@ -45,6 +46,7 @@ impl Intrinsic {
             b"java/lang/Object" if name() == b"hashCode" => Some(Self::IdentityHash),
             b"java/lang/System" if name() == b"identityHashCode" => Some(Self::IdentityHash),
             b"java/lang/Thread" if name() == b"currentThread" => Some(Self::CurrentThread),
+            b"java/lang/Thread" if name() == b"onSpinWait" => Some(Self::SpinWait),
             b"java/lang/StringUTF16" if name() == b"getChar" => Some(Self::GetChar),
             b"java/lang/StringUTF16" if name() == b"putChar" => Some(Self::PutChar),
             b"jdk/internal/util/Preconditions" if name() == b"checkIndex" && first()? == Kind::Int => {

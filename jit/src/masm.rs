@@ -363,6 +363,8 @@ pub enum Fence {
     /// Earlier stores precede later stores: enough to publish a new object.
     Publish,
     Full,
+    /// Orders nothing, but tells the CPU that the thread is waiting for another.
+    SpinWait,
 }
 
 /// How a method or a stub ends. The caller asks with [`Control::branch_if_threw`].

@@ -236,6 +236,7 @@ impl Memory for Aarch64 {
             Fence::Acquire => asm!(self; dmb ishld),
             Fence::Publish => asm!(self; dmb ishst),
             Fence::Release | Fence::Full => asm!(self; dmb ish),
+            Fence::SpinWait => asm!(self; yield),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::intrinsics::{Intrinsic, Ordering};
 use crate::masm::Operand::Imm;
 use crate::masm::Scalar::{B32, B64};
 use crate::masm::Width::{W32, W64};
-use crate::masm::{Address, Binary, Condition, MacroAssembler, Test, Width};
+use crate::masm::{Address, Binary, Condition, Fence, MacroAssembler, Test, Width};
 use crate::stubs::context;
 
 impl<M: MacroAssembler> Compilation<'_, M> {
@@ -55,6 +55,7 @@ impl<M: MacroAssembler> Compilation<'_, M> {
                 self.masm.load(B64, thread, context::<M>(offset_of!(Context, thread_object)));
                 self.push_value(result, Location::Register(thread), Facts::NON_NULL);
             }
+            Intrinsic::SpinWait => self.masm.fence(Fence::SpinWait),
             Intrinsic::CheckIndex => self.check_index(signature),
             Intrinsic::GetChar => {
                 let address = self.pop_char_address();

@@ -135,9 +135,11 @@ impl Memory for X64 {
     }
 
     fn fence(&mut self, fence: Fence) {
-        if fence == Fence::Full {
+        match fence {
             // Quicker than `mfence`. Staying below the return address keeps `ret` from waiting on it.
-            asm!(self; lock add DWORD [rsp - 8], 0);
+            Fence::Full => asm!(self; lock add DWORD [rsp - 8], 0),
+            Fence::SpinWait => asm!(self; pause),
+            Fence::Acquire | Fence::Release | Fence::Publish => {}
         }
     }
 }

@@ -8,7 +8,7 @@ use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
 use rvm_jit::host::MethodId;
 use rvm_jit::intrinsics::{Intrinsic, UnsafeAccess, Update};
-use rvm_jit::masm::{Binary, Condition};
+use rvm_jit::masm::{Binary, Condition, Fence};
 
 use super::Parser;
 use super::calls::{CallSite, Returns};
@@ -43,6 +43,7 @@ impl Parser<'_, '_> {
             }
             Intrinsic::IdentityHash => return self.identity_hash(target, site, returns),
             Intrinsic::CurrentThread => Some(self.ir.add(Op::CurrentThread, Kind::Reference, &[])),
+            Intrinsic::SpinWait => self.unsafe_access(UnsafeAccess::Fence(Fence::SpinWait), &[]),
             Intrinsic::CheckIndex if self.has_failed(Reason::Unusual) => return false,
             Intrinsic::CheckIndex => {
                 let is_length = self.ir.compare_with(arguments[1], Condition::GreaterOrEqual, 0);

@@ -53,7 +53,9 @@ impl Parser<'_, '_> {
             (b"java/lang/StringLatin1" | b"java/lang/StringUTF16", b"equals", &[one, other]) => {
                 return self.equal_bytes(target, [one, other], site, returns);
             }
-            (b"jdk/internal/util/ArraysSupport", b"vectorizedMismatch", _) => return self.mismatch(target, site, returns),
+            (b"jdk/internal/util/ArraysSupport", b"vectorizedMismatch", _) => {
+                return self.mismatch(target, site, returns);
+            }
             (b"java/lang/StringUTF16", b"isBigEndian", []) => Some(Some(self.ir.graph.int(0))),
             (b"java/lang/reflect/Array", b"newArray", &[element, length]) => self.new_array_of(element, length),
             (b"jdk/internal/misc/Unsafe", b"allocateInstance", &[_, mirror]) => self.allocate_instance(mirror),

@@ -4,7 +4,7 @@
 
 use rvm_classfile::FieldType;
 use rvm_jit::intrinsics::Ordering;
-use rvm_jit::masm::{Binary, Fence};
+use rvm_jit::masm::Binary;
 
 use super::Simplifier;
 use crate::host::Trust;
@@ -111,7 +111,8 @@ fn is_barrier(op: Op) -> bool {
     match op {
         Op::Load(access) => access.ordering != Ordering::Plain,
         Op::Store(access) => access.ordering != Ordering::Plain || access.place == Place::Raw,
-        Op::Fence(fence) => matches!(fence, Fence::Acquire | Fence::Full),
+        // As on `java`, a loop that waits for a plain field with any fence in it sees the change.
+        Op::Fence(_) => true,
         Op::Call(target, _) => !matches!(target, Target::Leaf(_) | Target::Native { .. }),
         _ => matches!(op, Op::Atomic(..) | Op::Lock | Op::VectorLoop(_)),
     }

@@ -35,7 +35,8 @@ impl Stage {
 
 pub struct Keys {
     pub stage: Stage,
-    /// Covers this build of rvm, the CPU, the page size, the JDK, and the options that shape the module graph.
+    /// Covers this build of rvm, the CPU, the page size, the JDK, the options that shape the module graph, and
+    /// whether there are Java agents. A run with one has no boot image, as any class of that might need changing.
     pub boot: String,
     /// Covers the class path, the module path, the entry point and the Java agents too.
     pub program: String,
@@ -56,7 +57,9 @@ impl Keys {
         let own = own.map_err(|_| "rvm's own file cannot be identified")?;
         let jdk = config.java_home.join("lib/modules").metadata().map_err(|_| "the JDK cannot be identified")?;
         let files = [Stamp::of(&own), Stamp::of(&jdk)];
-        let options = (Stage::of(config), config.verify, config.enable_preview, booted_module_properties(config));
+        let has_agents = !config.tools.java_agents.is_empty();
+        let options =
+            (Stage::of(config), has_agents, config.verify, config.enable_preview, booted_module_properties(config));
         let boot = digest(&(files, rvm_jit::has_cpu_extensions(), page_size(), config.java_home.as_os_str(), options));
 
         let class_path = class_path(config);
@@ -74,7 +77,8 @@ impl Keys {
         };
         let may_be_tool = matches!(program.entry, Entry::Module(_) | Entry::Source);
         let class_path: Vec<OsString> = class_path.iter().map(|entry| without_serial_number(entry)).collect();
-        let agents: Vec<_> = config.tools.java_agents.iter().map(|it| (it.jar.as_os_str(), &it.options)).collect();
+        let stamp = |jar: &Path| jar.metadata().ok().map(|file| Stamp::of(&file));
+        let agents: Vec<_> = config.tools.java_agents.iter().map(|it| (stamp(&it.jar), &it.options)).collect();
         let program = digest(&(&boot, class_path, module_properties(config), folder, entry, agents));
         Ok(Self { stage: Stage::of(config), boot, program, entry: hash(entry), may_be_tool })
     }

@@ -182,10 +182,11 @@ pub fn program_starts(thread: &Thread) {
 
 /// Starts building an image for the next run, if that would help it.
 fn learn(world: &World) {
-    if let Some(session) = session()
-        && !redefinition::has_reshaped_boot_class()
-        && let Some(lack) = policy::lack(session, world)
-    {
+    let Some(session) = session() else { return };
+    if redefinition::has_reshaped_boot_class() {
+        // The image has the class linked in its old shape.
+        _ = session.store.discard(&session.keys.program);
+    } else if let Some(lack) = policy::lack(session, world) {
         // Without a builder the next run is only slower.
         _ = session.order_images(world, &lack);
     }

@@ -82,7 +82,8 @@ impl<'a> Order<'a> {
         Self {
             key: session.keys.program.clone(),
             listing: Some(Listing::of_this_run(&session.keys, session.methods_beyond_boot())),
-            initializes: Initializes::ThoseUsed,
+            // A transformer must see each class before it is initialised.
+            initializes: if config.tools.java_agents.is_empty() { Initializes::ThoseUsed } else { Initializes::None },
             first,
             jars: opened.chain(named).map(OsString::from).collect(),
             ..Self::for_boot(session, config, profile)

@@ -127,6 +127,10 @@ impl Store {
         Ok(file.take(len))
     }
 
+    pub(super) fn discard(&self, key: &str) -> io::Result<()> {
+        remove(&self.path(key, IMAGE))
+    }
+
     pub(super) fn was_written_since(&self, key: &str, time: SystemTime) -> bool {
         fs::metadata(self.path(key, IMAGE)).and_then(|file| file.modified()).is_ok_and(|modified| modified > time)
     }

@@ -1,6 +1,6 @@
 //! Finding a class by name (JVMS §5.3.1 to §5.3.3).
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use parking_lot::Mutex;
 use rvm_classfile::{FieldType, descriptor, text};
@@ -119,9 +119,15 @@ impl ClassRef {
     /// code may run.
     #[inline]
     pub fn request(self, thread: &Thread) {
-        if self.is_unrequested.load(Relaxed) && self.is_unrequested.swap(false, Relaxed) {
+        if self.is_unrequested.load(Acquire) {
+            self.request_first(thread);
+        }
+    }
+
+    #[inline(never)]
+    fn request_first(self, thread: &Thread) {
+        if redefinition::admit_cached_class(thread, self) {
             counters::CLASSES_LOADED.add(1);
-            redefinition::transform_cached_class(thread, self);
             for supertype in self.supertypes() {
                 supertype.request(thread);
             }

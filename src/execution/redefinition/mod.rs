@@ -17,8 +17,8 @@ use parking_lot::{Condvar, Mutex};
 
 pub use prefixes::{set_native_prefixes, wrapped_by, wrapper_of};
 pub use transformers::{
-    ClassFileEvent, Transformed, Transformer, add_transformer, has_reshaped_boot_class, has_transformers,
-    transform_cached_class, transform_new_class,
+    ClassFileEvent, Transformed, Transformer, add_transformer, admit_cached_class, has_reshaped_boot_class,
+    has_transformers, transform_new_class,
 };
 
 use crate::execution::invoke;

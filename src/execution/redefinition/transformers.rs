@@ -1,12 +1,13 @@
 //! Showing each class file to agents before the VM reads it: JVMTI's `ClassFileLoadHook`.
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use rvm_classfile::ClassFile;
 
 use super::equivalent::{Comparison, Context};
-use super::{note_changed_code, schema, versions};
+use super::{Claim, note_changed_code, schema, versions};
 use crate::base::output;
 use crate::execution::loading::{Definition, Origin};
 use crate::objects::heap::{Ref, Root};
@@ -132,23 +133,46 @@ impl Transformed {
     }
 }
 
-/// Shows a boot class of the start-up cache as if it were being loaded. Other cached classes have linked to it already,
-/// so a change has to be a redefinition. This may run Java code.
-pub fn transform_cached_class(thread: &Thread, class: ClassRef) {
+thread_local! {
+    /// The cached classes that this thread is showing. A transformer may use them meanwhile, as they are.
+    static SHOWING: RefCell<Vec<ClassRef>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Shows a boot class of the start-up cache as if it were being loaded, and then marks it as requested. Returns whether
+/// this call did that. This may run Java code.
+///
+/// Other cached classes have linked to the class already, so a change has to be a redefinition. Waiting for another
+/// thread's transformer could deadlock, so each thread that finds the class unrequested shows it, and the first to
+/// finish decides.
+pub fn admit_cached_class(thread: &Thread, class: ClassRef) -> bool {
     if !has_transformers() || !super::is_modifiable(class) {
-        return;
+        return class.is_unrequested.swap(false, Release);
     }
+    if SHOWING.with_borrow(|classes| classes.contains(&class)) {
+        return false;
+    }
+    SHOWING.with_borrow_mut(|classes| classes.push(class));
     let protection_domain = thread.root(None);
     let event = ClassFileEvent { loader: class.loader, name: Some(class.name()), redefined: None, protection_domain };
-    let Some(transformed) = event.transform(thread, &class.source.bytes) else { return };
-    match versions::draft(thread, class, &transformed) {
-        Ok(draft) => versions::install(thread, &[draft]),
-        Err(refusal) => {
+    let transformed = event.transform(thread, &class.source.bytes);
+    let draft = transformed.as_ref().map(|transformed| versions::draft(thread, class, transformed));
+    SHOWING.with_borrow_mut(Vec::pop);
+
+    let _one_decision = Claim::on(thread, &[class]);
+    if !class.is_unrequested.load(Acquire) {
+        return false;
+    }
+    match draft {
+        None => {}
+        Some(Ok(draft)) => versions::install(thread, &[draft]),
+        Some(Err(refusal)) => {
             HAS_RESHAPED_BOOT_CLASS.store(true, Release);
             output::note!(
-                "an agent's change to {class} is ignored ({refusal:?}), as the start-up cache has linked the class; \
-                 use --no-cache"
+                "an agent's change to {class} is ignored in this run ({refusal:?}), as the start-up cache has linked \
+                 the class; the next run will make it"
             );
         }
     }
+    class.is_unrequested.store(false, Release);
+    true
 }

@@ -45,8 +45,6 @@ pub fn start_on_this_thread(config: Config) -> Result<&'static Thread, String> {
     });
     thread.become_safe();
     booted?;
-    std::thread::Builder::new()
-        .spawn(|| attend())
-        .map_err(|error| format!("cannot start a thread: {error}"))?;
+    std::thread::Builder::new().spawn(|| attend()).map_err(|error| format!("cannot start a thread: {error}"))?;
     Ok(thread)
 }

@@ -79,7 +79,15 @@ impl Module {
     }
 
     pub fn reads(&self, other: &Self) -> bool {
-        other.id == self.id || other.id == registry().java_base().id || self.reads.lock().includes(other)
+        other.id == self.id
+            || other.id == registry().java_base().id
+            || self.reads.lock().includes(other)
+            || self.admits_agents.load(Relaxed) && other.may_hold_agents()
+    }
+
+    /// Whether it is the unnamed module of the boot loader or of the application loader.
+    fn may_hold_agents(&self) -> bool {
+        self.name.is_none() && (self.loader.is_boot() || self.loader.is_built_in() && !self.loader.trusted)
     }
 
     /// `module java.base`, or `unnamed module`.

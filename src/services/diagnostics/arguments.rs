@@ -1,6 +1,9 @@
 //! The options and arguments of a diagnostic command.
 
+use std::path::{Path, PathBuf};
+
 use super::commands::Failure;
+use crate::base::config::config;
 
 /// Each by its name. An option that is given no value has the empty one.
 pub struct Arguments(pub Vec<(String, String)>);
@@ -57,5 +60,13 @@ impl Arguments {
             Some("" | "true") => Ok(true),
             Some(other) => Err(Failure::Refused(format!("The option {option} takes true or false, not '{other}'."))),
         }
+    }
+}
+
+/// From JDK 25, `%p` in the name of a file stands for the process's number.
+pub fn with_process_id(path: &Path) -> PathBuf {
+    match path.to_str() {
+        Some(text) if config().feature_release >= 25 => text.replace("%p", &std::process::id().to_string()).into(),
+        _ => path.into(),
     }
 }

@@ -3,8 +3,9 @@
 
 use std::ffi::OsStr;
 use std::fmt::Write;
+use std::path::Path;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, with_process_id};
 use super::{histogram, hprof, management_agent};
 use crate::base::config::config;
 use crate::base::config::flags::Origin;
@@ -118,7 +119,10 @@ pub fn run<'a>(thread: &Thread, name: &str, words: impl Iterator<Item = &'a str>
 pub fn run_lines(thread: &Thread, lines: &str) -> Reply {
     let mut output = Vec::new();
     for words in lines.lines().filter(|line| !line.trim_start().starts_with('#')).map(Arguments::split) {
-        if let Some((name, rest)) = words.split_first() {
+        let Some((name, rest)) = words.split_first() else { continue };
+        if rest.iter().any(|word| ["-h", "-help", "--help"].contains(&word.as_str())) {
+            output.extend(run(thread, "help", [name.as_str()].into_iter())?);
+        } else {
             output.extend(run(thread, name, rest.iter().map(String::as_str))?);
         }
     }
@@ -153,7 +157,8 @@ fn dump_threads(thread: &Thread, arguments: &Arguments) -> Reply {
         Some(other) => return Err(Failure::Refused(format!("Unknown format '{other}'"))),
     };
     let overwrites = arguments.is_on("-overwrite")?;
-    let path = runtime::new_string(thread, arguments.required("filepath")?)?;
+    let path = with_process_id(arguments.required("filepath")?.as_ref());
+    let path = runtime::new_string(thread, &path.to_string_lossy())?;
     Ok(runtime::non_null(thread, dumper.call(thread, &[path.into(), overwrites.into()])?.get())?.elements().to_vec())
 }
 
@@ -191,7 +196,7 @@ fn heap_dump(thread: &Thread, arguments: &Arguments) -> Reply {
         level.ok_or_else(|| Failure::Refused(format!("Compression level out of range (1-9): {text}")))
     };
     let request = hprof::Request {
-        path: arguments.required("filename")?.into(),
+        path: with_process_id(arguments.required("filename")?.as_ref()),
         skips_collection: arguments.is_on("-all")?,
         overwrites: arguments.is_on("-overwrite")?,
         compression: arguments.value("-gz").map(level).transpose()?,
@@ -246,6 +251,9 @@ pub fn agent_properties(thread: &Thread) -> Reply {
 
 fn agent_load(thread: &Thread, arguments: &Arguments) -> Reply {
     let jar = arguments.required("library")?;
+    if Path::new(jar).ends_with("libinstrument.so") {
+        return load_agent(thread, arguments.required("options")?.as_ref());
+    }
     if !jar.ends_with(".jar") {
         let options = arguments.value("options").map(Into::into);
         return load_library(thread, &NativeAgent { library: jar.into(), is_path: true, options });

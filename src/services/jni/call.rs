@@ -78,7 +78,8 @@ impl Function {
             return Err(runtime::throw_stack_overflow(thread));
         }
         let scope = thread.jni.locals.borrow_mut().enter(true);
-        let result = if self.is_narrow { self.pass::<NARROW>(thread, caller) } else { self.pass_widest(thread, caller) };
+        let result =
+            if self.is_narrow { self.pass::<NARROW>(thread, caller) } else { self.pass_widest(thread, caller) };
         thread.jni.locals.borrow_mut().leave(thread, scope);
         result
     }

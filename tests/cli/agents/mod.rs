@@ -58,9 +58,14 @@ fn a_transformer_sees_cached_classes_too() {
     let line = "-javaagent:agent.jar -cp classes Greeter";
     let expected = desk.tool("java", line).stdout;
     assert_has(&expected, "saw java/util/concurrent/Phaser\n");
+    assert_has(&expected, "saw java/math/BigDecimal\n");
     let cached = desk.warm(line);
     assert_eq!(cached.stdout, expected);
     assert!(!cached.stderr.contains("adopted 0 "), "{}", cached.stderr);
+
+    // The image goes as soon as it is found to be in the agent's way.
+    desk.cached(line).env("RESHAPE", "").succeed();
+    assert_has(&desk.cached(line).env("RESHAPE", "").succeed().stdout, "Phaser.extra\n");
 
     let line = "-javaagent:agent.jar=reshape -cp classes Greeter";
     for _ in 0..3 {

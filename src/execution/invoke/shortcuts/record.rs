@@ -101,7 +101,6 @@ fn write_hash_code(class: &mut Generator, fields: &[FieldRef]) {
         let constant = class.field_constant(field);
         load(class, 0, constant);
         match field.ty {
-            FieldType::Byte | FieldType::Short | FieldType::Char | FieldType::Int => {}
             FieldType::Reference => class.call_known(InvokeKind::Static, &objects::HASH_CODE),
             other => call_wrapper(class, other, "hashCode", 1),
         }

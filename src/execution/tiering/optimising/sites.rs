@@ -105,7 +105,7 @@ pub unsafe fn leave_after_call(thread: &Thread, result: Slot) -> Outcome {
     unsafe { deoptimise(thread, frame, result) }
 }
 
-/// `None` leaves the rest to the interpreter, perhaps with an exception.
+/// `None` leaves the rest to the interpreter.
 fn allocate(thread: &Thread, frame: OptimisedFrame, class: ClassRef, length: Option<i32>) -> Option<Slot> {
     let made = match length {
         Some(..0) => {
@@ -115,7 +115,12 @@ fn allocate(thread: &Thread, frame: OptimisedFrame, class: ClassRef, length: Opt
         Some(length) => runtime::new_array(thread, class, length),
         None => runtime::new_instance(thread, class),
     };
-    let object = made.ok()?;
+    let Ok(object) = made else {
+        // Escape analysis may have moved the allocation away from its handlers. Other code will fail in the right place.
+        thread.take_exception();
+        STATE.lock().retire(frame.number, "running out of memory");
+        return None;
+    };
     // The code fills in a small object without marking cards.
     cards::mark_range(object.address()..object.address() + object.size().min(cards::SIZE));
     Some(Slot::of(Some(object)))

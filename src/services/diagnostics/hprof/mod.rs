@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use rvm_macros::native;
 
+use super::arguments::with_process_id;
 use crate::base::config::config;
 use crate::execution::runtime::{self, Throws};
 use crate::gc::{self, Cause};
@@ -68,13 +69,9 @@ fn reason(error: &io::Error) -> String {
 
 /// For `-XX:+HeapDumpOnOutOfMemoryError`. Returns what to tell the user.
 pub fn dump_for_failure(world: &World) -> String {
-    let process = std::process::id().to_string();
-    let mut path = config().failures.heap_dump_path.clone();
-    if config().feature_release >= 25 {
-        path = path.to_string_lossy().replace("%p", &process).into();
-    }
+    let mut path = with_process_id(&config().failures.heap_dump_path);
     if path.as_os_str().is_empty() || path.is_dir() {
-        path.push(format!("java_pid{process}.hprof"));
+        path.push(format!("java_pid{}.hprof", std::process::id()));
     }
     let request = Request { path, ..Request::default() };
     report(&request.path, || records::write(world, create(&request)?))

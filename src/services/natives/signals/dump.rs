@@ -32,8 +32,16 @@ pub fn all_threads(observer: &Thread, lists_synchronizers: bool) -> String {
             let thread = &threads[*index];
             let holder = threads[*holder].name();
             let lock = thread.blocker.load().map(describe).unwrap_or_default();
-            _ = writeln!(text, "\"{}\":\n  waiting to lock {lock},\n  which is held by \"{holder}\"\n", thread.name());
+            let wish = if thread.is(Status::Blocked) { "to lock monitor" } else { "for ownable synchronizer" };
+            _ = writeln!(text, "\"{}\":\n  waiting {wish} {lock},\n  which is held by \"{holder}\"\n", thread.name());
         }
+        _ = writeln!(text, "Java stack information for the threads listed above:\n{}", "=".repeat(51));
+        for &index in cycle {
+            let entry = threads[index].to_string();
+            _ = writeln!(text, "\"{}\":", threads[index].name());
+            text.extend(entry.split_inclusive('\n').filter(|line| line.starts_with('\t')));
+        }
+        text += "\n";
     }
     if !cycles.is_empty() {
         _ = writeln!(text, "Found {} deadlock{}.\n", cycles.len(), if cycles.len() == 1 { "" } else { "s" });

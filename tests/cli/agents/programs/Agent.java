@@ -11,7 +11,7 @@ public class Agent implements ClassFileTransformer {
     public static void premain(String options, Instrumentation given) {
         instrumentation = given;
         if ("fail".equals(options)) throw new IllegalStateException("the agent has failed");
-        reshapes = "reshape".equals(options);
+        reshapes = "reshape".equals(options) || System.getenv("RESHAPE") != null;
         if ("quiet".equals(options)) return;
         System.out.println("premain " + options + " " + given.isRedefineClassesSupported() + " "
             + given.isRetransformClassesSupported() + " " + given.isNativeMethodPrefixSupported());
@@ -24,7 +24,8 @@ public class Agent implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
-        if (name.startsWith("Greeter") || name.endsWith("/Phaser") || name.equals("java/sql/Time")) System.out.println("saw " + name);
+        if (name.startsWith("Greeter") || name.endsWith("/Phaser") || name.equals("java/sql/Time") || name.equals("java/math/BigDecimal"))
+            System.out.println("saw " + name);
         if (!reshapes || !name.endsWith("/Phaser")) return null;
         return new String(file, ISO_8859_1).replace("evenQ", "extra").getBytes(ISO_8859_1);
     }

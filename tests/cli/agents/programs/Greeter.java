@@ -9,6 +9,7 @@ public class Greeter {
         for (var field : new java.util.concurrent.Phaser().getClass().getDeclaredFields())
             if (field.getName().equals("extra")) System.out.println(field);
         new java.sql.Time(0);
+        new java.math.BigDecimal(1);
         System.out.println(ClassLoader.getPlatformClassLoader().getResource("boot.txt") != null);
     }
 }

@@ -17,7 +17,14 @@ fn element(array: Ref) -> Checked<u128> {
 }
 
 #[native("com/sun/crypto/provider/GHASH.processBlocks([BII[J[J)V")]
-fn process_blocks(thread: &Thread, input: Handle, mut start: i32, count: i32, state: Handle, key: Handle) -> Checked<()> {
+fn process_blocks(
+    thread: &Thread,
+    input: Handle,
+    mut start: i32,
+    count: i32,
+    state: Handle,
+    key: Handle,
+) -> Checked<()> {
     let mut left = count.saturating_mul(16);
     loop {
         let length = left.min(bulk::PIECE as i32);

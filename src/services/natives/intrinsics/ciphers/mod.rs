@@ -73,7 +73,12 @@ fn load_block<const N: usize>(thread: &Thread, mode: Handle, field: &KnownField<
 }
 
 #[inline(always)]
-fn store_block<const N: usize>(thread: &Thread, mode: Handle, field: &KnownField<Option<Ref>>, block: [u8; N]) -> Throws<()> {
+fn store_block<const N: usize>(
+    thread: &Thread,
+    mode: Handle,
+    field: &KnownField<Option<Ref>>,
+    block: [u8; N],
+) -> Throws<()> {
     runtime::non_null(thread, mode.get(field))?.write_elements(0, &block);
     Ok(())
 }
@@ -85,7 +90,13 @@ fn cipher_of(thread: &Thread, mode: Handle) -> Throws<Ref> {
 
 /// Transforms whole blocks with the cipher of `this`, a mode. See `modes::apply` for `state`.
 #[inline(always)]
-fn transform<const N: usize>(thread: &Thread, this: Handle, mode: Mode, state: &mut [u8; N], mut text: Text) -> Throws<()> {
+fn transform<const N: usize>(
+    thread: &Thread,
+    this: Handle,
+    mode: Mode,
+    state: &mut [u8; N],
+    mut text: Text,
+) -> Throws<()> {
     let cipher = cipher_of(thread, this)?;
     if N != AES_BLOCK {
         return java_cipher::apply(thread, cipher, mode, state, text);
