@@ -33,6 +33,12 @@ impl Thread {
         Some(top)
     }
 
+    /// What `take_from_buffer` would take from.
+    #[inline]
+    pub fn free_buffer(&self) -> Range<usize> {
+        self.context.allocation_top.get()..self.context.allocation_end.get()
+    }
+
     pub fn next_buffer_size(&self) -> usize {
         self.buffer_size.get().max(*SIZES.start())
     }

@@ -1,4 +1,6 @@
-//! The native half of string concatenation: measures the pieces, allocates once, and copies each into place.
+//! The native half of string concatenation. Most results are written in one pass. The rest are measured first.
+
+mod one_pass;
 
 use rvm_abi::layout::FrameShape;
 use rvm_abi::layout::object::ARRAY_ELEMENTS;
@@ -7,13 +9,15 @@ use rvm_macros::native;
 
 use crate::base::memory::{Ptr, Slice};
 use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::Ref;
+use crate::objects::heap::{Ref, RootSlot};
 use crate::objects::jdk::{self, string};
-use crate::objects::metadata::{StorageRef, registry};
+use crate::objects::metadata::{ClassRef, StorageRef, registry};
 use crate::objects::thread::{FramePointer, Thread};
 
 /// The start of the name of each class that has a method bound to `join`.
 pub const CLASS_PREFIX: &str = "java/lang/String$Concat_";
+
+const WORD: usize = size_of::<u64>();
 
 pub struct Recipe {
     parts: Slice<Part>,
@@ -21,7 +25,8 @@ pub struct Recipe {
 
 #[derive(Clone, Copy)]
 enum Part {
-    Latin1(Slice<u8>),
+    /// The words of a [`Latin1`], and its length.
+    Latin1(Slice<u64>, u32),
     Utf16(Slice<u8>),
     /// A string or a primitive, at this offset from the caller's frame.
     Argument(FieldType, i32),
@@ -43,7 +48,12 @@ impl Recipe {
         for literal in literals {
             match literal.iter().map(|&unit| u8::try_from(unit)).collect::<Result<Vec<_>, _>>() {
                 Ok(bytes) if bytes.is_empty() => {}
-                Ok(bytes) => parts.push(Part::Latin1(arena.copy(&bytes))),
+                Ok(mut bytes) => {
+                    let length = bytes.len();
+                    bytes.resize(length.next_multiple_of(WORD), 0);
+                    let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect();
+                    parts.push(Part::Latin1(arena.copy(&words), length as u32));
+                }
                 Err(_) => {
                     let bytes: Vec<u8> = literal.iter().flat_map(|unit| unit.to_ne_bytes()).collect();
                     parts.push(Part::Utf16(arena.copy(&bytes)));
@@ -57,10 +67,29 @@ impl Recipe {
 
 /// A part's value in one call.
 enum Piece<'a> {
-    Latin1(&'a [u8]),
+    Latin1(Latin1<'a>),
     Utf16(&'a [u8]),
     Character(u16),
     Integer(i64),
+}
+
+/// Text that is padded to whole words, as an array is.
+#[derive(Clone, Copy)]
+struct Latin1<'a> {
+    words: &'a [u64],
+    length: usize,
+}
+
+impl Latin1<'_> {
+    const NULL: Self = Self { words: &[u64::from_ne_bytes(*b"null\0\0\0\0")], length: 4 };
+    const TRUE: Self = Self { words: &[u64::from_ne_bytes(*b"true\0\0\0\0")], length: 4 };
+    const FALSE: Self = Self { words: &[u64::from_ne_bytes(*b"false\0\0\0")], length: 5 };
+
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: any words are bytes too.
+        let padded = unsafe { std::slice::from_raw_parts(self.words.as_ptr().cast(), size_of_val(self.words)) };
+        &padded[..self.length]
+    }
 }
 
 /// Where a `String` has its `value` and its `coder`.
@@ -78,20 +107,23 @@ impl Part {
         // SAFETY: the caller vouches for the arguments, of which each reference is a string or null.
         unsafe {
             match *self {
-                Self::Latin1(ref bytes) => Piece::Latin1(bytes),
+                Self::Latin1(ref words, length) => Piece::Latin1(Latin1 { words, length: length as usize }),
                 Self::Utf16(ref bytes) => Piece::Utf16(bytes),
                 Self::Argument(FieldType::Reference, offset) => {
                     let text = caller.get::<Option<Ref>>(offset);
                     let value =
                         text.and_then(|text| text.place(layout.value, FieldType::Reference).load::<Option<Ref>>());
-                    let (Some(text), Some(value)) = (text, value) else { return Piece::Latin1(b"null") };
-                    let bytes =
-                        std::slice::from_raw_parts((value.address() + ARRAY_ELEMENTS) as _, value.length_unchecked());
-                    let coder: i8 = text.place(layout.coder, FieldType::Byte).load();
-                    if coder == string::LATIN1 { Piece::Latin1(bytes) } else { Piece::Utf16(bytes) }
+                    let (Some(text), Some(value)) = (text, value) else { return Piece::Latin1(Latin1::NULL) };
+                    let (start, length) = (value.address() + ARRAY_ELEMENTS, value.length_unchecked());
+                    if text.place(layout.coder, FieldType::Byte).load::<i8>() == string::LATIN1 {
+                        let words = std::slice::from_raw_parts(start as *const u64, length.div_ceil(WORD));
+                        Piece::Latin1(Latin1 { words, length })
+                    } else {
+                        Piece::Utf16(std::slice::from_raw_parts(start as *const u8, length))
+                    }
                 }
                 Self::Argument(FieldType::Boolean, offset) => {
-                    Piece::Latin1(if caller.get(offset) { b"true" } else { b"false" })
+                    Piece::Latin1(if caller.get(offset) { Latin1::TRUE } else { Latin1::FALSE })
                 }
                 Self::Argument(FieldType::Char, offset) => Piece::Character(caller.get(offset)),
                 Self::Argument(FieldType::Long, offset) => Piece::Integer(caller.get(offset)),
@@ -106,7 +138,7 @@ impl Piece<'_> {
     #[inline(always)]
     fn length(&self) -> usize {
         match *self {
-            Self::Latin1(bytes) => bytes.len(),
+            Self::Latin1(text) => text.length,
             Self::Utf16(bytes) => bytes.len() / 2,
             Self::Character(_) => 1,
             Self::Integer(value) => (value.unsigned_abs() | 1).ilog10() as usize + 1 + usize::from(value < 0),
@@ -118,13 +150,12 @@ impl Piece<'_> {
         matches!(self, Self::Utf16(_) | Self::Character(0x100..))
     }
 
-    #[inline(always)]
     fn write_latin1(&self, target: &mut [u8]) {
         match *self {
-            Self::Latin1(bytes) => copy_short(bytes, target),
+            Self::Latin1(text) => target.copy_from_slice(text.bytes()),
             Self::Utf16(_) => unreachable!("the parts were measured"),
             Self::Character(unit) => target[0] = unit as u8,
-            Self::Integer(value) => write_decimal(value, target),
+            Self::Integer(value) => target.copy_from_slice(itoa::Buffer::new().format(value).as_bytes()),
         }
     }
 
@@ -135,7 +166,7 @@ impl Piece<'_> {
             }
         };
         match *self {
-            Self::Latin1(bytes) => inflate(bytes),
+            Self::Latin1(text) => inflate(text.bytes()),
             Self::Integer(value) => inflate(itoa::Buffer::new().format(value).as_bytes()),
             Self::Utf16(bytes) => target.copy_from_slice(bytes),
             Self::Character(unit) => target.copy_from_slice(&unit.to_ne_bytes()),
@@ -143,39 +174,18 @@ impl Piece<'_> {
     }
 }
 
-/// Most pieces take less time to copy than `memcpy` takes to call.
-#[inline(always)]
-fn copy_short(source: &[u8], target: &mut [u8]) {
+impl StringLayout {
+    /// # Safety
+    /// `string` must be a new `String`.
     #[inline(always)]
-    fn both_ends<const N: usize>(source: &[u8], target: &mut [u8]) {
-        let last = source.len() - N;
-        target[..N].copy_from_slice(&source[..N]);
-        target[last..last + N].copy_from_slice(&source[last..]);
-    }
-    match source.len() {
-        1 => target[0] = source[0],
-        2..4 => both_ends::<2>(source, target),
-        4..8 => both_ends::<4>(source, target),
-        8..=16 => both_ends::<8>(source, target),
-        _ => target.copy_from_slice(source),
-    }
-}
-
-/// Writes in place, because copying digits that were just written one by one stalls the CPU.
-#[inline(always)]
-fn write_decimal(value: i64, target: &mut [u8]) {
-    let mut rest = value.unsigned_abs();
-    let (first, pairs) = target.as_rchunks_mut();
-    for pair in pairs.iter_mut().rev() {
-        let digits = (rest % 100) as u8;
-        *pair = [b'0' + digits / 10, b'0' + digits % 10];
-        rest /= 100;
-    }
-    if let [digit] = first {
-        *digit = b'0' + rest as u8;
-    }
-    if value < 0 {
-        target[0] = b'-';
+    unsafe fn fill(self, string: Ref, value: Option<Ref>, coder: i8) -> Ref {
+        // SAFETY: the caller vouches for the object, which has both fields.
+        unsafe {
+            string.place(self.value, FieldType::Reference).store(value);
+            string.place(self.coder, FieldType::Byte).store(coder);
+        }
+        std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
+        string
     }
 }
 
@@ -194,6 +204,22 @@ fn join(thread: &Thread) -> Throws<Ref> {
     let layout = StringLayout { value: string::VALUE.offset(), coder: string::CODER.offset() };
     // SAFETY: the recipe was made for this site, and each piece is dropped before anything is allocated.
     let pieces = || recipe.parts.iter().map(move |part| unsafe { part.piece(caller, layout) });
+    let bytes = registry().primitive(Some(FieldType::Byte)).array_class(thread)?;
+    match one_pass::join(thread, pieces(), bytes, layout) {
+        Some(result) => Ok(result),
+        None => measure_and_join(thread, pieces, bytes, layout, appendix),
+    }
+}
+
+/// `spare` is a root that is free to use.
+#[inline(never)]
+fn measure_and_join<'a, Pieces: Iterator<Item = Piece<'a>>>(
+    thread: &Thread,
+    pieces: impl Fn() -> Pieces,
+    bytes: ClassRef,
+    layout: StringLayout,
+    spare: RootSlot,
+) -> Throws<Ref> {
     let (mut length, mut is_wide) = (0, false);
     for piece in pieces() {
         length += piece.length();
@@ -202,7 +228,7 @@ fn join(thread: &Thread) -> Throws<Ref> {
     let Ok(size) = i32::try_from(length << u8::from(is_wide)) else {
         return Err(runtime::throw_out_of_memory(thread, "Overflow: String length out of range"));
     };
-    let array = runtime::new_array(thread, registry().primitive(Some(FieldType::Byte)).array_class(thread)?, size)?;
+    let array = runtime::new_array(thread, bytes, size)?;
     // SAFETY: the array is new.
     let mut elements = unsafe { array.elements::<u8>().into_mut() };
     let mut rest = &mut *elements;
@@ -211,14 +237,8 @@ fn join(thread: &Thread) -> Throws<Ref> {
         if is_wide { piece.write_utf16(target) } else { piece.write_latin1(target) }
     }
     drop(elements);
-    // The appendix has been read, so its slot can keep the array while the string is allocated.
-    appendix.set(Some(array));
+    spare.set(Some(array));
     let result = runtime::new_instance(thread, jdk::STRING.get())?;
-    // SAFETY: it is a string.
-    unsafe {
-        result.place(layout.value, FieldType::Reference).store(appendix.get());
-        result.place(layout.coder, FieldType::Byte).store(if is_wide { string::UTF16 } else { string::LATIN1 });
-    }
-    std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
-    Ok(result)
+    // SAFETY: it is a new string.
+    Ok(unsafe { layout.fill(result, spare.get(), if is_wide { string::UTF16 } else { string::LATIN1 }) })
 }
