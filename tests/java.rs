@@ -28,7 +28,7 @@ const MODES: &[(&str, &[&str])] = &[
 ];
 
 /// These run only with `--ignored` or `--include-ignored`, unless the case names them.
-const SLOW_MODES: &[&str] = &["interpreted", "stressed", "optimised"];
+const SLOW_MODES: &[&str] = &["interpreted", "cached", "stressed", "optimised"];
 
 const DIRECTIVES: &[&str] =
     &["options", "rvm-options", "arguments", "long-arguments", "modes", "expect", "forbid", "throws", "exits", "jdks"];
@@ -78,7 +78,9 @@ fn trials_on(jdk: &Jdk, program: &JavaProgram, prefix: &str, allows: impl Fn(&st
     for &(mode, options) in MODES.iter().filter(|(mode, _)| program.suits(jdk) && is_chosen(mode) && allows(mode)) {
         let case = Arc::clone(&case);
         let trial = Trial::test(format!("{prefix}{}::{mode}", program.name()), move || case.check(mode, options));
-        trials.push(trial.with_ignored_flag(chosen.is_empty() && SLOW_MODES.contains(&mode)));
+        // Another JDK has no quicker mode than the first of its own.
+        let is_slow = SLOW_MODES.contains(&mode) && (prefix.is_empty() || mode != MODES_ON_OTHER_JDKS[0]);
+        trials.push(trial.with_ignored_flag(chosen.is_empty() && is_slow));
     }
     trials
 }

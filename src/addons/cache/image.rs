@@ -115,6 +115,12 @@ impl Contents {
 }
 
 impl Layout {
+    /// Whether it is a possible one, for a file that has this much left.
+    fn fills(&self, rest: u64) -> bool {
+        self.lengths.iter().chain([&self.code_len]).all(|len| *len <= LARGEST)
+            && (self.regions().iter().map(Range::len).sum::<usize>() + self.code_len) as u64 == rest
+    }
+
     fn regions(&self) -> [Range<usize>; 5] {
         let [metadata, pinned, old] = self.lengths;
         let (pinned, old) = (PINNED.start..PINNED.start + pinned, OLD..OLD + old);
@@ -180,7 +186,7 @@ pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result
     let (contents, layout) = match description.image {
         _ if description.key != key || description.boot_key != boot_key => return Err(Refusal::Damaged),
         None => return Err(if checksum.finalize() == expected { Refusal::Impossible } else { Refusal::Damaged }),
-        Some((_, layout)) if layout.lengths.iter().any(|len| *len > LARGEST) => return Err(Refusal::Damaged),
+        Some((_, layout)) if !layout.fills(file.limit()) => return Err(Refusal::Damaged),
         Some(image) => image,
     };
     if let Some(name) = unforeseen_property(&contents, config) {

@@ -88,6 +88,7 @@ impl Config {
             switch("DisplayVMOutputToStderr", self.messages == Some(Stream::Stderr)),
             switch("EnableDynamicAgentLoading", self.tools.dynamic_agents != Some(false)),
             switch("ExitOnOutOfMemoryError", failures.exit_on_out_of_memory),
+            flag("int", "HeapDumpGzipLevel", &failures.heap_dump_compression),
             switch("HeapDumpOnOutOfMemoryError", failures.heap_dump_wanted),
             given("ccstr", "HeapDumpPath", ""),
             flag("size_t", "InitialHeapSize", &self.initial_heap),

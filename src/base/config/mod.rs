@@ -107,6 +107,8 @@ pub struct Failures {
     pub heap_dump_wanted: bool,
     /// A file, or the folder for one.
     pub heap_dump_path: PathBuf,
+    /// A level of gzip, or zero.
+    pub heap_dump_compression: u8,
     /// Shell commands, separated by semicolons.
     pub on_out_of_memory: OsString,
     pub on_error: OsString,
@@ -121,6 +123,7 @@ impl Default for Failures {
             crash_on_out_of_memory: false,
             heap_dump_wanted: false,
             heap_dump_path: PathBuf::new(),
+            heap_dump_compression: 0,
             on_out_of_memory: OsString::new(),
             on_error: OsString::new(),
             core_dump: true,

@@ -44,6 +44,12 @@ impl NativeAgent {
             text.as_bytes().splitn(2, |&byte| byte == b'=').map(|part| std::ffi::OsStr::from_bytes(part).into());
         Self { library: parts.next().unwrap_or_default(), is_path, options: parts.next() }
     }
+
+    /// The `JAR[=OPTIONS]` of a Java agent, if the library is the JDK's for starting those. rvm does that itself.
+    pub fn java_agent(&self) -> Option<&std::ffi::OsStr> {
+        let name = if self.is_path { "libinstrument.so" } else { "instrument" };
+        std::path::Path::new(&self.library).ends_with(name).then(|| self.options.as_deref().unwrap_or_default())
+    }
 }
 
 impl Default for Tools {

@@ -143,7 +143,6 @@ fn perform(thread: &Thread, command: &str, arguments: &[OsString; 3]) -> Reply {
     let run = |name, words: &[&str]| commands::run(thread, name, words.iter().copied().filter(|word| !word.is_empty()));
     match command {
         "jcmd" => commands::run_lines(thread, &first),
-        "load" if first == "instrument" => commands::load_agent(thread, &arguments[2]),
         "load" => {
             let options = Some(arguments[2].clone()).filter(|options| !options.is_empty());
             commands::load_library(

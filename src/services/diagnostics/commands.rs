@@ -3,7 +3,6 @@
 
 use std::ffi::OsStr;
 use std::fmt::Write;
-use std::path::Path;
 
 use super::arguments::{Arguments, with_process_id};
 use super::{histogram, hprof, management_agent};
@@ -251,9 +250,6 @@ pub fn agent_properties(thread: &Thread) -> Reply {
 
 fn agent_load(thread: &Thread, arguments: &Arguments) -> Reply {
     let jar = arguments.required("library")?;
-    if Path::new(jar).ends_with("libinstrument.so") {
-        return load_agent(thread, arguments.required("options")?.as_ref());
-    }
     if !jar.ends_with(".jar") {
         let options = arguments.value("options").map(Into::into);
         return load_library(thread, &NativeAgent { library: jar.into(), is_path: true, options });
@@ -270,6 +266,9 @@ fn require_dynamic_agents() -> Result<(), Failure> {
 }
 
 pub fn load_library(thread: &Thread, agent: &NativeAgent) -> Reply {
+    if let Some(text) = agent.java_agent() {
+        return load_agent(thread, text);
+    }
     require_dynamic_agents()?;
     let code = crate::services::jvmti::attach_agent(thread, agent)
         .map_err(|cause| Failure::Refused(format!("{} was not loaded.\n{cause}", agent.library.display())))?;

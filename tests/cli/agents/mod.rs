@@ -42,6 +42,7 @@ fn agents_start_in_order_with_their_options_and_paths() {
     let output = desk.as_java("-Xshare:off -javaagent:own.jar=a=b -javaagent:agent.jar -cp classes Greeter");
     assert!(output.stdout.starts_with("premain a=b false true false\npremain null true false false\nsaw Greeter\n"));
     assert!(output.stdout.ends_with("true\n"));
+    assert_has(&desk.as_java("-agentlib:instrument=agent.jar=c -cp classes Greeter").stdout, "premain c ");
 }
 
 #[test]

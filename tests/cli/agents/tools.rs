@@ -137,6 +137,10 @@ fn a_full_heap_is_dumped_once() {
         "java.lang.OutOfMemoryError: Java heap space\nDumping heap to full.hprof ...\nHeap dump file",
     );
     assert_dump(&desk, "full.hprof");
+
+    let options = "-Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpGzipLevel=1 -XX:HeapDumpPath=small.gz";
+    desk.rvm(&format!("{options} -cp classes Waiter fill")).run();
+    assert!(desk.read("small.gz").starts_with(b"\x1f\x8b"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Options;
-use crate::base::config::tools::JavaAgent;
+use crate::base::config::tools::{JavaAgent, NativeAgent};
 use crate::lifecycle::launcher::{Error, Result};
 use crate::services::instrument::Occasion;
 
@@ -13,6 +13,13 @@ impl Options {
         // The JDK finds the boot loader's resources by itself.
         let all = std::env::join_paths(&self.boot_class_path).unwrap_or_default();
         self.set_property("jdk.boot.class.path.append", &all);
+    }
+
+    pub(super) fn add_agent(&mut self, agent: NativeAgent) {
+        match agent.java_agent() {
+            Some(text) => self.java_agents.push(text.into()),
+            None => self.tools.native_agents.push(agent),
+        }
     }
 
     pub(super) fn prepare_agents(&mut self) -> Result<()> {

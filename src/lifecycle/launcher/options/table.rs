@@ -91,10 +91,10 @@ const PROGRAM: &[Definition] = &[
         .sets(|options, agent| options.java_agents.push(agent.into())),
     option(&["-agentlib:"], "Start an agent of JVMTI, such as the debugger's, jdwp.")
         .taking(Joined, "NAME[=OPTIONS]")
-        .sets(|options, agent| options.tools.native_agents.push(NativeAgent::parse(agent, false))),
+        .sets(|options, agent| options.add_agent(NativeAgent::parse(agent, false))),
     option(&["-agentpath:"], "The same, by its file.")
         .taking(Joined, "FILE[=OPTIONS]")
-        .sets(|options, agent| options.tools.native_agents.push(NativeAgent::parse(agent, true))),
+        .sets(|options, agent| options.add_agent(NativeAgent::parse(agent, true))),
     option(&["-Xrunjdwp"], "The same as -agentlib:jdwp.").taking(OptionalAfterColon, "OPTIONS").sets(
         |options, text| {
             options.tools.native_agents.push(NativeAgent {
@@ -308,6 +308,9 @@ const FAILURES: &[Definition] = &[
     option(&["-XX:HeapDumpPath="], "The file or folder for that dump.")
         .taking(Joined, "PATH")
         .sets(|options, path| options.failures.heap_dump_path = path.into()),
+    option(&["-XX:HeapDumpGzipLevel="], "Compress it, at a level from 1 to 9.")
+        .taking(Joined, "N")
+        .parses(|options, level| number(level, 0..=9).map(|level| options.failures.heap_dump_compression = level)),
     option(&["-XX:+DisableAttachMechanism"], "Let no tool attach to the VM.")
         .switches(|options, on| options.tools.may_attach = !on),
     option(&["-XX:+StartAttachListener"], "Listen for tools from the start, and not only once one has asked.")
@@ -534,7 +537,7 @@ const IGNORED: &[Definition] = &[
     option(&["-server", "-client"], "The choice of VM.").of(Launcher),
     option(&["-Xshare:auto", "-Xshare:on", "-Xshare:off"], "Class data sharing."),
     option(&["-Xmn"], "The size of the nursery.").taking(Joined, "SIZE").parses(|_, value| size(value).map(drop)),
-    option(&["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag"], "Diagnostics and tuning."),
+    option(&["-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xdiag", "-Xnoagent"], "Diagnostics and tuning."),
     option(&["--illegal-access="], "`java` ignores it too.").taking(Joined, "MODE"),
 ];
 

@@ -69,11 +69,13 @@ fn reason(error: &io::Error) -> String {
 
 /// For `-XX:+HeapDumpOnOutOfMemoryError`. Returns what to tell the user.
 pub fn dump_for_failure(world: &World) -> String {
+    let compression = Some(config().failures.heap_dump_compression).filter(|&level| level > 0);
     let mut path = with_process_id(&config().failures.heap_dump_path);
     if path.as_os_str().is_empty() || path.is_dir() {
-        path.push(format!("java_pid{}.hprof", std::process::id()));
+        let ending = if compression.is_some() { ".gz" } else { "" };
+        path.push(format!("java_pid{}.hprof{ending}", std::process::id()));
     }
-    let request = Request { path, ..Request::default() };
+    let request = Request { path, compression, ..Request::default() };
     report(&request.path, || records::write(world, create(&request)?))
 }
 
