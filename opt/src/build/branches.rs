@@ -16,6 +16,7 @@ const DOMINANT: f32 = 0.6;
 impl Parser<'_, '_> {
     /// The operands have been popped.
     pub fn branch(&mut self, predicate: Predicate, target: u16) {
+        let handle_share = self.handle_share(predicate);
         let predicate = match self.ir.decide(predicate) {
             Answer::Always(is_taken) => return self.go_to(if is_taken { target } else { self.next }),
             Answer::Depends(predicate) => predicate,
@@ -41,9 +42,17 @@ impl Parser<'_, '_> {
             return self.go_to(end);
         }
         let (origin, next) = (self.bci, self.next);
+        let (taken, not_taken) = handle_share.map_or((taken, not_taken), |share| (share, 1.0 - share));
         let [jumps, falls] = self.fork(predicate, taken);
         self.follow(jumps, origin, target, taken);
         self.follow(falls, origin, next, not_taken);
+    }
+
+    /// How often the predicate holds, if it tests a method handle's guard. Many handles share the bytecode's profile.
+    fn handle_share(&mut self, predicate: Predicate) -> Option<f32> {
+        let (answer, share) = self.guard_profile.take()?;
+        let is_false = self.ir.compare_with(answer, Condition::Equal, 0);
+        if predicate == is_false { Some(1.0 - share) } else { (predicate == is_false.negated()).then_some(share) }
     }
 
     fn follow(&mut self, edge: Edge, origin: u16, target: u16, share: f32) {

@@ -1,5 +1,6 @@
 //! The methods of the JDK that only the optimiser replaces, since it takes known classes or constants to do so.
 
+use rvm_abi::layout::object::ARRAY_ELEMENTS;
 use rvm_abi::sites::Reason;
 use rvm_classfile::{FieldType, Kind};
 use rvm_jit::host::{ClassId, MethodId, TypeTest};
@@ -9,7 +10,7 @@ use rvm_jit::masm::{Binary, Condition, FloatBinary};
 use super::Parser;
 use super::calls::{CallSite, Returns};
 use super::heap::MOST_FIELDS;
-use crate::host::{ClassInfo, Trust};
+use crate::host::{ClassInfo, Literal, Trust};
 use crate::ir::{Access, Op, Place, Predicate, Stamp, Value};
 
 /// `None` if the call must be made after all; otherwise its result, if it has one.
@@ -62,7 +63,10 @@ impl Parser<'_, '_> {
             (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant", &[object]) => {
                 Some(Some(self.ir.graph.int(self.ir.graph[object].op.is_floating().into())))
             }
-            (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean", &[answer, _]) => Some(Some(answer)),
+            (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean", &[answer, counters]) => {
+                self.guard_profile = self.share_of_true(counters).map(|share| (answer, share));
+                Some(Some(answer))
+            }
             (_, b"valueOf", &[value]) => self.boxed(target, value),
             _ => None,
         };
@@ -76,6 +80,23 @@ impl Parser<'_, '_> {
     pub fn require_object(&mut self, object: Value) {
         let null = self.ir.graph.null();
         self.require(object, Condition::NotEqual, null);
+    }
+
+    /// Each `guardWithTest` has an array in which it counts its false and its true answers.
+    fn share_of_true(&self, counters: Value) -> Option<f32> {
+        let counters = self.ir.constant_object(counters).filter(|&array| self.host.length(array) == Some(2))?;
+        let (FieldType::Int, _) = self.host.class(self.host.class_of(counters)).element? else { return None };
+        let count = |index: usize| match self.host.read(
+            counters,
+            (ARRAY_ELEMENTS + index * size_of::<i32>()) as u32,
+            FieldType::Int,
+        ) {
+            Literal::Bits(bits) => Some(bits as u32 as f32),
+            Literal::Object(_) => None,
+        };
+        let (falses, trues) = (count(0)?, count(1)?);
+        // Neither way is ruled out, since a wrong guess would be held against every handle with this bytecode.
+        Some(((trues + 1.0) / (falses + trues + 2.0)).clamp(0.001, 0.999))
     }
 
     fn boxed(&mut self, value_of: MethodId, value: Value) -> Expansion {

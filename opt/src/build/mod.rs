@@ -118,6 +118,8 @@ struct Parser<'p, 'a> {
     is_reachable: bool,
     /// The state before the current instruction, once it has been needed.
     state: Option<StateId>,
+    /// The answer of a method handle's guard, and how often that handle has found it true.
+    guard_profile: Option<(Value, f32)>,
     /// By stop, the edges that lead forwards to it.
     pending: Vec<Vec<Edge>>,
     loops: Vec<OpenLoop>,
@@ -214,6 +216,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             frame: Frame::new(plan.shape),
             is_reachable: true,
             state: None,
+            guard_profile: None,
             pending: route.stops.iter().map(|_| Vec::new()).collect(),
             loops: Vec::new(),
             returns: Vec::new(),

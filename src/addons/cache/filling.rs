@@ -19,6 +19,8 @@ const PIECE: usize = 256 << 10;
 /// Each page of the buffer for code costs a fault, so it is smaller.
 const PIECE_OF_CODE: usize = 64 << 10;
 
+pub const ALIGNMENT: usize = 4096;
+
 /// The part of a region that lies in one huge page.
 struct Share {
     memory: Range<usize>,
@@ -27,25 +29,39 @@ struct Share {
     checksum: OnceLock<io::Result<Hasher>>,
 }
 
-/// Reads `regions` and then the code, which lie in the file from `position` on. Returns their checksum.
+/// Where the parts of an image's body lie in its file.
+pub struct Plan {
+    pub regions: Vec<(u64, Range<usize>)>,
+    pub code: Range<u64>,
+}
+
+impl Plan {
+    /// Each region lies at the same place in a page as it does in memory. The kernel copies it faster then, and on some
+    /// CPUs five times faster than if the two were a few bytes apart.
+    pub fn new(mut position: u64, regions: &[Range<usize>], code_len: usize) -> Self {
+        let mut placed = Vec::new();
+        for region in regions {
+            position += (region.start as u64).wrapping_sub(position) % ALIGNMENT as u64;
+            placed.push((position, region.clone()));
+            position += region.len() as u64;
+        }
+        Self { regions: placed, code: position..position + code_len as u64 }
+    }
+}
+
+/// Reads the regions and the code, and returns their checksum.
 ///
 /// # Safety
 /// The regions must be reserved, apart and unused.
-pub unsafe fn fill(
-    file: &File,
-    mut position: u64,
-    regions: &[Range<usize>],
-    code_len: usize,
-    processors: usize,
-) -> io::Result<Hasher> {
+pub unsafe fn fill(file: &File, plan: &Plan, processors: usize) -> io::Result<Hasher> {
     let mut shares = Vec::new();
-    for region in regions {
+    for (position, region) in &plan.regions {
         pages::prefer_huge_where_full(region.clone());
         let mut start = region.start;
         while start < region.end {
             let end = region.end.min((start + 1).next_multiple_of(HUGE_PAGE));
+            let position = position + (start - region.start) as u64;
             shares.push(Share { memory: start..end, position, checksum: OnceLock::new() });
-            position += (end - start) as u64;
             start = end;
         }
     }
@@ -61,7 +77,7 @@ pub unsafe fn fill(
             // Without the thread, this one does it all.
             _ = std::thread::Builder::new().spawn_scoped(scope, take_shares);
         }
-        let code = read_code(file, position, code_len);
+        let code = read_code(file, plan.code.start, (plan.code.end - plan.code.start) as usize);
         take_shares();
         code
     });

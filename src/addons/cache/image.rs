@@ -12,6 +12,7 @@ use rvm_abi::layout::map::METADATA;
 use rvm_classfile::FieldType;
 use serde::{Deserialize, Serialize};
 
+use super::filling::Plan;
 use super::jars::Stamp;
 use super::order::Order;
 use super::store::Store;
@@ -26,9 +27,10 @@ use crate::objects::heap::{Place, Ref, cards};
 use crate::objects::jdk::boot_state::REREAD_PROPERTIES;
 use crate::objects::metadata::{LoaderRef, PINNED, registry};
 
-/// The checksum of all that follows, and the size of the description.
+/// The checksum of all that follows but padding, and the size of the description.
 const PREAMBLE: usize = 8;
 const LARGEST: usize = 256 << 20;
+static PADDING: [u8; filling::ALIGNMENT] = [0; filling::ALIGNMENT];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Contents {
@@ -115,10 +117,9 @@ impl Contents {
 }
 
 impl Layout {
-    /// Whether it is a possible one, for a file that has this much left.
-    fn fills(&self, rest: u64) -> bool {
-        self.lengths.iter().chain([&self.code_len]).all(|len| *len <= LARGEST)
-            && (self.regions().iter().map(Range::len).sum::<usize>() + self.code_len) as u64 == rest
+    /// `start` is where the description ends.
+    fn plan(&self, start: u64) -> Plan {
+        Plan::new(start, &self.regions(), self.code_len)
     }
 
     fn regions(&self) -> [Range<usize>; 5] {
@@ -137,20 +138,25 @@ impl Layout {
 /// Saves this VM, whose young spaces are empty and which has no other thread.
 pub fn write(store: &Store, order: &Order<'_>, contents: Option<Contents>) -> io::Result<()> {
     let saving = contents.as_ref().map_or(0, |contents| contents.saving as u32);
-    let code = ahead::export_code();
+    let code = if contents.is_some() { ahead::export_code() } else { Vec::new() };
     let image = contents.map(|contents| (contents, current_layout(code.len())));
     let description = Description { key: order.key.clone(), boot_key: order.boot_key.clone(), image };
-    let regions = description.image.iter().flat_map(|(_, layout)| layout.regions());
-    // SAFETY: these regions are in use, and nothing changes them meanwhile.
-    let regions: Vec<&[u8]> =
-        regions.map(|region| unsafe { pages::bytes(region) } as &[u8]).chain([&code[..]]).collect();
-    let description = postcard::to_stdvec(&description).map_err(io::Error::other)?;
+    let encoded = postcard::to_stdvec(&description).map_err(io::Error::other)?;
     let mut checksum = crc32fast::Hasher::new();
-    for part in [&description[..]].iter().chain(&regions) {
-        checksum.update(part);
+    checksum.update(&encoded);
+    let (mut body, mut end) = (Vec::<&[u8]>::new(), (PREAMBLE + encoded.len()) as u64);
+    let regions = description.image.map(|(_, layout)| layout.plan(end).regions);
+    for (position, region) in regions.unwrap_or_default() {
+        // SAFETY: the region is in use, and nothing changes it meanwhile.
+        let bytes = &*unsafe { pages::bytes(region) };
+        checksum.update(bytes);
+        body.extend([&PADDING[..(position - end) as usize], bytes]);
+        end = position + bytes.len() as u64;
     }
-    let preamble = [checksum.finalize(), description.len() as u32].map(u32::to_le_bytes);
-    store.write(&order.key, saving, &[&[preamble.as_flattened(), &description], &regions[..]].concat())
+    checksum.update(&code);
+    body.push(&code);
+    let preamble = [checksum.finalize(), encoded.len() as u32].map(u32::to_le_bytes);
+    store.write(&order.key, saving, &[&[preamble.as_flattened(), &encoded], &body[..]].concat())
 }
 
 fn current_layout(code_len: usize) -> Layout {
@@ -186,16 +192,21 @@ pub fn read(store: &Store, key: &str, boot_key: &str, config: &Config) -> Result
     let (contents, layout) = match description.image {
         _ if description.key != key || description.boot_key != boot_key => return Err(Refusal::Damaged),
         None => return Err(if checksum.finalize() == expected { Refusal::Impossible } else { Refusal::Damaged }),
-        Some((_, layout)) if !layout.fills(file.limit()) => return Err(Refusal::Damaged),
+        Some((_, layout)) if layout.lengths.iter().chain([&layout.code_len]).any(|len| *len > LARGEST) => {
+            return Err(Refusal::Damaged);
+        }
         Some(image) => image,
     };
     if let Some(name) = unforeseen_property(&contents, config) {
         return Err(Refusal::Property(name));
     }
 
-    let start = size - file.limit();
+    let plan = layout.plan(size - file.limit());
+    if plan.code.end != size {
+        return Err(Refusal::Damaged);
+    }
     // SAFETY: the regions are reserved, no larger than their spaces, and unused so far.
-    let rest = unsafe { filling::fill(file.get_ref(), start, &layout.regions(), layout.code_len, config.processors) };
+    let rest = unsafe { filling::fill(file.get_ref(), &plan, config.processors) };
     let is_intact = rest.is_ok_and(|rest| {
         checksum.combine(&rest);
         checksum.finalize() == expected

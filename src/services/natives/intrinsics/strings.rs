@@ -245,7 +245,7 @@ fn narrow_long<const MAX: u16>(source: &[u16], target: &mut [u8]) -> usize {
     let done = widely(
         size_of_val(source),
         #[inline(always)]
-        || narrow_chunks::<LANES, MAX>(source, target),
+        || narrow_chunks::<{ 2 * LANES }, MAX>(source, target),
     );
     narrow_from::<MAX>(done, source, target)
 }
@@ -262,7 +262,7 @@ fn narrow_chunks<const N: usize, const MAX: u16>(source: &[u16], target: &mut [u
     let mut done = 0;
     for (&units, bytes) in source.as_chunks::<N>().0.iter().zip(target.as_chunks_mut::<N>().0) {
         // `MAX` is all ones, and a test of those above it is the cheapest on vectors.
-        if units.iter().fold(0, |bits, unit| bits | unit) & !MAX != 0 {
+        if units.iter().fold(false, |any, unit| any | (unit & !MAX != 0)) {
             break;
         }
         for index in 0..N {
