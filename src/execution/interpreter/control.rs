@@ -137,13 +137,14 @@ pub(super) unsafe fn link_and_call(thread: &Thread, base: FramePointer, caller: 
     let (frame, op) = (caller.frame(), OpPointer::of(caller));
     let target = match op.link() {
         Some(link) => link.select(thread, frame),
-        None => call_site::link_and_select(thread, frame).inspect(|_| {
-            // A literal translation borrows its links from the usual one.
-            let site = frame.method.prepared().load().and_then(|prepared| prepared.call_at(op.bci));
-            if let Some(link) = site.filter(|site| *site != op).and_then(|site| site.link()) {
+        None => {
+            let site = frame.method.prepared().load().expect("a running method").site_of(op);
+            let target = call_site::link_site_and_select(thread, frame, site);
+            if let Some(link) = site.link().filter(|_| site != op && target.is_ok()) {
                 op.set_link(link);
             }
-        }),
+            target
+        }
     };
     match target {
         Ok(target) => {

@@ -71,6 +71,12 @@ impl Prepared {
         near.find(is_wanted).or_else(|| self.usual.ops_from(bci).take_while(|op| op.bci == bci).find(is_wanted))
     }
 
+    /// The instruction that holds the site of `call`. A literal translation borrows its links from the usual one.
+    pub(super) fn site_of(&self, call: OpPointer) -> OpPointer {
+        let is_usual = std::ptr::eq(self.translation_of(call), &self.usual);
+        if is_usual { call } else { self.call_at(call.bci).expect("a call instruction") }
+    }
+
     /// The instructions whose references have been resolved.
     pub fn rewrites(&self) -> impl Iterator<Item = Rewrite> + use<> {
         self.usual.ops.pointers().filter_map(Rewrite::of)

@@ -62,10 +62,19 @@ pub enum Linkage {
 /// # Safety
 /// The frame must be at a call, with its arguments in place above it.
 pub unsafe fn link_and_select(thread: &Thread, frame: Frame) -> Throws<MethodRef> {
+    let prepared = frame.method.prepared().load().expect("a running method");
+    // SAFETY: the caller vouches for it.
+    unsafe { link_site_and_select(thread, frame, prepared.call_at(frame.bci()).expect("a call instruction")) }
+}
+
+/// The same, given the instruction that holds the call's site.
+///
+/// # Safety
+/// As for [`link_and_select`].
+pub unsafe fn link_site_and_select(thread: &Thread, frame: Frame, site: OpPointer) -> Throws<MethodRef> {
     // SAFETY: the caller vouches for it.
     unsafe {
-        let (bci, prepared) = (frame.bci(), frame.method.prepared().load().expect("a running method"));
-        let site = prepared.call_at(bci).expect("a call instruction");
+        let (bci, prepared) = (site.bci, frame.method.prepared().load().expect("a running method"));
         let link = match site.link() {
             Some(link) => link,
             None => {
