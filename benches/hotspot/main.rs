@@ -9,7 +9,7 @@ mod trained;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use clap::{Parser, ValueEnum};
 use rustix::process::{WaitOptions, getpid, set_child_subreaper, wait};
@@ -54,14 +54,14 @@ struct Cost {
     megabytes: f64,
 }
 
-fn main() {
+fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if !arguments.bench {
-        return;
+        return ExitCode::SUCCESS;
     }
     // A cache builder outlives its run, and can be waited for only if this process then becomes its parent.
     set_child_subreaper(Some(getpid())).unwrap();
-    let scratch = shared::scratch_folder();
+    let (scratch, mut status) = (shared::scratch_folder(), ExitCode::SUCCESS);
     for selection in &arguments.selections {
         println!(
             "{:<32}{:>12}{:>10}{:>10}{:>13}{:>8}",
@@ -69,7 +69,10 @@ fn main() {
         );
         let (mut speed_ups, mut memory) = (Vec::new(), Vec::new());
         for case in cases::select(selection) {
-            let [theirs, ours] = measure(&case, &arguments, &scratch.path().join("cache"));
+            let Some([theirs, ours]) = measure(&case, &arguments, &scratch.path().join("cache")) else {
+                status = ExitCode::FAILURE;
+                continue;
+            };
             let speed_up = theirs.seconds / ours.seconds;
             let (their_time, our_time) = (theirs.seconds * 1e3, ours.seconds * 1e3);
             println!(
@@ -83,10 +86,11 @@ fn main() {
         let (mean, memory) = (geometric_mean(&speed_ups), geometric_mean(&memory));
         println!("geometric mean {mean:.2}, worst {worst:.2}, memory {memory:.2}\n");
     }
+    status
 }
 
-/// The baseline's cost and rvm's.
-fn measure(case: &Case, arguments: &Arguments, cache: &Path) -> [Cost; 2] {
+/// The baseline's cost and rvm's, unless their results differ.
+fn measure(case: &Case, arguments: &Arguments, cache: &Path) -> Option<[Cost; 2]> {
     let rvm = |options: &[String]| {
         if arguments.cold && cache.exists() {
             fs::remove_dir_all(cache).unwrap();
@@ -112,14 +116,17 @@ fn measure(case: &Case, arguments: &Arguments, cache: &Path) -> [Cost; 2] {
     let (mut theirs, mut ours) = (Vec::new(), Vec::new());
     for _ in 0..arguments.runs.unwrap_or(case.runs) {
         let (expected, actual) = (baseline(), rvm(&arguments.with));
-        assert!(actual.agrees_with(&expected), "{} differs:\n{:#?}\n{:#?}", case.name, expected.output, actual.output);
+        if !actual.agrees_with(&expected) {
+            eprintln!("{} differs:\n{:#?}\n{:#?}", case.name, expected.output, actual.output);
+            return None;
+        }
         theirs.push(expected);
         ours.push(actual);
     }
-    [theirs, ours].map(|runs| Cost {
+    Some([theirs, ours].map(|runs| Cost {
         seconds: median(runs.iter().map(|run| steady::steady_seconds(&run.output))),
         megabytes: median(runs.iter().map(|run| run.output.peak_memory as f64 / 1024.0)),
-    })
+    }))
 }
 
 /// Leaves the machine idle for the next run.
