@@ -10,6 +10,7 @@ use syn::visit::{self, Visit};
 /// From the lowest up. A module may use those in earlier rows, and only the execution core shares a row.
 const ORDER: &[&[&str]] = &[
     &["base::calendar"],
+    &["base::cpu"],
     &["base::config"],
     &["base::counters"],
     &["base::output"],

@@ -14,6 +14,7 @@ use syn::{Error, FnArg, Ident, ItemFn, LitInt, LitStr, ReturnType, Token, Type, 
 ///
 /// A function that leaves out `&Thread` is a *leaf*, which optimised code calls without a frame. It may write only the
 /// elements of primitive arrays. If it fails, it is called again with a frame, so it must fail before it writes.
+/// A leaf whose input may be long takes a `Pacer` first.
 #[proc_macro_attribute]
 pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let methods = parse_macro_input!(attribute with Punctuated::<Target, Token![,]>::parse_terminated);
@@ -26,6 +27,11 @@ pub fn native(attribute: TokenStream, item: TokenStream) -> TokenStream {
 
 fn takes_thread(function: &ItemFn) -> bool {
     matches!(function.sig.inputs.first(), Some(FnArg::Typed(input)) if matches!(*input.ty, Type::Reference(_)))
+}
+
+fn takes_pacer(function: &ItemFn) -> bool {
+    let Some(FnArg::Typed(input)) = function.sig.inputs.first() else { return false };
+    matches!(&*input.ty, Type::Path(ty) if ty.path.is_ident("Pacer"))
 }
 
 struct Target {
@@ -57,8 +63,8 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
     let inputs = function.sig.inputs.iter();
     let mut types: Vec<_> =
         inputs.filter_map(|input| if let FnArg::Typed(input) = input { Some(&*input.ty) } else { None }).collect();
-    let takes_thread = takes_thread(function);
-    if takes_thread {
+    let (takes_thread, takes_pacer) = (takes_thread(function), takes_pacer(function));
+    if takes_thread || takes_pacer {
         types.remove(0);
     }
     let has_receiver = types.len() == tags.len() + 1;
@@ -76,8 +82,8 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
         ReturnType::Type(_, ty) => quote!(#ty),
     };
     let ident = &function.sig.ident;
-    let thread = takes_thread.then(|| quote!(thread,));
-    let leaf = if takes_thread { quote!(None) } else { leaf_entry(ident, &slots) };
+    let thread = takes_thread.then(|| quote!(thread,)).or(takes_pacer.then(|| quote!(Pacer::new(Some(thread)),)));
+    let leaf = if takes_thread { quote!(None) } else { leaf_entry(ident, takes_pacer, &slots) };
     Ok(quote! {
         const _: () = {
             use crate::services::natives::binding::{Argument, Returned};
@@ -108,13 +114,14 @@ fn binding(Target { method, bounds }: &Target, function: &ItemFn) -> syn::Result
     })
 }
 
-fn leaf_entry(function: &Ident, slots: &[u16]) -> proc_macro2::TokenStream {
+fn leaf_entry(function: &Ident, takes_pacer: bool, slots: &[u16]) -> proc_macro2::TokenStream {
+    let pacer = takes_pacer.then(|| quote!(Pacer::new(None),));
     quote!({
         use crate::services::natives::binding::{LeafResult, leaf_outcome};
 
         unsafe extern "C" fn leaf(_: &rvm_abi::layout::Context, _arguments: usize) -> rvm_abi::calls::Outcome {
             // SAFETY: the caller has stored arguments of the descriptor's types, which match the function's.
-            let call = || #function(#(unsafe { Argument::read(_arguments, #slots) }?),*).success();
+            let call = || #function(#pacer #(unsafe { Argument::read(_arguments, #slots) }?),*).success();
             leaf_outcome(call())
         }
         Some(leaf)

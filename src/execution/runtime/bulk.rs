@@ -19,22 +19,24 @@ pub fn in_pieces<const N: usize>(
     backwards: bool,
     mut work: impl FnMut([Option<Ref>; N], Range<usize>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    if len <= PIECE { work(objects, 0..len) } else { in_many_pieces(thread, objects, len, backwards, &mut work) }
+    if len <= PIECE { work(objects, 0..len) } else { in_steps(thread, objects, len, PIECE, backwards, &mut work) }
 }
 
+/// As `in_pieces`, with pieces of `step`. It is always a collection point.
 #[cold]
-fn in_many_pieces<const N: usize>(
+pub fn in_steps<const N: usize>(
     thread: &Thread,
     objects: [Option<Ref>; N],
     len: usize,
+    step: usize,
     backwards: bool,
     work: &mut dyn FnMut([Option<Ref>; N], Range<usize>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let roots = objects.map(|object| thread.root(object));
-    let count = len.div_ceil(PIECE);
+    let count = len.div_ceil(step);
     for done in 0..count {
-        let start = PIECE * if backwards { count - 1 - done } else { done };
-        work(roots.each_ref().map(|root| root.load()), start..len.min(start + PIECE))?;
+        let start = step * if backwards { count - 1 - done } else { done };
+        work(roots.each_ref().map(|root| root.load()), start..len.min(start + step))?;
         between_pieces(thread);
     }
     ControlFlow::Continue(())

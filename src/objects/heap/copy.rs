@@ -156,9 +156,10 @@ unsafe fn copy_four<V: Vector>(from: usize, to: usize) {
 
 #[cfg(target_arch = "x86_64")]
 mod arch {
-    use std::arch::x86_64::{__m128i, __m256i, _mm256_zeroupper};
+    use std::arch::x86_64::{__m128i, __m256i, __m512i, _mm256_zeroupper};
 
     use super::{Vector, asm, copy_vectors};
+    use crate::base::cpu;
 
     pub type Narrow = __m128i;
     /// From this length the lines are seldom in the cache, and a string move does not read those that it overwrites.
@@ -167,6 +168,7 @@ mod arch {
 
     vector!(__m128i, xmm_reg, "movdqu {0}, [{1}]", "movdqu [{1}], {0}");
     vector!(__m256i, ymm_reg, "vmovdqu {0}, [{1}]", "vmovdqu [{1}], {0}", #[target_feature(enable = "avx")]);
+    vector!(__m512i, zmm_reg, "vmovdqu64 {0}, [{1}]", "vmovdqu64 [{1}], {0}", #[target_feature(enable = "avx512f")]);
 
     /// # Safety
     /// As for `elements`, and `len` must be at least a cache line.
@@ -175,6 +177,8 @@ mod arch {
         unsafe {
             if len >= STRING_MOVE && from.abs_diff(to) >= len {
                 move_string(from, to, len);
+            } else if len >= 4 * CACHE_LINE && cpu::has_fast_avx512() {
+                copy_widest(from, to, len);
             } else if is_x86_feature_detected!("avx") {
                 copy_wide(from, to, len);
             } else {
@@ -187,6 +191,13 @@ mod arch {
     unsafe fn copy_wide(from: usize, to: usize, len: usize) {
         // SAFETY: the caller vouches for the ranges, which hold at least one vector.
         unsafe { copy_vectors::<__m256i>(from, to, len) };
+        _mm256_zeroupper();
+    }
+
+    #[target_feature(enable = "avx512f")]
+    unsafe fn copy_widest(from: usize, to: usize, len: usize) {
+        // SAFETY: the caller vouches for the ranges, which hold at least one vector.
+        unsafe { copy_vectors::<__m512i>(from, to, len) };
         _mm256_zeroupper();
     }
 

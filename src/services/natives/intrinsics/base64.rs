@@ -2,21 +2,17 @@
 #![expect(clippy::too_many_arguments, reason = "they are the Java methods'")]
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use base64::Engine;
-use base64::engine::Simd;
-use base64::engine::general_purpose::NO_PAD;
+use base64_turbo::{Engine, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use rvm_macros::native;
 
+use super::pacer::Pacer;
 use super::search::position;
 use super::{Checked, slice};
 use crate::objects::heap::Ref;
 
-fn engine(is_url: bool) -> &'static Simd {
-    static STANDARD: LazyLock<Simd> = LazyLock::new(|| Simd::standard(NO_PAD));
-    static URL_SAFE: LazyLock<Simd> = LazyLock::new(|| Simd::url_safe(NO_PAD));
-    if is_url { &URL_SAFE } else { &STANDARD }
+fn engine(is_url: bool) -> Engine {
+    if is_url { URL_SAFE_NO_PAD } else { STANDARD_NO_PAD }
 }
 
 /// Gives `convert` the input and room for the output. A program may pass one array as both.
@@ -34,14 +30,26 @@ fn recode<R>(
 }
 
 #[native("java/util/Base64$Encoder.encodeBlock([BII[BIZ)V")]
-fn encode(_this: Ref, source: Ref, from: i32, end: i32, target: Ref, to: i32, is_url: bool) -> Checked<()> {
-    let groups = end.saturating_sub(from) / 3;
-    recode((source, from, groups * 3), (target, to, groups.saturating_mul(4)), |bytes, symbols| {
-        engine(is_url).encode_slice(bytes, symbols).expect("there is room for each group");
+fn encode(
+    pacer: Pacer,
+    _this: Ref,
+    source: Ref,
+    from: i32,
+    end: i32,
+    target: Ref,
+    to: i32,
+    is_url: bool,
+) -> Checked<()> {
+    pacer.each([source, target], end.saturating_sub(from) / 3, move |[source, target], groups| {
+        let input = (source, from + groups.start * 3, groups.length * 3);
+        recode(input, (target, to + groups.start * 4, groups.length * 4), |bytes, symbols| {
+            engine(is_url).encode_slice(bytes, symbols).expect("there is room for each group");
+        })
     })
 }
 
-/// Decodes up to the first group that holds anything but symbols, and returns the number of bytes written.
+/// Decodes up to the first group that holds anything but symbols, and returns the number of bytes written. Java
+/// calls again for the rest, so this does one piece of a long text.
 #[native("java/util/Base64$Decoder.decodeBlock([BII[BIZZ)I")]
 fn decode(
     _this: Ref,
@@ -53,7 +61,7 @@ fn decode(
     is_url: bool,
     is_mime: bool,
 ) -> Checked<i32> {
-    let text = slice::<u8>(source, from, end.saturating_sub(from))?;
+    let text = slice::<u8>(source, from, end.saturating_sub(from).min(Pacer::STEP))?;
     // Java calls again for each byte of a line break.
     if !text.first().is_some_and(|&byte| is_symbol(byte, is_url)) {
         return Ok(0);

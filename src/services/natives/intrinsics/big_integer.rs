@@ -5,8 +5,8 @@ use rvm_classfile::FieldType;
 use rvm_macros::native;
 
 use super::{Checked, Elements, slice};
-use crate::execution::runtime::{self, Throws};
-use crate::objects::heap::Ref;
+use crate::execution::runtime::{self, Throws, bulk};
+use crate::objects::heap::{Handle, Ref};
 use crate::objects::metadata::registry;
 use crate::objects::thread::Thread;
 
@@ -43,7 +43,7 @@ fn read(limbs: &mut [u64], digits: Elements<i32>) -> &[u64] {
 }
 
 /// Puts the low `length` digits at the start of `target`, or of a new array if that has no room.
-#[inline]
+#[inline(always)]
 fn write(thread: &Thread, limbs: &[u64], target: Option<Ref>, length: i32) -> Throws<Ref> {
     let target = match target.filter(|target| target.length() >= length as usize) {
         Some(target) => target,
@@ -51,8 +51,12 @@ fn write(thread: &Thread, limbs: &[u64], target: Option<Ref>, length: i32) -> Th
     };
     // SAFETY: the operands have been copied, so nothing else borrows an array.
     let mut digits = unsafe { slice::<i32>(target, 0, length)?.into_mut() };
-    for (index, digit) in digits.iter_mut().rev().enumerate() {
-        *digit = (limbs[index / 2] >> (index % 2 * 32)) as i32;
+    let (odd, pairs) = digits.as_rchunks_mut();
+    for (pair, &limb) in pairs.iter_mut().rev().zip(limbs) {
+        *pair = [(limb >> 32) as i32, limb as i32];
+    }
+    if let [digit] = odd {
+        *digit = limbs[pairs.len()] as i32;
     }
     Ok(target)
 }
@@ -115,13 +119,19 @@ fn multiply_to_length(
     x_length: i32,
     y: Ref,
     y_length: i32,
-    target: Option<Ref>,
+    target: Option<Handle>,
 ) -> Throws<Ref> {
     // Both are checked before the `?`, so that no `Elements` is live when it throws.
     let (x, y) = slice(x, 0, x_length).and_then(|x| Ok((x, slice(y, 0, y_length)?)))?;
     with_limbs([x.len(), y.len(), x.len() + y.len() + SLACK], |[first, second, product]| {
-        multiply(product, read(first, x), read(second, y));
-        write(thread, product, target, x_length + y_length)
+        let (first, second) = (read(first, x), read(second, y));
+        // The JDK splits the factors only if both are long. The limbs are copies, so a collection need not wait.
+        if first.len() * second.len() > bulk::PIECE {
+            thread.blocking(|| multiply(product, first, second));
+        } else {
+            multiply(product, first, second);
+        }
+        write(thread, product, target.map(Handle::load), x_length + y_length)
     })
 }
 

@@ -1,7 +1,9 @@
 //! CRC-32, CRC-32C and Adler-32.
 
+use crc_fast::{CrcAlgorithm, Digest};
 use rvm_macros::native;
 
+use super::pacer::Pacer;
 use super::{Checked, raw_bytes, slice};
 use crate::objects::heap::Ref;
 
@@ -38,7 +40,14 @@ fn crc32c(crc: i32, bytes: &[u8]) -> i32 {
         // SAFETY: the CPU has the instruction.
         return unsafe { short_crc32c(crc as u32, bytes) } as i32;
     }
-    !crc32c::crc32c_append(!crc as u32, bytes) as i32
+    long_crc32c(crc, bytes)
+}
+
+#[inline(never)]
+fn long_crc32c(crc: i32, bytes: &[u8]) -> i32 {
+    let mut digest = Digest::new_with_init_state(CrcAlgorithm::Crc32Iscsi, (crc as u32).into());
+    digest.update(bytes);
+    digest.get_state() as i32
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -60,11 +69,27 @@ fn adler32(sum: i32, bytes: &[u8]) -> i32 {
     hasher.finish() as i32
 }
 
+type Update = fn(i32, &[u8]) -> i32;
+
+#[inline(always)]
+fn of_array(pacer: Pacer, update: Update, sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+    pacer.fold(
+        [array],
+        length,
+        sum,
+        #[inline(always)]
+        move |sum, [array], piece| Ok(update(sum, &slice(array, start + piece.start, piece.length)?)),
+    )
+}
+
 /// # Safety
-/// The range must lie in a direct buffer that outlives the slice.
-unsafe fn direct<'a>(address: i64, start: i32, length: i32) -> &'a [u8] {
-    // SAFETY: the caller vouches for it.
-    unsafe { raw_bytes(None, address + i64::from(start), length as usize) }
+/// The range must lie in a direct buffer that outlives the call.
+#[inline(always)]
+unsafe fn of_buffer(pacer: Pacer, update: Update, sum: i32, address: i64, start: i32, length: i32) -> Checked<i32> {
+    pacer.fold([None], length, sum, move |sum, [base], piece| {
+        // SAFETY: the caller vouches for it.
+        Ok(update(sum, unsafe { raw_bytes(base, address + i64::from(start + piece.start), piece.length as usize) }))
+    })
 }
 
 #[native("java/util/zip/CRC32.update(II)I")]
@@ -74,34 +99,34 @@ fn crc32_of_byte(crc: i32, byte: i32) -> i32 {
 }
 
 #[native("java/util/zip/CRC32.updateBytes0(I[BII)I")]
-fn crc32_of_array(crc: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
-    Ok(crc32(crc, &slice(array, start, length)?))
+fn crc32_of_array(pacer: Pacer, crc: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+    of_array(pacer, crc32, crc, array, start, length)
 }
 
 #[native("java/util/zip/CRC32.updateByteBuffer0(IJII)I")]
-fn crc32_of_buffer(crc: i32, address: i64, start: i32, length: i32) -> i32 {
+fn crc32_of_buffer(pacer: Pacer, crc: i32, address: i64, start: i32, length: i32) -> Checked<i32> {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
-    crc32(crc, unsafe { direct(address, start, length) })
+    unsafe { of_buffer(pacer, crc32, crc, address, start, length) }
 }
 
 #[native("java/util/zip/CRC32C.updateBytes(I[BII)I")]
-fn crc32c_of_array(crc: i32, array: Ref, start: i32, end: i32) -> Checked<i32> {
-    Ok(crc32c(crc, &slice(array, start, end - start)?))
+fn crc32c_of_array(pacer: Pacer, crc: i32, array: Ref, start: i32, end: i32) -> Checked<i32> {
+    of_array(pacer, crc32c, crc, array, start, end - start)
 }
 
 #[native("java/util/zip/CRC32C.updateDirectByteBuffer(IJII)I")]
-fn crc32c_of_buffer(crc: i32, address: i64, start: i32, end: i32) -> i32 {
+fn crc32c_of_buffer(pacer: Pacer, crc: i32, address: i64, start: i32, end: i32) -> Checked<i32> {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
-    crc32c(crc, unsafe { direct(address, start, end - start) })
+    unsafe { of_buffer(pacer, crc32c, crc, address, start, end - start) }
 }
 
 #[native("java/util/zip/Adler32.updateBytes(I[BII)I")]
-fn adler32_of_array(sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
-    Ok(adler32(sum, &slice(array, start, length)?))
+fn adler32_of_array(pacer: Pacer, sum: i32, array: Ref, start: i32, length: i32) -> Checked<i32> {
+    of_array(pacer, adler32, sum, array, start, length)
 }
 
 #[native("java/util/zip/Adler32.updateByteBuffer(IJII)I")]
-fn adler32_of_buffer(sum: i32, address: i64, start: i32, length: i32) -> i32 {
+fn adler32_of_buffer(pacer: Pacer, sum: i32, address: i64, start: i32, length: i32) -> Checked<i32> {
     // SAFETY: the JDK has checked the range, and keeps the buffer reachable.
-    adler32(sum, unsafe { direct(address, start, length) })
+    unsafe { of_buffer(pacer, adler32, sum, address, start, length) }
 }

@@ -9,8 +9,11 @@ mod checksums;
 mod ciphers;
 mod digests;
 mod math;
+mod pacer;
+mod recoding;
 mod search;
 mod shifts;
+mod strict_math;
 mod strings;
 mod wide;
 
@@ -20,21 +23,25 @@ use crate::objects::heap::{Elements, Primitive, Ref, Slot};
 use crate::objects::jdk::exceptions;
 use crate::objects::thread::Thread;
 
-/// A range outside its array. Throwing can collect garbage, so it waits until the native has dropped its `Elements`.
-struct BadRange {
-    start: i32,
-    length: i32,
-    size: usize,
+/// Throwing can collect garbage, so it waits until the native has dropped its `Elements`.
+enum Refusal {
+    BadRange {
+        start: i32,
+        length: i32,
+        size: u32,
+    },
+    /// Only from a leaf, which is then called again.
+    NeedsFrame,
 }
 
-type Checked<T> = Result<T, BadRange>;
+type Checked<T> = Result<T, Refusal>;
 
 impl<T: Returned> Returned for Checked<T> {
     const TAG: u8 = T::TAG;
 
     #[inline]
     fn into_slot(self) -> Throws<Slot> {
-        self.map_err(refuse_range)?.into_slot()
+        self.map_err(refuse)?.into_slot()
     }
 }
 
@@ -45,14 +52,15 @@ impl<T: LeafResult> LeafResult for Checked<T> {
     }
 }
 
-impl From<BadRange> for Thrown {
-    fn from(range: BadRange) -> Self {
-        refuse_range(range)
+impl From<Refusal> for Thrown {
+    fn from(refusal: Refusal) -> Self {
+        refuse(refusal)
     }
 }
 
 #[cold]
-fn refuse_range(BadRange { start, length, size }: BadRange) -> Thrown {
+fn refuse(refusal: Refusal) -> Thrown {
+    let Refusal::BadRange { start, length, size } = refusal else { unreachable!("the native has a frame") };
     let message = format!("Range [{start}, {start} + {length}) out of bounds for length {size}");
     let thread = Thread::current().expect("a native runs on a Java thread");
     runtime::throw_known(thread, &exceptions::ARRAY_INDEX_OUT_OF_BOUNDS, Some(&message))
@@ -62,7 +70,11 @@ fn refuse_range(BadRange { start, length, size }: BadRange) -> Thrown {
 #[inline]
 fn part<T>(elements: Elements<T>, start: i32, length: i32) -> Checked<Elements<T>> {
     let first = start as u32 as usize;
-    elements.region(first..first + length as u32 as usize).ok_or(BadRange { start, length, size: elements.len() })
+    elements.region(first..first + length as u32 as usize).ok_or(Refusal::BadRange {
+        start,
+        length,
+        size: elements.len() as u32,
+    })
 }
 
 /// `length` elements of an array, from `start`.

@@ -2,8 +2,9 @@
 
 use rvm_macros::native;
 
+use super::pacer::Pacer;
 use super::wide::widely;
-use super::{part, raw_bytes, slice};
+use super::{Checked, Elements, part, raw_bytes};
 use crate::execution::runtime::{Throws, throw};
 use crate::objects::heap::Ref;
 use crate::objects::thread::Thread;
@@ -117,7 +118,7 @@ fn find_by_ends<U: Copy + Into<u16>, T: Copy + Into<u16>>(text: &[U], wanted: &[
 
 /// `31 * hash + element` over the elements, with eight at a time to shorten the chain of multiplications.
 #[inline]
-pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
+fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
     let step = |hash: i32, &element: &T| hash.wrapping_mul(31).wrapping_add(element.into());
     let (chunks, tail) = elements.as_chunks::<8>();
     let leap = |hash: i32, chunk: &[T; 8]| {
@@ -127,13 +128,46 @@ pub fn polynomial_hash<T: Copy + Into<i32>>(seed: i32, elements: &[T]) -> i32 {
     tail.iter().fold(chunks.iter().fold(seed, leap), step)
 }
 
+/// Hashes `length` of what `view` finds in the array, from `from`.
+#[inline(always)]
+pub(super) fn hash_range<T: Copy + Into<i32>>(
+    pacer: Pacer,
+    seed: i32,
+    (array, from, length): (Ref, i32, i32),
+    view: impl Fn(Ref) -> Elements<T>,
+) -> Checked<i32> {
+    pacer.fold(
+        [array],
+        length,
+        seed,
+        #[inline(always)]
+        move |hash, [array], piece| Ok(polynomial_hash(hash, &part(view(array), from + piece.start, piece.length)?)),
+    )
+}
+
 /// A negative result is the complement of the number of elements left unchecked.
 #[native("jdk/internal/util/ArraysSupport.vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I")]
-fn vectorized_mismatch(a: Option<Ref>, a_at: i64, b: Option<Ref>, b_at: i64, length: i32, shift: i32) -> i32 {
-    let size = (length.max(0) as usize) << shift;
-    // SAFETY: only the JDK calls this method, and it checks the ranges.
-    let (first, second) = unsafe { (raw_bytes(a, a_at, size), raw_bytes(b, b_at, size)) };
-    mismatch(first, second).map_or(!0, |index| (index >> shift) as i32)
+fn vectorized_mismatch(
+    pacer: Pacer,
+    a: Option<Ref>,
+    a_at: i64,
+    b: Option<Ref>,
+    b_at: i64,
+    length: i32,
+    shift: i32,
+) -> Checked<i32> {
+    let found = pacer.find(
+        [a, b],
+        length.max(0),
+        #[inline(always)]
+        move |[a, b], piece| {
+            let (skipped, size) = (i64::from(piece.start) << shift, (piece.length as usize) << shift);
+            // SAFETY: only the JDK calls this method, and it checks the ranges.
+            let (first, second) = unsafe { (raw_bytes(a, a_at + skipped, size), raw_bytes(b, b_at + skipped, size)) };
+            Ok(mismatch(first, second).map(|index| piece.start + (index >> shift) as i32))
+        },
+    );
+    Ok(found?.unwrap_or(!0))
 }
 
 /// `kind` is an operand of `newarray`. That for `boolean` means unsigned bytes, and characters may be in a `byte[]`.
@@ -142,28 +176,29 @@ fn vectorized_hash(thread: &Thread, array: Ref, from: i32, length: i32, seed: i3
     if length <= 0 {
         return Ok(seed);
     }
+    let (pacer, range) = (Pacer::new(Some(thread)), (array, from, length));
     let hash = match kind {
-        4 => slice::<u8>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
-        5 => part(array.code_units(), from, length).map(|elements| polynomial_hash(seed, &elements)),
-        8 => slice::<i8>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
-        9 => slice::<i16>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
-        10 => slice::<i32>(array, from, length).map(|elements| polynomial_hash(seed, &elements)),
+        4 => hash_range(pacer, seed, range, Ref::elements::<u8>),
+        5 => hash_range(pacer, seed, range, Ref::code_units),
+        8 => hash_range(pacer, seed, range, Ref::elements::<i8>),
+        9 => hash_range(pacer, seed, range, Ref::elements::<i16>),
+        10 => hash_range(pacer, seed, range, Ref::elements::<i32>),
         _ => throw!(thread, ILLEGAL_ARGUMENT, "unrecognized basic type: {kind}"),
     };
     Ok(hash?)
 }
 
 #[native("java/util/Arrays.hashCode([B)I")]
-fn hash_bytes(array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<i8>(1, &array.elements()))
+fn hash_bytes(pacer: Pacer, array: Option<Ref>) -> Checked<i32> {
+    array.map_or(Ok(0), |array| hash_range(pacer, 1, (array, 0, array.length() as i32), Ref::elements::<i8>))
 }
 
 #[native("java/util/Arrays.hashCode([C)I")]
-fn hash_chars(array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<u16>(1, &array.elements()))
+fn hash_chars(pacer: Pacer, array: Option<Ref>) -> Checked<i32> {
+    array.map_or(Ok(0), |array| hash_range(pacer, 1, (array, 0, array.length() as i32), Ref::elements::<u16>))
 }
 
 #[native("java/util/Arrays.hashCode([I)I")]
-fn hash_ints(array: Option<Ref>) -> i32 {
-    array.map_or(0, |array| polynomial_hash::<i32>(1, &array.elements()))
+fn hash_ints(pacer: Pacer, array: Option<Ref>) -> Checked<i32> {
+    array.map_or(Ok(0), |array| hash_range(pacer, 1, (array, 0, array.length() as i32), Ref::elements::<i32>))
 }

@@ -18,7 +18,15 @@ fn dispatch<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("pclmulqdq") {
+    #[target_feature(enable = "avx512vbmi2,avx512vl,vpclmulqdq")]
+    fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    if crate::base::cpu::has_fast_avx512() {
+        // SAFETY: the CPU has all three.
+        unsafe { with_avx512(work) }
+    } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("pclmulqdq") {
         // SAFETY: the CPU has both.
         unsafe { with_avx2(work) }
     } else {
