@@ -56,6 +56,19 @@ fn class_versions_end_at_the_jdks_own() {
 }
 
 #[test]
+fn the_library_path_is_that_of_the_jdks_vendor() {
+    let desk = Desk::new();
+    desk.write(
+        "P.java",
+        r#"class P { public static void main(String[] a) { System.out.print(System.getProperty("java.library.path")); } }"#,
+    );
+    desk.tool("javac", "--release 17 P.java");
+    for jdk in Jdk::all() {
+        assert_has(&desk.as_java_of(&jdk, "P").stdout, "/usr/lib");
+    }
+}
+
+#[test]
 fn main_may_be_an_instance_method_or_take_no_arguments() {
     const MAINS: &str = r#"
         class Instance { void main(String[] a) { System.out.print(a[0]); } }

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use rvm_macros::native;
@@ -34,18 +36,25 @@ pub fn new_platform_string(thread: &Thread, text: &OsStr) -> Throws<Ref> {
     jdk::string::DECODE.construct(thread, &[bytes.load().into(), encoding.into()])
 }
 
-/// `LD_LIBRARY_PATH`, then the folders that Debian's `java` searches, which include every other Linux's.
-fn library_path() -> OsString {
+/// `LD_LIBRARY_PATH`, then the folders that are built into `java`. Debian and Ubuntu have their own.
+fn library_path(is_debian: bool) -> OsString {
     let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
     let mut path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     if !path.is_empty() {
         path.push(":");
     }
-    path.push(format!(
-        "/usr/java/packages/lib:/usr/lib/{triple}/jni:/lib/{triple}:/usr/lib/{triple}:/usr/lib/jni:/lib:/usr/lib"
-    ));
+    path.push("/usr/java/packages/lib:");
+    if is_debian {
+        path.push(format!("/usr/lib/{triple}/jni:/lib/{triple}:/usr/lib/{triple}:/usr/lib/jni"));
+    } else {
+        path.push("/usr/lib64:/lib64");
+    }
+    path.push(":/lib:/usr/lib");
     path
 }
+
+/// Whether one of those built the JDK. Only its classes are sure to say, so until the boot it is taken to be so.
+static IS_DEBIAN: AtomicBool = AtomicBool::new(true);
 
 /// What agents have set, which overrides the command line.
 pub static FROM_AGENTS: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
@@ -59,7 +68,7 @@ pub fn before_boot() -> Vec<(OsString, OsString)> {
         ("java.home", config.java_home.clone().into()),
         // A home has no link to a library that the JDK has gained since.
         ("sun.boot.library.path", home::real_jdk(&config.java_home).join("lib").into()),
-        ("java.library.path", library_path()),
+        ("java.library.path", library_path(IS_DEBIAN.load(Relaxed))),
         ("java.vm.info", mode.into()),
     ];
     let own = FIXED.map(|(name, value)| (name, value.into())).into_iter().chain(computed);
@@ -73,6 +82,7 @@ fn vm_properties(thread: &Thread) -> Throws<Ref> {
     // Libraries parse the VM's version as the JDK's, which on HotSpot it is.
     let build =
         runtime::non_null(thread, VERSION_PROPS.initialized(thread)?.mirror().get(&version_props::BUILD))?.to_text();
+    IS_DEBIAN.store(build.contains("Debian") || build.contains("Ubuntu"), Relaxed);
     let pairs = [("java.vm.version".into(), build.into())].into_iter().chain(before_boot());
     let texts: Vec<OsString> = pairs.flat_map(|(name, value)| [name, value]).collect();
     runtime::new_array_with(thread, jdk::STRING.get(), &texts, |text| new_platform_string(thread, text))
