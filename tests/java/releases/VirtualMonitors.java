@@ -121,16 +121,25 @@ public class VirtualMonitors {
         var lock = new StringBuilder();
         Thread holder = start("holder", Thread.State.WAITING, () -> { synchronized (lock) { LockSupport.park(List.of()); } return 1; });
         Thread rival = start("rival", Thread.State.BLOCKED, () -> { synchronized (lock) { holder.join(); return 2; } });
+        var signal = new ArrayList<String>();
+        Thread waiter = start("waiter", Thread.State.WAITING, () -> { synchronized (signal) { while (signal.isEmpty()) signal.wait(); } return 3; });
         Path file = Files.createTempDirectory("dump").resolve("threads");
         var bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         bean.dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
         Arrays.stream(Files.readString(file).split("\n\n"))
-            .filter(entry -> entry.contains("\"holder\"") || entry.contains("\"rival\""))
+            .filter(entry -> entry.contains("\"holder\"") || entry.contains("\"rival\"") || entry.contains("\"waiter\""))
+            // `java` does not always say what a thread is waiting on.
+            .map(entry -> entry.replaceAll(" +- waiting on .*\n", ""))
             .map(entry -> entry.replaceAll("#\\d+ |@\\p{XDigit}+| \\d{4}-.*", "")).sorted().forEach(System.out::println);
         Files.delete(file);
         Files.delete(file.getParent());
         LockSupport.unpark(holder);
         rival.join();
+        synchronized (signal) {
+            signal.add("go");
+            signal.notify();
+        }
+        waiter.join();
     }
 
     public static void main(String[] arguments) throws Exception {

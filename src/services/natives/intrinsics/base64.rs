@@ -11,6 +11,9 @@ use super::search::position;
 use super::{Checked, slice};
 use crate::objects::heap::Ref;
 
+/// A shorter text is quicker to search than a buffer is to clear.
+const LONG: usize = 512;
+
 fn engine(is_url: bool) -> Engine {
     if is_url { URL_SAFE_NO_PAD } else { STANDARD_NO_PAD }
 }
@@ -66,23 +69,35 @@ fn decode(
     if !text.first().is_some_and(|&byte| is_symbol(byte, is_url)) {
         return Ok(0);
     }
-    let decode_groups = |groups: usize| {
-        let groups = groups as i32;
-        recode((source, from, groups * 4), (target, to, groups * 3), |symbols, bytes| {
-            engine(is_url).decode_slice(symbols, bytes).ok().map(|written| written as i32)
-        })
-    };
-    // Outside MIME, anything but final padding is an error, so the text is not searched unless decoding fails.
-    if !is_mime && source != target {
+    // Outside MIME, anything but final padding is an error, so a long text is not searched unless decoding fails.
+    if !is_mime && source != target && text.len() >= LONG {
         let groups = (text.len() - usize::from(text.ends_with(b"="))) / 4;
-        if let Ok(Some(written)) = decode_groups(groups) {
-            return Ok(written);
+        if slice::<u8>(target, to, groups as i32 * 3).is_ok()
+            && let written @ 1.. = decode_unsearched(&text[..groups * 4], is_url, target, to as usize)
+        {
+            return Ok(written as i32);
         }
     }
-    let symbols = position(&text, |byte| !is_symbol(byte, is_url)).unwrap_or(text.len());
+    let groups = position(&text, |byte| !is_symbol(byte, is_url)).unwrap_or(text.len()) as i32 / 4;
     drop(text);
     // This fails only if another thread changes the text, and then Java goes on a symbol at a time.
-    Ok(decode_groups(symbols / 4)?.unwrap_or(0))
+    recode((source, from, groups * 4), (target, to, groups * 3), |symbols, bytes| {
+        engine(is_url).decode_slice(symbols, bytes).map_or(0, |written| written as i32)
+    })
+}
+
+/// Returns the number of bytes in the batches before the first bad one. The crate writes before it reports an error,
+/// so each goes through a buffer.
+#[inline(never)]
+fn decode_unsearched(text: &[u8], is_url: bool, target: Ref, to: usize) -> usize {
+    const GROUPS: usize = 512;
+    let (mut buffer, mut written) = ([0; 3 * GROUPS], 0);
+    for batch in text.chunks(4 * GROUPS) {
+        let Ok(length) = engine(is_url).decode_slice(batch, &mut buffer) else { break };
+        target.write_elements(to + written, &buffer[..length]);
+        written += length;
+    }
+    written
 }
 
 /// Has no branches, so that a search with it is vectorised.

@@ -165,6 +165,7 @@ fn infos(thread: &Thread, ids: Option<Ref>, monitors: bool, synchronizers: bool,
     for snapshot in &mut snapshots {
         snapshot.trace.locations.truncate(depth as u32 as usize);
         let len = snapshot.trace.locations.len();
+        snapshot.forget_released_monitor();
         snapshot.monitors.retain(|(_, frame)| monitors && frame.is_none_or(|frame| frame < len));
     }
     let ids = ids.unwrap_or_else(|| snapshots.iter().map(|snapshot| id(snapshot.object.load())).collect());

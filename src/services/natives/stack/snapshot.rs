@@ -31,7 +31,8 @@ pub struct Snapshot<'t> {
     pub blocker: Root<'t, Option<Ref>>,
     /// The `java.lang.Thread` that holds the blocker.
     pub owner: Root<'t, Option<Ref>>,
-    /// Each monitor held, with the position in the trace of the method that locked it, unless C code did.
+    /// Each monitor held, with the position in the trace of the method that locked it, unless C code did. As in
+    /// `java`'s dumps, that includes one which the thread has released to wait on it.
     pub monitors: Vec<(Root<'t>, Option<usize>)>,
     /// The virtual thread that it carries.
     pub carried: Option<Box<Snapshot<'t>>>,
@@ -117,8 +118,7 @@ impl<'t> Snapshot<'t> {
                 .and_then(|other| other.object()),
             (None, blocker) => blocker.and_then(synchronizer_owner),
         };
-        // A thread that is waiting on a monitor still lists it, but has released it.
-        let mut seen: hashbrown::HashSet<Ref> = monitor.into_iter().collect();
+        let mut seen = hashbrown::HashSet::new();
         locks.retain(|&lock| seen.insert(lock));
         let with_frame = |lock: Ref| (observer.root(lock), frames.iter().rposition(|frame| has_locked(*frame, lock)));
         Self {
@@ -133,6 +133,13 @@ impl<'t> Snapshot<'t> {
             monitors: locks.into_iter().rev().map(with_frame).collect(),
             trace: Trace::capture(observer, frames.iter().copied()),
             carried: None,
+        }
+    }
+
+    pub fn forget_released_monitor(&mut self) {
+        if !self.is_parked() {
+            let blocker = self.blocker.load();
+            self.monitors.retain(|(monitor, _)| Some(monitor.load()) != blocker);
         }
     }
 
