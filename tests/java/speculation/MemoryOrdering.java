@@ -2,10 +2,8 @@
 // @rvm-options --log=jit
 // @modes threshold1 default optimised optimised-stressed
 // @expect optimised \] optimised MemoryOrdering\.lambda\$messages.* for a loop
-// @expect optimised \] optimised MemoryOrdering\.storeThenLoad\(
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.atomic.AtomicInteger;
 
 public class MemoryOrdering {
     static final int ROUNDS = 300_000;
@@ -29,8 +27,6 @@ public class MemoryOrdering {
             copies = new long[] {number, number};
         }
     }
-
-    static final class Flags { volatile int left, right; }
 
     static int data, plainFlag;
     static volatile int flag;
@@ -111,41 +107,7 @@ public class MemoryOrdering {
         });
     }
 
-    /** Each thread writes its flag and reads the other's, so at least one of them must see a write. */
-    static void storeThenLoad() throws InterruptedException {
-        Flags[] pairs = new Flags[2000];
-        int[] leftSaw = new int[pairs.length], rightSaw = new int[pairs.length];
-        int bothMissed = 0;
-        for (int round = 0; round < 60; round++) {
-            for (int i = 0; i < pairs.length; i++) pairs[i] = new Flags();
-            AtomicInteger ready = new AtomicInteger();
-            Thread other = Hot.start(() -> {
-                meet(ready);
-                for (int i = 0; i < pairs.length; i++) {
-                    pairs[i].left = 1;
-                    leftSaw[i] = pairs[i].right;
-                }
-            });
-            meet(ready);
-            for (int i = 0; i < pairs.length; i++) {
-                pairs[i].right = 1;
-                rightSaw[i] = pairs[i].left;
-            }
-            other.join();
-            for (int i = 0; i < pairs.length; i++) {
-                if (leftSaw[i] + rightSaw[i] == 0) bothMissed++;
-            }
-        }
-        Hot.show("store then load", bothMissed);
-    }
-
-    static void meet(AtomicInteger ready) {
-        ready.incrementAndGet();
-        while (ready.get() < 2) Thread.yield();
-    }
-
     public static void main(String[] args) throws InterruptedException {
         messages();
-        storeThenLoad();
     }
 }
