@@ -31,8 +31,8 @@ fn refers_to(_: &Thread, this: Ref, object: Option<Ref>) -> bool {
     this.get(&REFERENT) == object
 }
 
-/// Only later updates of JDK 25 have it.
-#[native("java/lang/ref/Reference.get0()Ljava/lang/Object;" since 25)]
+/// Only later updates have it.
+#[native("java/lang/ref/Reference.get0()Ljava/lang/Object;")]
 fn referent(_: &Thread, this: Ref) -> Option<Ref> {
     this.get(&REFERENT)
 }

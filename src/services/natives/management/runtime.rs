@@ -37,6 +37,12 @@ fn is_contention_monitoring_enabled(_: &Thread, _this: Ref) -> bool {
     false
 }
 
+/// Whether a recording for HotSpot's AOT cache was under way. Only later updates have it.
+#[native("sun/management/VMManagementImpl.endAOTRecording()Z" since 25)]
+fn end_aot_recording(_: &Thread, _this: Ref) -> bool {
+    false
+}
+
 #[native("sun/management/VMManagementImpl.getProcessId()I")]
 fn process_id(_: &Thread, _this: Ref) -> i32 {
     std::process::id() as i32
