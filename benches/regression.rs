@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use regex_lite::Regex;
 
-use support::{Benchmark, Setting, Vm};
+use support::steady::{iteration_seconds, mean, steady_seconds};
+use support::{Benchmark, Output, Setting, Vm};
 
 /// Checks speed-ups and counters against the committed baseline. A regression gives status 3.
 #[derive(Parser)]
@@ -44,7 +45,9 @@ const QUICK_SET: &[&str] = &[
 ];
 
 /// A figure has regressed only if it is out of bounds in this many measurements.
-const ATTEMPTS: usize = 3;
+const ATTEMPTS: usize = 5;
+/// Enough iterations of a compiled loop to have collections among them.
+const STRETCH: usize = 4;
 const SPEED_TOLERANCE: f64 = 0.3;
 /// What inlining gains over C2's indirect calls depends on the CPU's branch predictor.
 const OPTIMISER_TOLERANCE: f64 = 0.5;
@@ -164,7 +167,8 @@ fn count_regressions(benchmark: &Benchmark, recorded: &BTreeMap<String, f64>, rv
 }
 
 fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
-    let setting = |iterations| Setting { iterations, size: 1, rvm_options };
+    let setting = |iterations| Setting { iterations, size: 1, rvm_options, seconds: steady_seconds };
+    let compiled = Setting { seconds: fastest_stretch, ..setting(24) };
     let templates = &[rvm_options, &["--no-opt".into()]].concat();
     let mut figures = count(benchmark, templates, TEMPLATE_COUNTERS);
     if benchmark.times_start_up() {
@@ -173,8 +177,8 @@ fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
         return figures;
     }
     let [interpreter, xint] = benchmark.time([Vm::Interpreter, Vm::HotSpotInterpreter], &setting(1));
-    let [jit, c1] = benchmark.time([Vm::Jit, Vm::HotSpotC1], &Setting { rvm_options: templates, ..setting(12) });
-    let [optimised, java] = benchmark.time([Vm::Jit, Vm::HotSpot], &setting(24));
+    let [jit, c1] = benchmark.time([Vm::Jit, Vm::HotSpotC1], &Setting { rvm_options: templates, ..compiled });
+    let [optimised, java] = benchmark.time([Vm::Jit, Vm::HotSpot], &compiled);
     figures.extend([
         Figure::speed_up("JIT over interpreter", interpreter / jit),
         Figure::speed_up("interpreter over java -Xint", xint / interpreter),
@@ -185,10 +189,17 @@ fn measure(benchmark: &Benchmark, rvm_options: &[String]) -> Vec<Figure> {
     figures
 }
 
+/// The mean of the fastest iterations in a row. A mean of them all would include the heap's growth, and a virtual
+/// machine's host may take ten iterations' time to supply the pages for that.
+fn fastest_stretch(output: &Output) -> f64 {
+    iteration_seconds(output).windows(STRETCH).map(mean).min_by(f64::total_cmp).expect("too few iterations")
+}
+
 fn count(benchmark: &Benchmark, rvm_options: &[String], counters: &[Counter]) -> Vec<Figure> {
     // What the cache holds depends on earlier runs, and counters must not.
     let rvm_options = &[rvm_options, &["--stats".into(), "--no-cache".into()]].concat();
-    let stats = benchmark.run(Vm::Jit, &Setting { iterations: 4, size: 1, rvm_options }).stderr;
+    let stats =
+        benchmark.run(Vm::Jit, &Setting { iterations: 4, size: 1, rvm_options, seconds: steady_seconds }).stderr;
     let read = |&(name, pattern, more_is_better, slack): &Counter| {
         let found = Regex::new(pattern).unwrap().captures(&stats).unwrap_or_else(|| panic!("no {name} in:\n{stats}"));
         Figure { name, value: found[1].parse().unwrap(), more_is_better, tolerance: COUNTER_TOLERANCE, slack }

@@ -4,6 +4,7 @@ mod support;
 
 use clap::Parser;
 
+use support::steady::steady_seconds;
 use support::{Benchmark, Setting, Vm};
 
 /// Times rvm's tiers and HotSpot's on the same programs.
@@ -41,8 +42,12 @@ fn main() {
     println!("Milliseconds, then speed-ups: above 1, the first named is faster.\n");
     print_row("", times.chain(["JIT:interp.", "interp.:Xint", "JIT:C1", "JIT:java"].map(String::from)));
 
-    let compiled =
-        Setting { iterations: arguments.iterations.into(), size: arguments.size, rvm_options: &arguments.with };
+    let compiled = Setting {
+        iterations: arguments.iterations.into(),
+        size: arguments.size,
+        rvm_options: &arguments.with,
+        seconds: steady_seconds,
+    };
     for suite in Benchmark::matching(&arguments.filters).chunk_by(|a, b| suite_of(a) == suite_of(b)) {
         let speed_ups: Vec<_> = suite.iter().map(|it| measure(it, &compiled, arguments.compiled_only)).collect();
         let mean =

@@ -2,14 +2,14 @@
 
 #[path = "../../tests/support/mod.rs"]
 mod shared;
-mod steady;
+pub mod steady;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use shared::{JavaProgram, Output, ROOT, Run};
-use steady::steady_seconds;
+pub use shared::Output;
+use shared::{JavaProgram, ROOT, Run};
 
 #[derive(Clone, Copy)]
 pub enum Vm {
@@ -53,6 +53,8 @@ pub struct Setting<'a> {
     /// Multiplies a workload's amount of work.
     pub size: usize,
     pub rvm_options: &'a [String],
+    /// What one iteration of a loop took, given the run's output.
+    pub seconds: fn(&Output) -> f64,
 }
 
 pub struct Benchmark {
@@ -94,8 +96,7 @@ impl Benchmark {
 
     /// Seconds for each VM, which must all print the same result.
     ///
-    /// For a loop this is the mean of the later half of its iterations, since a median would hide collections.
-    /// For start-up it is the median of whole processes, after one that fills the caches.
+    /// For start-up this is the median of whole processes, after one that fills the caches.
     pub fn time<const N: usize>(&self, vms: [Vm; N], setting: &Setting<'_>) -> [f64; N] {
         let mut result = None;
         let mut run = |vm: Vm| {
@@ -105,7 +106,7 @@ impl Benchmark {
             output
         };
         if !self.times_start_up() {
-            return vms.map(|vm| steady_seconds(&run(vm)));
+            return vms.map(|vm| (setting.seconds)(&run(vm)));
         }
         let rounds: Vec<_> = (0..=setting.iterations).map(|_| vms.map(|vm| run(vm).elapsed)).collect();
         std::array::from_fn(|vm| {
