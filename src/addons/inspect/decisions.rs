@@ -50,7 +50,8 @@ impl Decisions {
     /// # Safety
     /// All that the compilation names must still be loaded.
     pub unsafe fn of(compilation: &Compilation, event: usize, recording: &mut Recording) -> Self {
-        let (mut calls, mut costs) = (Vec::new(), Vec::new());
+        let mut calls = Vec::with_capacity(compilation.compiled.inlinings.len());
+        let mut costs = Vec::with_capacity(compilation.costs.len());
         for &rvm_jit::Inlining { bci, depth, callee, objection } in &compilation.compiled.inlinings {
             // SAFETY: the caller vouches for it.
             let callee: MethodRef = unsafe { Ptr::at(callee.0) };

@@ -24,7 +24,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use hooks::Inspector;
-pub use report::data_element;
+pub use report::write_data;
 
 use crate::base::config::{Views, config};
 use crate::base::counters;

@@ -15,8 +15,10 @@ use crate::objects::heap::Ref;
 use crate::objects::jdk;
 use crate::objects::thread::{THREADS, Thread};
 
-/// The mean time between ticks, in microseconds.
-const INTERVAL: u32 = 1000;
+/// The mean time between ticks is a thousandth of the run so far, which is about a slice of the timeline, within these
+/// bounds in microseconds.
+const SHORTEST_INTERVAL: u64 = 1000;
+const LONGEST_INTERVAL: u64 = 4000;
 const SHORTEST_SLICE_NANOS: u64 = 100_000;
 
 /// Microseconds since the program started.
@@ -51,9 +53,11 @@ fn ask_for_prompt_wake_ups() {
 fn tick(began: u64) {
     ask_for_prompt_wake_ups();
     loop {
+        let last = LAST_TICK.load(Relaxed);
+        let interval = (last / 1000).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
         // At a fixed interval, the ticks could fall into step with a program that sleeps and works by turns.
-        let jitter = hash(&LAST_TICK.load(Relaxed).to_le_bytes()) % INTERVAL;
-        std::thread::sleep(Duration::from_micros((INTERVAL / 2 + jitter).into()));
+        let jitter = u64::from(hash(&last.to_le_bytes())) % interval;
+        std::thread::sleep(Duration::from_micros(interval / 2 + jitter));
         let now = recording::uptime() - began;
         let micros = (now - LAST_TICK.swap(now, Relaxed)) as u32;
         let threads = THREADS.lock();

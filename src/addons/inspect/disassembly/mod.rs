@@ -73,13 +73,13 @@ impl Disassembler {
     /// In the order of the machine code.
     ///
     /// # Safety
-    /// The compilation's method must still be loaded, and so must each that its annotations name.
-    pub unsafe fn list(&mut self, compilation: &Compilation) -> Vec<Stretch> {
+    /// The compilation's method must still be loaded, and so must each that the annotations name.
+    pub unsafe fn list(&mut self, compilation: &Compilation, annotations: &[Annotation]) -> Vec<Stretch> {
         let Compilation { method: outermost, tier, address, compiled, .. } = compilation;
-        let ends = compiled.annotations.iter().skip(1).map(|next| next.offset as usize).chain([compiled.code.len()]);
+        let ends = annotations.iter().skip(1).map(|next| next.offset as usize).chain([compiled.code.len()]);
         let mut stretches = Vec::new();
         let mut last_line = None;
-        for (&Annotation { offset, method, bci, depth, purpose }, end) in compiled.annotations.iter().zip(ends) {
+        for (&Annotation { offset, method, bci, depth, purpose }, end) in annotations.iter().zip(ends) {
             let code = &compiled.code[offset as usize..end];
             let aside = !purpose.is_empty();
             if aside && code.is_empty() {
@@ -154,7 +154,7 @@ fn text(compilation: &Compilation) -> String {
     let sizes = format!("{} bytes of bytecode to {} of machine code", compiled.bytecode_bytes, compiled.code.len());
     let mut text = format!("{}, {} for {trigger}: {sizes}\n", paint(Strong, method), tier.verb());
     // SAFETY: nothing that the compilation names is unloaded during `Views::method_compiled`.
-    let stretches = unsafe { Disassembler::new().list(compilation) };
+    let stretches = unsafe { Disassembler::new().list(compilation, &compiled.annotations) };
     for Stretch { depth, source, title, aside, instructions } in stretches {
         let margin = "  ".repeat(depth);
         if let Some(source) = source {

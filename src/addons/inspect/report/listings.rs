@@ -3,20 +3,20 @@
 use std::cmp::Reverse;
 
 use hashbrown::HashSet;
-use serde::Serialize;
+use serde::ser::SerializeSeq;
+use serde::{Serialize, Serializer};
 
 use super::belongs_to_jdk;
 use crate::addons::inspect::disassembly::{Disassembler, Stretch};
 use crate::addons::inspect::patterns::DISASSEMBLED;
 use crate::addons::inspect::recording::{MethodId, Recording};
-use crate::addons::inspect::versions::Version;
 use crate::objects::metadata::MethodRef;
 
 /// Listing a byte of bytecode alone takes about as long as listing this much machine code.
 const BYTECODE_COST: usize = 2;
 
 #[derive(Serialize)]
-pub struct Listing<'a> {
+struct Listing<'a> {
     method: MethodId,
     /// The index in the history of the event that made the machine code. Without one, this is bytecode alone.
     event: Option<usize>,
@@ -25,26 +25,29 @@ pub struct Listing<'a> {
     graphs: &'a [(&'static str, String)],
 }
 
-pub fn describe(recording: &Recording) -> Vec<Listing<'_>> {
-    let mut disassembler = Disassembler::new();
-    let mut listings = Vec::new();
-    for (method, id) in choose(recording) {
-        let versions = recording.code.to_list(method);
-        if versions.is_empty() {
-            listings.push(Listing {
-                method: id,
-                event: None,
-                stretches: disassembler.list_bytecode(method),
-                graphs: &[],
-            });
+/// Each listing is written as soon as it is made, since together they would take tens of megabytes.
+pub struct Listings<'a>(pub &'a Recording);
+
+impl Serialize for Listings<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(recording) = self;
+        let mut disassembler = Disassembler::new();
+        let mut listings = serializer.serialize_seq(None)?;
+        for (method, id) in choose(recording) {
+            let versions = recording.code.to_list(method);
+            if versions.is_empty() {
+                let stretches = disassembler.list_bytecode(method);
+                listings.serialize_element(&Listing { method: id, event: None, stretches, graphs: &[] })?;
+            }
+            for version in versions {
+                let (event, compilation) = (Some(version.event), &version.compilation);
+                // SAFETY: the recording drops code that names an unloaded method.
+                let stretches = unsafe { disassembler.list(compilation, &recording.code.annotations(version)) };
+                listings.serialize_element(&Listing { method: id, event, stretches, graphs: &compilation.graphs })?;
+            }
         }
-        for Version { event, compilation } in versions {
-            // SAFETY: the recording drops code that names an unloaded method.
-            let stretches = unsafe { disassembler.list(compilation) };
-            listings.push(Listing { method: id, event: Some(*event), stretches, graphs: &compilation.graphs });
-        }
+        listings.end()
     }
-    listings
 }
 
 /// The methods that `--disassemble` names, the hottest by their own time, and then the program's own and the widest in

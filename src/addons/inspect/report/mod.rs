@@ -3,17 +3,21 @@
 //! The page is fixed text with JSON appended. Its script draws that data, and sets every string as text, never as
 //! markup.
 
+mod data;
 mod listings;
 mod optimisations;
 mod profile;
 mod sites;
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
+
+pub use data::write_data;
 
 use super::collections::Collections;
 use super::decisions::Decisions;
@@ -25,6 +29,9 @@ use super::{stats, views};
 use crate::base::config::config;
 use crate::base::output::note;
 use crate::objects::metadata::{MethodRef, registry};
+use listings::Listings;
+
+const BUFFER_BYTES: usize = 128 << 10;
 
 const PAGE: &str = concat!(
     include_str!("page/page.html"),
@@ -83,12 +90,6 @@ struct Details<'a> {
 }
 
 pub fn write(status: i32) {
-    let save = |path: &Path, kind: Kind, text: String| {
-        // The launcher checked the file, but the program may have written to it since.
-        if let Err(error) = files::create(path, kind).and_then(|mut file| file.write_all(text.as_bytes())) {
-            note!("cannot write {}: {error}", path.display());
-        }
-    };
     // The program may have failed to start.
     if views().report.is_some() || views().profile.is_some() {
         recording::start();
@@ -96,25 +97,30 @@ pub fn write(status: i32) {
     recording::with(|recording| {
         let profile = profile::describe(recording);
         if let Some(path) = &views().profile {
-            save(path, Kind::Profile, format!("{profile}\n"));
+            save(path, Kind::Profile, |file| writeln!(file, "{profile}"));
         }
         if let Some(path) = &views().report {
             name_methods_that_ran(recording);
-            let details = data_element("details", to_json(details(recording, status)));
-            let listings = data_element("listings", to_json(listings::describe(recording)));
-            save(path, Kind::Report, [PAGE, &data_element("profile", profile), &details, &listings].concat());
+            save(path, Kind::Report, |page| {
+                page.write_all(PAGE.as_bytes())?;
+                write_data(page, "profile", &profile)?;
+                write_data(page, "details", &details(recording, status))?;
+                write_data(page, "listings", &Listings(recording))
+            });
         }
     });
 }
 
-/// JSON for the page's script, to be appended to it.
-pub fn data_element(id: &str, data: impl ToString) -> String {
-    // Without `<`, no string can end the element.
-    format!("<script type=\"application/json\" id=\"{id}\">{}</script>\n", data.to_string().replace('<', "\\u003c"))
-}
-
-fn to_json(data: impl Serialize) -> String {
-    serde_json::to_string(&data).expect("strings and numbers")
+fn save(path: &Path, kind: Kind, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
+    // The launcher checked the file, but the program may have written to it since.
+    let outcome = files::create(path, kind).and_then(|file| {
+        let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
+        fill(&mut file)?;
+        file.flush()
+    });
+    if let Err(error) = outcome {
+        note!("cannot write {}: {error}", path.display());
+    }
 }
 
 /// The loader does not tell, since the application loader defines the JDK's tools, such as javac.

@@ -11,7 +11,7 @@ mod run;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
@@ -126,9 +126,12 @@ impl Comparison {
             file.write_all(format!("{:#}\n", report.json()).as_bytes()).map_err(|cause| unwritable(path, cause))?;
         }
         if let Some(path) = &self.page {
-            let data = inspect::data_element("comparison", report.json());
-            let page = File::options().append(true).open(path);
-            page.and_then(|mut page| page.write_all(data.as_bytes())).map_err(|cause| unwritable(path, cause))?;
+            let append = |file: File| {
+                let mut page = BufWriter::new(file);
+                inspect::write_data(&mut page, "comparison", &report.json())?;
+                page.flush()
+            };
+            File::options().append(true).open(path).and_then(append).map_err(|cause| unwritable(path, cause))?;
         }
         Ok(if report.found_a_fault() { ExitCode::FAILURE } else { status.into() })
     }
