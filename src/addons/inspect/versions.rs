@@ -60,7 +60,9 @@ impl Versions {
     }
 
     fn pack(&mut self, &Annotation { offset, method, bci, depth, purpose }: &Annotation) -> PackedAnnotation {
-        let index = self.purposes.iter().position(|&known| known == purpose).unwrap_or_else(|| {
+        // Most are empty, and `memcmp` is slow with an empty string's dangling pointer.
+        let is_same = |known: &&str| if purpose.is_empty() { known.is_empty() } else { *known == purpose };
+        let index = self.purposes.iter().position(is_same).unwrap_or_else(|| {
             self.purposes.push(purpose);
             self.purposes.len() - 1
         });

@@ -103,8 +103,10 @@ pub fn emit<M: MacroAssembler>(masm: &mut M, job: &Job<'_>) -> Option<Optimised>
 impl<'a, M: MacroAssembler> Emitter<'a, M> {
     fn annotate(&mut self, Origin { scope, bci }: Origin, purpose: &'static str) {
         let (scope, offset) = (self.graph[scope], self.masm.offset() as u32);
+        // Each purpose is named in one place, so its address will do.
         let is_repeat = |last: &Annotation| {
-            (last.method, last.bci, last.depth, last.purpose) == (scope.method, bci, scope.depth, purpose)
+            (last.method, last.bci, last.depth) == (scope.method, bci, scope.depth)
+                && std::ptr::eq(last.purpose, purpose)
         };
         if self.job.request.annotates && !self.annotations.last().is_some_and(is_repeat) {
             self.annotations.pop_if(|last| last.offset == offset);
