@@ -20,4 +20,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: scripts/test
+      - run: scripts/test && scripts/test --long

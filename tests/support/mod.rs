@@ -70,7 +70,7 @@ impl Jdk {
     }
 }
 
-/// Whether this is Debian or a system derived from it, where `scripts/test` installs Maven, Ant and JPype.
+/// Whether this is Debian or a system derived from it, where `scripts/test --long` installs Maven, Ant and JPype.
 pub fn has_debian_packages() -> bool {
     let is_debian = Path::new("/etc/debian_version").exists();
     if !is_debian {
