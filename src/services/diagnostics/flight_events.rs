@@ -168,6 +168,16 @@ fn process_id(thread: &Thread) -> Throws<Ref> {
     "jdk/jfr/internal/EventHandlerCreator.createFieldInfos(Ljava/lang/Class;Ljdk/jfr/EventType;)Ljava/util/List;" before 21
 )]
 fn fields_to_write(thread: &Thread, _class: ClassRef, _type: Ref) -> Throws<Option<Ref>> {
+    empty_list(thread)
+}
+
+/// The recorder's bean lists the types that could be recorded. The JDK too lists none on a VM that has no recorder.
+#[native("jdk/jfr/internal/management/ManagementSupport.getEventTypes()Ljava/util/List;")]
+fn recordable_types(thread: &Thread) -> Throws<Option<Ref>> {
+    empty_list(thread)
+}
+
+fn empty_list(thread: &Thread) -> Throws<Option<Ref>> {
     let none = runtime::new_array_of(thread, jdk::OBJECT.get(), 0)?;
     Ok(arrays::AS_LIST.call(thread, &[none.into()])?.get())
 }
