@@ -2,6 +2,9 @@
 //!
 //! The layers are listed from the lowest up, and each imports only from those before it. ARCHITECTURE.md has the map.
 
+// These macros panic if the stream is closed or full.
+#![cfg_attr(not(test), deny(clippy::print_stderr, clippy::print_stdout))]
+
 mod base;
 
 mod objects;

@@ -1,6 +1,7 @@
 //! The process around the VM: its limits, its libraries, and the runtime image that it starts from.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::process::Command;
 
 use crate::support::{self, Output, Run};
@@ -16,6 +17,15 @@ fn limited(desk: &Desk, limit: &str, line: &str) -> Output {
 
 fn outputs_of_ten_runs(desk: &Desk, line: &str) -> HashSet<String> {
     (0..10).map(|_| desk.rvm(line).succeed().stdout).collect()
+}
+
+#[test]
+fn a_start_that_fails_has_status_1_even_if_stderr_is_full() {
+    let desk = Desk::new();
+    for line in ["-Djava.system.class.loader=Missing -cp out Limited", "-agentlib:missing -cp out Limited"] {
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        assert_eq!(desk.rvm(line).stderr(full).status().unwrap().code(), Some(1), "{line}");
+    }
 }
 
 #[test]

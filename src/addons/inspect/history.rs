@@ -30,6 +30,8 @@ pub enum Change {
     Deoptimised {
         reason: &'static str,
         place: Place,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unlisted: Option<Unlisted>,
     },
     Retired {
         reason: String,
@@ -44,6 +46,13 @@ pub struct NewCode {
     size: usize,
 }
 
+/// The later deoptimisations that one stands for, when too many have had the same cause.
+#[derive(Default, Serialize)]
+pub struct Unlisted {
+    count: u64,
+    until: u64,
+}
+
 /// An instruction.
 #[derive(Serialize)]
 pub struct Place {
@@ -53,6 +62,15 @@ pub struct Place {
 }
 
 impl Change {
+    /// Counts another deoptimisation like this one.
+    pub fn repeat(&mut self, at: u64) {
+        if let Self::Deoptimised { unlisted, .. } = self {
+            let unlisted = unlisted.get_or_insert_default();
+            unlisted.count += 1;
+            unlisted.until = at;
+        }
+    }
+
     pub fn of(compilation: &Compilation) -> Self {
         let code = NewCode {
             trigger: compilation.trigger,

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
+use rvm_abi::sites::Reason;
 use serde_json::Value;
 
 use super::collections::Collections;
@@ -24,6 +25,8 @@ const MOST_NODES: usize = 200_000;
 const MOST_STEPS: usize = 20_000;
 const MOST_THREADS: usize = 1000;
 const MOST_SLICES: usize = 1024;
+/// Of deoptimisations with one cause. Each frame of a deep recursion may have its own.
+const MOST_REPEATS: u32 = 64;
 /// Frames further from the root are charged to the last that is kept.
 const DEEPEST: usize = 256;
 
@@ -88,6 +91,9 @@ pub struct Node {
     pub activity: Activity,
 }
 
+/// The optimised method, the guess, and the method and offset of the instruction that it was about.
+type Cause = (MethodId, Reason, MethodId, u16);
+
 const ROOT: Node = Node { parent: 0, method: 0, activity: Activity::Native };
 
 pub struct Recording {
@@ -106,6 +112,8 @@ pub struct Recording {
     pub timeline: Vec<Times>,
     pub slice_width: u64,
     pub history: Vec<Event>,
+    /// How many deoptimisations of each cause the history lists, and the index of the last.
+    repeats: HashMap<Cause, (u32, usize)>,
     pub collections: Collections,
     /// The exception that ended the main thread.
     pub uncaught: Option<String>,
@@ -173,6 +181,7 @@ impl Recording {
             timeline: Vec::new(),
             slice_width: 1000,
             history: Vec::new(),
+            repeats: HashMap::new(),
             collections: Collections::new(),
             uncaught: None,
             steps: Vec::new(),
@@ -310,8 +319,14 @@ impl Recording {
     pub fn add_setback(&mut self, method: MethodRef, at: u64, setback: Setback<'_>) {
         let change = match setback {
             Setback::Declined(reason) => Change::Declined { reason: reason.to_string() },
-            Setback::Deoptimised { reason, method, bci } => {
-                Change::Deoptimised { reason: reason.description(), place: self.place(method, bci) }
+            Setback::Deoptimised { reason, method: inlined, bci } => {
+                let cause = (self.id(method), reason, self.id(inlined), bci);
+                let (listed, last) = self.repeats.entry(cause).or_default();
+                if *listed == MOST_REPEATS {
+                    return self.history[*last].change.repeat(at);
+                }
+                (*listed, *last) = (*listed + 1, self.history.len());
+                Change::Deoptimised { reason: reason.description(), place: self.place(inlined, bci), unlisted: None }
             }
             Setback::Retired(reason) => Change::Retired { reason: reason.into() },
         };

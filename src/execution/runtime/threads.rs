@@ -6,6 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::{Thrown, Throws, monitors, new_instance, new_string, non_null, throw_out_of_memory};
 use crate::base::config::config;
+use crate::base::output;
 use crate::execution::debugging::{Event, post};
 use crate::execution::hooks;
 use crate::gc;
@@ -132,7 +133,10 @@ pub fn finish(thread: &Thread) {
         && let Some(second) = thread.take_exception()
     {
         let name = object.get(&jdk::thread::NAME).map(Ref::to_text).unwrap_or_default();
-        eprintln!("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{name}\"", second.class());
+        output::print(&format!(
+            "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{name}\"\n",
+            second.class()
+        ));
     }
     // Nothing can be done about a failure here, and `java` ignores one too.
     _ = jdk::thread::EXIT.call(thread, &[object.load().into()]);

@@ -12,6 +12,7 @@ pub use launch::run;
 
 use crate::addons::cache::{self, Contents};
 use crate::base::config::{Config, Program};
+use crate::base::output::note;
 use crate::execution::tiering::clock;
 use crate::objects::thread::{self, Thread};
 use crate::services::diagnostics;
@@ -49,6 +50,6 @@ pub fn build_image() -> ! {
 
 /// Reports a failure that comes before any Java code can.
 pub fn fail(message: &str) -> ! {
-    eprintln!("rvm: {message}");
+    note!("{message}");
     std::process::exit(1)
 }

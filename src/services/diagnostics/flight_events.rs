@@ -111,6 +111,12 @@ fn can_record(_: &Thread) -> bool {
     false
 }
 
+/// The `jfr` tool has an extra command on a VM that was built for debugging.
+#[native("jdk/jfr/internal/JVM.isProduct()Z" since 25)]
+fn is_product(_: &Thread) -> bool {
+    true
+}
+
 /// No class is kept from being an event, and none has code added to record one.
 #[native(
     "jdk/jfr/internal/JVM.isExcluded(Ljava/lang/Class;)Z" since 25,

@@ -1,10 +1,13 @@
 //! Throwing and catching from C.
 
+use std::io::Write;
+
 use jni_sys::{JNI_ERR, JNI_OK};
 use rvm_classfile::text;
 
 use super::env::{Env, Text};
 use super::references::Object;
+use crate::base::output;
 use crate::execution::runtime;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -43,13 +46,13 @@ pub extern "C" fn describe(env: Env) {
     env.run(|thread| {
         let Some(exception) = thread.take_exception() else { return };
         let name = thread.object().and_then(|object| object.get(&jdk::thread::NAME));
-        eprint!("Exception in thread \"{}\" ", name.map(Ref::to_text).unwrap_or_default());
+        output::print(&format!("Exception in thread \"{}\" ", name.map(Ref::to_text).unwrap_or_default()));
         _ = jdk::throwable::PRINT_STACK_TRACE.call(thread, &[exception.into()]);
         thread.take_exception();
     });
 }
 
 pub extern "C" fn fatal_error(env: Env, message: Text) -> ! {
-    println!("FATAL ERROR in native method: {}", text::display(message.bytes()));
+    _ = writeln!(std::io::stdout(), "FATAL ERROR in native method: {}", text::display(message.bytes()));
     signals::die(Some(env.thread()))
 }

@@ -8,6 +8,7 @@ use super::env::{Env, Text};
 use crate::base::config::config;
 use crate::base::counters;
 use crate::base::library::Library;
+use crate::base::output::note;
 use crate::execution::runtime::{self, throw};
 use crate::gc::history::HISTORY;
 use crate::objects::jdk::{KnownClass, exceptions};
@@ -17,7 +18,7 @@ use crate::services::natives::clocks;
 /// For the functions that are given no `JNIEnv`.
 fn raise(class: &KnownClass, message: &str) {
     let Some(thread) = Thread::current() else {
-        eprintln!("rvm: {message}");
+        note!("{message}");
         std::process::abort()
     };
     Env::of(thread).run(|thread| runtime::throw_known(thread, class, Some(message)));

@@ -36,6 +36,8 @@ fn a_home_for_each_other_jdk_runs_its_tools_and_a_c_program() {
         desk.rvm("--create-home home --java-home").arg(&jdk.home).succeed();
         desk.in_home("javac", "-d out Guest.java").succeed();
         assert_eq!(desk.in_home("java", PROBE).succeed().stdout, desk.identity());
+        let version = desk.command(jdk.tool("jfr"), "version").succeed();
+        assert_eq!(desk.in_home("jfr", "version").succeed().stdout, version.stdout);
         let (actual, expected) = (desk.host(&desk.home(), "plain"), desk.host(&jdk.home, "plain"));
         assert_has(&actual.stdout, "create: 0\n");
         assert_eq!((actual.status, actual.stdout), (expected.status, expected.stdout), "JDK {}", jdk.release);

@@ -41,6 +41,33 @@ fn the_history_has_each_event_of_the_log() {
 }
 
 #[test]
+fn a_deoptimisation_in_every_frame_of_a_recursion_is_counted_but_not_listed() {
+    const DESCENT: &str = "class Descent {
+        static int turns;
+        static void descend(int depth, boolean turn) {
+            if (depth > 0) descend(depth - 1, turn);
+            if (turn) turns++;
+        }
+        public static void main(String[] args) {
+            for (int i = 0; i < 2000; i++) descend(10, false);
+            descend(3000, true);
+        }
+    }";
+    let desk = Desk::new();
+    desk.write("Descent.java", DESCENT);
+    desk.tool("javac", "Descent.java");
+    let log = report_with_log(&desk, "jit", "--opt-threshold=1000 Descent");
+    let failures = log.iter().filter(|event| event["at"].is_string()).count();
+    let details = data(&desk, "details");
+    let listed = details["history"].as_array().unwrap().iter().filter(|event| event["kind"] == "deoptimised").count();
+    assert!(failures > 1000 && listed < 200, "{listed} of {failures}");
+
+    let Some(mut browser) = Browser::open(&desk) else { return };
+    let tile = browser.texts(".tile").into_iter().find(|tile| tile.contains("deoptimisations")).unwrap();
+    assert!(tile.replace(',', "").starts_with(&failures.to_string()), "{tile} for {failures}");
+}
+
+#[test]
 fn each_version_has_its_inlining_tree_allocations_and_checks() {
     let desk = Desk::new();
     desk.rvm(&format!("--report=r.html {GUESS}")).succeed();

@@ -11,6 +11,7 @@ use super::{boot, start};
 use crate::addons::cache::{self, Contents};
 use crate::addons::inspect;
 use crate::base::config::{Config, Entry, Goal, Program, Stream, Task};
+use crate::base::output;
 use crate::execution::loading::lookup;
 use crate::execution::runtime::{self, Throws, backtrace, exit, threads, throw};
 use crate::objects::heap::Ref;
@@ -46,16 +47,16 @@ fn run_main_thread(thread: &'static Thread, image: Option<&Contents>, task: &Tas
 /// `System.err` may not exist yet, so this does not use it.
 pub fn report_boot_failure(thread: &Thread) {
     let Some(first) = thread.take_exception() else { return };
-    eprintln!("Error occurred during initialization of VM");
+    output::print("Error occurred during initialization of VM\n");
     let cause_of = |exception: &Ref| exception.get(&jdk::throwable::CAUSE).filter(|cause| cause != exception);
     for exception in std::iter::successors(Some(first), cause_of) {
         let prefix = if exception == first { "" } else { "Caused by: " };
         match exception.get(&jdk::throwable::MESSAGE) {
-            Some(message) => eprintln!("{prefix}{}: {}", exception.class(), message.to_text()),
-            None => eprintln!("{prefix}{}", exception.class()),
+            Some(message) => output::print(&format!("{prefix}{}: {}\n", exception.class(), message.to_text())),
+            None => output::print(&format!("{prefix}{}\n", exception.class())),
         }
         for location in backtrace::locations(exception) {
-            eprintln!("\tat {}", location.method);
+            output::print(&format!("\tat {}\n", location.method));
         }
     }
 }

@@ -23,6 +23,7 @@ pub use crash::die;
 
 use crate::base::calendar;
 use crate::base::config::config;
+use crate::base::output::note;
 use crate::execution::runtime::threads;
 use crate::objects::heap::Ref;
 use crate::objects::jdk;
@@ -136,7 +137,7 @@ pub fn dispatch() -> ! {
             None => threads::attach(Some("Signal Dispatcher"), true, threads::system_thread_group),
         };
         let Some(thread) = thread else {
-            eprintln!("rvm: there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
+            note!("there is no memory to handle SIG{}", NAMES[signal as usize - 1]);
             continue;
         };
         on_vm_stack(|| deliver(thread, signal));
@@ -155,7 +156,7 @@ fn deliver(thread: &Thread, signal: c_int) {
     } else if jdk::jni::signal::DISPATCH.call(thread, &[signal.into()]).is_err()
         && let Some(exception) = thread.take_exception()
     {
-        eprintln!("rvm: {} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
+        note!("{} occurred while handling SIG{}", exception.class(), NAMES[signal as usize - 1]);
     }
 }
 

@@ -30,12 +30,11 @@ function historyPart({ details }, { history, isNative }) {
   const runs = [];
   for (const event of history) {
     const last = runs.at(-1);
-    if (event.kind === "deoptimised" && last && describeEvent(last[0]) === describeEvent(event)) last.push(event);
+    if (event.kind === "deoptimised" && last && describeChange(last[0]) === describeChange(event)) last.push(event);
     else runs.push([event]);
   }
   const line = ([event, ...repeats]) => div("fact", span("mono", moment(event.at)),
-    span("", describeEvent(event), repeats.length > 0 && `, ${count(repeats.length + 1)} times until ${moment(repeats.at(-1).at)}`,
-      event.during_boot && span("soft", ", during the JDK's boot")));
+    span("", describeEvent(event, repeats), event.during_boot && span("soft", ", during the JDK's boot")));
   if (history.length) return runs.map(line);
   if (isNative) return html("p", {}, "This is the VM's or a library's own code, which the JIT never compiles.");
   return html("p", {}, details.has_jit ? "It was never compiled, except where a caller inlined it." : "The JIT was off.");

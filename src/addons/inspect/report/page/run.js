@@ -16,7 +16,16 @@ const EVENTS = {
   retired: { activity: "collecting", describe: ({ reason }) => `optimised code retired for ${reason}` },
 };
 
-const describeEvent = event => EVENTS[event.kind].describe(event);
+const describeChange = event => EVENTS[event.kind].describe(event);
+
+/** How often these events happened. A deoptimisation may stand for later ones that are not listed. */
+const occurrences = events => events.reduce((sum, { unlisted }) => sum + 1 + (unlisted?.count ?? 0), 0);
+
+/** An event, with any repeats that follow it. */
+function describeEvent(event, repeats = []) {
+  const times = occurrences([event, ...repeats]), last = repeats.at(-1) ?? event;
+  return describeChange(event) + (times > 1 ? `, ${count(times)} times until ${moment(last.unlisted?.until ?? last.at)}` : "");
+}
 
 /** Whether an event made machine code. */
 const isCompilation = event => "size" in event;

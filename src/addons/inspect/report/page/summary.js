@@ -3,7 +3,7 @@
 function addSummary({ profile, details, activities, events, totals }) {
   const { collections, sites: { counts } } = details;
   const compilations = events.filter(isCompilation);
-  const ofKind = kind => events.filter(event => event.kind === kind).length;
+  const ofKind = kind => occurrences(events.filter(event => event.kind === kind));
   const tile = (value, label, note) => div("tile", html("b", {}, value), label, div("soft", note));
   const share = (...names) => percent(sum(names.map(name => totals[activities.indexOf(name)])) / sum(totals));
   const longest = largest(collections.list.map(collection => collection.micros));
