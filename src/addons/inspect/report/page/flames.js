@@ -5,45 +5,66 @@
  * its `total` time, the same by the tier that its frame was in (`tiers`), and its `own` time outside calls.
  */
 function callTree({ details, methods, activities }, byThread) {
-  const create = (parent, subject) =>
-    ({ parent, ...subject, total: 0, tiers: activities.map(() => 0), own: activities.map(() => 0), children: new Map() });
-  function childOf(parent, key, subject) {
-    if (!parent.children.has(key)) parent.children.set(key, create(parent, subject));
-    return parent.children.get(key);
-  }
-
   // The recording has a parent, method, activity and own time for each frame, parents first.
   const flat = details.nodes, length = flat.length / 4;
-  const totals = Array.from({ length }, (_, index) => flat[4 * index + 3]);
-  for (let index = length - 1; index > 0; index--) totals[flat[4 * index]] += totals[index];
-
-  const threadNames = new Map(details.threads.map(([name, index]) => [index, name]));
-  const root = create(null, { title: "all threads" }), nodes = [root];
-  root.total = totals[0];
-  for (let index = 1; index < length; index++) {
-    const [caller, id, activity, own] = flat.slice(4 * index, 4 * index + 4);
-    const parent = nodes[caller], total = totals[index];
-    let node = parent;
-    if (threadNames.has(index)) {
-      if (byThread) {
-        node = childOf(root, index, { title: `thread ${threadNames.get(index)}` });
-        node.total = total;
-      }
-    } else {
-      if (parent.method === methods[id]) {
-        // The method has called itself in another tier, and the newer frame is the one that counts.
-        node.tiers[flat[4 * caller + 2]] -= total;
-      } else {
-        node = childOf(parent, id, { method: methods[id] });
-        node.total += total;
-      }
-      node.tiers[activity] += total;
-      node.own[activity] += own;
-    }
-    nodes.push(node);
+  const totals = new Float64Array(length), firstCallee = new Uint32Array(length), nextSibling = new Uint32Array(length);
+  for (let frame = length - 1; frame > 0; frame--) {
+    const caller = flat[4 * frame];
+    totals[frame] += flat[4 * frame + 3];
+    totals[caller] += totals[frame];
+    nextSibling[frame] = firstCallee[caller];
+    firstCallee[caller] = frame;
   }
-  for (const node of new Set(nodes)) node.children = [...node.children.values()].sort((one, other) => other.total - one.total);
-  return root;
+  const threadNames = new Map(details.threads.map(([name, frame]) => [frame, name]));
+
+  // Most nodes are too narrow to draw, so each is worked out when it is first looked into.
+  class TreeNode {
+    #frames;
+    #parts;
+
+    constructor(parent, subject, frames) {
+      Object.assign(this, subject, { parent, total: sum(frames.map(frame => totals[frame])) });
+      this.#frames = frames;
+    }
+
+    get tiers() { return this.#expanded().tiers; }
+    get own() { return this.#expanded().own; }
+    get children() { return this.#expanded().children; }
+
+    #expanded() {
+      return this.#parts ??= expand(this, this.#frames);
+    }
+  }
+
+  function expand(node, frames) {
+    const tiers = activities.map(() => 0), own = activities.map(() => 0), children = [], callees = new Map();
+    // The loop adds the frames that are folded into this node.
+    for (const frame of frames) {
+      const activity = flat[4 * frame + 2];
+      if (node.method) {
+        tiers[activity] += totals[frame];
+        own[activity] += flat[4 * frame + 3];
+      }
+      for (let callee = firstCallee[frame]; callee; callee = nextSibling[callee]) {
+        const method = methods[flat[4 * callee + 1]];
+        if (threadNames.has(callee)) {
+          if (byThread) children.push(new TreeNode(node, { title: `thread ${threadNames.get(callee)}` }, [callee]));
+          else frames.push(callee);
+        } else if (method === node.method) {
+          // The method has called itself in another tier, and the newer frame is the one that counts.
+          tiers[activity] -= totals[callee];
+          frames.push(callee);
+        } else {
+          if (!callees.has(method)) callees.set(method, []);
+          callees.get(method).push(callee);
+        }
+      }
+    }
+    for (const [method, frames] of callees) children.push(new TreeNode(node, { method }, frames));
+    return { tiers, own, children: children.sort((one, other) => other.total - one.total) };
+  }
+
+  return new TreeNode(null, { title: "all threads" }, [0]);
 }
 
 /** A background with a stripe for each tier, as wide as its share. */

@@ -59,6 +59,7 @@ function addMethodView(run) {
     const method = addressed();
     hideTip();
     if (!method) return dialog.close();
+    readListings(run);
     refill(dialog, div("view",
       html("header", {}, html("h2", { id: "method-name" }, shortName(method.name)), button("Close", close)),
       div("soft mono", method.name),

@@ -72,9 +72,6 @@ function readRun() {
     site.method = methods[site.method];
     site.method.sites.push(site);
   }
-  for (const { method, event, ...listing } of readData("listings")) {
-    (details.history[event] ?? methods[method]).listing = { event: details.history[event], ...listing };
-  }
   for (const collection of details.collections.list) collection.micros = collection.nanos / 1000;
   return {
     profile,
@@ -85,6 +82,16 @@ function readRun() {
     totals: activities.map((_, activity) => sum(profile.timeline.map(slice => slice[activity]))),
     end: profile.boot + profile.duration,
   };
+}
+
+/** Listings are half of the data, so they are read only when a method's view first needs them. */
+function readListings(run) {
+  if (run.hasListings) return;
+  run.hasListings = true;
+  for (const { method, event, ...listing } of readData("listings")) {
+    const made = run.details.history[event];
+    (made ?? run.methods[method]).listing = { event: made, ...listing };
+  }
 }
 
 /** `3 ms interpreted, 70 ms compiled`, for an array of times by activity. */
