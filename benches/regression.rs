@@ -25,6 +25,9 @@ struct Arguments {
     /// An option for rvm, such as --no-inline-caches to see the gate fail.
     #[arg(long, allow_hyphen_values = true)]
     with: Vec<String>,
+    /// A figure has regressed only if it is out of bounds in this many measurements.
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    attempts: u8,
     /// Passed by `cargo bench`, and not by `cargo test`.
     #[arg(long, hide = true)]
     bench: bool,
@@ -44,8 +47,8 @@ const QUICK_SET: &[&str] = &[
     "peak/VirtualCalls",
 ];
 
-/// A figure has regressed only if it is out of bounds in this many measurements.
-const ATTEMPTS: usize = 5;
+/// Of each figure, for a new baseline.
+const SAMPLES: usize = 5;
 /// Enough iterations of a compiled loop to have collections among them.
 const STRETCH: usize = 4;
 const SPEED_TOLERANCE: f64 = 0.3;
@@ -124,7 +127,7 @@ fn main() -> ExitCode {
             eprintln!("{} has no baseline; run `cargo bench --bench regression -- --refresh`", benchmark.name);
             return ExitCode::FAILURE;
         };
-        failures += count_regressions(benchmark, recorded, &arguments.with);
+        failures += count_regressions(benchmark, recorded, &arguments);
     }
     println!("{failures} figures regressed");
     ExitCode::from(if failures == 0 { 0 } else { REGRESSED })
@@ -133,23 +136,23 @@ fn main() -> ExitCode {
 /// The median of each figure, so that a lucky run does not set the bar.
 fn typical_figures(benchmark: &Benchmark) -> BTreeMap<String, f64> {
     let mut samples = BTreeMap::<_, Vec<_>>::new();
-    for figure in (0..ATTEMPTS).flat_map(|_| measure(benchmark, &[])) {
+    for figure in (0..SAMPLES).flat_map(|_| measure(benchmark, &[])) {
         samples.entry(figure.name).or_default().push(figure.value);
     }
     samples.values_mut().for_each(|values| values.sort_by(f64::total_cmp));
     println!("{}: {samples:?}", benchmark.name);
-    samples.into_iter().map(|(name, values)| (name.into(), values[ATTEMPTS / 2])).collect()
+    samples.into_iter().map(|(name, values)| (name.into(), values[SAMPLES / 2])).collect()
 }
 
-fn count_regressions(benchmark: &Benchmark, recorded: &BTreeMap<String, f64>, rvm_options: &[String]) -> usize {
+fn count_regressions(benchmark: &Benchmark, recorded: &BTreeMap<String, f64>, arguments: &Arguments) -> usize {
     let mut unproven = recorded.clone();
-    for attempt in 1..=ATTEMPTS {
-        for figure in measure(benchmark, rvm_options) {
+    for attempt in 1..=arguments.attempts {
+        for figure in measure(benchmark, &arguments.with) {
             let Some(&expected) = unproven.get(figure.name) else { continue };
             let verdict = if figure.is_within(expected) {
                 unproven.remove(figure.name);
                 "ok"
-            } else if attempt < ATTEMPTS {
+            } else if attempt < arguments.attempts {
                 "measuring again"
             } else {
                 "REGRESSED"
